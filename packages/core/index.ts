@@ -1,0 +1,4 @@
+export { formatAge } from "./age.js";
+export type { Duration } from "./duration.js";
+export type { FreshnessSnapshot, Problem, Reason, SourceFreshness, Status } from "./snapshot.js";
+export { rollUp, statusAt, type RollUp } from "./status.js";

@@ -1,0 +1,67 @@
+/** From worst to best: `stale`, `unknown`, `warning`, `fresh`. */
+export type Status = "fresh" | "warning" | "stale" | "unknown";
+
+/** Why a source has no current reading. */
+export type Reason =
+  | "no-record"
+  | "no-rows"
+  | "no-time-column"
+  | "unreadable-timestamp"
+  | "future-timestamp"
+  | "not-found"
+  | "not-configured"
+  | "query-failed"
+  | "unreachable"
+  | "timeout"
+  | "checking";
+
+export interface Problem {
+  reason: Reason;
+  /** A plain sentence that is safe to show anyone. */
+  meaning: string;
+}
+
+/** One source's facts and deadlines. Instants are ISO 8601 strings in UTC. */
+export interface SourceFreshness {
+  id: string;
+  label: string;
+  /** A name, never a contact address. */
+  owner: string | null;
+  /** The status at the snapshot's `now`. Use `statusAt` for any other moment. */
+  status: Status;
+  /** The newest record: the age of the data. */
+  asOf: string | null;
+  /** Such as `"2026-06-15"`, where the value is only a date. */
+  asOfDay: string | null;
+  /** When rows landed: a pipeline fact, never guessed. */
+  lastLoadedAt: string | null;
+  /** When `asOf` was read. */
+  measuredAt: string | null;
+  /** The scheduled run that is awaited, under a cron SLA. */
+  dueAt: string | null;
+  warnAt: string | null;
+  staleAt: string | null;
+  /** False for reference data (`sla: "none"`), which stays out of roll-ups and alerts. */
+  hasSla: boolean;
+  problem: Problem | null;
+  /** Only under a `businessHours` SLA: its first limit, which the deadlines alone do not give. */
+  businessLimitMs?: number | null;
+}
+
+/** Plain JSON, the same in a loader, over HTTP and in GraphQL. */
+export interface FreshnessSnapshot {
+  version: 1;
+  /** The server's clock at this answer, also on a cache hit. */
+  now: string;
+  dashboard: string | null;
+  /** The roll-up at `now`. */
+  status: Status;
+  /** The id of the source that decided `status`. */
+  worst: string | null;
+  /** In the order asked for. */
+  sources: SourceFreshness[];
+}
+
+export function toIso(instantMs: number | null): string | null {
+  return instantMs === null ? null : new Date(instantMs).toISOString();
+}

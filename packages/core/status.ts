@@ -1,0 +1,110 @@
+import type { SourceFreshness, Status } from "./snapshot.js";
+
+/** How far ahead of now a timestamp may be and still count as clock drift. */
+export const MAX_DRIFT_MS = 5 * 60_000;
+
+const SEVERITY: Record<Status, number> = { fresh: 0, warning: 1, unknown: 2, stale: 3 };
+
+/** What judgement needs of a source, parsed once so that judging it again is a few comparisons. */
+export interface Evidence {
+  asOfMs: number | null;
+  warnAtMs: number | null;
+  staleAtMs: number | null;
+  hasSla: boolean;
+  hasProblem: boolean;
+}
+
+/** A source with its verdict, in the form that ranking needs. */
+export interface Verdict {
+  status: Status;
+  asOfMs: number | null;
+  hasSla: boolean;
+  id: string;
+}
+
+type Facts = Pick<SourceFreshness, "asOf" | "warnAt" | "staleAt"> &
+  Partial<Pick<SourceFreshness, "hasSla" | "problem">>;
+
+function parseInstant(iso: string | null): number | null {
+  const instantMs = Date.parse(iso ?? "");
+  return Number.isNaN(instantMs) ? null : instantMs;
+}
+
+export function evidenceOf(source: Facts): Evidence {
+  const staleAtMs = parseInstant(source.staleAt);
+  return {
+    asOfMs: parseInstant(source.asOf),
+    warnAtMs: parseInstant(source.warnAt),
+    staleAtMs,
+    hasSla: source.hasSla !== false,
+    // An unreadable deadline must not pass for "never stale".
+    hasProblem: Boolean(source.problem || (source.staleAt && staleAtMs === null)),
+  };
+}
+
+/** The one function that judges, for badges, metrics and alerts alike. */
+export function judge(evidence: Evidence, nowMs: number): Status {
+  const { asOfMs, warnAtMs, staleAtMs } = evidence;
+  // Negated so that a clock of NaN gives no verdict.
+  if (asOfMs === null || !(asOfMs - nowMs <= MAX_DRIFT_MS)) return "unknown";
+  if (staleAtMs !== null && nowMs > staleAtMs) return "stale";
+  if (evidence.hasProblem) return "unknown";
+  if (warnAtMs === null) return evidence.hasSla ? "unknown" : "fresh";
+  return nowMs > warnAtMs ? "warning" : "fresh";
+}
+
+/**
+ * A source's status at any moment. Exactly on a deadline is still inside it.
+ *
+ * @example statusAt(snapshot.sources[0], Date.now()) // "warning"
+ */
+export function statusAt(source: Facts, now: number | Date): Status {
+  return judge(evidenceOf(source), Number(now));
+}
+
+export function isWorse(status: Status, than: Status): boolean {
+  return SEVERITY[status] > SEVERITY[than];
+}
+
+/** Sorts worst first, then oldest. The id breaks ties, so that input order never matters. */
+export function worstFirst(a: Verdict, b: Verdict): number {
+  return (
+    SEVERITY[b.status] - SEVERITY[a.status] ||
+    (a.asOfMs ?? -Infinity) - (b.asOfMs ?? -Infinity) ||
+    (a.id < b.id ? -1 : Number(a.id > b.id))
+  );
+}
+
+/** The verdict that decides a roll-up, if any source has an SLA. */
+export function worstOf<T extends Verdict>(verdicts: readonly T[]): T | undefined {
+  let worst: T | undefined;
+  for (const verdict of verdicts) {
+    if (verdict.hasSla && (!worst || worstFirst(verdict, worst) < 0)) worst = verdict;
+  }
+  return worst;
+}
+
+export interface RollUp {
+  status: Status;
+  /** The id of the source that decided it. */
+  worst: string | null;
+}
+
+export function rollUpVerdicts(verdicts: readonly Verdict[]): RollUp {
+  const worst = worstOf(verdicts);
+  return { status: worst?.status ?? "unknown", worst: worst?.id ?? null };
+}
+
+/**
+ * The worst of some sources at a moment. Nothing to roll up is `unknown`.
+ *
+ * @example rollUp(snapshot.sources, Date.now()) // { status: "stale", worst: "orders" }
+ */
+export function rollUp(sources: readonly (Facts & { id: string })[], now: number | Date): RollUp {
+  return rollUpVerdicts(
+    sources.map((source) => {
+      const evidence = evidenceOf(source);
+      return { ...evidence, id: source.id, status: judge(evidence, Number(now)) };
+    }),
+  );
+}

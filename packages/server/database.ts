@@ -1,0 +1,94 @@
+/** What one statement may cost. */
+export interface StatementLimits {
+  /** The server must stop the statement after this long. */
+  timeoutMs: number;
+  /** Where the engine can, give up on a lock after this long; the statement is tried again later. */
+  lockWaitMs: number;
+  /** Nobody is waiting any more: cancel the statement or drop its connection, then reject. */
+  signal: AbortSignal;
+}
+
+/** Never a `Date`: drivers build those in the process's zone. */
+export type Cell = string | number | bigint | null;
+export type Row = readonly Cell[];
+
+/** `locked` is tried again until the timeout; the others are reported as they are. */
+export type Failure = "not-found" | "query-failed" | "unreachable" | "timeout" | "locked";
+
+/** A table's name, unquoted, with its schema and catalog before it where they were given. */
+export type TableName = readonly string[];
+
+export type RunQuery = (sql: string) => Promise<readonly Row[]>;
+
+export interface ColumnInfo {
+  name: string;
+  /** `instant` carries a zone; `local` is a date and time without one. */
+  kind: "instant" | "local" | "date" | "number" | "text" | "other";
+  /** Whether an index starts with this column. Null where the engine needs or has none. */
+  indexed: boolean | null;
+}
+
+export interface TableInfo {
+  name: TableName;
+  isView: boolean;
+  comment: string | null;
+}
+
+export interface Catalog {
+  /** In the table's own order. For a missing table: none, or a `not-found` error. */
+  columns(run: RunQuery, table: TableName): Promise<ColumnInfo[]>;
+  /** The tables and views of a schema; by default, of the connection's own. */
+  tables(run: RunQuery, schema?: string): Promise<TableInfo[]>;
+}
+
+/**
+ * One load to write to the log. Times are ISO 8601 in the source's zone with its offset
+ * (`2026-06-15T14:00:00.000+02:00`), so they are right in a column with or without a zone.
+ */
+export interface LogEntry {
+  name: string;
+  asOf: string;
+  loadedAt: string;
+  /** A stored time after `asOf` stays if it is not past this one. Null replaces any stored time. */
+  keepUntil: string | null;
+}
+
+export interface LogWriter {
+  /** Creates the log unless it exists. `table` is already quoted. */
+  create(run: RunQuery, table: string): Promise<unknown>;
+  upsert(run: RunQuery, table: string, entry: LogEntry): Promise<unknown>;
+}
+
+/** An engine. The first five members are enough to read tables. */
+export interface Database {
+  /** Such as `"postgres"`. */
+  engine: string;
+  /** One identifier, quoted. */
+  quote(name: string): string;
+  /** Text as a string literal. */
+  literal(text: string): string;
+  /** Runs one statement. A time comes back as text, with an offset only where its type has one. */
+  query(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
+  /** What an error from `query` means. */
+  classify(error: unknown): Failure;
+  /** SQL that turns a value of any type into such text, where `query` cannot do it afterwards. */
+  asText?(sql: string): string;
+  /**
+   * How probes are sent. `batched`: many in one `UNION ALL` (needs `asText`). `single`: one each.
+   * Both get a short first try, so that slow tables cannot take every connection. `slow`, the
+   * default: one each with the whole timeout, for engines on which no query is quick.
+   */
+  probing?: "batched" | "single" | "slow";
+  /** The most statements at once. Default 4. */
+  concurrency?: number;
+  /** Needed by `column: "auto"`, `discoverSources`, `init` and `doctor`. */
+  catalog?: Catalog;
+  /** Needed by `record` and `setup` for sources in the log. */
+  log?: LogWriter;
+  /** Runs statements in one transaction. Needed by a store, whose SQL fits Postgres and SQLite. */
+  transact?(statements: readonly string[], limits: StatementLimits): Promise<void>;
+}
+
+export function quoteTable(database: Database, table: TableName): string {
+  return table.map((part) => database.quote(part)).join(".");
+}

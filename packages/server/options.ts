@@ -1,0 +1,110 @@
+import { closest, distance } from "fastest-levenshtein";
+import * as v from "valibot";
+import { parseDuration } from "../core/duration.js";
+
+export type OptionPath = readonly (string | number)[];
+
+/** A mistake in the options. `path` lets the command line point at the line of a config file. */
+export class ConfigError extends Error {
+  override name = "ConfigError";
+
+  constructor(
+    readonly path: OptionPath,
+    readonly advice: string,
+  ) {
+    super(`${path.join(".") || "options"}: ${advice}`);
+  }
+}
+
+/** A value as an error quotes it. Objects are not spelt out, since they may hold credentials. */
+export function show(value: unknown): string {
+  if (typeof value === "string") {
+    const text = value.replace(/(:\/\/[^/\s:]*:)\S*@/g, "$1***@");
+    return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+  }
+  if (typeof value === "function") return "a function";
+  if (typeof value !== "object" || value === null) return String(value);
+  return Array.isArray(value) ? "a list" : "an object";
+}
+
+/** The fix for a name that is not among the known ones. */
+export function suggest(name: string, known: readonly string[]): string {
+  const best = known.length > 0 ? closest(name.slice(0, 200), known) : undefined;
+  if (best && distance(name.toLowerCase(), best.toLowerCase()) <= Math.max(2, best.length / 3)) {
+    return `did you mean ${show(best)}?`;
+  }
+  return `use one of ${known.slice(0, 20).join(", ")}${known.length > 20 ? ", …" : ""}`;
+}
+
+/** A valibot message: the value, then the fix. */
+export function fix(advice: string): (issue: { input: unknown }) => string {
+  return ({ input }) =>
+    input === undefined ? `is missing; ${advice}` : `cannot read ${show(input)}; ${advice}`;
+}
+
+/** An object in which a misspelt key is an error. `hints` gives the fix for a missing key. */
+export function strictOptions<const T extends v.ObjectEntries>(
+  entries: T,
+  hints: { [K in keyof T]?: string } = {},
+): v.GenericSchema<unknown, v.InferOutput<v.ObjectSchema<T, undefined>>> {
+  const keys = Object.keys(entries);
+  const known = v.pipe(
+    v.custom<Record<string, unknown>>(isRecord, fix(`give an object with ${keys.join(", ")}`)),
+    v.record(
+      v.picklist(keys, ({ input }) => `is not an option; ${suggest(String(input), keys)}`),
+      v.unknown(),
+    ),
+  );
+  const values = v.object(
+    entries,
+    (issue) => `is missing; ${hints[String(issue.path?.[0]?.key)] ?? "it is required"}`,
+  );
+  // Unknown keys come first: "slaa is not an option" says more than "sla is missing".
+  return v.pipe(known as v.GenericSchema, values as v.GenericSchema) as v.GenericSchema<
+    unknown,
+    v.InferOutput<typeof values>
+  >;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Text that is not blank. */
+export function text(advice: string): v.GenericSchema<unknown, string> {
+  return v.custom<string>((value) => typeof value === "string" && value.trim() !== "", fix(advice));
+}
+
+export function callback<T>(advice: string): v.GenericSchema<unknown, T> {
+  return v.custom<T>((value) => typeof value === "function", fix(advice));
+}
+
+/** A duration, given as milliseconds. Zero is refused unless allowed. */
+export function duration({ allowZero = false } = {}): v.GenericSchema<unknown, number> {
+  return v.pipe(
+    v.unknown(),
+    v.rawTransform(({ dataset: { value }, addIssue, NEVER }) => {
+      const durationMs = parseDuration(value);
+      if (durationMs !== null && (durationMs > 0 || allowZero)) return durationMs;
+      const bare = /^\s*\d+\s*$/.test(String(value)) && Number(value);
+      const advice = bare ? `add a unit, such as "${bare}m" or "${bare}h"` : 'try "5m" or "2h"';
+      addIssue({
+        message: durationMs === 0 ? `${show(value)} must be above zero; ${advice}` : fix(advice),
+      });
+      return NEVER;
+    }),
+  );
+}
+
+/** Checks options and throws a `ConfigError` for the first mistake. */
+export function parseOptions<T>(
+  schema: v.GenericSchema<unknown, T>,
+  options: unknown,
+  path: OptionPath = [],
+): T {
+  const result = v.safeParse(schema, options, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const keys = issue.path?.map(({ key }) => (typeof key === "number" ? key : String(key))) ?? [];
+  throw new ConfigError([...path, ...keys], issue.message);
+}
