@@ -1,0 +1,22 @@
+import type { ColumnInfo, Row, TableInfo } from "../server/database.js";
+
+/** The first pattern that fits a type's name gives its kind. */
+export type Kinds = readonly (readonly [RegExp, ColumnInfo["kind"]])[];
+
+/** Reads rows of name, type, and whether an index starts with the column (1, 0 or null). */
+export function toColumns(rows: readonly Row[], kinds: Kinds): ColumnInfo[] {
+  return rows.map(([name, type, indexed]) => ({
+    name: String(name),
+    kind: kinds.find(([pattern]) => pattern.test(String(type)))?.[1] ?? "other",
+    indexed: indexed == null ? null : Number(indexed) > 0,
+  }));
+}
+
+/** Reads rows of name, whether it is a view (1 or 0), and comment. */
+export function toTables(rows: readonly Row[], schema: string | undefined): TableInfo[] {
+  return rows.map(([name, isView, comment]) => ({
+    name: schema === undefined ? [String(name)] : [schema, String(name)],
+    isView: Number(isView) > 0,
+    comment: comment ? String(comment) : null,
+  }));
+}

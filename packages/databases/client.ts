@@ -1,0 +1,30 @@
+import type { Database } from "../server/database.js";
+
+const databases = new WeakMap<object, Database>();
+
+/** One `Database` for each pool, so that all who use the pool share one limit on statements. */
+export function databaseOf(client: object, create: () => Database): Database {
+  const database = databases.get(client) ?? create();
+  databases.set(client, database);
+  return database;
+}
+
+export function hasMethods<T>(client: unknown, ...names: (keyof T & string)[]): client is T {
+  return names.every((name) => typeof Object(client)[name] === "function");
+}
+
+/** The value is never quoted: it may be a URL or options with a password. */
+export function wrongClient(engine: string, client: unknown, example: string): TypeError {
+  const given =
+    typeof client === "string"
+      ? "text"
+      : client instanceof Promise
+        ? "a promise (await it first)"
+        : client == null
+          ? String(client)
+          : `another kind of ${typeof client}`;
+  return new TypeError(`${engine}() was given ${given}; pass ${example}`);
+}
+
+/** Without a listener, a connection that drops while idle would end the process. */
+export function ignoreErrorEvent(): void {}

@@ -1,0 +1,86 @@
+import type { Catalog, Failure, LogWriter, Row, StatementLimits } from "../../server/database.js";
+import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { classifyWith } from "../failure.js";
+import { createLog, upsertOnConflict } from "../log.js";
+import { doubleQuote, singleQuote } from "../quoting.js";
+
+/** What differs between drivers: how one message is sent, and how many may be under way. */
+export interface Driver {
+  concurrency: number;
+  /** Statements in one message are one transaction. Gives the rows of the last, as text. */
+  send(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
+}
+
+/** `SET LOCAL` ends with the message, so nothing is left on a connection or behind a pooler. */
+export function withLimits(sql: string, { timeoutMs, lockWaitMs }: StatementLimits): string {
+  // Zero would mean no limit.
+  const whole = (ms: number) => Math.max(1, Math.ceil(ms));
+  return `SET LOCAL statement_timeout=${whole(timeoutMs)};SET LOCAL lock_timeout=${whole(lockWaitMs)};${sql}`;
+}
+
+/** An `E` string reads the same whatever `standard_conforming_strings` is. */
+export function literal(text: string): string {
+  return text.includes("\\") ? `E${singleQuote(text.replaceAll("\\", "\\\\"))}` : singleQuote(text);
+}
+
+const FAILURES: readonly (readonly [RegExp, Failure])[] = [
+  [/^(42P01|42703|3F000)$/, "not-found"],
+  [/^(55P03|40P01|40001)$/, "locked"],
+  [/^(57014|QUERY_TIMEOUT)$/, "timeout"],
+  [/^(08...|28...|3D000|53300|57P0.)$/, "unreachable"],
+  // Any other SQLSTATE. None starts with E, as Node's EPIPE does.
+  [/^[0-9A-DF-Z][0-9A-Z]{4}$/, "query-failed"],
+];
+
+export const classify = classifyWith(
+  ({ code }) => FAILURES.find(([pattern]) => pattern.test(String(code)))?.[1] ?? "unreachable",
+);
+
+export const log: LogWriter = {
+  create: createLog(
+    "table_name text PRIMARY KEY, updated_at timestamptz NOT NULL, newest_record_ts timestamptz",
+  ),
+  upsert: upsertOnConflict(
+    literal,
+    (stored, asOf, keepUntil) => `${stored} BETWEEN ${literal(asOf)} AND ${literal(keepUntil)}`,
+  ),
+};
+
+const KINDS: Kinds = [
+  [/^timestamptz$/, "instant"],
+  [/^timestamp$/, "local"],
+  [/^date$/, "date"],
+  [/^(int[248]|float[48]|numeric)$/, "number"],
+  [/^(text|varchar|bpchar|citext)$/, "text"],
+];
+
+export const catalog: Catalog = {
+  async columns(run, table) {
+    // Only a whole, valid B-tree answers max() without a scan. A view shows no index of its own.
+    const rows = await run(
+      `SELECT a.attname, coalesce(base.typname, t.typname),
+         CASE WHEN c.relkind NOT IN ('v', 'f') THEN (
+           SELECT count(*) FROM pg_index i
+           JOIN pg_class ic ON ic.oid = i.indexrelid JOIN pg_am am ON am.oid = ic.relam
+           WHERE i.indrelid = c.oid AND i.indkey[0] = a.attnum
+             AND i.indisvalid AND i.indpred IS NULL AND am.amname = 'btree') END
+       FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+       JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
+       WHERE c.oid = to_regclass(${literal(table.map(doubleQuote).join("."))})
+         AND a.attnum > 0 AND NOT a.attisdropped
+       ORDER BY a.attnum`,
+    );
+    return toColumns(rows, KINDS);
+  },
+
+  async tables(run, schema) {
+    const rows = await run(
+      `SELECT c.relname, (c.relkind = 'v')::int, obj_description(c.oid, 'pg_class')
+       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+       WHERE n.nspname = ${schema === undefined ? "current_schema()" : literal(schema)}
+         AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+       ORDER BY c.relname`,
+    );
+    return toTables(rows, schema);
+  },
+};

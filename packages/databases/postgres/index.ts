@@ -1,0 +1,52 @@
+import type { Database } from "../../server/database.js";
+import { databaseOf, hasMethods, wrongClient } from "../client.js";
+import { doubleQuote } from "../quoting.js";
+import { catalog, classify, literal, log, type Driver } from "./dialect.js";
+import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
+import { pgliteDriver, type Pglite } from "./pglite.js";
+import { postgresJsDriver, type PostgresJs } from "./postgres-js.js";
+
+export type PostgresClient = PgPool | PgClient | Pglite | PostgresJs;
+
+/**
+ * Postgres, through your own `pg` Pool or Client, postgres.js `sql`, or PGlite.
+ *
+ * @example createFreshness({ database: postgres(pool), sources })
+ */
+export function postgres(client: PostgresClient): Database {
+  return databaseOf(client, () => {
+    const driver = driverFor(client);
+    return {
+      engine: "postgres",
+      quote: doubleQuote,
+      literal,
+      query: (sql, limits) => driver.send(sql, limits),
+      classify,
+      // JSON has ISO dates under any DateStyle, with an offset only where the type has one.
+      asText: (sql) => `(to_json(${sql})#>>'{}')`,
+      probing: "batched",
+      concurrency: driver.concurrency,
+      catalog,
+      log,
+      async transact(statements, limits) {
+        if (statements.length > 0) await driver.send(statements.join("\n;"), limits);
+      },
+    };
+  });
+}
+
+function driverFor(client: unknown): Driver {
+  if (hasMethods<Pglite>(client, "execProtocol", "isInTransaction")) return pgliteDriver(client);
+  if (hasMethods<PostgresJs>(client, "reserve")) return postgresJsDriver(client);
+  if (hasMethods<PgPool>(client, "connect", "on") && "totalCount" in client) {
+    return pgPoolDriver(client);
+  }
+  if (hasMethods<PgClient>(client, "query", "on") && "escapeLiteral" in client) {
+    return pgClientDriver(client);
+  }
+  throw wrongClient(
+    "postgres",
+    client,
+    "a pg Pool such as new pg.Pool({ connectionString }), a pg Client, postgres.js's sql or a PGlite",
+  );
+}

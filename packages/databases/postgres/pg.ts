@@ -1,0 +1,114 @@
+import type { Row, StatementLimits } from "../../server/database.js";
+import { ignoreErrorEvent } from "../client.js";
+import { EngineError, inAppTransaction } from "../failure.js";
+import { createBorrow, shareOfPool, type Lease } from "../pool.js";
+import { untilAborted } from "../waiting.js";
+import { classify, withLimits, type Driver } from "./dialect.js";
+import { watchConnect } from "./stuck-connect.js";
+
+/** The part of `pg.Client` that is used. */
+export interface PgClient {
+  query(config: { text: string; rowMode: "array" }): Promise<unknown>;
+  on(event: "error" | "drain", listener: () => void): unknown;
+  off(event: "error" | "drain", listener: () => void): unknown;
+  getTransactionStatus?(): string | null;
+}
+
+type PooledClient = PgClient & { release(destroy?: boolean): void };
+
+/** The part of `pg.Pool` that is used. */
+export interface PgPool {
+  readonly totalCount: number;
+  readonly options?: { max?: number | undefined };
+  connect(callback: (error: Error | undefined, client: PooledClient | undefined) => void): void;
+  on(event: "error", listener: () => void): unknown;
+}
+
+const AS_TEXT = { getTypeParser: () => String };
+
+async function send(client: PgClient, sql: string, limits: StatementLimits): Promise<Row[]> {
+  const config = {
+    text: withLimits(sql, limits),
+    rowMode: "array" as const,
+    types: AS_TEXT,
+    // The app's own would stop only the client, and leave the connection busy.
+    query_timeout: 2 ** 31 - 1,
+  };
+  const results = (await client.query(config)) as { rows: Row[] }[];
+  return results.at(-1)?.rows ?? [];
+}
+
+export function pgPoolDriver(pool: PgPool): Driver {
+  pool.on("error", ignoreErrorEvent);
+  const borrow = createBorrow(() => acquire(pool), classify);
+  return {
+    concurrency: shareOfPool(pool.options?.max),
+    send: (sql, limits) => borrow(limits, (client) => send(client, sql, limits)),
+  };
+}
+
+function acquire(pool: PgPool): Promise<Lease<PgClient>> {
+  return new Promise((resolve, reject) => {
+    const connected: Parameters<PgPool["connect"]>[0] = (error, client) => {
+      stopWatching();
+      if (!client) return reject(error);
+      // The pool listens only while a client is idle.
+      client.on("error", ignoreErrorEvent);
+      const giveBack = (destroy: boolean) => {
+        client.release(destroy);
+        client.off("error", ignoreErrorEvent);
+      };
+      resolve({
+        connection: client,
+        release: () => giveBack(false),
+        destroy: () => giveBack(true),
+      });
+    };
+    const stopWatching = watchConnect(pool, connected);
+    try {
+      pool.connect(connected);
+    } catch (error) {
+      connected(error as Error, undefined);
+    }
+  });
+}
+
+/** A single client is shared with the app: a statement goes out only between the app's own. */
+export function pgClientDriver(client: PgClient): Driver {
+  if (!client.getTransactionStatus) {
+    throw new TypeError(
+      "postgres() cannot see whether this Client is inside a transaction; pass a Pool, or upgrade pg",
+    );
+  }
+  client.on("error", ignoreErrorEvent);
+  const state = client as { readyForQuery?: boolean; _queryable?: boolean; _ending?: boolean };
+
+  function sendNow(sql: string, limits: StatementLimits): Promise<Row[]> {
+    if (client.getTransactionStatus?.() === "I") return send(client, sql, limits);
+    return Promise.reject(inAppTransaction());
+  }
+
+  return {
+    concurrency: 1,
+    async send(sql, limits) {
+      if (state._queryable === false || state._ending || client.getTransactionStatus?.() === null) {
+        throw new EngineError("unreachable", "the pg Client is not connected; a Pool reconnects");
+      }
+      let onDrain = ignoreErrorEvent;
+      const answer = new Promise<Row[]>((resolve) => {
+        // In the same tick as the check, or the app's BEGIN could slip in between.
+        onDrain = () => {
+          client.off("drain", onDrain);
+          if (!limits.signal.aborted) resolve(sendNow(sql, limits));
+        };
+        if (state.readyForQuery === false) client.on("drain", onDrain);
+        else onDrain();
+      });
+      try {
+        return await untilAborted(answer, limits.signal);
+      } finally {
+        client.off("drain", onDrain);
+      }
+    },
+  };
+}

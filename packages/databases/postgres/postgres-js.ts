@@ -1,0 +1,47 @@
+import type { Row } from "../../server/database.js";
+import { createBorrow, shareOfPool, type Lease } from "../pool.js";
+import { classify, withLimits, type Driver } from "./dialect.js";
+
+interface RawQuery extends PromiseLike<unknown> {
+  cancel(): unknown;
+}
+
+/** The part of postgres.js's `sql` that is used. */
+export interface PostgresJs {
+  readonly options: { max: number };
+  reserve(): Promise<{ unsafe(sql: string): { raw(): RawQuery }; release(): void }>;
+}
+
+type RawResult = (Uint8Array | null)[][];
+type Send = (text: string) => Promise<Row[]>;
+
+export function postgresJsDriver(sql: PostgresJs): Driver {
+  const borrow = createBorrow(() => reserve(sql), classify);
+  return {
+    concurrency: shareOfPool(sql.options.max),
+    send: (text, limits) => borrow(limits, (send) => send(withLimits(text, limits))),
+  };
+}
+
+/** Reserved, since postgres.js would otherwise line the app's queries up behind a slow probe. */
+async function reserve(sql: PostgresJs): Promise<Lease<Send>> {
+  const reserved = await sql.reserve();
+  let query: RawQuery | undefined;
+  const release = () => reserved.release();
+  return {
+    async connection(text) {
+      // Raw rows pass by the app's parsers and transforms.
+      query = reserved.unsafe(text).raw();
+      const answer = (await query) as RawResult | RawResult[];
+      const rows = ("command" in answer ? answer : answer.at(-1)) as RawResult;
+      const decoder = new TextDecoder();
+      return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
+    },
+    release,
+    // There is no call to close one connection; the driver closes it if a cancel goes unanswered.
+    destroy() {
+      Promise.resolve(query?.cancel()).catch(() => {});
+      Promise.resolve(query).then(release, release);
+    },
+  };
+}

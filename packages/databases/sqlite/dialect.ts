@@ -1,0 +1,68 @@
+import type { Catalog, LogWriter } from "../../server/database.js";
+import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { classifyWith } from "../failure.js";
+import { createLog, upsertOnConflict } from "../log.js";
+import { backQuote, singleQuote } from "../quoting.js";
+
+export const classify = classifyWith(({ code, message }) => {
+  if (/^SQLITE_(BUSY|LOCKED)/.test(String(code))) return "locked";
+  if (/^SQLITE_(CANTOPEN|IOERR|NOTADB|CORRUPT)/.test(String(code))) return "unreachable";
+  const isMissing = /^(no such (table|column)|unknown database)/.test(String(message));
+  return isMissing ? "not-found" : "query-failed";
+});
+
+/** Pipelines store text with or without an offset, or epoch numbers; each is compared in kind. */
+function isKept(stored: string, asOf: string, keepUntil: string): string {
+  const between = (value: string, form: (time: string) => string) =>
+    `${value} BETWEEN ${form(asOf)} AND ${form(keepUntil)}`;
+  const instant = (time: string) => `julianday(${singleQuote(time)})`;
+  const local = (time: string) => instant(time.replace(/(Z|[+-]\d\d:\d\d)$/, ""));
+  const epochs = [0.001, 1, 1000, 1_000_000].map((perMs) =>
+    between(`${stored} + 0`, (time) => String(Date.parse(time) * perMs)),
+  );
+  return `CASE WHEN ${stored} NOT GLOB '*[^0-9.]*' THEN ${epochs.join(" OR ")}
+    WHEN ${stored} GLOB '*Z' OR ${stored} GLOB '*[+-][0-9][0-9]:[0-9][0-9]'
+    THEN ${between(`julianday(${stored})`, instant)}
+    ELSE ${between(`julianday(${stored})`, local)} END`;
+}
+
+export const log: LogWriter = {
+  create: createLog("table_name TEXT PRIMARY KEY, updated_at TEXT NOT NULL, newest_record_ts TEXT"),
+  upsert: upsertOnConflict(singleQuote, isKept),
+};
+
+/** A declared type is only a hint, and a column with none can hold anything. */
+const KINDS: Kinds = [
+  [/timestamptz|with time zone/i, "instant"],
+  [/timestamp|datetime/i, "local"],
+  [/^date$/i, "date"],
+  [/int|real|floa|doub|num|dec/i, "number"],
+  [/char|clob|text|string|^(any)?$/i, "text"],
+];
+
+export const catalog: Catalog = {
+  async columns(run, table) {
+    const name = singleQuote(table.at(-1) ?? "");
+    const schema = table.length > 1 ? `, ${singleQuote(table.at(-2) ?? "")}` : "";
+    const master = table.length > 1 ? `${backQuote(table.at(-2) ?? "")}.` : "";
+    // An INTEGER PRIMARY KEY is the table's own order, and is in no list of indexes.
+    const rows = await run(
+      `SELECT c.name, c.type,
+         CASE WHEN NOT EXISTS (SELECT 1 FROM ${master}sqlite_master
+           WHERE type = 'view' AND name = ${name} COLLATE NOCASE)
+         THEN c.pk = 1 OR EXISTS (
+           SELECT 1 FROM pragma_index_list(${name}${schema}) i, pragma_index_info(i.name${schema}) k
+           WHERE NOT i.partial AND k.seqno = 0 AND k.name = c.name) END
+       FROM pragma_table_xinfo(${name}${schema}) c WHERE c.hidden <> 1 ORDER BY c.cid`,
+    );
+    return toColumns(rows, KINDS);
+  },
+
+  async tables(run, schema) {
+    const rows = await run(
+      `SELECT name, type = 'view', NULL FROM ${backQuote(schema ?? "main")}.sqlite_master
+       WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`,
+    );
+    return toTables(rows, schema);
+  },
+};

@@ -1,0 +1,33 @@
+import type { Failure, StatementLimits } from "../server/database.js";
+import { tooLate } from "./failure.js";
+
+const LOCK_POLL_MS = 10;
+
+/** Settles as `work` does, or rejects as soon as the signal aborts. */
+export function untilAborted<T>(work: PromiseLike<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(tooLate());
+    if (signal.aborted) abort();
+    else signal.addEventListener("abort", abort);
+    void Promise.resolve(work)
+      .then(resolve, reject)
+      .then(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+/** Waits out a lock without blocking the process, for engines that run inside it. */
+export async function retryWhileLocked<T>(
+  attempt: () => T | Promise<T>,
+  classify: (error: unknown) => Failure,
+  { lockWaitMs, signal }: StatementLimits,
+): Promise<T> {
+  for (let waitedMs = 0; ; waitedMs += LOCK_POLL_MS) {
+    if (signal.aborted) throw tooLate();
+    try {
+      return await attempt();
+    } catch (error) {
+      if (classify(error) !== "locked" || waitedMs >= lockWaitMs) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, LOCK_POLL_MS));
+  }
+}
