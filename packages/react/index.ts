@@ -1,0 +1,15 @@
+export type { Duration } from "../core/duration.js";
+export type {
+  FreshnessSnapshot,
+  Problem,
+  Reason,
+  SourceFreshness,
+  Status,
+} from "../core/snapshot.js";
+export { FreshnessBadge, type FreshnessBadgeProps } from "./badge.js";
+export { StaleBanner, type StaleBannerProps } from "./banner.js";
+export type { Messages } from "./messages.js";
+export type { Fetcher } from "./poll.js";
+export { FreshnessProvider, type FreshnessProviderProps } from "./provider.js";
+export { useFreshness } from "./use-freshness.js";
+export type { Freshness } from "./view.js";
