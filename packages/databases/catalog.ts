@@ -3,11 +3,15 @@ import type { ColumnInfo, Row, TableInfo } from "../server/database.js";
 /** The first pattern that fits a type's name gives its kind. */
 export type Kinds = readonly (readonly [RegExp, ColumnInfo["kind"]])[];
 
+export function kindOf(type: unknown, kinds: Kinds): ColumnInfo["kind"] {
+  return kinds.find(([pattern]) => pattern.test(String(type)))?.[1] ?? "other";
+}
+
 /** Reads rows of name, type, and whether an index starts with the column (1, 0 or null). */
 export function toColumns(rows: readonly Row[], kinds: Kinds): ColumnInfo[] {
   return rows.map(([name, type, indexed]) => ({
     name: String(name),
-    kind: kinds.find(([pattern]) => pattern.test(String(type)))?.[1] ?? "other",
+    kind: kindOf(type, kinds),
     indexed: indexed == null ? null : Number(indexed) > 0,
   }));
 }

@@ -1,4 +1,5 @@
-import type { LogEntry, LogWriter, RunQuery } from "../server/database.js";
+import type { ColumnInfo, LogEntry, LogWriter, RunQuery } from "../server/database.js";
+import { kindOf, type Kinds } from "./catalog.js";
 
 export const LOG_COLUMNS = "(table_name, updated_at, newest_record_ts)";
 
@@ -20,22 +21,59 @@ export function createLog(columns: string): LogWriter["create"] {
   };
 }
 
-/**
- * Builds `LogWriter.upsert` for engines that have `ON CONFLICT`. `isKept` gives the condition
- * under which the stored time stays.
- */
-export function upsertOnConflict(
+/** A log entry's values as SQL. */
+export type LogValues = LogEntry;
+
+/** `2026-06-15T14:00:00.000+02:00` as its own clock shows it: `2026-06-15 14:00:00.000`. */
+export function wallClock(time: string): string {
+  return time.replace("T", " ").replace(/(Z|[+-]\d\d:\d\d)$/, "");
+}
+
+/** Writes each of an entry's values as SQL. `time` is told which column the value is for. */
+export function logValues(
+  { name, asOf, loadedAt, keepUntil }: LogEntry,
   literal: (text: string) => string,
-  isKept: (stored: string, asOf: string, keepUntil: string) => string,
-): LogWriter["upsert"] {
-  return (run, table, { name, loadedAt, asOf, keepUntil }: LogEntry) => {
-    const stored = "log.newest_record_ts";
-    const kept = keepUntil === null ? "1 = 0" : isKept(stored, asOf, keepUntil);
-    return run(
-      `INSERT INTO ${table} AS log ${LOG_COLUMNS}
-       VALUES (${[name, loadedAt, asOf].map(literal).join(", ")})
-       ON CONFLICT (table_name) DO UPDATE SET updated_at = excluded.updated_at,
-       newest_record_ts = CASE WHEN ${kept} THEN ${stored} ELSE excluded.newest_record_ts END`,
-    );
+  time: (value: string, column: string) => string = literal,
+): LogValues {
+  return {
+    name: literal(name),
+    asOf: time(asOf, "newest_record_ts"),
+    loadedAt: time(loadedAt, "updated_at"),
+    keepUntil: keepUntil && time(keepUntil, "newest_record_ts"),
   };
+}
+
+/** For engines that would misread an offset in a column without a zone: what each column is. */
+export async function describeLog(
+  run: RunQuery,
+  table: string,
+  kinds: Kinds,
+): Promise<(column: string) => { kind: ColumnInfo["kind"]; type: string }> {
+  const rows = await run(`DESCRIBE ${table}`);
+  return (column) => {
+    // For a missing column any type will do: the write fails with the engine's own message.
+    const type = String(
+      rows.find(([name]) => String(name).toLowerCase() === column)?.[1] ?? "date",
+    );
+    return { kind: kindOf(type, kinds), type };
+  };
+}
+
+/** The time that the log holds after a write: the stored one only after a backfill. */
+export function newestOf(stored: string, { asOf, keepUntil }: LogValues): string {
+  if (keepUntil === null) return asOf;
+  return `CASE WHEN ${stored} BETWEEN ${asOf} AND ${keepUntil} THEN ${stored} ELSE ${asOf} END`;
+}
+
+/** The stored time, as `upsertOnConflict` names it. */
+export const STORED = "log.newest_record_ts";
+
+export function upsertOnConflict(
+  table: string,
+  values: LogValues,
+  newest = newestOf(STORED, values),
+): string {
+  return `INSERT INTO ${table} AS log ${LOG_COLUMNS}
+    VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})
+    ON CONFLICT (table_name) DO UPDATE SET updated_at = excluded.updated_at, newest_record_ts = ${newest}`;
 }

@@ -1,7 +1,7 @@
 import type { Catalog, Failure, LogWriter, Row, StatementLimits } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, upsertOnConflict } from "../log.js";
+import { createLog, logValues, upsertOnConflict } from "../log.js";
 import { doubleQuote, singleQuote } from "../quoting.js";
 
 /** What differs between drivers: how one message is sent, and how many may be under way. */
@@ -40,10 +40,8 @@ export const log: LogWriter = {
   create: createLog(
     "table_name text PRIMARY KEY, updated_at timestamptz NOT NULL, newest_record_ts timestamptz",
   ),
-  upsert: upsertOnConflict(
-    literal,
-    (stored, asOf, keepUntil) => `${stored} BETWEEN ${literal(asOf)} AND ${literal(keepUntil)}`,
-  ),
+  // Postgres drops the offset of a literal that goes into a column without a zone.
+  upsert: (run, table, entry) => run(upsertOnConflict(table, logValues(entry, literal))),
 };
 
 const KINDS: Kinds = [

@@ -1,7 +1,7 @@
 import type { Catalog, LogWriter } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, upsertOnConflict } from "../log.js";
+import { createLog, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
 import { backQuote, singleQuote } from "../quoting.js";
 
 export const classify = classifyWith(({ code, message }) => {
@@ -12,23 +12,28 @@ export const classify = classifyWith(({ code, message }) => {
 });
 
 /** Pipelines store text with or without an offset, or epoch numbers; each is compared in kind. */
-function isKept(stored: string, asOf: string, keepUntil: string): string {
+function isKept(asOf: string, keepUntil: string): string {
   const between = (value: string, form: (time: string) => string) =>
     `${value} BETWEEN ${form(asOf)} AND ${form(keepUntil)}`;
   const instant = (time: string) => `julianday(${singleQuote(time)})`;
-  const local = (time: string) => instant(time.replace(/(Z|[+-]\d\d:\d\d)$/, ""));
+  const local = (time: string) => instant(wallClock(time));
   const epochs = [0.001, 1, 1000, 1_000_000].map((perMs) =>
-    between(`${stored} + 0`, (time) => String(Date.parse(time) * perMs)),
+    between(`${STORED} + 0`, (time) => String(Date.parse(time) * perMs)),
   );
-  return `CASE WHEN ${stored} NOT GLOB '*[^0-9.]*' THEN ${epochs.join(" OR ")}
-    WHEN ${stored} GLOB '*Z' OR ${stored} GLOB '*[+-][0-9][0-9]:[0-9][0-9]'
-    THEN ${between(`julianday(${stored})`, instant)}
-    ELSE ${between(`julianday(${stored})`, local)} END`;
+  return `CASE WHEN ${STORED} NOT GLOB '*[^0-9.]*' THEN ${epochs.join(" OR ")}
+    WHEN ${STORED} GLOB '*Z' OR ${STORED} GLOB '*[+-][0-9][0-9]:[0-9][0-9]'
+    THEN ${between(`julianday(${STORED})`, instant)}
+    ELSE ${between(`julianday(${STORED})`, local)} END`;
 }
 
 export const log: LogWriter = {
   create: createLog("table_name TEXT PRIMARY KEY, updated_at TEXT NOT NULL, newest_record_ts TEXT"),
-  upsert: upsertOnConflict(singleQuote, isKept),
+  upsert(run, table, entry) {
+    const values = logValues(entry, singleQuote);
+    const kept = entry.keepUntil === null ? "0" : isKept(entry.asOf, entry.keepUntil);
+    const newest = `CASE WHEN ${kept} THEN ${STORED} ELSE ${values.asOf} END`;
+    return run(upsertOnConflict(table, values, newest));
+  },
 };
 
 /** A declared type is only a hint, and a column with none can hold anything. */

@@ -9,3 +9,8 @@ export async function freePort(): Promise<number> {
   await new Promise((resolve) => server.close(resolve));
   return port;
 }
+
+/** The same address on another port, for a proxy or a pooler in front of a server. */
+export function withPort(url: string, port: number): string {
+  return Object.assign(new URL(url), { port }).href;
+}

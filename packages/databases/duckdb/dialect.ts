@@ -1,0 +1,59 @@
+import type { Catalog, LogWriter } from "../../server/database.js";
+import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { classifyWith } from "../failure.js";
+import { createLog, describeLog, logValues, upsertOnConflict, wallClock } from "../log.js";
+import { doubleQuote, singleQuote } from "../quoting.js";
+
+/** The driver's errors have no code, only DuckDB's text. */
+export const classify = classifyWith(({ message }) => {
+  const text = String(message);
+  if (/^(Catalog Error: (Table|Schema)|IO Error: No files found)/.test(text)) return "not-found";
+  if (/^Binder Error: (Referenced column|Catalog .* does not exist)/.test(text)) return "not-found";
+  if (/^TransactionContext Error: .*conflict/i.test(text)) return "locked";
+  if (/^(Failed to (query|connect)|(HTTP|Connection|FATAL) Error)/.test(text)) return "unreachable";
+  return "query-failed";
+});
+
+const KINDS: Kinds = [
+  [/^TIMESTAMP(\w* WITH TIME ZONE|TZ\w*)$/, "instant"],
+  [/^TIMESTAMP\w*$/, "local"],
+  [/^DATE$/, "date"],
+  [/^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\))$/, "number"],
+  [/^VARCHAR$/, "text"],
+];
+
+export const log: LogWriter = {
+  create: createLog(
+    "table_name VARCHAR PRIMARY KEY, updated_at TIMESTAMPTZ NOT NULL, newest_record_ts TIMESTAMPTZ",
+  ),
+  async upsert(run, table, entry) {
+    const describe = await describeLog(run, table, KINDS);
+    const values = logValues(entry, singleQuote, (time, column) =>
+      singleQuote(["local", "date"].includes(describe(column).kind) ? wallClock(time) : time),
+    );
+    return run(upsertOnConflict(table, values));
+  },
+};
+
+export const catalog: Catalog = {
+  async columns(run, table) {
+    // DuckDB scans a column quickly, and uses no index for max().
+    const rows = await run(
+      `SELECT column_name, column_type, NULL FROM (DESCRIBE ${table.map(doubleQuote).join(".")})`,
+    );
+    return toColumns(rows, KINDS);
+  },
+
+  async tables(run, schema) {
+    const name = schema === undefined ? "current_schema()" : singleQuote(schema);
+    // As in a query, the name is a schema of this database or else an attached database.
+    const filter = `NOT internal AND lower(${name}) =
+      lower(CASE WHEN database_name = current_database() THEN schema_name
+                 WHEN schema_name = 'main' THEN database_name END)`;
+    const rows = await run(
+      `SELECT table_name, 0, comment FROM duckdb_tables() WHERE ${filter}
+       UNION ALL SELECT view_name, 1, comment FROM duckdb_views() WHERE ${filter} ORDER BY 1`,
+    );
+    return toTables(rows, schema);
+  },
+};

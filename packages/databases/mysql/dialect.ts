@@ -1,0 +1,103 @@
+import type { Catalog, Failure, LogWriter, StatementLimits } from "../../server/database.js";
+import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { classifyWith } from "../failure.js";
+import { createLog, describeLog, LOG_COLUMNS, logValues, newestOf, wallClock } from "../log.js";
+
+/**
+ * Sets the limits and the zone for one statement. Each server takes the other's form for a comment:
+ * `/*M!` is MariaDB's, and the hints are MySQL's, whose shortest wait for a lock is a second.
+ */
+export function withSettings(sql: string, limits: StatementLimits, zone = "+00:00"): string {
+  const timeoutMs = Math.max(1, Math.ceil(limits.timeoutMs));
+  const lockWaitS = Math.floor(limits.lockWaitMs / 1000);
+  const mariadb = `max_statement_time=${timeoutMs / 1000}, lock_wait_timeout=${lockWaitS}, time_zone='${zone}'`;
+  const hints = `SET_VAR(lock_wait_timeout=${Math.max(1, lockWaitS)}) SET_VAR(time_zone='${zone}')`;
+  const hinted = sql
+    .replace(/^\s*SELECT\b/i, `$& /*+ MAX_EXECUTION_TIME(${timeoutMs}) ${hints} */`)
+    .replace(/^\s*INSERT\b/i, `$& /*+ ${hints} */`);
+  return `/*M! SET STATEMENT ${mariadb} FOR */ ${hinted}`;
+}
+
+/** Hexadecimal reads the same under any `sql_mode` and any character set of the connection. */
+export function literal(text: string): string {
+  if (/^[\w .:+-]*$/.test(text)) return `'${text}'`;
+  return `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`;
+}
+
+const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
+  // No such database, column, table in a database, table.
+  ["not-found", [1049, 1054, 1109, 1146]],
+  // Lock wait, deadlock.
+  ["locked", [1205, 1213]],
+  // MariaDB's limit, MySQL's limit.
+  ["timeout", [1969, 3024]],
+  // Too many connections, login refused, shutting down, killed, idle for too long.
+  ["unreachable", [1040, 1044, 1045, 1053, 1203, 1927, 4031]],
+  // Read-only: after a failover, only a new connection finds the new primary.
+  ["unreachable", [1290, 1792, 1836]],
+];
+
+export const classify = classifyWith(({ errno }) => {
+  // Node's own error numbers are negative.
+  if (typeof errno !== "number" || errno <= 0) return "unreachable";
+  return FAILURES.find(([, numbers]) => numbers.includes(errno))?.[0] ?? "query-failed";
+});
+
+const KINDS: Kinds = [
+  [/^timestamp/, "instant"],
+  [/^datetime/, "local"],
+  [/^date/, "date"],
+  [/^((tiny|small|medium|big)?int|decimal|float|double)/, "number"],
+  [/char|text/, "text"],
+];
+
+export const log: LogWriter = {
+  // An explicit NULL keeps a server from making the column update itself.
+  create: createLog(
+    `table_name VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PRIMARY KEY,
+     updated_at TIMESTAMP(3) NULL, newest_record_ts TIMESTAMP(3) NULL`,
+  ),
+  async upsert(run, table, entry) {
+    const describe = await describeLog(run, table, KINDS);
+    const values = logValues(entry, literal, (time, column) => {
+      const { kind } = describe(column);
+      if (kind === "text") return literal(time);
+      // MariaDB reads no offset, and the statement runs in UTC.
+      return literal(wallClock(kind === "instant" ? new Date(time).toISOString() : time));
+    });
+    return run(
+      `INSERT INTO ${table} ${LOG_COLUMNS} VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})
+       ON DUPLICATE KEY UPDATE updated_at = ${values.loadedAt},
+       newest_record_ts = ${newestOf("newest_record_ts", values)}`,
+    );
+  },
+};
+
+function inSchema(schema: string | undefined): string {
+  return `table_schema = ${schema === undefined ? "DATABASE()" : literal(schema)}`;
+}
+
+export const catalog: Catalog = {
+  async columns(run, table) {
+    // Constants in each filter let the server open one table instead of all.
+    const named = `${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")}`;
+    const rows = await run(
+      `SELECT column_name, data_type,
+         CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.views WHERE ${named})
+         THEN column_name IN (SELECT column_name FROM information_schema.statistics WHERE ${named}
+           AND seq_in_index = 1 AND index_type = 'BTREE' AND column_name IS NOT NULL) END
+       FROM information_schema.columns WHERE ${named} ORDER BY ordinal_position`,
+    );
+    return toColumns(rows, KINDS);
+  },
+
+  async tables(run, schema) {
+    // The comment of every view is the word "VIEW".
+    const rows = await run(
+      `SELECT table_name, table_type = 'VIEW', CASE WHEN table_type <> 'VIEW' THEN table_comment END
+       FROM information_schema.tables WHERE ${inSchema(schema)} AND table_type <> 'SEQUENCE'
+       ORDER BY table_name`,
+    );
+    return toTables(rows, schema);
+  },
+};
