@@ -22,19 +22,11 @@ export function completeLimits(warnAfterMs?: number, staleAfterMs?: number | nul
 /** The limits of an SLA given outside the server's options, or null for `"none"`. */
 export function parsePlainSla(sla: PlainSla): Limits | null {
   if (sla === "none") return null;
-  const { warnAfter, staleAfter, ...rest } = typeof sla === "object" ? sla : { warnAfter: sla };
-  const warnMs = parseDuration(warnAfter) ?? undefined;
-  const limits = completeLimits(
-    warnMs,
-    staleAfter == null ? staleAfter : parseDuration(staleAfter),
-  );
-  if (
-    !limits ||
-    (warnAfter != null && !warnMs) ||
-    (staleAfter != null && limits.warnAfterMs > (limits.staleAfterMs ?? 0)) ||
-    Object.keys(rest).length
-  ) {
-    throw new Error(`sla: cannot read ${JSON.stringify(sla)}; try "5m" or "2h"`);
-  }
-  return limits;
+  const refuse = (): never => {
+    throw new Error(`sla: cannot use ${JSON.stringify(sla)}; try "2h"`);
+  };
+  const parse = <Unset extends null | undefined>(text: Duration | Unset) =>
+    text == null ? text : parseDuration(text) || refuse();
+  const { warnAfter, staleAfter } = typeof sla === "object" ? sla : { warnAfter: sla };
+  return completeLimits(parse(warnAfter), parse(staleAfter)) ?? refuse();
 }

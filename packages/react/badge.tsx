@@ -1,26 +1,13 @@
 "use client";
 
-import {
-  forwardRef,
-  useMemo,
-  useState,
-  useSyncExternalStore,
-  type ButtonHTMLAttributes,
-  type ReactNode,
-} from "react";
+import { forwardRef, useMemo, useState, type ButtonHTMLAttributes, type ReactNode } from "react";
 import type { PlainSla } from "../core/limits.js";
 import { Details } from "./details.js";
-import { judgeReading, nextChangeMs } from "./reading.js";
+import type { Sources } from "./options.js";
 import { standaloneReading, type Timestamp } from "./standalone.js";
-import { useStore } from "./use-freshness.js";
-import {
-  createView,
-  describe,
-  toFreshness,
-  type Frame,
-  type Freshness,
-  type Sources,
-} from "./view.js";
+import type { Store } from "./store.js";
+import { useLiveStore, useProvidedStore } from "./use-freshness.js";
+import { createView, describe, judgeReading, viewOf, type Freshness } from "./view.js";
 
 export interface FreshnessBadgeProps extends Omit<
   ButtonHTMLAttributes<HTMLButtonElement>,
@@ -35,7 +22,7 @@ export interface FreshnessBadgeProps extends Omit<
   asOf?: Timestamp;
   /** The limit for `asOf`, such as `"2h"`. Default: `"none"`, which shows the age and no verdict. */
   sla?: PlainSla;
-  /** Shorter words and no padding, for table cells and card corners. */
+  /** The age alone, in smaller type, for table cells and card corners. */
   compact?: boolean;
   /** Draws the inside of the badge in place of its text. */
   children?: (freshness: Freshness) => ReactNode;
@@ -49,74 +36,50 @@ export interface FreshnessBadgeProps extends Omit<
  */
 export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>(
   function FreshnessBadge(props, ref) {
-    const { sources, asOf, sla, compact, children, className, onClick, ...rest } = props;
+    const { sources, asOf, sla, compact, children, className = "", onClick, ...rest } = props;
     const standsAlone = "asOf" in props || sla !== undefined;
-    const store = useStore(standsAlone);
+    const provided = useProvidedStore(standsAlone);
     const own = useMemo(
-      () => standsAlone && standaloneReading(asOf, sla ?? "none", store.now()),
-      [standsAlone, asOf, sla, store],
+      () => standsAlone && standaloneReading(asOf, sla ?? "none", provided.now()),
+      [standsAlone, asOf, sla, provided],
     );
     const [anchor, setAnchor] = useState<HTMLButtonElement | null>(null);
 
-    function viewIn(frame: Frame) {
-      if (!own) return frame.view(sources);
-      // Custom markup cannot be hydrated against another moment's, so it starts as loading.
-      if (children && frame === store.serverFrame) return createView([], frame, 0, true);
-      const nowMs = store.now();
-      store.wakeIn(nextChangeMs(own, nowMs) - nowMs);
-      return createView([judgeReading(own, nowMs)], frame, nowMs);
-    }
-
-    // A plain badge subscribes to its words alone, so that it renders only when they change.
-    function select(frame: Frame) {
-      if (children || anchor) return frame;
-      const view = viewIn(frame);
-      return `${own && frame === store.serverFrame ? "server" : ""}|${view.state}|${describe(view, frame, compact)}`;
-    }
-    const selected = useSyncExternalStore(
-      store.subscribe,
-      () => select(store.frame),
-      () => select(store.serverFrame),
-    );
-    const frame = typeof selected !== "string" ? selected : undefined;
-    let key: string | undefined, state: string | undefined, content: ReactNode;
-    const view = frame && viewIn(frame);
-    if (view) {
-      key = "";
-      state = view.state;
-      content = children ? children(toFreshness(view, frame)) : describe(view, frame, compact);
-    } else {
-      [, key, state, content] = /(\w*)\|(\w+)\|(.*)/s.exec(selected as string) ?? [];
-    }
+    const viewIn = (store: Store) =>
+      own ? createView(store, [judgeReading(store, own)]) : viewOf(store, sources);
+    const store = useLiveStore(provided, () => {
+      const view = viewIn(provided);
+      // A plain, closed badge renders only when its words change.
+      return children || anchor ? provided.views : view.state + describe(provided, view);
+    });
+    const view = viewIn(store);
+    // A lone badge's HTML was drawn at another moment. React leaves what differs at hydration as it
+    // is, so a new key replaces the element straight afterwards.
+    const mayDiffer = own && store !== provided;
 
     return (
       <>
         <button
-          // A lone badge's HTML was drawn at another moment, and React does not patch what
-          // differs at hydration. A new key replaces the element straight afterwards.
-          key={key}
+          key={String(mayDiffer)}
           suppressHydrationWarning
           ref={ref}
           type="button"
-          className={className ? `fk-badge ${className}` : "fk-badge"}
-          data-status={state}
-          data-compact={compact || undefined}
+          className={`fk-badge ${className}`}
+          data-status={view.state}
+          data-compact={compact}
           aria-haspopup="dialog"
           aria-expanded={anchor !== null}
           onClick={(event) => {
             onClick?.(event);
-            if (event.defaultPrevented) return;
+            if (!event.defaultPrevented) setAnchor(anchor ? null : event.currentTarget);
             // Or the browser would toggle the popover a second time.
             event.preventDefault();
-            setAnchor(anchor ? null : event.currentTarget);
           }}
           {...rest}
         >
-          {content}
+          {children && !mayDiffer ? children(view) : describe(store, view, compact)}
         </button>
-        {anchor && view && (
-          <Details view={view} frame={frame} anchor={anchor} setAnchor={setAnchor} />
-        )}
+        {anchor && <Details store={store} view={view} anchor={anchor} setAnchor={setAnchor} />}
       </>
     );
   },

@@ -2,17 +2,12 @@
 
 import { forwardRef, useState, type HTMLAttributes, type ReactNode } from "react";
 import { isWorse } from "../core/status.js";
-import { ReloadButton } from "./details.js";
-import type { Judged } from "./reading.js";
-import { useFrame } from "./use-freshness.js";
-import {
-  sortWorstFirst,
-  toFreshness,
-  type Frame,
-  type Freshness,
-  type Sources,
-  type View,
-} from "./view.js";
+import { action, reloadPage } from "./action.js";
+import type { Sources } from "./options.js";
+import type { Store } from "./store.js";
+import { useLiveStore, useProvidedStore } from "./use-freshness.js";
+import { changedSince, viewOf, type Freshness, type Judged, type View } from "./view.js";
+import { ageText, clockTime, limitText, say } from "./wording.js";
 
 export interface StaleBannerProps extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   /** One source id or several. Default: all that the provider has. */
@@ -26,31 +21,24 @@ export interface StaleBannerProps extends Omit<HTMLAttributes<HTMLDivElement>, "
 /** The rest fold away, so that 50 late sources do not push the dashboard off the screen. */
 const LISTED = 3;
 
-const isLate = ({ hasSla, status }: Judged) => hasSla && status !== "fresh";
-
-function hasWorsened(view: View, before: View): boolean {
-  const statuses = new Map(before.judged.map(({ id, status }) => [id, status]));
-  return view.judged.some(
-    (source) => source.hasSla && isWorse(source.status, statuses.get(source.id) ?? "fresh"),
-  );
-}
-
 /** How old, against what limit, whose, and what went wrong. */
-function explainLate(judged: Judged, frame: Frame): string {
-  const { say, nowMs } = frame;
-  const { source, asOfMs, warnAtMs } = judged;
-  const { dueAt, businessLimitMs, owner, problem } = source;
-  const age = frame.age(judged, nowMs);
+function explainLate(store: Store, source: Judged): string {
+  const { asOfMs, warnAtMs, dueAt, businessLimitMs, owner, problem } = source;
   const limitMs = businessLimitMs ?? (asOfMs && warnAtMs && warnAtMs - asOfMs);
   return [
-    age && say("updated", age),
+    asOfMs && say(store, "updated", ageText(store, source)!),
     !dueAt &&
       limitMs &&
-      say(businessLimitMs ? "businessLimit" : "limit", frame.duration(limitMs, !businessLimitMs)),
-    owner && say("ownedBy", owner),
-    problem && frame.explain(problem),
+      say(
+        store,
+        businessLimitMs ? "businessLimit" : "limit",
+        limitText(store, limitMs, !businessLimitMs),
+      ),
+    owner && say(store, "ownedBy", owner),
     // After a failed check, or with newer data waiting, the load may well have arrived.
-    dueAt && !problem && !judged.isBehind && say("missed", frame.clockTime(dueAt, nowMs)),
+    problem
+      ? say(store, problem.reason, problem.meaning)
+      : dueAt && !source.isBehind && say(store, "missed", clockTime(store, dueAt)),
   ]
     .filter(Boolean)
     .join(" · ");
@@ -62,29 +50,29 @@ function explainLate(judged: Judged, frame: Frame): string {
  * @example <StaleBanner dismissible />
  */
 export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function StaleBanner(
-  { sources, dismissible, children, className, ...rest },
+  { sources, dismissible, children, className = "", ...rest },
   ref,
 ) {
-  const frame = useFrame();
-  const { say } = frame;
-  const view = frame.view(sources);
-  const { state, shown, isBehind } = view;
+  const provided = useProvidedStore();
+  const store = useLiveStore(provided, () => provided.views);
+  const view = viewOf(store, sources);
 
   // The dismissed view follows recoveries, so that a source that is late again counts as news.
   const [dismissed, setDismissed] = useState<View>();
-  if (dismissed && dismissed !== view)
-    setDismissed(hasWorsened(view, dismissed) ? undefined : view);
+  if (dismissed && dismissed !== view) {
+    setDismissed(changedSince(dismissed, view, isWorse).length ? undefined : view);
+  }
   const dismiss = () => setDismissed(view);
 
-  const late = sortWorstFirst(view.judged.filter(isLate));
-  const isShown = !dismissed && (shown ? late.length > 0 : state === "unknown");
+  const late = view.ranked.filter((source) => source.hasSla && source.status !== "fresh");
+  const isShown = !dismissed && (view.ranked.length ? late.length > 0 : !view.isLoading);
   const list = (some: Judged[]) => (
     <ul>
-      {some.map((judged) => (
-        <li key={judged.id} data-status={judged.status}>
-          <strong>{judged.source.label}</strong>{" "}
+      {some.map((source) => (
+        <li key={source.id} data-status={source.status}>
+          <strong>{source.label}</strong>{" "}
           {/* The server's Intl data can differ from the browser's. */}
-          <span suppressHydrationWarning>{explainLate(judged, frame)}</span>
+          <span suppressHydrationWarning>{explainLate(store, source)}</span>
         </li>
       ))}
     </ul>
@@ -93,33 +81,31 @@ export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function
   return (
     <div
       ref={ref}
-      className={className ? `fk-banner ${className}` : "fk-banner"}
-      data-status={state}
+      className={`fk-banner ${className}`}
+      data-status={view.state}
       hidden={!isShown}
       {...rest}
     >
       {isShown &&
-        (children?.({ ...toFreshness(view, frame), dismiss }) ?? (
+        (children ? (
+          children({ ...view, dismiss })
+        ) : (
           <>
             <div className="fk-summary">
-              <strong className="fk-title">
-                {say(shown?.isBehind ? "behindTitle" : `${state as "stale"}Title`)}
+              <strong>
+                {say(store, late[0]?.isBehind ? "behindTitle" : `${view.status as "stale"}Title`)}
               </strong>
               {list(late.slice(0, LISTED))}
               {late.length > LISTED && (
                 <details>
-                  <summary>{say("more", String(late.length - LISTED))}</summary>
+                  <summary>{say(store, "more", String(late.length - LISTED))}</summary>
                   {list(late.slice(LISTED))}
                 </details>
               )}
             </div>
             <div className="fk-actions">
-              {isBehind && <ReloadButton say={say} />}
-              {dismissible && (
-                <button type="button" className="fk-action" onClick={dismiss}>
-                  {say("dismiss")}
-                </button>
-              )}
+              {view.isBehind && action(store, "reload", reloadPage)}
+              {dismissible && action(store, "dismiss", dismiss)}
             </div>
           </>
         ))}

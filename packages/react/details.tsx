@@ -1,97 +1,79 @@
-import { useLayoutEffect, useRef, useState, type ReactElement } from "react";
-import { createView, describe, sortWorstFirst, type Frame, type View } from "./view.js";
+import { useCallback, type ReactElement } from "react";
+import { action, reloadPage } from "./action.js";
+import type { Store } from "./store.js";
+import { createView, describe, type View } from "./view.js";
+import { exactTime, say } from "./wording.js";
 
 interface DetailsProps {
+  store: Store;
   view: View;
-  frame: Frame;
   anchor: HTMLButtonElement;
   setAnchor: (anchor: null) => void;
-}
-
-export function ReloadButton({ say }: Pick<Frame, "say">): ReactElement {
-  return (
-    <button type="button" className="fk-action" onClick={() => location.reload()}>
-      {say("reload")}
-    </button>
-  );
-}
-
-// Not in JSX, where React 18 and 19 spell these attributes differently.
-function showPopover(
-  popover: HTMLElement,
-  anchor: HTMLButtonElement,
-  setAnchor: (anchor: null) => void,
-) {
-  popover.popover = "auto";
-  popover.ontoggle = (event) => event.newState === "closed" && setAnchor(null);
-  anchor.popoverTargetElement = popover;
-  // jsdom has no popovers.
-  popover.showPopover?.({ source: anchor });
-  popover.focus();
 }
 
 /**
  * A native popover, so no card can clip it and the browser handles Escape and outside clicks.
  * It is made of spans because a badge may sit in a paragraph; the breaks serve unstyled pages.
  */
-export function Details({ view, frame, anchor, setAnchor }: DetailsProps): ReactElement {
-  const { say, exactTime } = frame;
-  const ref = useRef<HTMLSpanElement>(null);
-  const [isChecking, setChecking] = useState(false);
-
-  useLayoutEffect(() => showPopover(ref.current!, anchor, setAnchor), [anchor, setAnchor]);
+export function Details({ store, view, anchor, setAnchor }: DetailsProps): ReactElement {
+  // Not in JSX, where React 18 and 19 spell these attributes differently.
+  const show = useCallback(
+    (popover: HTMLElement | null) => {
+      // oxlint-disable-next-line react/immutability -- a DOM node
+      anchor.popoverTargetElement = popover;
+      if (!popover) return;
+      popover.popover = "auto";
+      popover.ontoggle = (event) => event.newState === "closed" && setAnchor(null);
+      // jsdom has no popovers.
+      popover.showPopover?.({ source: anchor });
+      popover.focus();
+    },
+    [anchor, setAnchor],
+  );
 
   return (
-    // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role
-    <span ref={ref} className="fk-details" role="dialog" aria-label={say("details")} tabIndex={-1}>
-      {sortWorstFirst(view.judged).map((judged) => {
-        const { source } = judged;
-        const own = createView([judged], frame, frame.nowMs);
-        const times = {
-          asOf: source.asOfDay ?? source.asOf,
-          lastLoadedAt: source.lastLoadedAt,
-          measuredAt: source.measuredAt,
-          dueAt: source.dueAt ?? source.warnAt,
-        };
-        const fact = (name: keyof typeof times | "owner", value: string | null) =>
+    <span
+      ref={show}
+      className="fk-details"
+      // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role
+      role="dialog"
+      aria-label={say(store, "details")}
+      tabIndex={-1}
+    >
+      {view.ranked.map((source) => {
+        const { problem } = source;
+        const own = createView(store, [source]);
+        const fact = (
+          name: "asOf" | "lastLoadedAt" | "measuredAt" | "dueAt" | "owner",
+          value = source[name],
+        ) =>
           value && (
-            <span key={name} className="fk-fact">
-              <span>{say(name)}</span> <bdi>{name === "owner" ? value : exactTime(value)}</bdi>
+            <span>
+              <span>{say(store, name)}</span> {name === "owner" ? value : exactTime(store, value)}
               <br />
             </span>
           );
         return (
           <span key={source.id} className="fk-source" data-status={own.state}>
-            <strong>{source.label}</strong>{" "}
-            <span className="fk-verdict">{describe(own, frame)}</span>
+            <strong>{source.label}</strong> <b>{describe(store, own)}</b>
             <br />
-            {source.problem && (
-              <span className="fk-problem">
-                {frame.explain(source.problem)}
+            {problem && (
+              <em>
+                {say(store, problem.reason, problem.meaning)}
                 <br />
-              </span>
+              </em>
             )}
-            {Object.entries(times).map(([name, iso]) => fact(name as keyof typeof times, iso))}
-            {fact("owner", source.owner)}
+            {fact("asOf", source.asOfDay ?? source.asOf)}
+            {fact("lastLoadedAt")}
+            {fact("measuredAt")}
+            {fact("dueAt", source.dueAt ?? source.warnAt)}
+            {fact("owner")}
           </span>
         );
       })}
       <span className="fk-actions">
-        {view.isBehind && <ReloadButton say={say} />}
-        {frame.canRefresh && (
-          <button
-            type="button"
-            className="fk-action"
-            aria-busy={isChecking}
-            onClick={async () => {
-              setChecking(true);
-              await frame.refresh();
-              setChecking(false);
-            }}
-          >
-            {say("refresh")}
-          </button>
-        )}
+        {view.isBehind && action(store, "reload", reloadPage)}
+        {store.refetch && action(store, "refresh", view.refresh)}
       </span>
     </span>
   );

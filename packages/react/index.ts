@@ -9,7 +9,7 @@ export type {
 export { FreshnessBadge, type FreshnessBadgeProps } from "./badge.js";
 export { StaleBanner, type StaleBannerProps } from "./banner.js";
 export type { Messages } from "./messages.js";
-export type { Fetcher } from "./poll.js";
+export type { Fetcher } from "./options.js";
 export { FreshnessProvider, type FreshnessProviderProps } from "./provider.js";
 export { useFreshness } from "./use-freshness.js";
 export type { Freshness } from "./view.js";

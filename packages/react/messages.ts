@@ -11,7 +11,6 @@ export const ENGLISH = {
   stale: "Stale · {text}",
   behind: "{text} · Newer data available",
   unknown: "Freshness unknown",
-  unknownCompact: "Unknown",
   loading: "Checking freshness…",
 
   warningTitle: "Some data is late",

@@ -1,53 +1,30 @@
 import { QueryObserver, type QueryClient } from "@tanstack/react-query";
-import type { FreshnessSnapshot } from "../core/snapshot.js";
+import { createCatchUp } from "./catch-up.js";
 import { stopwatchMs } from "./clock.js";
 import { isSnapshot } from "./is-snapshot.js";
-import type { Store } from "./store.js";
 
-/** What to ask for: a dashboard, some sources, or (neither) every source. */
-export interface Scope {
-  dashboard?: string;
-  sources?: string[];
-}
-
-/** Gets a snapshot by other means than `endpoint`. `signal` aborts at the timeout. */
-export type Fetcher = (request: Scope & { signal: AbortSignal }) => Promise<FreshnessSnapshot>;
-
-export interface RequestOptions {
-  /** The URL of the snapshot route, such as `"/api/freshness"`. */
-  endpoint?: string;
-  /** Sent to `endpoint`. A function is called for each poll, for tokens that expire. */
-  headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>);
-  /** As in `fetch`. Use `"include"` for cookies on another origin. */
-  credentials?: RequestCredentials;
-  /** Replaces `endpoint`, for GraphQL or an API client. */
-  fetcher?: Fetcher;
-}
+import { takeAnswer, type Store } from "./store.js";
 
 const TIMEOUT_MS = 10_000;
 /** Proxies refuse long URLs. Past this the request is for all sources, and the store picks. */
 const MAX_IDS_LENGTH = 2000;
 
-export async function requestSnapshot(
-  { endpoint = "", headers, credentials, fetcher }: RequestOptions,
-  scope: Scope,
-  signal: AbortSignal,
-): Promise<unknown> {
+async function request({ options, scope }: Store, signal: AbortSignal): Promise<unknown> {
+  const { endpoint = "", headers, credentials, fetcher } = options;
   if (fetcher) return fetcher({ ...scope, signal });
-  const name = scope.dashboard ? "dashboard" : "sources";
-  const value = encodeURIComponent(String(scope[name] ?? ""));
-  const query = `${endpoint.includes("?") ? "&" : "?"}${name}=${value}`;
-  const response = await fetch(endpoint + (value && value.length < MAX_IDS_LENGTH ? query : ""), {
-    headers: typeof headers === "function" ? await headers() : headers,
-    credentials,
-    signal,
-    cache: "no-store",
-  });
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  return response.json();
+  const query = String(new URLSearchParams(scope as Record<string, string>));
+  const separator = endpoint.includes("?") ? "&" : "?";
+  const response = await fetch(
+    query && query.length < MAX_IDS_LENGTH ? endpoint + separator + query : endpoint,
+    {
+      headers: typeof headers === "function" ? await headers() : headers,
+      credentials,
+      signal,
+      cache: "no-store",
+    },
+  );
+  return response.ok ? response.json() : response;
 }
-
-let pollCount = 0;
 
 /**
  * Polls until the returned function is called.
@@ -55,69 +32,60 @@ let pollCount = 0;
  * TanStack Query decides when to ask. Answers go straight to the store and are never read back
  * from its cache, so restored, placeholder or selected data cannot pass for a live answer.
  */
-export function startPolling(
-  store: Store,
-  client: QueryClient,
-  intervalMs: number,
-  request: (signal: AbortSignal) => Promise<unknown>,
-  onAnswer: () => void,
-): () => void {
-  let controller: AbortController | undefined;
-  let isStopped = false;
-  let lostMs: number | undefined;
+export function startPolling(store: Store, client: QueryClient, intervalMs: number): () => void {
+  const catchUp = createCatchUp(store, client);
+  let lostMs = 0;
 
-  async function poll() {
+  // Never throws: the app's global error handlers are not for this query.
+  async function poll({ signal }: { signal: AbortSignal }) {
     const sentMs = stopwatchMs();
-    const current = (controller = new AbortController());
-    const timeout = setTimeout(() => current.abort(), Math.min(intervalMs, TIMEOUT_MS));
-    try {
-      // The race ends the wait even for a fetcher that ignores its signal.
-      const answer = await Promise.race([
-        request(current.signal),
-        new Promise((_, reject) => (current.signal.onabort = () => reject(current.signal.reason))),
-      ]);
-      if (!isSnapshot(answer)) throw new Error("the answer is not a snapshot");
-      lostMs = undefined;
-      store.receive(answer, sentMs);
-      onAnswer();
-    } catch (error) {
-      if (isStopped) return null;
-      if (lostMs === undefined) console.warn("freshness-kit: a poll failed:", error);
+    const controller = new AbortController();
+    let timeout: ReturnType<typeof setTimeout> | undefined;
+    const answer = await new Promise((resolve) => {
+      // Ends the wait even for a fetcher that ignores its signal.
+      const giveUp = (signal.onabort = () => {
+        resolve("timeout");
+        controller.abort();
+      });
+      timeout = setTimeout(giveUp, Math.min(intervalMs, TIMEOUT_MS));
+      request(store, controller.signal).then(resolve, resolve);
+    });
+    clearTimeout(timeout);
+    lostMs = 0;
+    if (isSnapshot(answer)) {
+      takeAnswer(store, answer, sentMs);
+      void catchUp();
+    } else if (!signal.aborted) {
       lostMs = stopwatchMs() - sentMs;
-      store.fail();
-    } finally {
-      clearTimeout(timeout);
+      if (!store.failures++) console.warn("freshness-kit:", answer);
     }
     store.tick();
-    // Never throws: the app's global error handlers are not for this query.
     return null;
   }
 
   // Every option that decides when to fetch is pinned, against the app's own defaults.
   const observer = new QueryObserver(client, {
-    queryKey: ["freshness-kit", pollCount++],
+    // A key that no restored cache and no other provider can hold.
+    queryKey: ["freshness-kit", Math.random()],
     queryFn: poll,
     enabled: true,
     staleTime: 0,
     gcTime: 0,
     persister: undefined,
     networkMode: "always",
-    refetchOnMount: true,
+
     refetchOnWindowFocus: true,
     refetchOnReconnect: true,
     refetchIntervalInBackground: false,
     // Time lost to a hung request does not put off the next one.
-    refetchInterval: () => Math.max(1, intervalMs - (lostMs ?? 0)),
+    refetchInterval: () => Math.max(1, intervalMs - lostMs),
   });
-  const unsubscribe = observer.subscribe(() => {});
-  store.refetch = () => observer.refetch({ cancelRefetch: false });
+  observer.subscribe(() => {});
+  store.refetch = () => observer.refetch();
   client.mount();
 
   return () => {
-    isStopped = true;
-    store.refetch = undefined;
-    controller?.abort();
-    unsubscribe();
+    observer.destroy();
     client.unmount();
   };
 }

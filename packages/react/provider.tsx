@@ -1,42 +1,17 @@
 "use client";
 
 import { QueryClient, QueryClientContext } from "@tanstack/react-query";
-import { useContext, useEffect, useMemo, useRef, type ReactElement, type ReactNode } from "react";
-import { DAY_MS, parseDuration, type Duration } from "../core/duration.js";
-import type { FreshnessSnapshot } from "../core/snapshot.js";
+import { useContext, useEffect, useMemo, type ReactElement, type ReactNode } from "react";
+import { DAY_MS, parseDuration } from "../core/duration.js";
 import { startAnnouncing } from "./announcer.js";
-import { createCatchUp, type OnNewData } from "./catch-up.js";
 import { isSnapshot } from "./is-snapshot.js";
-import { requestSnapshot, startPolling, type RequestOptions, type Scope } from "./poll.js";
-import { createStore } from "./store.js";
+import type { ProviderOptions, Scope } from "./options.js";
+import { startPolling } from "./poll.js";
+import { createStore, takePageSnapshot } from "./store.js";
 import { StoreContext } from "./use-freshness.js";
-import type { Sources } from "./view.js";
-import type { WordingOptions } from "./wording.js";
 
-export interface FreshnessProviderProps extends RequestOptions, WordingOptions {
-  /** What `freshness.load()` gave in the page's loader: the reading that the page's data came with. */
-  snapshot?: FreshnessSnapshot | null;
-  /** The dashboard to poll. Default: the snapshot's. */
-  dashboard?: string;
-  /** The sources to poll. Default: the snapshot's, or all. */
-  sources?: Sources;
-  /** A duration or milliseconds, up to a day. Default: `"15s"`. */
-  pollInterval?: Duration | number;
-  /**
-   * Called with the ids of sources that have newer data. Reload the page's data here: once this
-   * returns, or its promise resolves, the page counts as caught up.
-   */
-  onNewData?: OnNewData;
+export interface FreshnessProviderProps extends ProviderOptions {
   children?: ReactNode;
-}
-
-function scopeOf(
-  { dashboard, sources }: FreshnessProviderProps,
-  snapshot?: FreshnessSnapshot,
-): Scope {
-  if (!sources) dashboard ??= snapshot?.dashboard ?? undefined;
-  if (dashboard) return { dashboard };
-  return { sources: sources ? [sources].flat() : snapshot?.sources.map((source) => source.id) };
 }
 
 /**
@@ -45,55 +20,44 @@ function scopeOf(
  * @example <FreshnessProvider snapshot={snapshot} endpoint="/api/freshness">…</FreshnessProvider>
  */
 export function FreshnessProvider(props: FreshnessProviderProps): ReactElement {
-  const { endpoint, dashboard, pollInterval = "15s", locale, messages, timeZone } = props;
-  const intervalMs = typeof pollInterval === "number" ? pollInterval : parseDuration(pollInterval);
-  if (!intervalMs || intervalMs < 0 || intervalMs > DAY_MS) {
-    throw new Error(`pollInterval: cannot use "${pollInterval}"; try "15s", and at most "1d"`);
+  const { snapshot: given, endpoint, sources, pollInterval = "15s" } = props;
+  const intervalMs = typeof pollInterval === "string" ? parseDuration(pollInterval)! : pollInterval;
+  if (!(intervalMs > 0 && intervalMs <= DAY_MS)) {
+    throw new Error(`pollInterval: cannot use "${pollInterval}"; try "15s"`);
   }
+  const dashboard = props.dashboard ?? (sources ? null : given?.dashboard);
   // Anything else, such as the last dashboard's snapshot during a navigation, is no evidence.
-  const snapshot = useMemo(() => {
-    const given = props.snapshot;
-    return isSnapshot(given) && (!dashboard || dashboard === (given.dashboard ?? dashboard))
-      ? given
-      : undefined;
-  }, [props.snapshot, dashboard]);
+  const snapshot = useMemo(
+    () =>
+      isSnapshot(given) && (!dashboard || dashboard === (given.dashboard ?? dashboard))
+        ? given
+        : undefined,
+    [given, dashboard],
+  );
+  const scope: Scope = dashboard
+    ? { dashboard }
+    : { sources: sources ? [sources].flat() : snapshot?.sources.map((source) => source.id) };
 
   const polls = Boolean(endpoint || props.fetcher);
-  const scopeKey = JSON.stringify(scopeOf(props, snapshot));
-  const [store, scope] = useMemo(() => {
-    const parsed: Scope = JSON.parse(scopeKey);
-    return [createStore({ ...props, snapshot, polls, ids: parsed.sources }), parsed];
-    // Another scope or server starts afresh. Other props reach the store through effects.
-    // oxlint-disable-next-line react/exhaustive-deps
-  }, [scopeKey, endpoint, polls]);
+  const scopeKey = JSON.stringify([scope, endpoint, polls]);
 
-  // Inline callbacks and headers are new in every render, and must not restart the polling.
-  const current = useRef(props);
+  // Another scope or server starts afresh. Other props reach the store through effects, so that
+  // inline callbacks and headers do not restart the polling.
+  // oxlint-disable-next-line react/exhaustive-deps
+  const store = useMemo(() => createStore(props, scope, snapshot), [scopeKey]);
+
+  useEffect(() => snapshot && takePageSnapshot(store, snapshot), [store, snapshot]);
   useEffect(() => {
-    current.current = props;
+    // oxlint-disable-next-line react/immutability -- the store is mutable state outside React
+    store.options = props;
   });
-
-  useEffect(() => {
-    store.setSnapshot(snapshot);
-    store.setWording({ locale, messages, timeZone });
-    store.tick();
-  }, [store, snapshot, locale, messages, timeZone]);
-
+  useEffect(() => store.tick(), [store, snapshot, props.locale, props.messages, props.timeZone]);
   useEffect(() => startAnnouncing(store), [store]);
 
   const appClient = useContext(QueryClientContext);
   useEffect(() => {
-    if (!polls) return;
-    const client = appClient ?? new QueryClient();
-    const catchUp = createCatchUp(store, client);
-    return startPolling(
-      store,
-      client,
-      intervalMs,
-      (signal) => requestSnapshot(current.current, scope, signal),
-      () => void catchUp(current.current.onNewData),
-    );
-  }, [store, scope, polls, appClient, intervalMs]);
+    if (polls) return startPolling(store, appClient ?? new QueryClient(), intervalMs);
+  }, [store, polls, appClient, intervalMs]);
 
   return <StoreContext.Provider value={store}>{props.children}</StoreContext.Provider>;
 }

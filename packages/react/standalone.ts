@@ -5,35 +5,32 @@ import { blankSource, readingOf, type Reading } from "./reading.js";
 
 export type Timestamp = Date | string | number | null | undefined;
 
-const ISO = /^(\d{4}-\d\d-(\d\d))(?:[T ]([\d:.]+) ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?$/i;
+function parseTimestamp(asOf: Timestamp): number {
+  // As milliseconds, a smaller number would be 1973 at the latest.
+  if (typeof asOf !== "string") return Number(asOf) * (Number(asOf) < 1e11 ? 1000 : 1);
+  // Date.parse alone would read a missing zone as the viewer's, and 30 February as March.
+  const day = asOf.slice(0, 10);
+  if (!new Date(day).toJSON()?.startsWith(`${day}T`)) return NaN;
+  return Date.parse(/[T ][\d:.]+$/i.test(asOf) ? `${asOf}Z` : asOf);
+}
 
 /** The reading behind a badge that was given its own `asOf`. */
 export function standaloneReading(asOf: Timestamp, sla: PlainSla, nowMs: number): Reading {
   const limits = parsePlainSla(sla);
-  const source = blankSource("", "unreadable-timestamp", "The time is missing or unreadable.");
-  let asOfMs = Number(asOf);
-  if (typeof asOf === "string") {
-    // Date.parse alone would read a missing zone as the viewer's, and 30 February as March.
-    const [, day = "", dayOfMonth, time, hours = "+00", minutes = "00"] =
-      ISO.exec(asOf.trim()) ?? [];
-    const isRealDay = new Date(day).getUTCDate() === Number(dayOfMonth);
-    asOfMs = isRealDay ? Date.parse(`${day}T${time ?? "00:00"}${hours}:${minutes}`) : NaN;
-    source.asOfDay = isRealDay && !time ? day : null;
-  } else if (typeof asOf === "number" && asOf < 1e11) {
-    // As milliseconds this would be 1973 at the latest.
-    asOfMs *= 1000;
-  }
-
-  if (asOfMs > nowMs + MAX_DRIFT_MS) {
-    return readingOf(blankSource("", "future-timestamp", "The time is in the future."));
-  }
-  if (asOfMs > 0) {
-    const after = (limitMs?: number | null) => toIso(limitMs ? asOfMs + limitMs : null);
-    source.asOf = toIso(asOfMs);
-    source.warnAt = after(limits?.warnAfterMs);
-    source.staleAt = after(limits?.staleAfterMs);
-    source.hasSla = limits !== null;
-    source.problem = null;
-  }
-  return readingOf(source);
+  const given = typeof asOf === "string" ? asOf.trim() : asOf;
+  const asOfMs = parseTimestamp(given);
+  const isFuture = asOfMs > nowMs + MAX_DRIFT_MS;
+  const after = (limitMs?: number | null) => toIso(limitMs ? asOfMs + limitMs : null);
+  return readingOf({
+    ...blankSource("", isFuture ? "future-timestamp" : "unreadable-timestamp"),
+    ...(asOfMs > 0 &&
+      !isFuture && {
+        asOf: toIso(asOfMs),
+        asOfDay: (given as string).length === 10 ? (given as string) : null,
+        warnAt: after(limits?.warnAfterMs),
+        staleAt: after(limits?.staleAfterMs),
+        hasSla: limits !== null,
+        problem: null,
+      }),
+  });
 }

@@ -1,141 +1,121 @@
-import type { FreshnessSnapshot, Problem } from "../core/snapshot.js";
+import type { FreshnessSnapshot } from "../core/snapshot.js";
 import { stopwatchMs } from "./clock.js";
-import { blankSource, judgeReading, nextChangeMs, readingOf, type Reading } from "./reading.js";
-import { createTicker, type Ticker } from "./ticker.js";
-import { createView, type Frame, type View } from "./view.js";
-import { createWording, type Wording, type WordingOptions } from "./wording.js";
+import type { ProviderOptions, Scope } from "./options.js";
+import { readingOf, type Reading } from "./reading.js";
+import type { View } from "./view.js";
 
-type Readings = Map<string, Reading>;
+/** Age text changes on shared ticks. Status does not wait for one: see `wakeAt`. */
+const TICK_MS = 15_000;
 
-export interface Store extends Ticker {
-  frame: Frame;
-  /** The snapshot as of its own `now`: what the server drew, however late hydration comes. */
-  serverFrame: Frame;
+/** What one provider knows, and the one timer that tells its components. */
+export interface Store {
+  options: ProviderOptions;
+  scope: Scope;
   /** The best estimate of the server's clock. */
   now: () => number;
   /** The newest readings known. */
-  latest?: Readings;
+  latest?: Map<string, Reading>;
   /** The readings that the page's data came with. */
-  onPage: Readings;
-  /** Set while polling. */
+  onPage: Map<string, Reading>;
+  /** The server's clock in the last live answer. */
+  liveMs?: number;
+  /** Polls that failed in a row. */
+  failures: number;
+  /** This tick's roll-ups, by scope. */
+  views: Map<string, View>;
+  /** A copy that stays as the server drew it, however late hydration comes. */
+  server?: Store;
+  /** Only where there is polling. */
   refetch?: () => Promise<unknown>;
-  /** Takes the provider's props. */
-  setSnapshot: (snapshot: FreshnessSnapshot | undefined) => void;
-  setWording: (options: WordingOptions) => void;
-  /** Takes a live answer to a request that was sent at `sentMs` on the stopwatch. */
-  receive: (snapshot: FreshnessSnapshot, sentMs: number) => void;
-  /** Takes a failed poll. */
-  fail: () => void;
+  subscribe: (listener: () => void) => () => void;
+  tick: () => void;
+  /** Brings the next tick forward. */
+  wakeAt: (atMs: number) => void;
 }
 
-interface StoreOptions extends WordingOptions {
-  snapshot?: FreshnessSnapshot;
-  ids?: readonly string[];
-  polls?: boolean;
+/** The timer runs only while something listens and the tab shows. */
+export function createStore(
+  options: ProviderOptions,
+  scope: Scope,
+  snapshot?: FreshnessSnapshot,
+): Store {
+  const listeners = new Set<() => void>();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let dueMs = Infinity;
+
+  function wakeAt(atMs: number) {
+    if (atMs < dueMs && listeners.size && !document.hidden) {
+      dueMs = atMs;
+      clearTimeout(timer);
+      timer = setTimeout(tick, atMs - store.now());
+    }
+  }
+
+  function tick() {
+    clearTimeout(timer);
+    dueMs = Infinity;
+    wakeAt(store.now() + TICK_MS);
+    store.views = new Map();
+    for (const listener of listeners) listener();
+  }
+
+  // Timers stand still during sleep; these are the first signs of waking.
+  function listen(method: "addEventListener" | "removeEventListener") {
+    document[method]("visibilitychange", tick);
+    window[method]("focus", tick);
+    tick();
+  }
+
+  const store: Store = {
+    options,
+    scope,
+    now: () => Date.now(),
+    onPage: new Map(),
+    failures: 0,
+    views: new Map(),
+    tick,
+    wakeAt,
+    subscribe(listener) {
+      if (listeners.add(listener).size === 1) listen("addEventListener");
+      return () => {
+        listeners.delete(listener);
+        if (!listeners.size) listen("removeEventListener");
+      };
+    },
+  };
+  if (snapshot) takePageSnapshot(store, snapshot);
+  store.server = {
+    ...store,
+    now: () => (snapshot ? Date.parse(snapshot.now) : Date.now()),
+    views: new Map(),
+  };
+  return store;
 }
 
-const UNREACHABLE: Problem = { reason: "unreachable", meaning: "The server could not be reached." };
-
-function readAll({ sources }: FreshnessSnapshot): Readings {
+function readAll({ sources }: FreshnessSnapshot) {
   return new Map(sources.map((source) => [source.id, readingOf(source)]));
 }
 
-/** What one provider knows, and the frames that its components draw. */
-export function createStore({ ids, polls = false, ...options }: StoreOptions): Store {
-  let wording = createWording(options);
-  let snapshotProp: FreshnessSnapshot | undefined;
-  /** The server's clock minus the stopwatch. */
-  let offsetMs: number | undefined;
-  let liveNow: string | undefined;
-  let failures = 0;
+function setClock(store: Store, serverMs: number, atMs: number) {
+  store.now = () => serverMs + stopwatchMs() - atMs;
+}
 
-  const refresh = async () => {
-    await store.refetch?.();
-  };
+/** Takes the snapshot that the page's data came with. */
+export function takePageSnapshot(store: Store, snapshot: FreshnessSnapshot): void {
+  const takenMs = Date.parse(snapshot.now);
+  store.onPage = readAll(snapshot);
+  // A router's cache can hand back a snapshot that is older than the last answer.
+  if (takenMs >= (store.liveMs ?? 0)) store.latest = new Map(store.onPage);
+  // HTML can be hours old and the viewer's clock hours slow: the later of the two is safer.
+  setClock(store, Math.max(takenMs, store.now()), stopwatchMs());
+}
 
-  function createFrame(nowMs: number, words: Wording): Frame {
-    const { latest, onPage } = store;
-    // One dropped poll between good ones is no outage.
-    const isDown = failures > (latest ? 1 : 0);
-    const isLoading = polls && !latest && !isDown;
-    const views = new Map<string | undefined, View>();
-
-    function judgeSource(id: string) {
-      let reading =
-        latest?.get(id) ??
-        readingOf(blankSource(id, "not-configured", "This source is not being checked."));
-      if (isDown) {
-        reading = {
-          ...reading,
-          hasProblem: true,
-          source: { ...reading.source, problem: UNREACHABLE },
-        };
-      }
-      return judgeReading(reading, nowMs, onPage.get(id));
-    }
-
-    const frame: Frame = {
-      ...words,
-      nowMs,
-      refresh,
-      canRefresh: polls,
-      view(sources = ids) {
-        const key = sources?.toString();
-        let view = views.get(key);
-        if (!view) {
-          const scope =
-            typeof sources === "string" ? [sources] : new Set(sources ?? latest?.keys());
-          view = createView(isLoading ? [] : [...scope].map(judgeSource), frame, nowMs, isLoading);
-          views.set(key, view);
-        }
-        return view;
-      },
-    };
-    return frame;
-  }
-
-  const store = {
-    ...createTicker(() => {
-      const nowMs = store.now();
-      let nextMs = Infinity;
-      for (const reading of [...(store.latest?.values() ?? []), ...store.onPage.values()]) {
-        nextMs = Math.min(nextMs, nextChangeMs(reading, nowMs));
-      }
-      store.wakeIn(nextMs - nowMs);
-      store.frame = createFrame(nowMs, wording);
-    }),
-    onPage: new Map(),
-    now: () => (offsetMs === undefined ? Date.now() : stopwatchMs() + offsetMs),
-    setWording(changed) {
-      wording = createWording(changed);
-    },
-    setSnapshot(snapshot) {
-      if (!snapshot || snapshot === snapshotProp) return;
-      snapshotProp = snapshot;
-      store.onPage = readAll(snapshot);
-      const takenMs = Date.parse(snapshot.now);
-      // A router's cache can hand back a snapshot that is older than the last answer.
-      if (!liveNow || takenMs >= Date.parse(liveNow)) store.latest = store.onPage;
-      // HTML can be hours old and the viewer's clock hours slow: the later of the two is safer.
-      offsetMs = Math.max(takenMs, liveNow ? store.now() : Date.now()) - stopwatchMs();
-    },
-    receive(snapshot, sentMs) {
-      // The same `now` twice is a cache on the way, which must not stop the clock.
-      if (snapshot.now !== liveNow) offsetMs = Date.parse(snapshot.now) - sentMs;
-      liveNow = snapshot.now;
-      failures = 0;
-      store.latest = readAll(snapshot);
-    },
-    fail() {
-      failures++;
-    },
-  } as Store;
-
-  store.setSnapshot(options.snapshot);
-  store.frame = createFrame(store.now(), wording);
-  store.serverFrame = createFrame(
-    Date.parse(options.snapshot?.now ?? ""),
-    createWording(options, "UTC"),
-  );
-  return store;
+/** Takes a live answer to a request that left at `sentMs` on the stopwatch. */
+export function takeAnswer(store: Store, snapshot: FreshnessSnapshot, sentMs: number): void {
+  const takenMs = Date.parse(snapshot.now);
+  // The same `now` twice is a cache on the way, which must not stop the clock.
+  if (takenMs !== store.liveMs) setClock(store, takenMs, sentMs);
+  store.liveMs = takenMs;
+  store.latest = readAll(snapshot);
+  store.failures = 0;
 }

@@ -1,29 +1,25 @@
 "use client";
 
 import { createContext, useContext, useSyncExternalStore } from "react";
+import type { Sources } from "./options.js";
 import { createStore, type Store } from "./store.js";
-import { toFreshness, type Frame, type Freshness, type Sources } from "./view.js";
+import { viewOf, type Freshness } from "./view.js";
 
 export const StoreContext = createContext<Store | undefined>(undefined);
 
 /** The timer of all badges that have no provider. */
 let loneStore: Store | undefined;
-const getLoneStore = () => (loneStore ??= createStore({}));
+const getLoneStore = () => (loneStore ??= createStore({}, {}));
 
-export function useStore(standsAlone?: boolean): Store {
+export function useProvidedStore(standsAlone?: boolean): Store {
   const store = useContext(StoreContext) ?? (standsAlone && getLoneStore());
-  if (!store) throw new Error("freshness-kit: wrap the page in <FreshnessProvider>");
+  if (!store) throw new Error("freshness-kit: <FreshnessProvider> is missing");
   return store;
 }
 
-/** Renders again on every tick and answer. */
-export function useFrame(): Frame {
-  const store = useStore();
-  return useSyncExternalStore(
-    store.subscribe,
-    () => store.frame,
-    () => store.serverFrame,
-  );
+/** Renders again when `select` changes. Gives the server's copy until the page has hydrated. */
+export function useLiveStore(store: Store, select: () => object | string): Store {
+  return useSyncExternalStore(store.subscribe, select, () => null) ? store : store.server!;
 }
 
 /**
@@ -32,6 +28,9 @@ export function useFrame(): Frame {
  * @example const { status, ageText } = useFreshness("orders");
  */
 export function useFreshness(sources?: Sources): Freshness {
-  const frame = useFrame();
-  return toFreshness(frame.view(sources), frame);
+  const store = useProvidedStore();
+  return viewOf(
+    useLiveStore(store, () => store.views),
+    sources,
+  );
 }

@@ -1,10 +1,9 @@
 import type { SourceFreshness, Status } from "../core/snapshot.js";
-import { worstFirst, worstOf } from "../core/status.js";
-import type { Judged } from "./reading.js";
-import type { Wording } from "./wording.js";
-
-/** One id, several, or (left out) all that the provider has. */
-export type Sources = string | readonly string[];
+import { isWorse, judge, worstFirst } from "../core/status.js";
+import type { Sources } from "./options.js";
+import { blankSource, isNewer, readingOf, type Reading } from "./reading.js";
+import type { Store } from "./store.js";
+import { ageText, say } from "./wording.js";
 
 /** What `useFreshness` and render props give. */
 export interface Freshness {
@@ -28,60 +27,92 @@ export interface Freshness {
   refresh: () => Promise<void>;
 }
 
-/** Everything needed to draw any badge at one moment. It never changes once made. */
-export interface Frame extends Wording {
-  nowMs: number;
-  /** Computed once per distinct scope, however many components ask. */
-  view: (sources?: Sources) => View;
-  refresh: () => Promise<void>;
-  canRefresh: boolean;
-}
+/** A reading whose `status` is that of this moment. */
+export type Judged = Reading & { isBehind: boolean };
 
 /** The roll-up of one scope. */
-export interface View extends Pick<Freshness, "state" | "ageText" | "isBehind"> {
-  judged: Judged[];
-  /** The worst source, or the oldest where none has an SLA. */
-  shown: Judged | undefined;
+export interface View extends Freshness {
+  sources: Judged[];
+  /** Worst first, with sources that have no SLA last. */
+  ranked: Judged[];
 }
 
-export function createView(judged: Judged[], frame: Frame, nowMs: number, isLoading = false): View {
-  const shown = worstOf(judged) ?? sortWorstFirst(judged)[0];
-  const status = shown?.status ?? "unknown";
+/** Judges the latest reading, or the page's own once that is overdue and worse. */
+export function judgeReading(store: Store, latest: Reading): Judged {
+  const nowMs = store.now();
+  const onPage = store.onPage.get(latest.id) ?? latest;
+  const isBehind = isNewer(latest, onPage) && nowMs > (onPage.warnAtMs ?? Infinity);
+  const shown = isBehind && isWorse(judge(onPage, nowMs), judge(latest, nowMs)) ? onPage : latest;
+  for (const deadlineMs of [latest.warnAtMs, latest.staleAtMs, onPage.warnAtMs, onPage.staleAtMs]) {
+    if (deadlineMs && deadlineMs >= nowMs) store.wakeAt(deadlineMs + 1);
+  }
+  return { ...shown, status: judge(shown, nowMs), isBehind };
+}
+
+export function createView(store: Store, sources: Judged[], isLoading = false): View {
+  const ranked = [...sources].sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b));
+  const [first] = ranked;
+  const worst = first?.hasSla ? first : undefined;
+  const status = worst?.status ?? "unknown";
   return {
-    judged,
-    shown,
-    state: isLoading ? "loading" : status === "fresh" && !shown?.hasSla ? "reference" : status,
-    ageText: shown ? frame.age(shown, nowMs) : null,
-    isBehind: judged.some((source) => source.isBehind),
+    status,
+    state: isLoading ? "loading" : !worst && first?.status === "fresh" ? "reference" : status,
+    asOf: first?.asOf ?? null,
+    ageText: first ? ageText(store, first) : null,
+    worst: worst?.id ?? null,
+    sources,
+    ranked,
+    isLoading,
+    isBehind: sources.some((source) => source.isBehind),
+    async refresh() {
+      await store.refetch?.();
+    },
   };
 }
 
-export function sortWorstFirst(judged: Judged[]): Judged[] {
-  return [...judged].sort(worstFirst);
+/** Computed once per tick and distinct scope, however many components ask. */
+export function viewOf(store: Store, sources: Sources | undefined = store.scope.sources): View {
+  const { latest, views, options } = store;
+  const key = JSON.stringify(sources);
+  if (!views.has(key)) {
+    // One dropped poll between good ones is no outage.
+    const isDown = store.failures > (latest ? 1 : 0);
+    const isLoading = !latest && !isDown && Boolean(options.endpoint || options.fetcher);
+    const ids = isLoading ? [] : sources ? [sources].flat() : (latest?.keys() ?? []);
+    const judged = [...new Set(ids)].map((id) =>
+      judgeReading(store, {
+        ...(latest?.get(id) ?? readingOf(blankSource(id, "not-configured"))),
+        ...(isDown && {
+          hasProblem: true,
+          problem: { reason: "unreachable", meaning: "The server could not be reached." },
+        }),
+      }),
+    );
+    views.set(key, createView(store, judged, isLoading));
+  }
+  return views.get(key)!;
 }
 
 /** The words of a badge. */
 export function describe(
-  { state, ageText, isBehind }: View,
-  { say }: Frame,
-  compact = false,
+  store: Store,
+  { state, ageText: age, isBehind }: View,
+  compact?: boolean,
 ): string {
-  if (state === "loading") return say(state);
-  if (state === "unknown" || !ageText) return say(compact ? "unknownCompact" : "unknown");
-  const text = compact ? ageText : say("updated", ageText);
-  if (isBehind) return say("behind", text);
-  return state === "warning" || state === "stale" ? say(state, text) : text;
+  if (state === "loading" || state === "unknown") return say(store, state);
+  const text = compact ? age! : say(store, "updated", age!);
+  if (isBehind) return say(store, "behind", text);
+  return state === "warning" || state === "stale" ? say(store, state, text) : text;
 }
 
-export function toFreshness({ judged, shown, ...view }: View, { refresh }: Frame): Freshness {
-  const worst = shown?.hasSla ? shown : undefined;
-  return {
-    ...view,
-    status: worst?.status ?? "unknown",
-    asOf: shown?.source.asOf ?? null,
-    worst: worst?.id ?? null,
-    sources: judged.map(({ source, status }) => ({ ...source, status })),
-    isLoading: view.state === "loading",
-    refresh,
-  };
+/** The sources with an SLA whose status differs in some way. One that is new counts as fresh before. */
+export function changedSince(
+  before: View,
+  view: View,
+  differs: (status: Status, was: Status) => boolean,
+): Judged[] {
+  const statuses = new Map(before.sources.map((source) => [source.id, source.status]));
+  return view.sources.filter(
+    (source) => source.hasSla && differs(source.status, statuses.get(source.id) ?? "fresh"),
+  );
 }

@@ -1,89 +1,74 @@
 import { formatAge } from "../core/age.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
-import type { Problem } from "../core/snapshot.js";
+import { formatter } from "../core/formatters.js";
 import { ENGLISH, type Messages } from "./messages.js";
 import type { Reading } from "./reading.js";
+import type { Store } from "./store.js";
 
-export interface WordingOptions {
-  /** The language of ages and dates, as a BCP 47 tag. Default: `"en-GB"`, for "3 Jun, 14:05". */
-  locale?: string;
-  /** Replacements for any string, problems included. */
-  messages?: Messages;
-  /** The IANA zone of exact times. Default: the viewer's, and UTC in server-rendered HTML. */
-  timeZone?: string;
-}
+const localeOf = (store: Store) => store.options.locale ?? "en-GB";
 
-export interface Wording {
-  say: (key: keyof typeof ENGLISH, value?: string) => string;
-  explain: (problem: Problem) => string;
-  /** "4 minutes ago", or a day where the value is only a date. */
-  age: (reading: Reading, nowMs: number) => string | null;
-  /** With the year and the zone. */
-  exactTime: (iso: string) => string;
-  /** "06:00", with the day unless that is today. */
-  clockTime: (iso: string, nowMs: number) => string;
-  duration: (durationMs: number, inDays: boolean) => string;
-}
-
-/** Turns facts into text. `assumedZone` stands in while the viewer's zone cannot be known. */
-export function createWording(
-  { locale = "en-GB", messages, timeZone }: WordingOptions,
-  assumedZone?: string,
-): Wording {
-  const formatters: Record<string, Intl.DateTimeFormat> = {};
-  const date = (at: string | number, options: Intl.DateTimeFormatOptions) =>
-    (formatters[JSON.stringify(options)] ??= new Intl.DateTimeFormat(locale, {
-      timeZone: timeZone ?? assumedZone,
-      ...options,
-    })).format(new Date(at));
-  const DAY = { day: "numeric", month: "short" } as const;
-  const TIME = { hour: "2-digit", minute: "2-digit" } as const;
-  let days: Intl.RelativeTimeFormat | undefined;
-
+/** A message with its placeholder filled. For a problem, `value` is the server's own sentence. */
+export function say(store: Store, key: keyof Messages, value = ""): string {
+  const message = store.options.messages?.[key] ?? (ENGLISH as Messages)[key] ?? "{value}";
   // A function as the replacement, so that "$&" in a name stays text.
-  const fill = (message: NonNullable<Messages["updated"]>, value = "") =>
-    typeof message === "string" ? message.replace(/{\w+}/, () => value) : message(value);
+  return typeof message === "string" ? message.replace(/{\w+}/, () => value) : message(value);
+}
 
-  return {
-    say: (key, value) => fill(messages?.[key] ?? ENGLISH[key], value),
-    explain: ({ reason, meaning }) => fill(messages?.[reason] ?? meaning, meaning),
-    age({ asOfMs, source: { asOfDay } }, nowMs) {
-      if (asOfMs === null) return null;
-      const ageMs = Math.max(0, nowMs - asOfMs);
-      if (!asOfDay) return formatAge(ageMs, locale);
-      // `asOf` is midnight in the source's zone, so whole days since then are the same everywhere.
-      const ageDays = Math.floor(ageMs / DAY_MS);
-      days ??= new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
-      return ageDays < 2
-        ? days.format(-ageDays, "day")
-        : date(asOfDay, { ...DAY, timeZone: "UTC", year: ageDays > 180 ? "numeric" : undefined });
-    },
-    exactTime: (iso) =>
-      date(iso, {
-        ...DAY,
-        year: "numeric",
-        ...(iso.includes("T") ? { ...TIME, timeZoneName: "short" } : { timeZone: "UTC" }),
-      }),
-    clockTime: (iso, nowMs) =>
-      date(iso, {
-        ...(date(iso, {}) !== date(nowMs, {}) && DAY),
-        ...TIME,
-        timeZoneName: assumedZone && !timeZone ? "short" : undefined,
-      }),
-    duration(durationMs, inDays) {
-      // A limit is exact, so it takes the largest unit that needs no rounding.
-      const [unit, unitMs] = (
-        [
-          ["day", inDays ? DAY_MS : NaN],
-          ["hour", HOUR_MS],
-          ["minute", MINUTE_MS],
-        ] as const
-      ).find(([, size]) => durationMs % size === 0) ?? ["second", 1000];
-      return (durationMs / unitMs).toLocaleString(locale, {
-        style: "unit",
-        unit,
-        unitDisplay: "long",
-      });
-    },
-  };
+function formatDate(store: Store, at: string | number, style?: Intl.DateTimeFormatOptions) {
+  // Only the copy for the server has no `server`, and it cannot know the viewer's zone.
+  const timeZone = store.options.timeZone ?? (store.server ? undefined : "UTC");
+  return formatter(Intl.DateTimeFormat, localeOf(store), { timeZone, ...style }).format(
+    new Date(at),
+  );
+}
+
+/** "4 minutes ago", or a day where the value is only a date. */
+export function ageText(store: Store, { asOfMs, asOfDay }: Reading): string | null {
+  if (asOfMs === null) return null;
+  const ageMs = Math.max(0, store.now() - asOfMs);
+  if (!asOfDay) return formatAge(ageMs, localeOf(store));
+  // `asOf` is midnight in the source's zone, so whole days since then are the same everywhere.
+  const days = Math.floor(ageMs / DAY_MS);
+  if (days < 2) {
+    return formatter(Intl.RelativeTimeFormat, localeOf(store), { numeric: "auto" }).format(
+      -days,
+      "day",
+    );
+  }
+  return days < 180
+    ? formatDate(store, asOfDay, { day: "numeric", month: "short", timeZone: "UTC" })
+    : exactTime(store, asOfDay);
+}
+
+/** An instant with its zone, or a day. */
+export function exactTime(store: Store, iso: string): string {
+  return formatDate(store, iso, {
+    dateStyle: "medium",
+    ...(iso.includes("T") ? { timeStyle: "long" } : { timeZone: "UTC" }),
+  });
+}
+
+/** "06:00", with the day unless that is today, and with the zone where UTC is only assumed. */
+export function clockTime(store: Store, iso: string): string {
+  return formatDate(store, iso, {
+    ...(formatDate(store, iso) !== formatDate(store, store.now()) && { dateStyle: "medium" }),
+    timeStyle: store.server || store.options.timeZone ? "short" : "long",
+  });
+}
+
+/** A limit is exact, so it takes the largest unit that needs no rounding. */
+export function limitText(store: Store, limitMs: number, allowDays: boolean): string {
+  const [unit, unitMs] =
+    limitMs % MINUTE_MS
+      ? ["second", 1000]
+      : limitMs % HOUR_MS
+        ? ["minute", MINUTE_MS]
+        : limitMs % DAY_MS || !allowDays
+          ? ["hour", HOUR_MS]
+          : ["day", DAY_MS];
+  return formatter(Intl.NumberFormat, localeOf(store), {
+    style: "unit",
+    unit,
+    unitDisplay: "long",
+  }).format(limitMs / unitMs);
 }
