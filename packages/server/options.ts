@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import { parseDuration } from "../core/duration.js";
+import { maskCredentials } from "./errors.js";
 
 export type OptionPath = readonly (string | number)[];
 
@@ -19,7 +20,7 @@ export class ConfigError extends Error {
 /** A value as an error quotes it. Objects are not spelt out, since they may hold credentials. */
 export function show(value: unknown): string {
   if (typeof value === "string") {
-    const text = value.replace(/(:\/\/[^/\s:]*:)\S*@/g, "$1***@");
+    const text = maskCredentials(value.slice(0, 2000));
     return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
   }
   if (typeof value === "function") return "a function";

@@ -1,0 +1,135 @@
+import * as v from "valibot";
+import type { Duration } from "../../core/duration.js";
+import { completeLimits, type Limits } from "../../core/limits.js";
+import {
+  ConfigError,
+  duration,
+  isRecord,
+  parseOptions,
+  show,
+  strictOptions,
+  text,
+  type OptionPath,
+} from "../options.js";
+import { timeZoneOption } from "../time/zone.js";
+import { businessHoursOption, createCalendar, type BusinessHours } from "./business-hours.js";
+import { parseSchedule, type Schedule } from "./schedule.js";
+
+export interface SlaRules {
+  warnAfter?: Duration;
+  /** Default: 1.5 times `warnAfter`. Null is never. Given alone, there is no warning stage. */
+  staleAfter?: Duration | null;
+  /** The clock starts at the first scheduled run after the newest record. */
+  cron?: string;
+  /** How far the newest record may trail its run. Default: 0. */
+  lag?: Duration;
+  /** The clock runs only in these hours. */
+  businessHours?: BusinessHours;
+  /** The zone of `cron` and `businessHours`. Default: `"UTC"`. */
+  timeZone?: string;
+}
+
+/** A duration such as `"2h"`, full rules, or `"none"` for reference data. */
+export type SlaOption = Duration | SlaRules;
+
+export interface Deadlines {
+  dueAtMs: number | null;
+  warnAtMs: number | null;
+  staleAtMs: number | null;
+}
+
+export const NO_DEADLINES: Deadlines = { dueAtMs: null, warnAtMs: null, staleAtMs: null };
+
+export interface Sla {
+  /** Null for `"none"`. */
+  limits: Limits | null;
+  cron: { pattern: string; next: Schedule } | null;
+  hasBusinessHours: boolean;
+  timeZone: string;
+  deadlines(asOfMs: number): Deadlines;
+}
+
+const NONE: Sla = {
+  limits: null,
+  cron: null,
+  hasBusinessHours: false,
+  timeZone: "UTC",
+  deadlines: () => NO_DEADLINES,
+};
+
+const limit = duration();
+const rulesSchema = strictOptions({
+  warnAfter: v.optional(limit),
+  staleAfter: v.nullish(limit),
+  cron: v.optional(text('try "0 6 * * *"')),
+  lag: v.optional(duration({ allowZero: true })),
+  businessHours: v.optional(businessHoursOption),
+  timeZone: timeZoneOption,
+});
+
+const MAX_WORKING_WEEKS = 520;
+
+export function parseSla(option: unknown, path: OptionPath): Sla {
+  if (typeof option === "string" && option.trim().toLowerCase() === "none") return NONE;
+  if (!isRecord(option)) {
+    parseOptions(limit, option, path);
+    return parseSla({ warnAfter: option }, path);
+  }
+  const rules = parseOptions(rulesSchema, option, path);
+  const limits = completeLimits(rules.warnAfter, rules.staleAfter);
+  if (!limits) throw new ConfigError(path, 'has no limit; add warnAfter, such as "2h"');
+  const { warnAfterMs, staleAfterMs } = limits;
+  if (staleAfterMs !== null && staleAfterMs < warnAfterMs) {
+    const advice = `is shorter than warnAfter (${show(option.warnAfter)}); swap or raise it`;
+    throw new ConfigError([...path, "staleAfter"], `${show(option.staleAfter)} ${advice}`);
+  }
+  if (rules.lag !== undefined && rules.cron === undefined) {
+    throw new ConfigError(
+      [...path, "lag"],
+      `${show(option.lag)} needs a cron; add one or drop lag`,
+    );
+  }
+
+  const { timeZone, cron: pattern, lag: lagMs = 0 } = rules;
+  const cron = pattern
+    ? { pattern, next: parseSchedule(pattern, timeZone, [...path, "cron"]) }
+    : null;
+  const calendar = rules.businessHours && createCalendar(rules.businessHours, timeZone);
+  if (calendar && (staleAfterMs ?? warnAfterMs) > MAX_WORKING_WEEKS * calendar.workingMsPerWeek) {
+    throw new ConfigError(path, "needs over ten years of these business hours; shorten the limit");
+  }
+  const add = (startMs: number, durationMs: number): number =>
+    calendar ? calendar.add(startMs, durationMs) : startMs + durationMs;
+
+  return {
+    limits,
+    cron,
+    hasBusinessHours: Boolean(calendar),
+    timeZone,
+    deadlines(asOfMs) {
+      const dueAtMs = cron?.next(asOfMs + lagMs) ?? null;
+      const startMs = dueAtMs ?? asOfMs;
+      return {
+        dueAtMs,
+        warnAtMs: add(startMs, warnAfterMs),
+        staleAtMs: staleAfterMs === null ? null : add(startMs, staleAfterMs),
+      };
+    },
+  };
+}
+
+/** `parseSla` with a memory: thousands of sources share a handful of SLAs, and their calendars. */
+export function createSlaParser(): typeof parseSla {
+  const parsed = new Map<string, Sla>();
+  return (option, path) => {
+    // JSON cannot tell these values apart from null or from a key that was left out.
+    const key = JSON.stringify([option], (_, value: unknown) =>
+      value === null || typeof value === "object" || typeof value === "string"
+        ? value
+        : [show(value)],
+    );
+    const sla = parsed.get(key) ?? parseSla(option, path);
+    parsed.set(key, sla);
+    return sla;
+  };
+}
