@@ -1,0 +1,142 @@
+import * as v from "valibot";
+import type { Duration } from "../core/duration.js";
+import type { FreshnessSnapshot, SourceFreshness } from "../core/snapshot.js";
+import { rollUpVerdicts } from "../core/status.js";
+import { createCache, type Check } from "./cache.js";
+import { parseConfig, timerOption, type FreshnessOptions } from "./config.js";
+import { createReport, describeError } from "./errors.js";
+import { createLogs, recordLoad, type RecordOptions } from "./log.js";
+import { ConfigError, parseOptions, show, strictOptions, suggest } from "./options.js";
+import { createChecker } from "./probe/checker.js";
+import { problemOf } from "./problems.js";
+import { RUNTIME, type Runtime } from "./runtime.js";
+import { createScopes, type Scope, type Selection } from "./scope.js";
+import type { Slot } from "./slot.js";
+import { migrate } from "./store/schema.js";
+import { createSharing } from "./store/sharing.js";
+import { createStore } from "./store/store.js";
+import { inForeground, waitFor } from "./timers.js";
+import { notConfigured } from "./view.js";
+
+export interface LoadOptions {
+  /** Overrides `wait` for this call; a script can give it the whole `timeout`. */
+  wait?: Duration;
+}
+
+export interface Freshness<SourceId extends string = string, DashboardId extends string = string> {
+  /** The cached snapshot. Never rejects because of a database. */
+  load(scope?: Scope<SourceId, DashboardId>, options?: LoadOptions): Promise<FreshnessSnapshot>;
+  /** Always a new reading, which also updates the cache and the store. */
+  measure(id: SourceId): Promise<SourceFreshness>;
+  /** A snapshot from cached and stored readings only. Never touches a source. */
+  peek(scope?: Scope<SourceId, DashboardId>): Promise<FreshnessSnapshot>;
+  /** A pipeline's last step: writes the log, or measures a probed source. Rejects if a write fails. */
+  record(id: SourceId, options?: RecordOptions): Promise<SourceFreshness>;
+  /** Creates the log where a source needs it, and the store's tables. Safe to repeat. */
+  setup(): Promise<void>;
+}
+
+const CHECKING = problemOf("checking");
+const loadSchema = strictOptions({ wait: v.optional(timerOption({ allowZero: true })) });
+
+function snapshotOf(
+  selection: Selection,
+  nowMs: number,
+  checks?: Map<Slot, Check>,
+): FreshnessSnapshot {
+  const judged = selection.items.map((item) => {
+    if (!("slot" in item)) return item;
+    const last = item.view.at(nowMs);
+    const isPending = checks?.get(item.slot)?.isOver === false && !item.slot.isCurrent(nowMs);
+    return isPending && last.status !== "fresh" ? item.view.despite(CHECKING, nowMs) : last;
+  });
+  const { status, worst } = rollUpVerdicts(judged);
+  return {
+    version: 1,
+    now: new Date(nowMs).toISOString(),
+    dashboard: selection.dashboard,
+    status,
+    worst,
+    sources: judged.map(({ source }) => source),
+  };
+}
+
+/** Rejects with an error of our own, since a driver's may hold credentials. */
+async function explained(action: string, work: Promise<void>): Promise<void> {
+  try {
+    await inForeground(work);
+  } catch (error) {
+    if (error instanceof ConfigError) throw error;
+    throw new Error(`${action} failed: ${describeError(error)}`);
+  }
+}
+
+/**
+ * The server side of freshness-kit. It checks its options at once and touches no database until asked.
+ *
+ * @example
+ * const freshness = createFreshness({
+ *   database: postgres(pool),
+ *   sources: { orders: { sla: "2h", column: "updated_at" } },
+ * });
+ */
+export function createFreshness<SourceId extends string, DashboardId extends string = never>(
+  options: FreshnessOptions<SourceId, DashboardId>,
+): Freshness<SourceId, DashboardId> {
+  const config = parseConfig(options);
+  const { now } = config;
+  const report = createReport(config.onError);
+  const scopes = createScopes(config);
+  const store = config.store && createStore(config.store, config.timeoutMs);
+  const sharing = store && createSharing(store, config, report);
+  const cache = createCache({ checker: createChecker(config), sharing, now, report });
+
+  async function measure(id: string): Promise<SourceFreshness> {
+    const member = scopes.members.get(id);
+    if (!member) return notConfigured(id).source;
+    await inForeground(cache.measure(member.slot));
+    return member.view.at(now()).source;
+  }
+
+  const freshness: Freshness = {
+    measure,
+
+    async load(scope, loadOptions) {
+      const selection = scopes.select(scope);
+      const waitMs = (loadOptions && parseOptions(loadSchema, loadOptions).wait) ?? config.waitMs;
+      const nowMs = now();
+      let checks: Map<Slot, Check> | undefined;
+      for (const { slot } of selection.members) {
+        if (!slot.isCurrent(nowMs)) (checks ??= new Map()).set(slot, cache.refresh(slot));
+      }
+      if (!checks) return snapshotOf(selection, nowMs);
+      await waitFor(Promise.all(Array.from(checks.values(), (check) => check.settled)), waitMs);
+      return snapshotOf(selection, now(), checks);
+    },
+
+    async peek(scope) {
+      const selection = scopes.select(scope);
+      const slots = selection.members.map(({ slot }) => slot);
+      if (slots.length > 0) await sharing?.pull(slots, Math.max(config.waitMs, 1000));
+      return snapshotOf(selection, now());
+    },
+
+    async record(id, recordOptions = {}) {
+      const source = config.sources.get(id);
+      if (!source) {
+        const advice = suggest(String(id), [...config.sources.keys()]);
+        throw new ConfigError(["id"], `${show(id)} is not a source; ${advice}`);
+      }
+      await explained(`record(${show(id)})`, recordLoad(source, recordOptions, config));
+      return measure(id);
+    },
+
+    async setup() {
+      await explained("setup() of the log", createLogs(config));
+      if (store) await explained("setup() of the store", migrate(store));
+      sharing?.resume();
+    },
+  };
+  const runtime: Runtime = { config, scopes, cache, store, sharing, report };
+  return Object.assign(freshness, { [RUNTIME]: runtime });
+}

@@ -1,0 +1,43 @@
+/**
+ * The snapshot as GraphQL types. Add your own field that returns `FreshnessSnapshot!` and resolve it
+ * with `freshness.load`. Statuses and reasons are strings, so that they equal the JSON's.
+ */
+export const freshnessTypeDefs: string = /* GraphQL */ `
+  type FreshnessSnapshot {
+    version: Int!
+    "The server's clock at this answer. Instants are ISO 8601 in UTC."
+    now: String!
+    dashboard: String
+    "fresh, warning, stale or unknown: the roll-up at now."
+    status: String!
+    "The id of the source that decided the status."
+    worst: String
+    sources: [SourceFreshness!]!
+  }
+
+  type SourceFreshness {
+    id: String!
+    label: String!
+    owner: String
+    status: String!
+    "The newest record: the age of the data."
+    asOf: String
+    "Set where the value is only a date."
+    asOfDay: String
+    lastLoadedAt: String
+    measuredAt: String
+    "The scheduled run that is awaited, under a cron SLA."
+    dueAt: String
+    warnAt: String
+    staleAt: String
+    hasSla: Boolean!
+    problem: FreshnessProblem
+    "The first limit of an SLA that runs only in business hours."
+    businessLimitMs: Float
+  }
+
+  type FreshnessProblem {
+    reason: String!
+    meaning: String!
+  }
+`;

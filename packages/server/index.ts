@@ -1,0 +1,23 @@
+export type {
+  FreshnessSnapshot,
+  Problem,
+  Reason,
+  SourceFreshness,
+  Status,
+} from "../core/snapshot.js";
+export { checkFreshness, type CheckResult, type FreshnessRule } from "./check-freshness.js";
+export type { DashboardOptions, FreshnessOptions } from "./config.js";
+export type { Database } from "./database.js";
+export { createFreshness, type Freshness } from "./freshness.js";
+export { freshnessTypeDefs } from "./graphql.js";
+export type { Dataset } from "./http/dataset.js";
+export {
+  createHandler,
+  type Authorize,
+  type Handler,
+  type HandlerOptions,
+} from "./http/handler.js";
+export { toNodeListener } from "./http/node-listener.js";
+export type { Scope } from "./scope.js";
+export type { SlaOption } from "./sla/sla.js";
+export type { SourceOptions } from "./source.js";

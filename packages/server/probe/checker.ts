@@ -1,0 +1,154 @@
+import type { Database, Row } from "../database.js";
+import { problemOf } from "../problems.js";
+import { failed, findingOf, type Finding } from "../reading.js";
+import type { LogOrigin, Read, Source, TableOrigin } from "../source.js";
+import { createDeadline } from "../timers.js";
+import { chunk, sendProbes, type Probe } from "./batches.js";
+import { failureOf, queriesWithin, type Budget } from "./gate.js";
+import { logProbe, tableProbe } from "./sql.js";
+import { rankTimeColumns } from "./time-column.js";
+
+type Finish = (source: Source, finding: Finding) => void;
+
+/** Checks sources that are due together. `finish` is called exactly once for each. */
+export type Checker = (sources: readonly Source[], finish: Finish) => void;
+
+interface Plan {
+  key: string;
+  /** Unset while `column: "auto"` has not been looked up. */
+  sql: string | undefined;
+  habit: Probe["habit"];
+}
+
+const LOG_ROWS_PER_PROBE = 250;
+const NO_RECORD: Finding = { problem: problemOf("no-record") };
+const SEVERAL_RECORDS: Finding = {
+  problem: problemOf(
+    "unreadable-timestamp",
+    "The log holds several rows for this source. Keep one, and make table_name its primary key.",
+  ),
+};
+
+function findingIn(rows: Row[] | undefined): Finding {
+  if (!rows) return NO_RECORD;
+  return rows.length > 1 ? SEVERAL_RECORDS : { asOf: rows[0]![1], lastLoadedAt: rows[0]![2] };
+}
+
+function failureIn(database: Database, error: unknown): Finding {
+  const failure = failureOf(database, error);
+  return failed(failure === "locked" ? "timeout" : failure, error);
+}
+
+function isAuto(origin: TableOrigin): boolean {
+  return origin.kind === "column" && origin.value === "auto";
+}
+
+/** The column that `"auto"` stands for, or why there is none. */
+async function lookUpColumn(origin: TableOrigin, budget: Budget): Promise<string | Finding> {
+  const { database, table } = origin;
+  try {
+    const columns = await database.catalog?.columns(queriesWithin(database, budget), table);
+    if (columns?.length === 0) return failed("not-found", `no table ${table.join(".")}`);
+    return rankTimeColumns(columns ?? [])[0]?.name ?? { problem: problemOf("no-time-column") };
+  } catch (error) {
+    return failureIn(database, error);
+  }
+}
+
+async function callRead(read: Read, signal: AbortSignal): Promise<Finding> {
+  try {
+    return findingOf(await read({ signal }));
+  } catch (error) {
+    return failed("query-failed", error);
+  }
+}
+
+export function createChecker({
+  waitMs,
+  timeoutMs,
+}: {
+  waitMs: number;
+  timeoutMs: number;
+}): Checker {
+  // A batch, its part and a single table can each run out of time, and the rest still answer.
+  const quickMs = Math.min(Math.max(waitMs / 5, 50), timeoutMs / 5, 1000);
+  const plans = new Map<Source | Database, Plan>();
+
+  function planFor(subject: Source | Database): Plan {
+    const plan = plans.get(subject) ?? {
+      key: `${plans.size}`,
+      sql: undefined,
+      habit: { costMs: 0 },
+    };
+    plans.set(subject, plan);
+    return plan;
+  }
+
+  function probeTable(source: Source, origin: TableOrigin, finish: Finish): Probe {
+    const plan = planFor(source);
+    return {
+      sql: (plan.sql ??= tableProbe(origin, plan.key)),
+      habit: plan.habit,
+      answer: (rows) => finish(source, findingIn(rows.get(plan.key))),
+      fail(error) {
+        // The column that "auto" picked may have been renamed.
+        if (failureOf(origin.database, error) === "not-found") plan.sql = undefined;
+        finish(source, failureIn(origin.database, error));
+      },
+    };
+  }
+
+  function probeLog(sources: readonly Source[], finish: Finish): Probe {
+    const origin = sources[0]!.origin as LogOrigin;
+    const nameOf = (source: Source): string => (source.origin as LogOrigin).value;
+    const keys = new Map(sources.map((source) => [nameOf(source), planFor(source).key]));
+    return {
+      sql: logProbe(origin, keys),
+      habit: planFor(origin.database).habit,
+      answer(rows) {
+        for (const source of sources)
+          finish(source, findingIn(rows.get(keys.get(nameOf(source))!)));
+      },
+      fail(error) {
+        const finding = failureIn(origin.database, error);
+        for (const source of sources) finish(source, finding);
+      },
+    };
+  }
+
+  return (sources, onFinding) => {
+    const open = new Set(sources);
+    const finish: Finish = (source, finding) => {
+      if (!open.delete(source)) return;
+      if (open.size === 0) deadline.clear();
+      onFinding(source, finding);
+    };
+    const deadline = createDeadline(timeoutMs, (error) => {
+      const finding = failed("timeout", error);
+      for (const source of open) finish(source, finding);
+    });
+    const budget: Budget = { deadline, quickMs };
+
+    const due = new Map<Database, { probes: Probe[]; logged: Source[] }>();
+    for (const source of sources) {
+      const { origin } = source;
+      if (origin.kind === "read") {
+        void callRead(origin.read, deadline.signal).then((finding) => finish(source, finding));
+      } else if (origin.kind !== "log" && isAuto(origin) && !planFor(source).sql) {
+        void lookUpColumn(origin, budget).then((value) => {
+          if (typeof value !== "string") return finish(source, value);
+          sendProbes(origin.database, budget, [probeTable(source, { ...origin, value }, finish)]);
+        });
+      } else {
+        const group = due.get(origin.database) ?? { probes: [], logged: [] };
+        due.set(origin.database, group);
+        if (origin.kind === "log") group.logged.push(source);
+        else group.probes.push(probeTable(source, origin, finish));
+      }
+    }
+    for (const [database, { probes, logged }] of due) {
+      const logProbes = chunk(logged, LOG_ROWS_PER_PROBE).map((part) => probeLog(part, finish));
+      sendProbes(database, budget, [...logProbes, ...probes]);
+    }
+  };
+}

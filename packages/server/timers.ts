@@ -1,0 +1,69 @@
+/** When some work is given up. One serves all the checks that start together. */
+export interface Deadline {
+  signal: AbortSignal;
+  remainingMs(): number;
+  /** Call when the work is over. */
+  clear: () => void;
+}
+
+/** Background work must not keep a process alive. Edge runtimes give timers as numbers. */
+function inBackground(timer: ReturnType<typeof setTimeout>): ReturnType<typeof setTimeout> {
+  timer.unref?.();
+  return timer;
+}
+
+export function createDeadline(timeoutMs: number, onExpiry?: (error: Error) => void): Deadline {
+  const controller = new AbortController();
+  const endsAtMs = performance.now() + timeoutMs;
+  const timer = inBackground(
+    setTimeout(() => {
+      const error = new DOMException(`no answer within ${timeoutMs} ms`, "TimeoutError");
+      onExpiry?.(error);
+      controller.abort(error);
+    }, timeoutMs),
+  );
+  return {
+    // Lazy, since building a signal costs more than a cached load.
+    get signal() {
+      return controller.signal;
+    },
+    remainingMs: () => endsAtMs - performance.now(),
+    clear: () => clearTimeout(timer),
+  };
+}
+
+export function pause(durationMs: number): Promise<void> {
+  return new Promise((resolve) => inBackground(setTimeout(resolve, durationMs)));
+}
+
+/** The promise's value, or undefined after `waitMs`. The work itself goes on. */
+export function waitFor<T>(work: Promise<T>, waitMs: number): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), waitMs);
+    work
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer))
+      .catch(reject);
+  });
+}
+
+/** Runs work under a deadline of its own, and rejects when that passes. */
+export function withDeadline<T>(
+  timeoutMs: number,
+  work: (deadline: Deadline) => Promise<T>,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const deadline = createDeadline(timeoutMs, reject);
+    work(deadline).then(resolve, reject).finally(deadline.clear).catch(reject);
+  });
+}
+
+/** Holds the process open until background work that a caller awaits is over. */
+export async function inForeground<T>(work: Promise<T>): Promise<T> {
+  const timer = setInterval(() => {}, 60_000);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+  }
+}
