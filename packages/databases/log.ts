@@ -5,20 +5,7 @@ export const LOG_COLUMNS = "(table_name, updated_at, newest_record_ts)";
 
 /** Builds `LogWriter.create` from an engine's column definitions. */
 export function createLog(columns: string): LogWriter["create"] {
-  const exists = (run: RunQuery, table: string) =>
-    run(`SELECT 1 FROM ${table} WHERE 1 = 0`).then(
-      () => true,
-      () => false,
-    );
-  return async (run, table) => {
-    // IF NOT EXISTS still needs the right to create, and fails when two instances race.
-    if (await exists(run, table)) return;
-    try {
-      await run(`CREATE TABLE IF NOT EXISTS ${table} (${columns})`);
-    } catch (error) {
-      if (!(await exists(run, table))) throw error;
-    }
-  };
+  return (run, table) => run(`CREATE TABLE IF NOT EXISTS ${table} (${columns})`);
 }
 
 /** A log entry's values as SQL. */

@@ -11,11 +11,14 @@ export interface Driver {
   send(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
 }
 
+/** Makes a time's text ISO, with an offset only where its type has one. Cheaper than `to_json`. */
+export const ISO_DATES = "SET LOCAL DateStyle=ISO;";
+
 /** `SET LOCAL` ends with the message, so nothing is left on a connection or behind a pooler. */
 export function withLimits(sql: string, { timeoutMs, lockWaitMs }: StatementLimits): string {
   // Zero would mean no limit.
   const whole = (ms: number) => Math.max(1, Math.ceil(ms));
-  return `SET LOCAL statement_timeout=${whole(timeoutMs)};SET LOCAL lock_timeout=${whole(lockWaitMs)};${sql}`;
+  return `SET LOCAL statement_timeout=${whole(timeoutMs)};SET LOCAL lock_timeout=${whole(lockWaitMs)};${ISO_DATES}${sql}`;
 }
 
 /** An `E` string reads the same whatever `standard_conforming_strings` is. */

@@ -22,8 +22,7 @@ export function postgres(client: PostgresClient): Database {
       literal,
       query: (sql, limits) => driver.send(sql, limits),
       classify,
-      // JSON has ISO dates under any DateStyle, with an offset only where the type has one.
-      asText: (sql) => `(to_json(${sql})#>>'{}')`,
+      asText: (sql) => `CAST(${sql} AS text)`,
       probing: "batched",
       concurrency: driver.concurrency,
       catalog,

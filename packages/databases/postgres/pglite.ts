@@ -1,7 +1,7 @@
 import type { Row } from "../../server/database.js";
 import { EngineError, inAppTransaction } from "../failure.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
-import { classify, type Driver } from "./dialect.js";
+import { classify, ISO_DATES, type Driver } from "./dialect.js";
 
 /** The part of `PGlite` that is used. */
 export interface Pglite {
@@ -30,7 +30,7 @@ export function pgliteDriver(pglite: Pglite): Driver {
       signal.throwIfAborted();
       if (pglite.closed) throw new EngineError("unreachable", "PGlite is closed");
       if (pglite.isInTransaction()) throw inAppTransaction();
-      const { messages } = await pglite.execProtocol(queryMessage(sql));
+      const { messages } = await pglite.execProtocol(queryMessage(ISO_DATES + sql));
       return messages
         .filter((message) => message.name === "dataRow")
         .map((message) => (message as typeof message & { fields: Row }).fields);

@@ -10,7 +10,6 @@ interface SqliteStatement {
   raw(toggle: boolean): unknown;
   safeIntegers(toggle: boolean): unknown;
   all(): unknown[];
-  run(): unknown;
 }
 
 /** The part of a better-sqlite3 or libsql `Database` that is used. */
@@ -20,6 +19,8 @@ export interface SqliteClient {
   prepare(sql: string): SqliteStatement;
   exec(sql: string): unknown;
 }
+
+const WRITE_LOCK = "BEGIN IMMEDIATE";
 
 /**
  * SQLite, through your own better-sqlite3 or libsql `Database`.
@@ -38,13 +39,17 @@ export function sqlite(db: SqliteClient): Database {
     // In double quotes, SQLite would read a misspelt column as a string.
     quote: backQuote,
     literal: singleQuote,
-    query: (sql, limits) => whenFree(() => select(db, sql), limits),
+    query: (sql, limits) => whenFree(() => query(db, sql), limits),
     classify,
     probing: "single",
     concurrency: 1,
     catalog,
     log,
-    transact: (statements, limits) => whenFree(() => transact(db, statements), limits),
+    transact: (statements, limits) =>
+      whenFree(
+        () => transaction(db, WRITE_LOCK, () => statements.forEach((sql) => db.exec(sql))),
+        limits,
+      ),
   }));
 }
 
@@ -52,7 +57,7 @@ export function sqlite(db: SqliteClient): Database {
 function withoutBlocking<T>(db: SqliteClient, work: () => T): T {
   if (!db.open) throw new EngineError("unreachable", "the SQLite database is closed");
   if (db.inTransaction) throw inAppTransaction();
-  const busyTimeoutMs = Number(select(db, "PRAGMA busy_timeout")[0]?.[0]);
+  const busyTimeoutMs = Number(rowsOf(db.prepare("PRAGMA busy_timeout"))[0]?.[0]);
   if (!busyTimeoutMs) return work();
   db.exec("PRAGMA busy_timeout = 0");
   try {
@@ -62,12 +67,22 @@ function withoutBlocking<T>(db: SqliteClient, work: () => T): T {
   }
 }
 
-function select(db: SqliteClient, sql: string): Row[] {
+/**
+ * In libsql, a prepared statement that meets a lock stays open until it is garbage collected, and
+ * keeps the file locked and later writes uncommitted. `exec` cleans up, so it takes the locks first.
+ */
+function query(db: SqliteClient, sql: string): Row[] {
   const statement = db.prepare(sql);
   if (!statement.reader) {
-    statement.run();
+    db.exec(sql);
     return [];
   }
+  const isRead = /^\s*(SELECT|WITH)\b/i.test(sql);
+  const lock = isRead ? `BEGIN; SELECT 1 FROM (${sql}\n) LIMIT 0` : WRITE_LOCK;
+  return transaction(db, lock, () => rowsOf(statement));
+}
+
+function rowsOf(statement: SqliteStatement): Row[] {
   statement.raw(true);
   statement.safeIntegers(true);
   return (statement.all() as unknown[][]).map((row) => row.map(toCell));
@@ -79,11 +94,12 @@ function toCell(value: unknown): Cell {
   return new TextDecoder().decode(value as Uint8Array);
 }
 
-function transact(db: SqliteClient, statements: readonly string[]): void {
-  db.exec("BEGIN IMMEDIATE");
+function transaction<T>(db: SqliteClient, begin: string, work: () => T): T {
   try {
-    for (const sql of statements) db.exec(sql);
+    db.exec(begin);
+    const result = work();
     db.exec("COMMIT");
+    return result;
   } finally {
     if (db.inTransaction) db.exec("ROLLBACK");
   }

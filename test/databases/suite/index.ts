@@ -1,0 +1,29 @@
+import { afterAll, beforeAll, describe } from "vitest";
+import type { Connected, Dialect, Engine } from "./engine.js";
+import { describeLog } from "./log.js";
+import { describeSources } from "./sources.js";
+import { describeValues } from "./values.js";
+
+// The log comes before the plans: libsql leaves an EXPLAIN open, which blocks DROP TABLE.
+const PARTS = { values: describeValues, log: describeLog, sources: describeSources };
+
+/**
+ * The tests that every engine passes. `connect` gives an empty database, and `more` adds tests
+ * that share it.
+ */
+export function describeEngine(
+  title: string,
+  dialect: Dialect,
+  connect: () => Promise<Connected>,
+  { parts = Object.keys(PARTS), more = (_: Engine) => {} } = {},
+) {
+  describe(`${title}`, () => {
+    const engine = { dialect } as Engine;
+    beforeAll(async () => {
+      Object.assign(engine, await connect());
+    });
+    afterAll(() => engine.close());
+    for (const part of parts) describe(`${part}`, () => PARTS[part](engine));
+    more(engine);
+  });
+}
