@@ -7,7 +7,7 @@ import { createFreshness } from "./freshness.js";
 import { fix, parseOptions, strictOptions, text } from "./options.js";
 import { queriesOf } from "./probe/gate.js";
 import { runtimeOf } from "./runtime.js";
-import { databaseOption, tableOption } from "./source.js";
+import { databaseOption, tableOption, toId } from "./source.js";
 import { timeZoneOption } from "./time/zone.js";
 
 export interface FreshnessRule {
@@ -86,7 +86,7 @@ export async function checkFreshness(
     toleranceMinutes,
     countRows,
   } = parseOptions(ruleSchema, rule, ["rule"]);
-  const id = table.join(".").replaceAll(",", "_").trim();
+  const id = toId(table.join("."));
   const sla = { warnAfter: `${toleranceMinutes}m`, staleAfter: null };
   const log = createReport();
   let error: string | undefined;

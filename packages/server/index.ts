@@ -8,6 +8,7 @@ export type {
 export { checkFreshness, type CheckResult, type FreshnessRule } from "./check-freshness.js";
 export type { DashboardOptions, FreshnessOptions } from "./config.js";
 export type { Database } from "./database.js";
+export { discoverSources, type DiscoverOptions } from "./discover/discover.js";
 export { createFreshness, type Freshness } from "./freshness.js";
 export { freshnessTypeDefs } from "./graphql.js";
 export type { Dataset } from "./http/dataset.js";

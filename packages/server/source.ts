@@ -11,6 +11,7 @@ import {
   parseOptions,
   strictOptions,
   text,
+  type OptionPath,
 } from "./options.js";
 import type { parseSla, Sla, SlaOption } from "./sla/sla.js";
 import { timeZoneOption } from "./time/zone.js";
@@ -98,6 +99,11 @@ export function isId(id: string): boolean {
   return id.length <= 200 && id === id.trim() && /^[^,\p{Cc}\p{Cs}]+$/u.test(id);
 }
 
+/** The id for a table whose name nobody here chose. */
+export function toId(name: string): string {
+  return name.slice(0, 200).replace(/^\s|[,\p{Cc}\p{Cs}]|\s$/gu, "_");
+}
+
 export const databaseOption = v.custom<Database>(
   (value) =>
     isRecord(value) &&
@@ -161,27 +167,30 @@ export interface SourceDefaults {
 
 const KINDS = ["column", "expression", "query", "read"] as const;
 
-function parseOrigin(
-  id: string,
-  options: v.InferOutput<typeof sourceSchema>,
-  defaults: SourceDefaults,
-): Origin {
+type ParsedOptions = v.InferOutput<typeof sourceSchema> & { kind: Origin["kind"] };
+
+/** Checks all that does not depend on the instance, except the SLA. */
+export function parseSourceOptions(option: unknown, path: OptionPath): ParsedOptions {
+  const options = parseOptions(sourceSchema, option, path);
   const refuse = (key: string, advice: string): ConfigError =>
-    new ConfigError(["sources", id, key], advice);
+    new ConfigError([...path, key], advice);
   const [kind = "log", second] = KINDS.filter((key) => options[key] !== undefined);
   if (second) throw refuse(second, `cannot go with ${kind}; keep one of them`);
-  const { where, loadedAtColumn } = options;
-  if (where && kind !== "column" && kind !== "expression") {
+  if (options.where && kind !== "column" && kind !== "expression") {
     throw refuse("where", "filters a column or an expression; add one, or drop where");
   }
-  if (loadedAtColumn && (kind === "log" || kind === "read")) {
+  if (options.loadedAtColumn && (kind === "log" || kind === "read")) {
     throw refuse("loadedAtColumn", "needs a column, expression or query; add one, or drop it");
   }
-  if (kind === "read") return { kind, read: options.read! };
+  return Object.assign(options, { kind } as const);
+}
 
-  const database = options.database ?? defaults.database;
+function originOf(id: string, options: ParsedOptions, defaults: SourceDefaults): Origin {
+  const { kind, where, loadedAtColumn, database = defaults.database } = options;
+  if (kind === "read") return { kind, read: options.read! };
   if (!database) {
-    throw refuse("database", "is missing; set database: postgres(pool), or give the source a read");
+    const advice = "is missing; set database: postgres(pool), or give the source a read";
+    throw new ConfigError(["sources", id, "database"], advice);
   }
   const table = options.table ?? splitTable(id);
   if (kind === "log") return { kind, database, table: defaults.logTable, value: table.join(".") };
@@ -190,7 +199,7 @@ function parseOrigin(
 
 export function parseSource(id: string, option: unknown, defaults: SourceDefaults): Source {
   const path = ["sources", id];
-  const options = parseOptions(sourceSchema, option, path);
+  const options = parseSourceOptions(option, path);
   return {
     id,
     label: options.label ?? id,
@@ -198,6 +207,6 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
     timeZone: options.timeZone,
     cacheTtlMs: options.cacheTtl ?? defaults.cacheTtlMs,
     sla: defaults.parseSla(options.sla, [...path, "sla"]),
-    origin: parseOrigin(id, options, defaults),
+    origin: originOf(id, options, defaults),
   };
 }

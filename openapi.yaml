@@ -1,0 +1,331 @@
+openapi: 3.1.0
+info:
+  title: freshness-kit
+  version: "1"
+  description: >
+    How old each dataset is. Every answer is JSON with Cache-Control no-store, and every instant is
+    ISO 8601 in UTC. Each operation's x-action is the action that the server's authorize function is
+    asked about; without that function only read is open.
+  license: { name: MIT, identifier: MIT }
+servers:
+  - url: /api/freshness
+paths:
+  /:
+    get:
+      operationId: getSnapshot
+      summary: The cached snapshot
+      description: An id that is not configured comes back as an unknown source.
+      x-action: read
+      parameters:
+        - $ref: "#/components/parameters/dashboard"
+        - $ref: "#/components/parameters/sources"
+      responses:
+        "200":
+          description: The snapshot, also while a database is down.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Snapshot" } } }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/Malformed" }
+  /v1/datasets:
+    get:
+      operationId: listDatasets
+      summary: Stored readings, at no cost to a source
+      x-action: read
+      parameters:
+        - $ref: "#/components/parameters/dashboard"
+        - $ref: "#/components/parameters/sources"
+      responses:
+        "200":
+          description: The datasets in scope.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [now, datasets]
+                properties:
+                  now: { $ref: "#/components/schemas/Instant" }
+                  datasets: { type: array, items: { $ref: "#/components/schemas/Dataset" } }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Malformed" }
+  /v1/datasets/{id}:
+    get:
+      operationId: getDataset
+      summary: One stored reading, at no cost to its source
+      x-action: read
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { $ref: "#/components/responses/Dataset" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Malformed" }
+  /v1/datasets/{id}/freshness:
+    get:
+      operationId: measureDataset
+      summary: A new reading
+      x-action: measure
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { $ref: "#/components/responses/Dataset" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Malformed" }
+  /v1/datasets/{id}/loads:
+    post:
+      operationId: recordLoad
+      summary: Record a finished load
+      description: Writes the log, or measures a probed source, and answers with the new reading.
+      x-action: record
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        description: At most 16 KiB. A probed source needs no body.
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                asOf:
+                  type: [string, number]
+                  description: The newest record of the load. Required for a source in the log.
+                  examples: ["2026-06-15T12:00:00Z"]
+                replace:
+                  type: boolean
+                  default: false
+                  description: Lets an older asOf move the log back.
+      responses:
+        "200": { $ref: "#/components/responses/Dataset" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BadRequest" }
+        "415": { $ref: "#/components/responses/BadRequest" }
+        "422": { $ref: "#/components/responses/Malformed" }
+        "503":
+          description: The log could not be written. Send the request again.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+  /v1/dashboards:
+    get:
+      operationId: listDashboards
+      summary: Each dashboard's roll-up, from stored readings
+      description: With a scope, only the dashboards whose sources all lie within it.
+      x-action: read
+      parameters:
+        - $ref: "#/components/parameters/dashboard"
+        - $ref: "#/components/parameters/sources"
+      responses:
+        "200":
+          description: The dashboards.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [now, dashboards]
+                properties:
+                  now: { $ref: "#/components/schemas/Instant" }
+                  dashboards:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [id, status, worst, sources]
+                      properties:
+                        id: { type: string }
+                        status: { $ref: "#/components/schemas/Status" }
+                        worst: { type: [string, "null"] }
+                        sources: { type: array, items: { type: string } }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "422": { $ref: "#/components/responses/Malformed" }
+  /v1/dashboards/{id}:
+    get:
+      operationId: getDashboard
+      summary: One dashboard under its own SLAs, from stored readings
+      x-action: read
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200":
+          description: The dashboard.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [id, now, status, worst, datasets]
+                properties:
+                  id: { type: string }
+                  now: { $ref: "#/components/schemas/Instant" }
+                  status: { $ref: "#/components/schemas/Status" }
+                  worst: { type: [string, "null"] }
+                  datasets: { type: array, items: { $ref: "#/components/schemas/Dataset" } }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Malformed" }
+components:
+  parameters:
+    id:
+      name: id
+      in: path
+      required: true
+      description: No comma, no control character, and no space at either end.
+      schema: { type: string, minLength: 1, maxLength: 200 }
+    dashboard:
+      name: dashboard
+      in: query
+      description: Not together with sources. With neither, every source is in scope.
+      schema: { type: string, minLength: 1, maxLength: 200 }
+    sources:
+      name: sources
+      in: query
+      explode: false
+      schema: { type: array, maxItems: 1000, items: { type: string, maxLength: 200 } }
+  responses:
+    Dataset:
+      description: The dataset. A check that failed is status UNKNOWN, not an HTTP error.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Dataset" } } }
+    BadRequest:
+      description: The query or the body cannot be used.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    Forbidden:
+      description: The action is closed, or was refused for this request.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    NotFound:
+      description: The id is not configured.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    Malformed:
+      description: An id or a value is malformed.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+  schemas:
+    Instant:
+      type: string
+      format: date-time
+    MaybeInstant:
+      type: [string, "null"]
+      format: date-time
+    Status:
+      enum: [fresh, warning, stale, unknown]
+    Reason:
+      enum:
+        - no-record
+        - no-rows
+        - no-time-column
+        - unreadable-timestamp
+        - future-timestamp
+        - not-found
+        - not-configured
+        - query-failed
+        - unreachable
+        - timeout
+        - checking
+    Snapshot:
+      type: object
+      additionalProperties: false
+      required: [version, now, dashboard, status, worst, sources]
+      properties:
+        version: { const: 1 }
+        now: { $ref: "#/components/schemas/Instant" }
+        dashboard: { type: [string, "null"] }
+        status: { $ref: "#/components/schemas/Status" }
+        worst: { type: [string, "null"], description: The id that decided the status. }
+        sources: { type: array, items: { $ref: "#/components/schemas/SourceFreshness" } }
+    SourceFreshness:
+      type: object
+      additionalProperties: false
+      required:
+        [
+          id,
+          label,
+          owner,
+          status,
+          asOf,
+          asOfDay,
+          lastLoadedAt,
+          measuredAt,
+          dueAt,
+          warnAt,
+          staleAt,
+          hasSla,
+          problem,
+        ]
+      properties:
+        id: { type: string }
+        label: { type: string }
+        owner: { type: [string, "null"] }
+        status: { $ref: "#/components/schemas/Status" }
+        asOf: { $ref: "#/components/schemas/MaybeInstant", description: The newest record. }
+        asOfDay:
+          { type: [string, "null"], format: date, description: Set where the value is only a date. }
+        lastLoadedAt: { $ref: "#/components/schemas/MaybeInstant", description: When rows landed. }
+        measuredAt: { $ref: "#/components/schemas/MaybeInstant", description: When asOf was read. }
+        dueAt:
+          {
+            $ref: "#/components/schemas/MaybeInstant",
+            description: The scheduled run that is awaited.,
+          }
+        warnAt: { $ref: "#/components/schemas/MaybeInstant" }
+        staleAt: { $ref: "#/components/schemas/MaybeInstant" }
+        hasSla:
+          { type: boolean, description: "False for reference data, which stays out of roll-ups." }
+        businessLimitMs:
+          {
+            type: integer,
+            description: The first limit of an SLA that runs only in business hours.,
+          }
+        problem:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [reason, meaning]
+          properties:
+            reason: { $ref: "#/components/schemas/Reason" }
+            meaning: { type: string }
+    Dataset:
+      type: object
+      additionalProperties: false
+      required:
+        [
+          id,
+          status,
+          meaning,
+          asOf,
+          asOfSource,
+          asOfMeasuredAt,
+          lastLoadedAt,
+          lastLoadedSource,
+          refresh,
+          freshness,
+        ]
+      properties:
+        id: { type: string }
+        status:
+          enum: [MEASURED, NO_TIME_COLUMN, UNKNOWN]
+          description: Whether there is a reading. Whether it is recent enough is freshness.status.
+        meaning: { type: string }
+        asOf: { $ref: "#/components/schemas/MaybeInstant" }
+        asOfSource: { enum: [column_max, probed_column_max, freshness_log, custom, null] }
+        asOfMeasuredAt: { $ref: "#/components/schemas/MaybeInstant" }
+        lastLoadedAt: { $ref: "#/components/schemas/MaybeInstant" }
+        lastLoadedSource: { enum: [loaded_at_column, freshness_log, custom, null] }
+        refresh:
+          type: object
+          additionalProperties: false
+          required: [kind, nextAt, meaning]
+          properties:
+            kind: { enum: [scheduled, unscheduled, never] }
+            nextAt: { $ref: "#/components/schemas/MaybeInstant" }
+            meaning: { type: string }
+        freshness: { $ref: "#/components/schemas/SourceFreshness" }
+    Error:
+      type: object
+      additionalProperties: false
+      required: [error]
+      properties:
+        error:
+          type: object
+          additionalProperties: false
+          required: [code, message]
+          properties:
+            code: { type: string }
+            message: { type: string }

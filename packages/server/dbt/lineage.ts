@@ -1,0 +1,12 @@
+import type { Manifest } from "./artifact.js";
+
+/** Every node that feeds this one, however far upstream. */
+export function ancestorsOf(uniqueId: string, manifest: Manifest): Set<string> {
+  const { parent_map: parentMap, nodes, exposures } = manifest;
+  const parentsOf = (id: string): string[] =>
+    parentMap?.[id] ?? (nodes?.[id] ?? exposures?.[id])?.depends_on?.nodes ?? [];
+  const ancestors = new Set(parentsOf(uniqueId));
+  // A Set's iterator also visits what is added on the way.
+  for (const id of ancestors) for (const parent of parentsOf(id)) ancestors.add(parent);
+  return ancestors;
+}

@@ -1,0 +1,43 @@
+import { problemOf } from "../problems.js";
+import type { Read, ReadResult } from "../source.js";
+import { identify, type DbtResult } from "./artifact.js";
+
+/** Gives dbt's parsed `sources.json`, or the `freshness.json` of dbt 2. */
+export type LoadResults = () => unknown;
+
+const MISSING = problemOf(
+  "no-record",
+  "dbt's last freshness run has no result for this source: its check failed, was not selected, or is not one that dbt makes.",
+);
+const FAILED = problemOf("query-failed", "dbt's last freshness check of this source failed.");
+
+type Lookup = (uniqueId: string) => ReadResult;
+
+async function index(load: LoadResults): Promise<Lookup> {
+  const artifact = await load();
+  const kind = identify(artifact);
+  if (kind !== "sources.json" && kind !== "freshness.json") {
+    const meaning = `dbt's results are ${kind}. Give the parsed target/sources.json, which "dbt source freshness" writes.`;
+    return () => ({ problem: problemOf("query-failed", meaning) });
+  }
+  const { results } = artifact as { results: DbtResult[] };
+  const byId = new Map(results.map((result) => [result.unique_id, result]));
+  return (uniqueId) => {
+    const result = byId.get(uniqueId);
+    if (!result) return { problem: MISSING };
+    if (!result.max_loaded_at) return { problem: FAILED };
+    return { asOf: result.max_loaded_at, measuredAt: result.snapshotted_at };
+  };
+}
+
+/** Makes the `read` of each node. Sources that are due together load the file once. */
+export function createResultReader(load: LoadResults): (uniqueId: string) => Read {
+  // Checks that start together share their signal.
+  const loads = new WeakMap<AbortSignal, Promise<Lookup>>();
+  return (uniqueId) =>
+    async ({ signal }) => {
+      const lookup = loads.get(signal) ?? index(load);
+      loads.set(signal, lookup);
+      return (await lookup)(uniqueId);
+    };
+}

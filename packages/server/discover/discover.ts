@@ -1,0 +1,43 @@
+import * as v from "valibot";
+import type { Database } from "../database.js";
+import { describeError } from "../errors.js";
+import { ConfigError, parseOptions, strictOptions, text } from "../options.js";
+import { queriesOf } from "../probe/gate.js";
+import { databaseOption, toId, type SourceOptions } from "../source.js";
+import { parseComment } from "./comment.js";
+
+export interface DiscoverOptions {
+  /** Default: the connection's own. */
+  schema?: string;
+}
+
+const TIMEOUT_MS = 30_000;
+const optionsSchema = strictOptions({
+  schema: v.optional(text('name a schema, such as "public"')),
+});
+
+/**
+ * The sources that tables declare in their comments, by table name, from a line such as
+ * `freshness: sla=2h column=loaded_at owner=data-eng`. Rejects if the tables cannot be listed.
+ *
+ * @example createFreshness({ sources: await discoverSources(postgres(pool), { schema: "marts" }) })
+ */
+export async function discoverSources(
+  database: Database,
+  options: DiscoverOptions = {},
+): Promise<Record<string, SourceOptions>> {
+  const { catalog, engine } = parseOptions(databaseOption, database, ["database"]);
+  const { schema } = parseOptions(optionsSchema, options);
+  if (!catalog) throw new ConfigError(["database"], `${engine} has no catalog; list its sources`);
+  const tables = await catalog
+    .tables(queriesOf(database, TIMEOUT_MS), schema)
+    .catch((error: unknown) => {
+      throw new Error(`discoverSources failed: ${describeError(error)}`);
+    });
+  return Object.fromEntries(
+    tables.flatMap(({ name, comment }) => {
+      const declared = comment && parseComment(comment);
+      return declared ? [[toId(name.at(-1)!), { ...declared, table: name, database }]] : [];
+    }),
+  );
+}

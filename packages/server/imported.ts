@@ -1,0 +1,46 @@
+import type { Reason } from "../core/snapshot.js";
+import { ConfigError } from "./options.js";
+import { problemOf } from "./problems.js";
+import { parseSla } from "./sla/sla.js";
+import { parseSourceOptions, type Read, type SourceOptions } from "./source.js";
+
+// Sources that come from what others wrote, in dbt or in a table's comment. A mistake there makes
+// one source unknown; it must not stop the app that imports it.
+
+/** A `read` for a source that has no reading, for a cause that is known in advance. */
+export function cannotRead(reason: Reason, meaning: string): Read {
+  const problem = problemOf(reason, meaning);
+  return () => ({ problem });
+}
+
+/** Readers see the owner, so of an address only the name is kept. */
+export function ownerName(owner: unknown): string | undefined {
+  if (typeof owner !== "string" || owner.includes("://")) return undefined;
+  return (
+    owner
+      .replace(/\s*<[^<>]*>/g, "")
+      .replace(/(?<=[^\s@])@[^\s,;]+/g, "")
+      .trim() || undefined
+  );
+}
+
+/** Stands in for a source that was declared wrongly. It still counts in roll-ups and alerts. */
+export function malformed(where: string, cause: string, owner?: string): SourceOptions {
+  // With no reading, the limit's length plays no part.
+  return {
+    sla: "1h",
+    owner,
+    read: cannotRead("not-configured", `${where} is malformed: ${cause}`),
+  };
+}
+
+/** The options if they are right; otherwise a source that says what is wrong with them. */
+export function checked(where: string, options: Record<string, unknown>): SourceOptions {
+  try {
+    parseSla(parseSourceOptions(options, []).sla, ["sla"]);
+    return options as unknown as SourceOptions;
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    return malformed(where, error.message, ownerName(options.owner));
+  }
+}
