@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { createTable, limits, NOON, read, type Connected, type Engine } from "./engine.js";
+import { createTable, limits, NOON, read, type Engine } from "./engine.js";
 
 /** For a single connection that the app uses too: `sql` and `database` must share it. */
-export function testAppTransaction(engine: Engine, connection: () => Connected = () => engine) {
+export function testAppTransaction(engine: Engine) {
   test("waits for the app's transaction, and neither breaks it nor reads from it", async () => {
-    const { database, sql } = connection();
+    const { database, sql } = engine;
     const insert = (time) => sql(`INSERT INTO shared VALUES (${engine.dialect.instant(time)})`);
-    await createTable({ ...engine, sql }, "shared", { at: "instant" });
+    await createTable(engine, "shared", { at: "instant" });
     const sources = { shared: { column: "at" }, absent: { column: "at" } };
 
     await sql("BEGIN");

@@ -21,7 +21,7 @@ export interface Dialect {
 export interface Connected {
   database: Database;
   /** Runs SQL as the app would, in a session whose zone is not UTC. */
-  sql(text: string): Promise<unknown>;
+  sql: (text: string) => Promise<unknown>;
   close(): unknown;
 }
 

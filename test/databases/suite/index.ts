@@ -15,7 +15,7 @@ export function describeEngine(
   title: string,
   dialect: Dialect,
   connect: () => Promise<Connected>,
-  { parts = Object.keys(PARTS), more = (_: Engine) => {} } = {},
+  { parts = Object.keys(PARTS), more }: { parts?: string[]; more?: (engine: Engine) => void } = {},
 ) {
   describe(`${title}`, () => {
     const engine = { dialect } as Engine;
@@ -24,6 +24,6 @@ export function describeEngine(
     });
     afterAll(() => engine.close());
     for (const part of parts) describe(`${part}`, () => PARTS[part](engine));
-    more(engine);
+    more?.(engine);
   });
 }

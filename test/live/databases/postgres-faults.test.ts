@@ -1,0 +1,71 @@
+import pg from "pg";
+import postgresJs from "postgres";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { postgres } from "../../../packages/databases/postgres/index.js";
+import { NOON, read } from "../../databases/suite/engine.js";
+import { startPostgres, type PostgresServer } from "../support/postgres.js";
+import { describeFaults, FAULT_TABLES, READER } from "./faults.js";
+
+let server: PostgresServer;
+
+beforeAll(async () => {
+  server = await startPostgres();
+  await server.sql(`
+    ${FAULT_TABLES.map((table) => `CREATE TABLE ${table} AS SELECT '${NOON}'::timestamptz AS at;`).join("")}
+    CREATE VIEW slow AS SELECT now() AS at FROM pg_sleep(600);
+    CREATE USER ${READER.username} PASSWORD '${READER.password}';
+    GRANT SELECT ON ALL TABLES IN SCHEMA public TO ${READER.username};
+    REVOKE SELECT ON forbidden FROM ${READER.username}`);
+});
+afterAll(() => server.stop());
+
+const target = {
+  server: () => server,
+  async lock(table) {
+    const client = new pg.Client(server.url);
+    await client.connect();
+    await client.query(`BEGIN; LOCK TABLE ${table}`);
+    return () => client.end();
+  },
+  async running(text) {
+    const rows = await server.sql(`SELECT 1 FROM pg_stat_activity
+      WHERE state = 'active' AND query LIKE '%${text}%' AND pid <> pg_backend_pid()`);
+    return rows.length;
+  },
+};
+
+describeFaults("a pg Pool", {
+  ...target,
+  open(connectionString, max) {
+    const pool = new pg.Pool({ connectionString, max });
+    return {
+      database: postgres(pool),
+      take: () => pool.connect(),
+      waiting: () => pool.waitingCount,
+      close: () => pool.end(),
+    };
+  },
+});
+
+describeFaults("postgres.js", {
+  ...target,
+  open(url, max) {
+    const sql = postgresJs(url, { max, connect_timeout: 10, onnotice() {} });
+    return {
+      database: postgres(sql),
+      take: () => sql.reserve(),
+      waiting: () => sql.stats.waiting,
+      close: () => sql.end({ timeout: 0 }),
+    };
+  },
+});
+
+test("a single Client is unreachable before it connects and after its server dies", async () => {
+  const client = new pg.Client(server.url);
+  const seen = () => read(postgres(client), { healthy_0: { column: "at" } });
+  expect(await seen()).toEqual({ healthy_0: "unreachable" });
+  await client.connect();
+  expect(await seen()).toEqual({ healthy_0: NOON });
+  await server.restart();
+  expect(await seen()).toEqual({ healthy_0: "unreachable" });
+});
