@@ -19,6 +19,6 @@ export function parseSchedule(pattern: string, timeZone: string, path: OptionPat
     throw refuse(`is not a cron pattern (${describeError(error).replace("CronPattern: ", "")})`);
   }
   const next: Schedule = (afterMs) => cron.nextRun(new Date(afterMs))?.getTime() ?? null;
-  if (next(0) === null) throw refuse("never fires");
+  if (next(Date.now()) === null) throw refuse("never fires");
   return next;
 }

@@ -21,7 +21,7 @@ export interface Sharing {
   ): Promise<void>;
   /** Resolves when the reading is stored, or when that takes too long for a page to wait on. */
   save(slot: Slot): Promise<void>;
-  /** Resolves when every reading so far is stored, or has failed to be. */
+  /** Resolves when every reading so far is stored, has failed to be, or has kept a pipeline waiting. */
   flushed(): Promise<void>;
   /** Ends the pause that follows a failure, once its cause is known to be gone. */
   resume(): void;
@@ -32,6 +32,7 @@ export interface Sharing {
 /** How long one instance's claim keeps the others from checking; also the cost of its crash. */
 const LEASE_MS = 5000;
 const RETRY_AFTER_MS = 5000;
+const PIPELINE_PATIENCE_MS = 5000;
 const ROWS_PER_SAVE = 500;
 
 export function createSharing(store: Store, config: Config, report: Report): Sharing {
@@ -106,7 +107,7 @@ export function createSharing(store: Store, config: Config, report: Report): Sha
   const sharing: Sharing = {
     checkEveryMs: MINUTE_MS,
     pull: (slots, patienceMs) => briefly(() => adoptStored(slots), patienceMs),
-    flushed: () => flushing,
+    flushed: () => waitFor(flushing, PIPELINE_PATIENCE_MS),
     resume: () => (failedAtMs = undefined),
 
     save(slot) {

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { rankTimeColumns } from "../../packages/server/probe/time-column.js";
+
+const pick = (columns) =>
+  rankTimeColumns(
+    columns.split(", ").map((column) => {
+      const [name, kind = "instant"] = column.split(":");
+      return { name, kind, indexed: null };
+    }),
+  )[0]?.name;
+
+test.each([
+  ["created_at, updated_at, _loaded_at", "_loaded_at"],
+  ["updated_at, _fivetran_synced", "_fivetran_synced"],
+  ["created_at, email_updated_at, updated_at", "updated_at"],
+  ["ExpiresAt, LastModifiedDate", "LastModifiedDate"],
+  ["created_by:text, created_at:text", "created_at"],
+  ["load_date:date, loaded_at", "loaded_at"],
+  ["id:number, ts:number", "ts"],
+  ["expires_at, birth_date:date, due_date:date, valid_until", undefined],
+  ["next_sync_at, scheduled_load_time, deleted_at, password_changed_at", undefined],
+  ["download_count:number, updated_by:text, is_loaded:other, ship_date:date", undefined],
+])("of %s, auto picks %s", (columns, picked) => {
+  expect(pick(columns)).toBe(picked);
+});

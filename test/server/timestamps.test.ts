@@ -1,0 +1,103 @@
+import fc from "fast-check";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import shared from "../cases/timestamps.json";
+import { instance, iso } from "./support.js";
+
+const NOON = "2026-06-15T12:00:00.000Z";
+
+function read(value, timeZone) {
+  const sources = { t: { sla: "2h", timeZone, read: () => value } };
+  return instance({ sources }, { now: Date.parse(shared.now) }).only("t");
+}
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe.each(["UTC", "America/Los_Angeles", "Asia/Tokyo"])("in a process in %s", (zone) => {
+  test.each(shared.cases)("$name", async ({ value, timeZone, expect: { reason, ...facts } }) => {
+    vi.stubEnv("TZ", zone);
+    expect(Intl.DateTimeFormat().resolvedOptions().timeZone).toBe(zone);
+    expect(await read(value, timeZone)).toMatchObject(
+      reason ? { status: "unknown", asOf: null, problem: { reason } } : { ...facts, problem: null },
+    );
+  });
+});
+
+test.each([
+  new Date(NOON),
+  1781524800000000000n,
+  "1.7815248E9",
+  "1781524800.000000",
+  202606151200,
+  "20260615T120000Z",
+  "2026-06-15t12:00:00z",
+  "2026-6-15 12:00",
+  "2026.06.15 12:00:00",
+  "2026-06-15T12:00:00,000Z",
+  "2026-06-15 12:00 PM",
+  "2026-06-15\u00a012:00:00\r\n",
+  "2026-06-15 17:30:00+0530",
+  "2026-06-15 14:00:00 +02:00",
+  "2026-06-15 08:00:00.000 America/New_York",
+  "2026-06-15T14:00:00+02:00[Europe/Berlin]",
+  "2026-06-15 12:00:00 +0000 UTC",
+  "Mon Jun 15 2026 14:00:00 GMT+0200 (Central European Summer Time)",
+  "Mon, 15 Jun 2026 05:00:00 -0700",
+  "June 15, 2026 12:00",
+])("reads %s as noon", async (value) => {
+  expect(await read(value)).toMatchObject({ asOf: NOON, asOfDay: null });
+});
+
+test.each([
+  ["2026-06-15 12:00:00 CST", "could mean several"],
+  ["2026-06-15 12:00:00 Mars/Olympus", "time zone is unknown"],
+  ["2026-06-15 12:00:00+25:00", "time zone is unknown"],
+  ["15/06/2026", "year first"],
+  ["2026-06-15 25:00", "does not exist"],
+  [20261345, "does not exist"],
+  [123456789, "row id"],
+  [-1781524800, "row id"],
+  [2461207.5, "row id"],
+  ["12:00:00", "not a date or time"],
+  [undefined, "not a date or time"],
+  [true, "not a date or time"],
+  [NaN, "not a date or time"],
+  [new Date(NaN), "not a date or time"],
+  [{ timestamp: NOON }, "not a date or time"],
+  ["9".repeat(1e6), "not a date or time"],
+])("says what to change for an unreadable value (%#)", async (value, advice) => {
+  expect((await read(value)).problem).toEqual({
+    reason: "unreadable-timestamp",
+    meaning: expect.stringContaining(advice),
+  });
+});
+
+test.each([
+  [0, "no-rows"],
+  ["", "no-rows"],
+  ["-infinity", "no-rows"],
+  [99991231, "future-timestamp"],
+  ["12026-01-01T00:00:00+00:00", "future-timestamp"],
+  ["2026-06-15T18:05:00.001Z", "future-timestamp"],
+])("takes %j for %s", async (value, reason) => {
+  expect((await read(value)).problem.reason).toBe(reason);
+});
+
+test("a time that the clocks skipped is the moment of the change", async () => {
+  expect((await read("2026-03-08 02:30", "America/New_York")).asOf).toBe(
+    "2026-03-08T07:00:00.000Z",
+  );
+  expect((await read("2025-09-07", "America/Santiago")).asOf).toBe("2025-09-07T04:00:00.000Z");
+});
+
+test("a wall time is never read as later than it was", async () => {
+  const zones = fc.constantFrom("Europe/London", "America/St_Johns", "Australia/Lord_Howe");
+  const seconds = fc.integer({ min: 1_600_000_000, max: 1_780_000_000 });
+  await fc.assert(
+    fc.asyncProperty(zones, seconds, async (timeZone, second) => {
+      const wall = new Date(second * 1000).toLocaleString("sv-SE", { timeZone });
+      const { asOf } = await read(wall, timeZone);
+      expect([0, 1800, 3600].map((early) => iso((second - early) * 1000))).toContain(asOf);
+    }),
+    { seed: 7, numRuns: 200 },
+  );
+});
