@@ -31,13 +31,13 @@ export function describeError(error: unknown): string {
 }
 
 /** Sources that fail together for one cause, as in an outage, share a line. */
-function createConsoleLog(): OnError {
+export function createConsoleLog(write = (line: string) => console.error(line)): OnError {
   const lines = new Map<string, string[]>();
   function flush(): void {
     for (const [message, ids] of lines) {
       const more = ids.length > 3 ? ` and ${ids.length - 3} more` : "";
       const subject = ids.length > 0 ? `${ids.slice(0, 3).join(", ")}${more}: ` : "";
-      console.error(`freshness-kit: ${subject}${message}`);
+      write(`freshness-kit: ${subject}${message}`);
     }
     lines.clear();
   }

@@ -4,7 +4,7 @@ import type { Source } from "../source.js";
 import { toNumber, toText, type Store } from "./store.js";
 
 /** What a source reads. A stored reading counts only for the definition that it was taken under. */
-function definitionOf({ origin, timeZone }: Source): string {
+export function definitionOf({ origin, timeZone }: Source): string {
   if (origin.kind === "read") return JSON.stringify([origin.kind, timeZone]);
   const filters = origin.kind === "log" ? [] : [origin.where, origin.loadedAtColumn];
   const { kind, database, table, value } = origin;
