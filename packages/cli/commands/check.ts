@@ -1,0 +1,99 @@
+import { formatAge } from "../../core/age.js";
+import type { FreshnessSnapshot, SourceFreshness, Status } from "../../core/snapshot.js";
+import { evidenceOf, isWorse, worstFirst } from "../../core/status.js";
+import type { Freshness } from "../../server/freshness.js";
+import { runtimeOf } from "../../server/runtime.js";
+import type { Scope } from "../../server/scope.js";
+import type { Sla } from "../../server/sla/sla.js";
+import { withProject } from "../config/project.js";
+import { shortDuration } from "../short-duration.js";
+import { withProgress } from "../terminal/progress.js";
+import { layOutTable } from "../terminal/table.js";
+import type { Context, Span } from "../terminal/terminal.js";
+import { count, STATUS_MARKS } from "../terminal/text.js";
+import { scopeOf, type ScopeFlags } from "./scope.js";
+
+export interface CheckFlags extends ScopeFlags {
+  failOn: Exclude<Status, "fresh"> | "never";
+}
+
+const HEAD = ["STATUS", "SOURCE", "UPDATED", "LIMIT", "NEWEST RECORD", "OWNER", "NOTE"];
+const STATUSES = ["stale", "unknown", "warning", "fresh"] as const;
+
+const minuteOf = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
+
+/** Waits for every check, so that nothing is `checking`: each ends by `timeout` at the latest. */
+export function loadInFull(
+  context: Context,
+  freshness: Freshness,
+  scope: Scope,
+): Promise<FreshnessSnapshot> {
+  const { scopes, cache } = runtimeOf(freshness);
+  return withProgress(context, "Checked", scopes.select(scope).members.length, (step) => {
+    cache.listeners.add(step);
+    return freshness.load(scope, { wait: "1d" });
+  });
+}
+
+function describeLimit({ limits, cron, hasBusinessHours }: Sla): string {
+  if (!limits) return "none";
+  const limit = shortDuration(limits.warnAfterMs);
+  return `${limit}${hasBusinessHours ? " working" : ""}${cron ? " after due" : ""}`;
+}
+
+function rowOf(source: SourceFreshness, sla: Sla, nowMs: number): Span[] {
+  const { status, asOf, asOfDay, dueAt, problem } = source;
+  const isReference = !source.hasSla && status === "fresh";
+  const missed =
+    dueAt && status !== "fresh" && `The load due at ${minuteOf(dueAt)} has not arrived.`;
+  return [
+    isReference ? ["· no limit", "dim"] : [`${STATUS_MARKS[status]} ${status}`, status],
+    [source.id, "bold"],
+    asOf ? formatAge(Math.max(0, nowMs - Date.parse(asOf))) : "",
+    describeLimit(sla),
+    [asOfDay ?? (asOf ? minuteOf(asOf) : ""), "dim"],
+    source.owner ?? "",
+    problem?.meaning ?? (missed || ""),
+  ];
+}
+
+function summaryOf({ sources, dashboard, status }: FreshnessSnapshot): Span[] {
+  const judged = sources.filter((source) => source.hasSla);
+  const tally = STATUSES.flatMap((one) => {
+    const amount = judged.filter((source) => source.status === one).length;
+    return amount ? [`${amount.toLocaleString("en")} ${one}`] : [];
+  });
+  const unlimited = sources.length - judged.length;
+  if (unlimited) tally.push(judged.length ? `${unlimited} with no limit` : "none with a limit");
+  const subject = `${dashboard === null ? "" : `${dashboard}, `}${count(sources.length, "source")}`;
+  return [
+    [`${STATUS_MARKS[status]} ${status}`, status],
+    `  ${subject}: ${tally.join(", ") || "nothing to check"}`,
+  ];
+}
+
+function linesOf(snapshot: FreshnessSnapshot, slas: readonly Sla[]): Span[][] {
+  const nowMs = Date.parse(snapshot.now);
+  const rows = snapshot.sources
+    .map((source, at) => ({ ...evidenceOf(source), id: source.id, status: source.status, at }))
+    .sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b))
+    .map(({ at }) => rowOf(snapshot.sources[at]!, slas[at]!, nowMs));
+  return [...(rows.length > 0 ? [...layOutTable(HEAD, rows), []] : []), summaryOf(snapshot)];
+}
+
+export function check(context: Context, names: string[], flags: CheckFlags): Promise<number> {
+  return withProject(context, { config: flags.config, store: "none" }, async ({ freshness }) => {
+    const scope = scopeOf(freshness, names, flags.dashboard);
+    const snapshot = await loadInFull(context, freshness, scope);
+    const { members } = runtimeOf(freshness).scopes.select(scope);
+    if (flags.json) context.terminal.printJson(snapshot);
+    else
+      context.terminal.printLines(
+        linesOf(
+          snapshot,
+          members.map(({ view }) => view.sla!),
+        ),
+      );
+    return flags.failOn === "never" || isWorse(flags.failOn, snapshot.status) ? 0 : 1;
+  });
+}

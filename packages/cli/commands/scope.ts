@@ -1,0 +1,30 @@
+import type { Freshness } from "../../server/freshness.js";
+import { show, suggest } from "../../server/options.js";
+import { runtimeOf } from "../../server/runtime.js";
+import type { Scope } from "../../server/scope.js";
+import { UsageError } from "../host.js";
+
+export interface ScopeFlags {
+  config?: string;
+  dashboard?: string;
+  json?: boolean;
+}
+
+function requireKnown(noun: string, id: string, known: ReadonlyMap<string, unknown>): void {
+  if (known.has(id)) return;
+  const advice = known.size > 0 ? suggest(id, [...known.keys()]) : "the config has none";
+  throw new UsageError(`${show(id)} is not a ${noun}; ${advice}`);
+}
+
+/** The scope that a command's arguments name. A name that is not configured is a usage error. */
+export function scopeOf(freshness: Freshness, names: readonly string[], dashboard?: string): Scope {
+  const { config } = runtimeOf(freshness);
+  const sources = names.flatMap((list) => list.split(",")).map((id) => id.trim());
+  if (dashboard !== undefined) {
+    if (sources.length > 0) throw new UsageError("name some sources or a --dashboard, not both");
+    requireKnown("dashboard", dashboard, config.dashboards);
+    return { dashboard };
+  }
+  for (const id of sources) requireKnown("source", id, config.sources);
+  return sources.length > 0 ? { sources } : {};
+}

@@ -1,0 +1,72 @@
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import * as v from "valibot";
+import type { Database } from "../../server/database.js";
+import { fromDbt, type DbtImport } from "../../server/dbt/index.js";
+import { ConfigError, parseOptions, strictOptions, text } from "../../server/options.js";
+import { versionOfFile } from "../connect/files.js";
+import type { ResolveDatabase } from "./databases.js";
+
+const MANIFEST = 'give the path of target/manifest.json, which "dbt parse" writes';
+
+const schema = strictOptions(
+  {
+    manifest: text(MANIFEST),
+    results: v.optional(text("give the path of target/sources.json")),
+    database: v.optional(v.unknown()),
+  },
+  { manifest: MANIFEST },
+);
+
+/** Text that is not JSON is passed on as it is: the importer can tell what it is instead. */
+async function readArtifact(path: string): Promise<unknown> {
+  const content = new TextDecoder().decode(await readFile(path));
+  if (!/^\s*\{/.test(content)) return content;
+  try {
+    return JSON.parse(content);
+  } catch {
+    throw new Error(`${path} is not complete JSON; is dbt still writing it?`);
+  }
+}
+
+/** A dbt project's folder, and its `target`, stand for the manifest in them. */
+function manifestAt(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
+  return join(path, existsSync(join(path, "target")) ? "target" : "", "manifest.json");
+}
+
+/** Gives a function that imports the manifest, and gives the same object until the file changes. */
+export async function createDbtReader(
+  option: unknown,
+  folder: string,
+  resolveDatabase: ResolveDatabase,
+  fallback: Database | undefined,
+): Promise<() => Promise<DbtImport>> {
+  const options = parseOptions(schema, typeof option === "string" ? { manifest: option } : option, [
+    "dbt",
+  ]);
+  const at = typeof option === "string" ? ["dbt"] : ["dbt", "manifest"];
+  const database = (await resolveDatabase(options.database, ["dbt", "database"])) ?? fallback;
+  const resultsPath = options.results && resolve(folder, options.results);
+  if (!database && !resultsPath) {
+    const advice = "set database, or read dbt's own run with results: target/sources.json";
+    throw new ConfigError(["dbt"], `has nowhere to read times from; ${advice}`);
+  }
+  const results = resultsPath ? () => readArtifact(resultsPath) : undefined;
+  let last: { version: string; imported: DbtImport } | undefined;
+
+  return async () => {
+    const path = manifestAt(resolve(folder, options.manifest));
+    const version = versionOfFile(path);
+    if (!version) throw new ConfigError(at, `there is no file ${path}; ${MANIFEST}`);
+    try {
+      if (last?.version !== version) {
+        last = { version, imported: fromDbt(await readArtifact(path), { results, database }) };
+      }
+      return last.imported;
+    } catch (error) {
+      throw new ConfigError(at, (error as ConfigError).advice ?? (error as Error).message);
+    }
+  };
+}

@@ -1,0 +1,87 @@
+import * as v from "valibot";
+import type { Database } from "../../server/database.js";
+import { discoverSources } from "../../server/discover/discover.js";
+import { describeError } from "../../server/errors.js";
+import { cannotRead } from "../../server/imported.js";
+import {
+  ConfigError,
+  parseOptions,
+  strictOptions,
+  text,
+  type OptionPath,
+} from "../../server/options.js";
+import { toId, type SourceOptions } from "../../server/source.js";
+import type { ResolveDatabase } from "./databases.js";
+
+const entrySchema = strictOptions({
+  schema: v.optional(text('name a schema, such as "marts"')),
+  database: v.optional(v.unknown()),
+  prefix: v.optional(text('give the start of each id, such as "marts."')),
+});
+
+/** One schema whose comments are read. */
+export interface Discovery {
+  path: OptionPath;
+  /** The sources as last listed. Until a listing succeeds, one unknown source stands for them. */
+  sources: Record<string, SourceOptions>;
+  isListed: boolean;
+  /** Lists the tables again. Never rejects: a failure keeps what was known. */
+  refresh(): Promise<void>;
+}
+
+function createDiscovery(
+  path: OptionPath,
+  database: Database,
+  { schema, prefix = "" }: v.InferOutput<typeof entrySchema>,
+  warn: (message: string) => void,
+): Discovery {
+  const name = schema ?? "the default schema";
+  const meaning = `The tables of ${name} could not be listed, so their limits are not known.`;
+  const standIn = {
+    sla: "1h",
+    label: `Tables of ${name}`,
+    read: cannotRead("unreachable", meaning),
+  };
+  let isFailing = false;
+  const discovery: Discovery = {
+    path,
+    sources: { [toId(path.join(":"))]: standIn },
+    isListed: false,
+    async refresh() {
+      try {
+        const found = Object.entries(await discoverSources(database, { schema }));
+        discovery.sources = Object.fromEntries(
+          found.map(([id, source]) => [toId(prefix + id), source]),
+        );
+        discovery.isListed = true;
+        isFailing = false;
+      } catch (error) {
+        if (!isFailing) warn(`${path.join(".")}: ${describeError(error)}`);
+        isFailing = true;
+      }
+    },
+  };
+  return discovery;
+}
+
+/** `discover` is `true`, a schema's name, `{ schema, database, prefix }`, or a list of those. */
+export async function createDiscoveries(
+  option: unknown,
+  resolveDatabase: ResolveDatabase,
+  fallback: Database | undefined,
+  warn: (message: string) => void,
+): Promise<Discovery[]> {
+  const discoveries: Discovery[] = [];
+  for (const [at, entry] of [option].flat().entries()) {
+    const path = Array.isArray(option) ? ["discover", at] : ["discover"];
+    const full = entry === true ? {} : typeof entry === "string" ? { schema: entry } : entry;
+    const options = parseOptions(entrySchema, full, path);
+    const database = (await resolveDatabase(options.database, [...path, "database"])) ?? fallback;
+    if (!database) throw new ConfigError(path, "has no database to look in; set database");
+    if (database.engine === "sqlite") {
+      throw new ConfigError(path, "SQLite has no table comments; list the tables under sources");
+    }
+    discoveries.push(createDiscovery(path, database, options, warn));
+  }
+  return discoveries;
+}

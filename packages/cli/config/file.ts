@@ -1,0 +1,101 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { describeError } from "../../server/errors.js";
+import { ConfigError, isRecord, type OptionPath } from "../../server/options.js";
+import { UsageError } from "../host.js";
+import type { Context } from "../terminal/terminal.js";
+import { fillEnvironment } from "./environment.js";
+
+const NAMES = ["freshness.yml", "freshness.yaml", "freshness.config.ts", "freshness.config.js"];
+const MAX_BYTES = 16 * 1024 * 1024;
+
+export interface ConfigFile {
+  /** What relative paths start from. */
+  folder: string;
+  /** What the file holds: options, or a module's exports. */
+  content: Record<string, unknown>;
+  /** One top-level option. Only the variables in options that a command asks for must be set. */
+  option(key: string): unknown;
+  /** Gives a `ConfigError` its file and line. Other errors stay as they are. */
+  locate(error: unknown): unknown;
+}
+
+interface Parsed {
+  content: unknown;
+  offsetOf(path: OptionPath): number;
+  fill(value: unknown, key: string): unknown;
+}
+
+function findFile(cwd: string, given: string | undefined): string {
+  const path = (given ? [given] : NAMES).map((name) => resolve(cwd, name)).find(existsSync);
+  if (path && statSync(path).isDirectory()) return findFile(path, undefined);
+  if (path) return path;
+  const missing = given ? `${given} does not exist` : `there is no freshness.yml in ${cwd}`;
+  throw new UsageError(
+    `${missing}; write one with "freshness-kit init", or name one with --config`,
+  );
+}
+
+function readText(path: string, name: string): string {
+  if (statSync(path).size > MAX_BYTES) throw new UsageError(`${name} is over the limit of 16 MB`);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    const cause = error instanceof TypeError ? "it is not UTF-8; save it as UTF-8" : error;
+    throw new UsageError(`cannot read ${name}: ${describeError(cause)}`);
+  }
+}
+
+export async function readConfigFile(context: Context, given?: string): Promise<ConfigFile> {
+  const path = findFile(context.host.cwd, given);
+  const name = given?.includes(".") ? given : relative(context.host.cwd, path);
+  const text = readText(path, name);
+  const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length;
+  const mistakeAt = (line: number, message: string): UsageError =>
+    new UsageError(`${name}:${line}: ${message}`);
+
+  async function parseAsYaml(): Promise<Parsed> {
+    const { parseYaml, offsetInYaml, YamlMistake } = await import("./yaml.js");
+    try {
+      return {
+        content: parseYaml(text),
+        offsetOf: (option) => offsetInYaml(text, option),
+        fill: (value, key) => fillEnvironment(value, [key], context),
+      };
+    } catch (error) {
+      throw error instanceof YamlMistake ? mistakeAt(lineAt(error.offset), error.message) : error;
+    }
+  }
+
+  async function parseAsModule(): Promise<Parsed> {
+    const { importModule, offsetInModule, lineOfThrow } = await import("./module.js");
+    const offsetOf = (option: OptionPath): number => offsetInModule(text, option);
+    try {
+      const { default: options, ...named } = await importModule(path);
+      const isInstance = isRecord(options) && typeof options.load === "function";
+      const content = isInstance ? { ...named, freshness: options } : (options ?? named);
+      return { content, offsetOf, fill: (value) => value };
+    } catch (error) {
+      // By shape, since the module may have a copy of the class of its own.
+      const { advice, path: option } = Object(error) as Partial<ConfigError>;
+      const line = advice && option ? lineAt(offsetOf(option)) : lineOfThrow(error, path);
+      throw mistakeAt(line, describeError(error));
+    }
+  }
+
+  const parsed = await (/\.[cm]?[jt]s$/.test(path) ? parseAsModule() : parseAsYaml());
+  const { content } = parsed;
+  if (!isRecord(content)) {
+    throw mistakeAt(1, 'holds no options; it needs "database:" and "sources:" at least');
+  }
+  return {
+    folder: dirname(path),
+    content,
+    // A section whose lines are all commented out is null.
+    option: (key) => parsed.fill(content[key] ?? undefined, key),
+    locate: (error) =>
+      error instanceof ConfigError
+        ? mistakeAt(lineAt(parsed.offsetOf(error.path)), error.message)
+        : error,
+  };
+}

@@ -1,0 +1,104 @@
+import type { Database } from "../../server/database.js";
+import { cannotRead } from "../../server/imported.js";
+import { ConfigError, isRecord, show } from "../../server/options.js";
+import type { ResolveDatabase } from "./databases.js";
+import type { ConfigFile } from "./file.js";
+
+type Table = Record<string, unknown>;
+
+export interface SourceSet {
+  sources: unknown;
+  dashboards: unknown;
+}
+
+/** `isForgiving`: a dashboard may name a source that no import gives at present. */
+export type ReadSources = (isForgiving: boolean) => Promise<SourceSet>;
+
+const ORIGINS = ["column", "expression", "query", "read"];
+
+const NOT_IMPORTED = {
+  sla: "1h",
+  read: cannotRead(
+    "not-configured",
+    "No table comment or dbt node declares this source at present.",
+  ),
+};
+
+/** The file's options win over imported ones, key by key; a new origin replaces the old one. */
+function overlay(imported: unknown, own: unknown): unknown {
+  if (!isRecord(imported) || !isRecord(own)) return own;
+  const hasOrigin = ORIGINS.some((key) => key in own);
+  const kept = Object.entries(imported).filter(([key]) => !(hasOrigin && ORIGINS.includes(key)));
+  return { ...Object.fromEntries(kept), ...own };
+}
+
+function membersOf(dashboard: unknown): unknown[] {
+  return Array.isArray(dashboard) ? dashboard : isRecord(dashboard) ? Object.keys(dashboard) : [];
+}
+
+async function resolveOwnSources(
+  option: unknown,
+  resolveDatabase: ResolveDatabase,
+): Promise<unknown> {
+  if (!isRecord(option)) return option;
+  const entries: [string, unknown][] = [];
+  for (const [id, source] of Object.entries(option)) {
+    const given = isRecord(source) ? source.database : undefined;
+    const database = given && (await resolveDatabase(given, ["sources", id, "database"]));
+    entries.push([id, database ? { ...(source as Table), database } : source]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Gives a function that joins the file's sources and dashboards with what is imported just now. */
+export async function createSourceReader(
+  file: ConfigFile,
+  resolveDatabase: ResolveDatabase,
+  database: Database | undefined,
+  warn: (message: string) => void,
+): Promise<ReadSources> {
+  const sources = await resolveOwnSources(file.option("sources"), resolveDatabase);
+  const dashboards = file.option("dashboards");
+  const [dbt, discover] = [file.option("dbt"), file.option("discover")];
+  const [ownSources, ownDashboards] = [sources ?? {}, dashboards ?? {}];
+  if ((!dbt && !discover) || !isRecord(ownSources) || !isRecord(ownDashboards)) {
+    return async () => ({ sources, dashboards });
+  }
+
+  const readDbt = dbt
+    ? await (await import("./dbt.js")).createDbtReader(dbt, file.folder, resolveDatabase, database)
+    : undefined;
+  const discoveries = discover
+    ? await (
+        await import("./discover.js")
+      ).createDiscoveries(discover, resolveDatabase, database, warn)
+    : [];
+
+  return async (isForgiving) => {
+    const [fromDbt] = await Promise.all([readDbt?.(), ...discoveries.map((one) => one.refresh())]);
+    const all = new Map<string, unknown>(Object.entries(fromDbt?.sources ?? {}));
+    for (const { path, sources: found } of discoveries) {
+      for (const [id, source] of Object.entries(found)) {
+        if (all.has(id)) {
+          const advice = 'keep them apart with a prefix, such as prefix: "marts."';
+          throw new ConfigError(path, `finds ${show(id)}, which is imported already; ${advice}`);
+        }
+        all.set(id, source);
+      }
+    }
+
+    const mayLack = isForgiving || discoveries.some(({ isListed }) => !isListed);
+    for (const [id, own] of Object.entries(ownSources)) {
+      // Without an SLA of its own, an entry only adds to an import.
+      const isOrphan = mayLack && !all.has(id) && isRecord(own) && !("sla" in own);
+      all.set(id, isOrphan ? { ...NOT_IMPORTED, owner: own.owner } : overlay(all.get(id), own));
+    }
+    for (const id of mayLack ? Object.values(ownDashboards).flatMap(membersOf) : []) {
+      if (typeof id === "string" && !all.has(id)) all.set(id, NOT_IMPORTED);
+    }
+    return {
+      sources: Object.fromEntries(all),
+      dashboards: { ...fromDbt?.dashboards, ...ownDashboards },
+    };
+  };
+}

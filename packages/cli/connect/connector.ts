@@ -1,0 +1,107 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Database } from "../../server/database.js";
+import { ConfigError, type OptionPath } from "../../server/options.js";
+import { waitFor } from "../../server/timers.js";
+import type { Context } from "../terminal/terminal.js";
+import { ConnectMistake, installCommand, MissingDriver, type Connection } from "./driver.js";
+import { connectMysql, connectPostgres, connectTrino } from "./servers.js";
+
+const SERVERS = {
+  postgres: connectPostgres,
+  postgresql: connectPostgres,
+  mysql: connectMysql,
+  mariadb: connectMysql,
+  trino: connectTrino,
+};
+
+const FORMS =
+  "postgres://user:password@host/db, mysql://…, trino://…, sqlite:./app.db or duckdb:./app.duckdb";
+const CLOSE_WAIT_MS = 1000;
+
+/** The engine and path of a URL that names a file. */
+export function parseFileUrl(url: string): { engine: string; path: string } | undefined {
+  const [, engine, path] = /^(sqlite|duckdb)3?:(?:\/\/)?(.+)$/i.exec(url.trim()) ?? [];
+  if (!engine || !path) return undefined;
+  return { engine: engine.toLowerCase(), path: path.replace(/^~(?=[\\/])/, homedir) };
+}
+
+export function passwordsIn(url: string): string[] {
+  const { password, searchParams } = new URL(url);
+  const passwords = [password, decodeURIComponent(password), searchParams.get("password")];
+  return passwords.filter((text): text is string => Boolean(text));
+}
+
+/** Opens databases by URL, each once. Nothing reaches a server before the first statement. */
+export class Connector {
+  readonly #connections = new Map<string, Connection>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly folder: string,
+  ) {}
+
+  /** The store has a connection of its own, so that slow checks never hold up its writes. */
+  async connect(url: string, path: OptionPath, isStore = false): Promise<Database> {
+    const key = `${isStore} ${url}`;
+    try {
+      const connection = this.#connections.get(key) ?? (await this.#open(url.trim(), isStore));
+      this.#connections.set(key, connection);
+      return connection.database;
+    } catch (error) {
+      if (error instanceof ConnectMistake) throw new ConfigError(path, error.message);
+      if (!(error instanceof MissingDriver)) throw error;
+      const command = installCommand(error.driver, this.context.host.env.npm_config_user_agent);
+      const others = [
+        error.driver === "libsql" && "use Node 22.16 or later, which has SQLite built in",
+        error.driver === "libsql" && isStore && "set store to a postgres:// URL",
+      ];
+      const advice = [`run "${command}"`, ...others.filter(Boolean)].join(", or ");
+      throw new ConfigError(path, `${error.message}; ${advice}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    const closing = [...this.#connections.values()].map(async (connection) => connection.close());
+    await waitFor(Promise.allSettled(closing), CLOSE_WAIT_MS);
+  }
+
+  async #open(url: string, isStore: boolean): Promise<Connection> {
+    const { folder } = this;
+    const file = parseFileUrl(url);
+    if (file?.engine === "sqlite") {
+      if (file.path === ":memory:") throw new ConnectMistake("would start empty; name a file");
+      const { connectSqlite } = await import("./sqlite-file.js");
+      return connectSqlite(resolve(folder, file.path), folder, isStore);
+    }
+    if (file) {
+      const { connectDuckdb } = await import("./duckdb-file.js");
+      return connectDuckdb(file.path === ":memory:" ? null : resolve(folder, file.path), folder);
+    }
+
+    // SQLAlchemy puts its driver's name after the scheme.
+    const [, scheme = "", rest] =
+      /^(\w+)(?:\+(?:psycopg|pg|asyncpg|pymysql|mysql)\w*)?(:\/\/.*)$/is.exec(url) ?? [];
+    const engine = scheme.toLowerCase();
+    if (!Object.hasOwn(SERVERS, engine)) {
+      throw new ConnectMistake(`is not a database URL; use ${FORMS}`);
+    }
+    this.#concealPasswords(engine + rest);
+    return SERVERS[engine as keyof typeof SERVERS](engine + rest, folder);
+  }
+
+  #concealPasswords(url: string): void {
+    // libpq allows a user with no host, for sockets; the URL standard does not.
+    const standard = url.replace(/^(\w+:\/\/[^/]*@)\//, "$1localhost/");
+    try {
+      // A raw # or / ends the host early, and part of the password would pass for something else.
+      const { hash, pathname } = new URL(standard);
+      if (hash || pathname.includes("@")) throw new URIError();
+      for (const password of passwordsIn(standard)) this.context.terminal.conceal(password);
+    } catch {
+      throw new ConnectMistake(
+        "is not a valid URL; check its port, and percent-encode any #, /, ? or % in the password",
+      );
+    }
+  }
+}

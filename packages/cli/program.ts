@@ -1,0 +1,80 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError, Option } from "commander";
+import { describeError } from "../server/errors.js";
+import { UsageError, type Host } from "./host.js";
+import { Terminal, type Context } from "./terminal/terminal.js";
+
+const EXIT_CODES = `
+Exit codes:
+  0  success; for check, fresh or warning
+  1  stale or unknown data, a finding of doctor, or work that failed
+  2  a mistake in the command or the config`;
+
+/** Each command's code is loaded when it runs, so that `check` pays for no server or mailer. */
+function createProgram(context: Context, finish: (exitCode: number) => void): Command {
+  const { host, terminal } = context;
+  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+  const program = new Command("freshness-kit")
+    .description("Says how old your data is, and tells its owner first.")
+    .version(version)
+    .addHelpText("after", EXIT_CODES)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => host.stdout.write(text),
+      writeErr: (text) => host.stderr.write(text),
+      outputError: (text) =>
+        text
+          .trim()
+          .split("\n")
+          .forEach((line) => terminal.warn(line)),
+    });
+  const configured = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option("-c, --config <file>", "freshness.yml, or a TypeScript module");
+  const scoped = (name: string, description: string): Command =>
+    configured(name, description)
+      .argument("[sources...]", "default: every source")
+      .option("-d, --dashboard <id>", "one dashboard's sources")
+      .option("--json", "print JSON");
+
+  scoped("check", "read every source now and print its status")
+    .addOption(
+      new Option("--fail-on <status>", "exit with 1 at this status or a worse one")
+        .choices(["warning", "unknown", "stale", "never"])
+        .default("unknown"),
+    )
+    .action(async (sources, flags) => {
+      const { check } = await import("./commands/check.js");
+      finish(await check(context, sources, flags));
+    });
+
+  configured("record", "note a finished load, as a pipeline's last step")
+    .argument("<source>")
+    .option("--as-of <time>", 'the time of the newest record, or "now"')
+    .option("--replace", "let an older time move the log back")
+    .option("--json", "print JSON")
+    .action(async (source, flags) => {
+      const { record } = await import("./commands/record.js");
+      finish(await record(context, source, flags));
+    });
+
+  return program;
+}
+
+/** Runs one command line, and gives its exit code. */
+export async function run(args: readonly string[], host: Host): Promise<number> {
+  const terminal = new Terminal(host);
+  let exitCode = 0;
+  try {
+    const program = createProgram({ host, terminal }, (code) => (exitCode = code));
+    await program.parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const isUsage = error instanceof UsageError;
+    terminal.warn(`error: ${isUsage ? error.message : describeError(error)}`);
+    return isUsage ? 2 : 1;
+  }
+}

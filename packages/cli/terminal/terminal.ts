@@ -1,0 +1,88 @@
+import { maskCredentials } from "../../server/errors.js";
+import { show } from "../../server/options.js";
+import type { Host } from "../host.js";
+import { printable, printableJson } from "./text.js";
+
+const STYLES = { fresh: 32, warning: 33, stale: 31, unknown: 35, bold: 1, dim: 2, plain: 0 };
+export type Style = keyof typeof STYLES;
+
+/** Text, or text in a style. Either is made printable, whoever wrote it. */
+export type Span = string | readonly [text: string, style: Style];
+
+/** Shorter values would match ordinary words in a message. */
+const MIN_SECRET_LENGTH = 4;
+
+/** The only way out to stdout and stderr, so that neither escapes nor secrets get there. */
+export class Terminal {
+  readonly #secrets = new Map<string, string>();
+  readonly #hasColour: boolean;
+  #hasProgressLine = false;
+
+  constructor(private readonly host: Host) {
+    const { NO_COLOR, FORCE_COLOR, TERM } = host.env;
+    const isAble = Boolean(host.stdout.isTTY) && TERM !== "dumb";
+    this.#hasColour = FORCE_COLOR ? FORCE_COLOR !== "0" : isAble && !NO_COLOR;
+  }
+
+  /** From now on, messages show `standIn` where they would hold `secret`. */
+  conceal(secret: string, standIn = "***"): void {
+    if (this.#secrets.has(show(secret))) return;
+    // A config error quotes a value in a shortened form of its own.
+    this.#secrets.set(show(secret), `"${standIn}"`);
+    if (secret.length >= MIN_SECRET_LENGTH) this.#secrets.set(secret, standIn);
+  }
+
+  /** For text that a driver, a notifier or a config error wrote. */
+  redact(message: string): string {
+    const longestFirst = [...this.#secrets].sort(([a], [b]) => b.length - a.length);
+    return maskCredentials(
+      longestFirst.reduce((text, [secret, to]) => text.replaceAll(secret, () => to), message),
+    );
+  }
+
+  /** One line of the result. */
+  print(...spans: Span[]): void {
+    this.printLines([spans]);
+  }
+
+  printLines(lines: readonly (readonly Span[])[]): void {
+    const text = lines.map((spans) => `${spans.map((span) => this.#paint(span)).join("")}\n`);
+    this.clearProgress();
+    this.host.stdout.write(text.join(""));
+  }
+
+  printJson(value: unknown): void {
+    this.clearProgress();
+    this.host.stdout.write(`${printableJson(value)}\n`);
+  }
+
+  /** One line on stderr. */
+  warn(message: string): void {
+    this.clearProgress();
+    this.host.stderr.write(`${printable(this.redact(message))}\n`);
+  }
+
+  /** A line on stderr that the next output replaces. */
+  showProgress(text: string): void {
+    this.clearProgress();
+    this.host.stderr.write(text);
+    this.#hasProgressLine = true;
+  }
+
+  clearProgress(): void {
+    if (this.#hasProgressLine) this.host.stderr.write("\r\x1b[K");
+    this.#hasProgressLine = false;
+  }
+
+  #paint(span: Span): string {
+    const [text, style] = typeof span === "string" ? [span, "plain" as const] : span;
+    const isStyled = this.#hasColour && style !== "plain";
+    return isStyled ? `\x1b[${STYLES[style]}m${printable(text)}\x1b[0m` : printable(text);
+  }
+}
+
+/** What every command is given. */
+export interface Context {
+  host: Host;
+  terminal: Terminal;
+}
