@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Database, TableName } from "../database.js";
+import type { Database } from "../database.js";
 import { cannotRead, checked } from "../imported.js";
 import { callback, ConfigError, parseOptions, strictOptions } from "../options.js";
 import { databaseOption, type SourceOptions } from "../source.js";
@@ -7,7 +7,7 @@ import { identify, type DbtNode, type Manifest } from "./artifact.js";
 import { declarationOf, type Declaration } from "./declaration.js";
 import { assignIds } from "./ids.js";
 import { ancestorsOf } from "./lineage.js";
-import { tableOf } from "./relation.js";
+import { relationOf, type Relation } from "./relation.js";
 import { createResultReader, type LoadResults } from "./results.js";
 
 export interface DbtOptions {
@@ -47,7 +47,7 @@ const HAS_JINJA = cannotRead(
 function probeOf(
   node: DbtNode,
   declaration: Declaration,
-  table: TableName,
+  { table, sql }: Relation,
 ): Record<string, unknown> {
   if (node.config?.materialized === "ephemeral") return { read: NO_TABLE };
   const { field, filter, options } = declaration;
@@ -55,10 +55,7 @@ function probeOf(
   if (options.column || options.expression) return { table, ...where, ...options };
   if (options.query) return { table, ...options };
 
-  const query = declaration.query?.replace(
-    /\{\{-?\s*this\s*-?\}\}/g,
-    () => node.relation_name ?? "{{",
-  );
+  const query = declaration.query?.replace(/\{\{-?\s*this\s*-?\}\}/g, () => sql);
   if (/\{[{%]/.test(query ?? `${field} ${filter}`)) return { read: HAS_JINJA };
   // As in dbt, the filter does not apply to a query, and the field is SQL rather than a name.
   if (query) return { table, query, ...options };
@@ -104,11 +101,11 @@ export function fromDbt(manifest: unknown, options: DbtOptions = {}): DbtImport 
   const sources = tracked.map(
     ({ uniqueId, node, declaration, hasOptions }): [string, SourceOptions] => {
       const { sla = hasOptions ? undefined : "none", owner, isCheckedByDbt } = declaration;
-      const table = tableOf(node, adapter).slice(keepsDatabase ? 0 : -2);
+      const relation = relationOf(node, adapter, keepsDatabase);
       const origin =
         readResult && (isCheckedByDbt || !database)
           ? { read: readResult(uniqueId) }
-          : { ...probeOf(node, declaration, table), ...(database && { database }) };
+          : { ...probeOf(node, declaration, relation), ...(database && { database }) };
       const label = declaration.options.label;
       const source = {
         ...(sla !== undefined && { sla }),

@@ -64,7 +64,7 @@ export function parseComment(comment: string): SourceOptions | undefined {
   if (line === undefined) return undefined;
   const pairs = another ? "there are two such lines; keep one" : parsePairs(line);
   if (typeof pairs === "string") {
-    return malformed(WHERE, pairs, ownerName(/\bowner\s*=\s*([^\s,;"']+)/i.exec(line)?.[1]));
+    return malformed(WHERE, pairs, ownerName(/\bowner\s*=\s*["']?([^\s,;"']*\w)/i.exec(line)?.[1]));
   }
 
   const { sla, staleAfter, cron, cronTimeZone, lag, column = "auto", owner, ...rest } = pairs;

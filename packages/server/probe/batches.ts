@@ -66,8 +66,12 @@ async function send(database: Database, budget: Budget, probes: readonly Probe[]
   if (probes.length === 1) return sendAlone(database, budget, probes[0]!);
   const sql = probes.map((probe) => probe.sql).join(" UNION ALL ");
   let rows: readonly Row[];
+  let startedMs = 0;
   try {
-    rows = await attempt(database, "quick", budget, (limits) => database.query(sql, limits));
+    rows = await attempt(database, "quick", budget, (limits) => {
+      startedMs = performance.now();
+      return database.query(sql, limits);
+    });
   } catch (error) {
     const failure = failureOf(database, error);
     if (failure === "unreachable" || budget.deadline.remainingMs() < 1) {
@@ -75,14 +79,17 @@ async function send(database: Database, budget: Budget, probes: readonly Probe[]
     }
     // Many middling tables can be too slow together; their share makes the next batches smaller.
     if (failure === "timeout") {
-      for (const { habit } of probes)
-        habit.costMs = budget.quickMs / Math.max(probes.length, SPLIT);
+      const shareMs = (2 * budget.quickMs) / Math.max(probes.length, SPLIT);
+      for (const { habit } of probes) habit.costMs = Math.max(habit.costMs, shareMs);
     }
     const parts = chunk(probes, Math.ceil(probes.length / SPLIT));
     await Promise.all(parts.map((part) => send(database, budget, part)));
     return;
   }
-  for (const { habit } of probes) habit.costMs *= 0.9;
+  // Batches grow back for as long as they have time to spare.
+  if (performance.now() - startedMs < budget.quickMs / 2) {
+    for (const { habit } of probes) habit.costMs *= 0.9;
+  }
   deliver(probes, rows);
 }
 
