@@ -30,6 +30,7 @@ export default defineConfig({
         test: {
           name,
           include: [`test/${name}/**/*.test.{ts,tsx}`],
+          globalSetup: name === "package" ? "test/package/support/pack.ts" : [],
           fileParallelism: false,
           testTimeout: 120_000,
           hookTimeout: 600_000,

@@ -1,7 +1,9 @@
 import { execSync } from "node:child_process";
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 
 rmSync("dist", { recursive: true, force: true });
 // tsc rather than a bundler: it keeps "use client" and one file per module.
 execSync("tsc", { stdio: "inherit" });
 copyFileSync("packages/react/styles.css", "dist/react/styles.css");
+// TypeScript refuses to import a stylesheet that has no declaration.
+writeFileSync("dist/react/styles.d.ts", "export {};\n");
