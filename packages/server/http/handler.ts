@@ -12,6 +12,7 @@ import {
   type Exchange,
   type Incoming,
 } from "./exchange.js";
+import { historyRoute } from "./history-route.js";
 import { idFromPath, scopeFromQuery } from "./input.js";
 import type { Action, Route } from "./route.js";
 import { snapshotRoute } from "./snapshot-route.js";
@@ -31,7 +32,7 @@ export interface HandlerOptions {
   authorize?: Authorize;
 }
 
-const ROUTES: Route[] = [snapshotRoute, ...datasetRoutes];
+const ROUTES: Route[] = [snapshotRoute, ...datasetRoutes, historyRoute];
 
 const optionsSchema = strictOptions({
   basePath: v.optional(

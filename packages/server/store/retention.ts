@@ -9,5 +9,6 @@ export function deleteHistoryBefore(
   return store.transact([
     `DELETE FROM freshness_history
     WHERE source IN ${store.tuple(ids)} AND from_ms < ${cutoffMs} AND until_ms < ${cutoffMs}`,
+    `DELETE FROM freshness_incidents WHERE source IN ${store.tuple(ids)} AND ended_at_ms < ${cutoffMs}`,
   ]);
 }

@@ -32,6 +32,30 @@ const MIGRATIONS: readonly (readonly string[])[] = [
       reason TEXT,
       PRIMARY KEY (source, from_ms)
     )`,
+    `CREATE TABLE freshness_incidents (
+      source TEXT NOT NULL,
+      since_ms BIGINT NOT NULL,
+      opened_at_ms BIGINT NOT NULL,
+      ended_at_ms BIGINT,
+      status TEXT NOT NULL,
+      reason TEXT,
+      PRIMARY KEY (source, since_ms)
+    )`,
+    "CREATE TABLE freshness_revision (revision BIGINT NOT NULL)",
+    "INSERT INTO freshness_revision (revision) VALUES (0)",
+    `CREATE TABLE freshness_watches (
+      source TEXT PRIMARY KEY,
+      revision BIGINT NOT NULL,
+      watch TEXT NOT NULL
+    )`,
+    `CREATE TABLE freshness_outbox (
+      id TEXT PRIMARY KEY,
+      revision BIGINT NOT NULL,
+      place INTEGER NOT NULL,
+      attempts INTEGER NOT NULL,
+      due_ms BIGINT NOT NULL,
+      letter TEXT NOT NULL
+    )`,
   ],
 ];
 

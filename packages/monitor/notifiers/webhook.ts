@@ -1,0 +1,53 @@
+import { createHmac } from "node:crypto";
+import * as v from "valibot";
+import type { Alert, BuiltInNotifier, DeliveryContext } from "../alert.js";
+import { idOf, parseEndpoint, post, type EndpointOptions } from "./endpoint.js";
+
+export interface WebhookOptions extends EndpointOptions {
+  /** Signs each request. One that starts with `whsec_` is base64 after that; any other is text. */
+  secret?: string | undefined;
+}
+
+/** Keeps an outage's body under the 100 kB that Express takes by default. */
+const MAX_INCIDENTS = 50;
+
+const secretOption = v.optional(
+  v.pipe(
+    v.string("must be text, such as the output of `openssl rand -hex 32`"),
+    // A secret read from a file ends in a line break that the receiver's copy lacks.
+    v.trim(),
+    v.transform((secret) =>
+      secret.startsWith("whsec_") ? Buffer.from(secret.slice(6), "base64") : Buffer.from(secret),
+    ),
+    v.check((key) => key.length > 0, "is empty; use the output of `openssl rand -hex 32`"),
+  ),
+);
+
+/**
+ * Posts each alert as JSON, signed as Standard Webhooks describes where there is a `secret`.
+ *
+ * @example webhook({ url: "https://example.com/hooks/freshness", secret })
+ */
+export function webhook(options: string | URL | WebhookOptions): BuiltInNotifier {
+  const endpoint = parseEndpoint("webhook", options, { secret: secretOption });
+  const key = endpoint.options.secret;
+
+  function send(alert: Alert, context?: DeliveryContext): Promise<void> {
+    const { id, incidents } = alert;
+    const body = JSON.stringify({
+      ...alert,
+      incidents: incidents.slice(0, MAX_INCIDENTS),
+      incidentCount: incidents.length,
+    });
+    const timestamp = String(Math.floor(Date.now() / 1000));
+    const headers = new Headers(endpoint.headers);
+    headers.set("webhook-id", id);
+    headers.set("webhook-timestamp", timestamp);
+    if (key) {
+      const hmac = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`);
+      headers.set("webhook-signature", `v1,${hmac.digest("base64")}`);
+    }
+    return post({ url: endpoint.url, headers }, body, context?.signal);
+  }
+  return Object.assign(send, { id: idOf("webhook", endpoint) });
+}

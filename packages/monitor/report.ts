@@ -1,0 +1,201 @@
+import * as v from "valibot";
+import { DAY_MS } from "../core/duration.js";
+import { toIso } from "../core/snapshot.js";
+import { ConfigError, fix, parseOptions, show, strictOptions, suggest } from "../server/options.js";
+import { runtimeOf } from "../server/runtime.js";
+import { createSlaParser, type Sla, type SlaOption } from "../server/sla/sla.js";
+import { inHistory } from "../server/store/history.js";
+import { selectIncidents, type Incident } from "../server/store/incidents.js";
+import {
+  allUnobserved,
+  countSpan,
+  forEachSpan,
+  type Span,
+  type TimeInStatus,
+  type TimeRange,
+} from "../server/store/spans.js";
+import type { Store } from "../server/store/store.js";
+import { cadenceOf, type Cadence } from "./cadence.js";
+import { subjectsOf, type Subject } from "./subject.js";
+import { limitText } from "./time-text.js";
+
+export interface ReportOptions {
+  /** Default: all. */
+  sources?: readonly string[] | undefined;
+  /** How far back to look. Default: 30. */
+  days?: number | undefined;
+}
+
+/** A limit, tried on the past. */
+export interface LimitReport {
+  /** Such as "2 hours" or "none". */
+  limit: string;
+  /** How often a check would have found the source newly late. */
+  alerts: number;
+  /** It fires on gaps that are usual for this source. */
+  criesWolf: boolean;
+}
+
+export interface SourceReport extends LimitReport {
+  id: string;
+  label: string;
+  owner: string | null;
+  timeMs: TimeInStatus;
+  /** The share of observed time that was fresh, from 0 to 1. Null if none was observed. */
+  withinSla: number | null;
+  /** The share of the report's time in which anyone checked. */
+  observed: number;
+  /** As a monitor recorded them: open ones first, then newest first. */
+  incidents: Incident[];
+  /** Null until enough loads were seen. */
+  cadence: Pick<Cadence, "kind" | "everyMs" | "text"> | null;
+  suggested: { sla: SlaOption; limit: string; alerts: number } | null;
+  /** The other limits that dashboards hold this source to. */
+  overrides: (LimitReport & { dashboards: string[] })[];
+}
+
+export interface FreshnessReport {
+  from: string;
+  to: string;
+  sources: SourceReport[];
+}
+
+/** One value of `asOf`, for as long as checks found it. */
+interface Load {
+  asOfMs: number;
+  firstSeenMs: number;
+  lastSeenMs: number;
+  /** Checks ran without a break from the load before it. */
+  wasAwaited: boolean;
+}
+
+const MAX_INCIDENTS = 10_000;
+
+const optionsSchema = strictOptions({
+  sources: v.optional(v.array(v.string(), fix('give a list such as ["orders"]'))),
+  days: v.optional(
+    v.custom<number>(
+      (days) => typeof days === "number" && days > 0 && days <= 3660,
+      fix("give a number of days above zero, such as 30"),
+    ),
+    30,
+  ),
+});
+
+function collectInto(loads: Load[]): (span: Span) => void {
+  let watchedUntilMs = -Infinity;
+  return ({ asOfMs, reason, fromMs, toMs, checkedAtMs }) => {
+    if (asOfMs === null || reason !== null) return;
+    const last = loads.at(-1);
+    const lastSeenMs = Math.min(checkedAtMs, toMs);
+    if (last?.asOfMs === asOfMs) last.lastSeenMs = lastSeenMs;
+    else {
+      // A break that is short beside the gap cannot have hidden much of it.
+      const wasAwaited = !!last && fromMs - watchedUntilMs <= (asOfMs - last.asOfMs) / 10;
+      loads.push({ asOfMs, firstSeenMs: fromMs, lastSeenMs, wasAwaited });
+    }
+    watchedUntilMs = toMs;
+  };
+}
+
+function cadenceIn(loads: readonly Load[], timeZone: string): Cadence | null {
+  const blindAfter = new Set<number>();
+  const lagsMs: number[] = [];
+  loads.forEach(({ asOfMs, firstSeenMs, wasAwaited }, at) => {
+    if (wasAwaited) lagsMs.push(Math.max(0, firstSeenMs - asOfMs));
+    else if (at > 0) blindAfter.add(loads[at - 1]!.asOfMs);
+  });
+  const lagMs = Float64Array.from(lagsMs).sort()[Math.floor(0.8 * (lagsMs.length - 1))] ?? 0;
+  const instantsMs = loads.map(({ asOfMs }) => asOfMs);
+  return cadenceOf(instantsMs, { timeZone, lagMs, blindAfter });
+}
+
+function alertsUnder(sla: Sla, loads: readonly Load[]): number {
+  if (!sla.limits) return 0;
+  let alerts = 0;
+  let isLate = false;
+  for (const { asOfMs, firstSeenMs, lastSeenMs } of loads) {
+    // A cron or a calendar only ever postpones a deadline, and is slow to ask.
+    const isYoung = lastSeenMs - asOfMs <= sla.limits.warnAfterMs;
+    const warnAtMs = isYoung ? Infinity : sla.deadlines(asOfMs).warnAtMs!;
+    if (lastSeenMs > warnAtMs && !(isLate && firstSeenMs > warnAtMs)) alerts++;
+    isLate = lastSeenMs > warnAtMs;
+  }
+  return alerts;
+}
+
+async function reportOn(
+  { slot, dashboards }: Subject,
+  store: Store,
+  range: TimeRange,
+  parseSla: ReturnType<typeof createSlaParser>,
+): Promise<SourceReport> {
+  const { id, label, owner, sla, timeZone } = slot.source;
+  const timeMs = allUnobserved(range);
+  const loads: Load[] = [];
+  const collect = collectInto(loads);
+  await forEachSpan(store, id, range, (span) => {
+    countSpan(timeMs, span);
+    collect(span);
+  });
+
+  const cadence = cadenceIn(loads, sla.timeZone === "UTC" ? timeZone : sla.timeZone);
+  const better = cadence && parseSla(cadence.sla, ["suggested"]);
+  const suggested = better && {
+    sla: cadence.sla,
+    limit: limitText(better),
+    alerts: alertsUnder(better, loads),
+  };
+  function tryLimit(limit: Sla): LimitReport {
+    const alerts = alertsUnder(limit, loads);
+    const criesWolf = suggested !== null && alerts >= 2 && alerts > 2 * suggested.alerts;
+    return { limit: limitText(limit), alerts, criesWolf };
+  }
+
+  const rangeMs = range.toMs - range.fromMs;
+  const observedMs = rangeMs - timeMs.unobserved;
+  return {
+    id,
+    label,
+    owner,
+    ...tryLimit(sla),
+    timeMs,
+    withinSla: observedMs > 0 ? timeMs.fresh / observedMs : null,
+    observed: observedMs / (rangeMs || 1),
+    incidents: await selectIncidents(store, [id], range, MAX_INCIDENTS),
+    cadence: cadence && { kind: cadence.kind, everyMs: cadence.everyMs, text: cadence.text },
+    suggested,
+    overrides: slot.views.slice(1).map((view) => ({
+      dashboards: dashboards.filter(([, held]) => held === view).map(([name]) => name),
+      ...tryLimit(view.sla!),
+    })),
+  };
+}
+
+/**
+ * How each source kept to its SLA, and which limit would fit it. Reads the store only.
+ *
+ * @example (await buildReport(freshness, { days: 14 })).sources.filter((source) => source.criesWolf)
+ */
+export async function buildReport(
+  freshness: object,
+  options: ReportOptions = {},
+): Promise<FreshnessReport> {
+  const runtime = runtimeOf(freshness);
+  const subjects = subjectsOf(runtime);
+  const { days, sources: ids = [...subjects.keys()] } = parseOptions(optionsSchema, options);
+  const chosen = ids.map((id, at) => {
+    const subject = subjects.get(id);
+    if (subject) return subject;
+    const advice = suggest(id, [...subjects.keys()]);
+    throw new ConfigError(["sources", at], `${show(id)} is not a source; ${advice}`);
+  });
+  const toMs = runtime.config.now();
+  const parseSla = createSlaParser();
+  return inHistory(freshness, { fromMs: toMs - days * DAY_MS, toMs }, async (store, range) => {
+    const sources: SourceReport[] = [];
+    // One at a time, so that memory holds the loads of one source only.
+    for (const subject of chosen) sources.push(await reportOn(subject, store, range, parseSla));
+    return { from: toIso(range.fromMs)!, to: toIso(range.toMs)!, sources };
+  });
+}

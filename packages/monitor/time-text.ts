@@ -1,0 +1,39 @@
+import { ageUnit } from "../core/age.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
+import { formatter } from "../core/formatters.js";
+import type { Sla } from "../server/sla/sla.js";
+
+export function counted(count: number, unit: string): string {
+  return `${count} ${unit}${count === 1 ? "" : "s"}`;
+}
+
+/** "95 minutes", in the units of an age. */
+export function lengthText(lengthMs: number, round = Math.floor): string {
+  const [unit, unitMs] = lengthMs < MINUTE_MS ? ["second", 1000] : ageUnit(lengthMs);
+  return counted(round(lengthMs / unitMs), unit);
+}
+
+/** A limit is exact, so it takes the largest unit that needs no rounding. */
+function exactText(limitMs: number, isBusiness: boolean): string {
+  const units = { day: isBusiness ? NaN : DAY_MS, hour: HOUR_MS, minute: MINUTE_MS };
+  const [unit, unitMs] = Object.entries(units).find(([, ms]) => limitMs % ms === 0) ?? [
+    "second",
+    1000,
+  ];
+  return counted(limitMs / unitMs, isBusiness ? `business ${unit}` : unit);
+}
+
+/** "2 hours", "4 business hours", "30 minutes after a load is due" or "none". */
+export function limitText({ limits, cron, hasBusinessHours }: Sla): string {
+  if (!limits) return "none";
+  return exactText(limits.warnAfterMs, hasBusinessHours) + (cron ? " after a load is due" : "");
+}
+
+/** "06:00 CEST", with the day unless that is today. */
+export function clockText(atMs: number, nowMs: number, timeZone: string): string {
+  const format = (instantMs: number, style: Intl.DateTimeFormatOptions): string =>
+    formatter(Intl.DateTimeFormat, "en-GB", { timeZone, ...style }).format(instantMs);
+  const time = format(atMs, { hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+  const day = format(atMs, { dateStyle: "medium" });
+  return day === format(nowMs, { dateStyle: "medium" }) ? time : `${time} on ${day}`;
+}

@@ -1,0 +1,54 @@
+import { describeError } from "../errors.js";
+import { show } from "../options.js";
+import { readHistory, type HistoryQuery } from "../store/history.js";
+import { readTimestamp } from "../time/timestamp.js";
+import { answerWith, HttpError } from "./exchange.js";
+import { sourceOf, type Route } from "./route.js";
+
+const MAX_LIMIT = 5000;
+
+function refuse(name: string, value: string, advice: string): HttpError {
+  return new HttpError(400, "bad-range", `${name}: cannot read ${show(value)}; ${advice}.`);
+}
+
+function instantIn(query: URLSearchParams, name: string): number | undefined {
+  const value = query.get(name);
+  if (value === null) return undefined;
+  // An offset's "+" arrives as a space unless the caller encoded it.
+  const read = readTimestamp(value.replace(/(?<=T\S+) (?=\d\d:?\d\d$)/, "+"), "UTC", Infinity);
+  if ("asOfMs" in read) return read.asOfMs;
+  throw refuse(name, value, 'use a time such as "2026-06-15T12:00:00Z"');
+}
+
+function parseQuery(query: URLSearchParams): HistoryQuery {
+  const [fromMs, toMs] = [instantIn(query, "from"), instantIn(query, "to")];
+  if (fromMs !== undefined && toMs !== undefined && fromMs > toMs) {
+    throw new HttpError(400, "bad-range", "from is after to; swap them.");
+  }
+  const limit = query.get("limit");
+  if (limit === null) return { fromMs, toMs };
+  if (!/^[1-9]\d*$/.test(limit) || Number(limit) > MAX_LIMIT) {
+    throw refuse("limit", limit, `use a whole number from 1 to ${MAX_LIMIT}`);
+  }
+  return { fromMs, toMs, limit: Number(limit) };
+}
+
+export const historyRoute: Route = {
+  method: "GET",
+  path: /^\/v1\/datasets\/([^/]*)\/history$/,
+  names: "source",
+  action: "history",
+  async answer(call) {
+    const { id } = sourceOf(call);
+    const query = parseQuery(call.query);
+    if (!call.runtime.store) {
+      throw new HttpError(404, "no-store", "No history is kept; pass a store to createFreshness.");
+    }
+    try {
+      return answerWith(await readHistory(call.freshness, id, query));
+    } catch (error) {
+      call.runtime.report(`The store failed: ${describeError(error)}`);
+      throw new HttpError(503, "store-failed", "The history could not be read; try again.");
+    }
+  },
+};

@@ -1,0 +1,97 @@
+import type { Reason, Status } from "../../core/snapshot.js";
+import { judge } from "../../core/status.js";
+import type { Row } from "../database.js";
+import { isReason } from "../problems.js";
+import { toNumber, type Store } from "./store.js";
+
+export interface TimeRange {
+  fromMs: number;
+  toMs: number;
+}
+
+/** A stretch of time in which every check found the same facts. */
+export interface Span extends TimeRange {
+  /** The last of those checks. */
+  checkedAtMs: number;
+  asOfMs: number | null;
+  lastLoadedAtMs: number | null;
+  warnAtMs: number | null;
+  staleAtMs: number | null;
+  reason: Reason | null;
+}
+
+/** Milliseconds in each status. Time that nobody checked is `unobserved`. */
+export type TimeInStatus = Record<Status | "unobserved", number>;
+
+const ROWS_PER_PAGE = 5000;
+
+function toSpan([from, until, checkedAt, asOf, loadedAt, warnAt, staleAt, reason]: Row): Span {
+  return {
+    fromMs: Number(from),
+    toMs: Number(until),
+    checkedAtMs: Number(checkedAt),
+    asOfMs: toNumber(asOf),
+    lastLoadedAtMs: toNumber(loadedAt),
+    warnAtMs: toNumber(warnAt),
+    staleAtMs: toNumber(staleAt),
+    reason: reason == null ? null : isReason(reason) ? reason : "query-failed",
+  };
+}
+
+/** Visits a source's spans in order, cut to the range and to each other, a page at a time. */
+export async function forEachSpan(
+  store: Store,
+  id: string,
+  range: TimeRange,
+  visit: (span: Span) => void,
+): Promise<void> {
+  const ofSource = `FROM freshness_history WHERE source = ${store.tuple([id])}`;
+  let last: Span | undefined;
+  function finishLast(endMs: number): void {
+    if (!last) return;
+    last.fromMs = Math.max(last.fromMs, range.fromMs);
+    last.toMs = Math.min(last.toMs, endMs);
+    if (
+      last.toMs >= last.fromMs &&
+      (last.toMs > range.fromMs || last.checkedAtMs >= range.fromMs)
+    ) {
+      visit(last);
+    }
+  }
+
+  // The first span may have begun before the range.
+  let start = `coalesce((SELECT max(from_ms) ${ofSource} AND from_ms <= ${range.fromMs}), ${range.fromMs})`;
+  for (;;) {
+    const rows = await store.query(
+      `SELECT from_ms, until_ms, checked_at_ms, as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, reason
+      ${ofSource} AND from_ms >= ${start} AND from_ms <= ${range.toMs} ORDER BY from_ms LIMIT ${ROWS_PER_PAGE}`,
+    );
+    for (const row of rows) {
+      const span = toSpan(row);
+      finishLast(span.fromMs);
+      last = span;
+    }
+    if (rows.length < ROWS_PER_PAGE) return finishLast(range.toMs);
+    start = `${last!.fromMs + 1}`;
+  }
+}
+
+export function statusIn({ asOfMs, warnAtMs, staleAtMs, reason }: Span, atMs: number): Status {
+  const hasSla = warnAtMs !== null;
+  return judge({ asOfMs, warnAtMs, staleAtMs, hasSla, hasProblem: reason !== null }, atMs);
+}
+
+export function allUnobserved({ fromMs, toMs }: TimeRange): TimeInStatus {
+  return { fresh: 0, warning: 0, stale: 0, unknown: 0, unobserved: Math.max(0, toMs - fromMs) };
+}
+
+/** Moves a span's time from `unobserved` to the statuses that it passed through. */
+export function countSpan(timeMs: TimeInStatus, span: Span): void {
+  let startMs = span.fromMs;
+  for (const deadlineMs of [span.warnAtMs, span.staleAtMs, span.toMs]) {
+    if (deadlineMs === null || deadlineMs <= startMs || deadlineMs > span.toMs) continue;
+    timeMs[statusIn(span, deadlineMs)] += deadlineMs - startMs;
+    startMs = deadlineMs;
+  }
+  timeMs.unobserved -= span.toMs - span.fromMs;
+}
