@@ -1,0 +1,20 @@
+import "@github/relative-time-element";
+import { flushSync } from "react-dom";
+import { createRoot } from "react-dom/client";
+import "../../dist/react/styles.css";
+import { contenders } from "./contenders.jsx";
+
+const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
+window.fetchSnapshot = async (endpoint) => {
+  window.snapshot = await (await fetch(`${endpoint}?dashboard=all`)).json();
+};
+
+/** Resolves once the badges are painted and their effects have run. */
+window.mount = async (name, endpoint) => {
+  const root = createRoot(document.body.appendChild(document.createElement("main")));
+  flushSync(() => root.render(contenders[name](window.snapshot, endpoint)));
+  await frame();
+  await frame();
+  return document.querySelector("main").childElementCount;
+};

@@ -1,0 +1,2 @@
+export { renderToString } from "react-dom/server";
+export { contenders } from "./contenders.jsx";

@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { mixedAges } from "../browser/ages.js";
+import { bundle } from "../browser/bundle.js";
+import { takeTurns, timed } from "../measure.js";
+import { faster } from "../results.js";
+
+const BASELINE = "`useQuery` and `setInterval`";
+
+export async function run() {
+  const folder = mkdtempSync(join(tmpdir(), "freshness-bench-"));
+  const file = join(folder, "server.mjs");
+  writeFileSync(file, (await bundle("server.jsx", { ssr: true })).script);
+  const { contenders, renderToString } = await import(pathToFileURL(file));
+  rmSync(folder, { recursive: true });
+
+  const json = JSON.stringify(await mixedAges(10_000).load({ dashboard: "all" }));
+  // A copy for each sample, so that nothing is remembered between them.
+  const sample = (name) => () => {
+    const snapshot = JSON.parse(json);
+    return timed(() => assert.match(renderToString(contenders[name](snapshot)), /days ago/))();
+  };
+  const names = ["ours", "ours, standalone", BASELINE];
+  const ms = await takeTurns(Object.fromEntries(names.map((name) => [name, sample(name)])), {
+    turns: 15,
+  });
+  return [
+    faster("`renderToString`, 10,000 badges", ms.ours, [BASELINE, ms[BASELINE]], 1.5),
+    faster("`renderToString`, 10,000 standalone badges", ms["ours, standalone"], [
+      BASELINE,
+      ms[BASELINE],
+    ]),
+  ];
+}
