@@ -106,6 +106,38 @@ paths:
         "503":
           description: The log could not be written. Send the request again.
           content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+  /v1/datasets/{id}/history:
+    get:
+      operationId: getHistory
+      summary: Past readings and incidents, from the store
+      x-action: history
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: from
+          in: query
+          description: "Default: a day before `to`."
+          schema: { type: string, examples: ["2026-06-15T12:00:00Z", "2026-06-15"] }
+        - name: to
+          in: query
+          description: "Default, and at most: now."
+          schema: { type: string }
+        - name: limit
+          in: query
+          description: The most readings, and the most incidents.
+          schema: { type: integer, minimum: 1, maximum: 5000, default: 500 }
+      responses:
+        "200":
+          description: The history.
+          content: { application/json: { schema: { $ref: "#/components/schemas/History" } } }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404":
+          description: No such dataset (`not-found`), or no store is configured (`no-store`).
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+        "422": { $ref: "#/components/responses/Malformed" }
+        "503":
+          description: The store could not be read.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
   /v1/dashboards:
     get:
       operationId: listDashboards
@@ -317,6 +349,62 @@ components:
             nextAt: { $ref: "#/components/schemas/MaybeInstant" }
             meaning: { type: string }
         freshness: { $ref: "#/components/schemas/SourceFreshness" }
+    History:
+      type: object
+      additionalProperties: false
+      required: [source, from, to, timeMs, isMerged, readings, incidents]
+      properties:
+        source: { type: string }
+        from: { $ref: "#/components/schemas/Instant" }
+        to: { $ref: "#/components/schemas/Instant" }
+        timeMs:
+          description: Time in each status, under the source's own SLA. Time that nobody checked is unobserved.
+          type: object
+          required: [fresh, warning, stale, unknown, unobserved]
+          additionalProperties: { type: integer, minimum: 0 }
+        isMerged:
+          description: There were more readings than `limit`. Neighbours are merged, and show the facts of their worst.
+          type: boolean
+        readings:
+          description: Oldest first. Time between two readings is unobserved.
+          type: array
+          items: { $ref: "#/components/schemas/PastReading" }
+        incidents:
+          description: Open ones first, then newest first.
+          type: array
+          items: { $ref: "#/components/schemas/Incident" }
+    PastReading:
+      type: object
+      additionalProperties: false
+      required:
+        [from, to, status, maxAgeMs, observedMs, asOf, lastLoadedAt, warnAt, staleAt, reason]
+      properties:
+        from: { $ref: "#/components/schemas/Instant" }
+        to: { $ref: "#/components/schemas/Instant" }
+        status: { $ref: "#/components/schemas/Status", description: The worst in this time. }
+        maxAgeMs: { type: [integer, "null"], description: The highest age in this time. }
+        observedMs:
+          type: integer
+          description: Less than `to` minus `from` only where readings were merged across a gap.
+        asOf: { $ref: "#/components/schemas/MaybeInstant" }
+        lastLoadedAt: { $ref: "#/components/schemas/MaybeInstant" }
+        warnAt: { $ref: "#/components/schemas/MaybeInstant" }
+        staleAt: { $ref: "#/components/schemas/MaybeInstant" }
+        reason: { oneOf: [{ $ref: "#/components/schemas/Reason" }, { type: "null" }] }
+    Incident:
+      description: Opened by a monitor, under the strictest SLA that the source is held to.
+      type: object
+      additionalProperties: false
+      required: [source, since, openedAt, endedAt, status, reason]
+      properties:
+        source: { type: string }
+        since:
+          $ref: "#/components/schemas/Instant"
+          description: When the limit passed, or the reading was lost.
+        openedAt: { $ref: "#/components/schemas/Instant" }
+        endedAt: { $ref: "#/components/schemas/MaybeInstant", description: Null while it is open. }
+        status: { enum: [warning, stale, unknown], description: The worst that it got. }
+        reason: { oneOf: [{ $ref: "#/components/schemas/Reason" }, { type: "null" }] }
     Error:
       type: object
       additionalProperties: false

@@ -64,6 +64,7 @@ export function createCourier(parts: CourierParts): Courier {
     const stopped = new Promise((_, reject) => (breakOff = () => reject(new Error("stopped"))));
     breakOffs.add(breakOff);
     try {
+      if (isStopping) return {};
       const context = { signal: controller.signal, validForMs: parts.validForMs() };
       await withDeadline(SEND_TIMEOUT_MS, async () => Promise.race([send(context), stopped]));
       lane.isFailing = false;

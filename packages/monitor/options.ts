@@ -2,7 +2,6 @@ import * as v from "valibot";
 import type { Duration } from "../core/duration.js";
 import { timerOption } from "../server/config.js";
 import {
-  callback,
   duration,
   fix,
   isRecord,
@@ -42,7 +41,13 @@ export interface MonitorConfig extends Rules {
 const notifiers = v.pipe(
   v.unknown(),
   v.transform((value) => [value].flat()),
-  v.array(callback<Notifier>("give a notifier such as slack(url), or a function of the alert")),
+  v.array(
+    v.custom<Notifier>(
+      (notifier) => typeof notifier === "function",
+      // The value is not quoted: it is most likely a webhook's URL.
+      "is not a notifier; give one such as slack(url), or a function of the alert",
+    ),
+  ),
 );
 
 const optionsSchema = strictOptions({

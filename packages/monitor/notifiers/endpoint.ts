@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { isRecord, parseOptions, strictOptions } from "../../server/options.js";
+import { withDeadline } from "../../server/timers.js";
 import { DeliveryError, digest } from "../alert.js";
 
 export interface EndpointOptions {
@@ -96,40 +97,31 @@ async function request(url: URL, init: RequestInit): Promise<Response> {
   } catch (error) {
     // The messages of fetch name the host.
     const { name, cause } = error as { name: string; cause?: { code?: unknown } };
-    if (name === "TimeoutError") throw new DeliveryError(`no answer within ${TIMEOUT_MS} ms`);
     throw new DeliveryError(
       `the request failed (${typeof cause?.code === "string" ? cause.code : name})`,
     );
   }
 }
 
-/** Posts JSON. Anything but a 2xx answer rejects, and a redirect is not followed. */
-export async function post(
-  { url, headers }: Endpoint,
-  body: string,
-  signal: AbortSignal | undefined,
-): Promise<void> {
-  const limit = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]);
-  const init = { method: "POST", headers, body, redirect: "manual", signal: limit } as const;
-  for (let isFirst = true; ; isFirst = false) {
-    const response = await request(url, init);
-    const { ok, status } = response;
-    if (ok) return void response.body?.cancel().catch(() => {});
-    const code = await codeIn(response);
-    const retryAfterMs = retryAfterOf(response);
-    // Slack takes a message a second. Waiting here lets one run of a cron job deliver a burst.
-    if (
-      status === 429 &&
-      isFirst &&
-      retryAfterMs !== undefined &&
-      retryAfterMs <= MAX_INLINE_WAIT_MS
-    ) {
-      await sleep(retryAfterMs);
-      continue;
-    }
-    const advice = status >= 300 && status < 400 ? "; give the URL that it redirects to" : "";
-    throw new DeliveryError(`the receiver answered ${status}${code}${advice}`, {
-      retryAfterMs: retryAfterMs ?? (status === 429 ? 5000 : undefined),
-    });
+async function exchange(url: URL, init: RequestInit, mayWait = true): Promise<void> {
+  const response = await request(url, init);
+  const { ok, status } = response;
+  if (ok) return response.body?.cancel().catch(() => {});
+  const code = await codeIn(response);
+  const retryAfterMs = retryAfterOf(response) ?? (status === 429 ? 5000 : undefined);
+  // Slack takes a message a second. Waiting here lets one run of a cron job deliver a burst.
+  if (status === 429 && mayWait && retryAfterMs! <= MAX_INLINE_WAIT_MS) {
+    await sleep(retryAfterMs);
+    return exchange(url, init, false);
   }
+  const advice = status >= 300 && status < 400 ? "; give the URL that it redirects to" : "";
+  throw new DeliveryError(`the receiver answered ${status}${code}${advice}`, { retryAfterMs });
+}
+
+/** Posts JSON. Anything but a 2xx answer rejects, and a redirect is not followed. */
+export function post({ url, headers }: Endpoint, body: string, given?: AbortSignal): Promise<void> {
+  return withDeadline(TIMEOUT_MS, (deadline) => {
+    const signal = given ? AbortSignal.any([deadline.signal, given]) : deadline.signal;
+    return exchange(url, { method: "POST", headers, body, redirect: "manual", signal });
+  });
 }

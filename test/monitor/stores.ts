@@ -1,0 +1,19 @@
+import { PGlite } from "@electric-sql/pglite";
+import { afterAll } from "vitest";
+import { postgres } from "../../packages/databases/postgres/index.js";
+import { instance, memory, watched } from "../server/support.js";
+
+const pglite = new PGlite();
+afterAll(() => pglite.close());
+
+export const ENGINES = ["sqlite", "postgres"];
+
+/** An empty store that is set up, and fails while its `failure` is set. */
+export async function newStore(engine) {
+  if (engine === "postgres") await pglite.exec("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+  const store = engine === "postgres" ? watched(postgres(pglite)) : memory().database;
+  await instance({ store, sources: {} }).freshness.setup();
+  return store;
+}
+
+export const down = () => Promise.reject(new Error("the store is away"));
