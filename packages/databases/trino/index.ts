@@ -48,6 +48,8 @@ export function trino(client: TrinoClient): Database {
     literal: singleQuote,
     query: (sql, limits) => select(http, sql, limits),
     classify: classifyWith(() => "query-failed"),
+    // A cast would name the zone without its offset, which is ambiguous when the clocks go back.
+    asText: (sql) => `nullif(format('%s', ${sql}), 'null')`,
     catalog,
     log,
   }));
@@ -63,8 +65,6 @@ async function select(http: Http, sql: string, limits: StatementLimits): Promise
       ...session.filter((one) => !one.startsWith("query_max_run_time=")),
       limit,
     ].join(","),
-    // Without it, times are rounded to the nearest millisecond, which may be the next.
-    "X-Trino-Client-Capabilities": "PARAMETRIC_DATETIME",
   };
   const post = { method: "POST", url: "/v1/statement", data: sql, headers };
   const rows: Row[] = [];

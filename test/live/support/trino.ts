@@ -77,7 +77,8 @@ export async function startTrino(): Promise<TrinoServer> {
   const server = await startServer({
     program: findProgram("java", "openjdk-17-jre-headless"),
     args: [
-      ..."-Xmx1G -XX:+UseG1GC -XX:TieredStopAtLevel=1 -Djdk.attach.allowAttachSelf=true".split(" "),
+      ..."-Xmx1G -XX:+UseG1GC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M".split(" "),
+      "-Djdk.attach.allowAttachSelf=true",
       "-Dconfig=etc/config.properties",
       "-cp",
       join(home, "lib/*"),
