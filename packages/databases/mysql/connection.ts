@@ -7,6 +7,7 @@ import { withSettings } from "./dialect.js";
 export interface Connection {
   query(options: object, callback: (error: Error | null, result: unknown) => void): unknown;
   on(event: "error", listener: () => void): unknown;
+  serverStatus?: number;
   _command?: unknown;
   _commands?: { length: number };
 }
@@ -26,7 +27,8 @@ function typeCast(field: {
 }
 
 function ask(connection: Connection, sql: string): Promise<unknown> {
-  const options = { sql, typeCast, rowsAsArray: true, nestTables: false, namedPlaceholders: false };
+  // A list of values, even an empty one, turns named placeholders off.
+  const options = { sql, values: [], typeCast, rowsAsArray: true, nestTables: false };
   return new Promise((resolve, reject) => {
     connection.query(options, (error, result) => (error ? reject(error) : resolve(result)));
   });
@@ -63,7 +65,8 @@ export async function send(
 ): Promise<Row[]> {
   const isAutocommit = autocommits.get(connection) ?? (await inspect(connection, limits));
   const statement = withSettings(sql, limits);
-  if (isAutocommit && !isShared) return select(connection, statement);
+  const wasLeftOpen = (connection.serverStatus ?? 0) & IN_TRANSACTION;
+  if (isAutocommit && !isShared && !wasLeftOpen) return select(connection, statement);
 
   const { serverStatus } = (await ask(connection, "DO 0")) as { serverStatus: number };
   if (serverStatus & IN_TRANSACTION) throw inAppTransaction();

@@ -24,15 +24,37 @@ export interface PgPool {
   on(event: "error", listener: () => void): unknown;
 }
 
+/** Fields that pg's types leave out. */
+interface ClientState {
+  connectionParameters?: { query_timeout?: number };
+  connection?: {
+    prependListener(event: "readyForQuery", listener: (message: { status: string }) => void): void;
+  };
+  readyForQuery?: boolean;
+  _connected?: boolean;
+  _queryable?: boolean;
+  _ending?: boolean;
+}
+
 const AS_TEXT = { getTypeParser: () => String };
+const NEVER_MS = 2 ** 31 - 1;
+
+/** For a single client of a pg release that has no `getTransactionStatus`. */
+const heard = new WeakMap<PgClient, string>();
+
+function statusOf(client: PgClient): string | null | undefined {
+  return client.getTransactionStatus?.() ?? heard.get(client);
+}
 
 async function send(client: PgClient, sql: string, limits: StatementLimits): Promise<Row[]> {
+  const status = statusOf(client);
+  if (status === "T" || status === "E") throw inAppTransaction();
   const config = {
     text: withLimits(sql, limits),
     rowMode: "array" as const,
     types: AS_TEXT,
     // The app's own would stop only the client, and leave the connection busy.
-    query_timeout: 2 ** 31 - 1,
+    query_timeout: (client as ClientState).connectionParameters?.query_timeout && NEVER_MS,
   };
   const results = (await client.query(config)) as { rows: Row[] }[];
   return results.at(-1)?.rows ?? [];
@@ -75,31 +97,27 @@ function acquire(pool: PgPool): Promise<Lease<PgClient>> {
 
 /** A single client is shared with the app: a statement goes out only between the app's own. */
 export function pgClientDriver(client: PgClient): Driver {
-  if (!client.getTransactionStatus) {
-    throw new TypeError(
-      "postgres() cannot see whether this Client is inside a transaction; pass a Pool, or upgrade pg",
-    );
-  }
   client.on("error", ignoreErrorEvent);
-  const state = client as { readyForQuery?: boolean; _queryable?: boolean; _ending?: boolean };
-
-  function sendNow(sql: string, limits: StatementLimits): Promise<Row[]> {
-    if (client.getTransactionStatus?.() === "I") return send(client, sql, limits);
-    return Promise.reject(inAppTransaction());
+  const state = client as ClientState;
+  if (!client.getTransactionStatus) {
+    state.connection?.prependListener("readyForQuery", ({ status }) => heard.set(client, status));
   }
-
   return {
     concurrency: 1,
     async send(sql, limits) {
-      if (state._queryable === false || state._ending || client.getTransactionStatus?.() === null) {
+      if (state._queryable === false || state._ending || !state._connected) {
         throw new EngineError("unreachable", "the pg Client is not connected; a Pool reconnects");
       }
-      let onDrain = ignoreErrorEvent;
+      if (!statusOf(client)) {
+        // An empty query is harmless in any state, and its answer tells the state.
+        await untilAborted(client.query({ text: "", rowMode: "array" }), limits.signal);
+      }
+      let onDrain!: () => void;
       const answer = new Promise<Row[]>((resolve) => {
         // In the same tick as the check, or the app's BEGIN could slip in between.
         onDrain = () => {
           client.off("drain", onDrain);
-          if (!limits.signal.aborted) resolve(sendNow(sql, limits));
+          if (!limits.signal.aborted) resolve(send(client, sql, limits));
         };
         if (state.readyForQuery === false) client.on("drain", onDrain);
         else onDrain();

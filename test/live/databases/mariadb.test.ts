@@ -38,7 +38,7 @@ describeEngine("a callback pool with unusual options and modes", MARIADB, async 
   });
   return {
     database: mysql(pool),
-    sql: (sql) => pool.promise().query({ sql, namedPlaceholders: false }),
+    sql: (sql) => pool.promise().query(sql, []),
     close: () => pool.promise().end(),
   };
 });
@@ -79,6 +79,16 @@ describeEngine(
       });
     },
   },
+);
+
+describeEngine(
+  "a mysql2 pool of one",
+  MARIADB,
+  async () => {
+    const pool = createPool({ uri: await newDatabase("small"), connectionLimit: 1 });
+    return { database: mysql(pool), sql: (text) => pool.query(text), close: () => pool.end() };
+  },
+  { parts: [], more: testAppTransaction },
 );
 
 test("without autocommit, new rows are seen, records last, and no lock is kept", async () => {

@@ -1,8 +1,8 @@
 import pg from "pg";
 import postgresJs from "postgres";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
-import { NOON, read } from "../../databases/suite/engine.js";
+import { freshnessOn, NOON, outcomes, read } from "../../databases/suite/engine.js";
 import { startPostgres, type PostgresServer } from "../support/postgres.js";
 import { describeFaults, FAULT_TABLES, READER } from "./faults.js";
 
@@ -58,6 +58,20 @@ describeFaults("postgres.js", {
       close: () => sql.end({ timeout: 0 }),
     };
   },
+});
+
+test("a slow check that began before record does not overwrite the newer reading", async () => {
+  await server.sql(`CREATE TABLE loads AS SELECT '2026-06-15 11:00Z'::timestamptz AS at, 5 AS delay;
+    CREATE VIEW overtaken AS SELECT at FROM loads, pg_sleep(delay)`);
+  const pool = new pg.Pool({ connectionString: server.url });
+  onTestFinished(() => pool.end());
+  const freshness = freshnessOn(postgres(pool), { overtaken: { column: "at" } }, { wait: "2s" });
+  expect(outcomes(await freshness.load())).toEqual({ overtaken: "checking" });
+
+  await server.sql(`UPDATE loads SET at = '${NOON}', delay = 0`);
+  expect(await freshness.record("overtaken")).toMatchObject({ asOf: NOON });
+  await expect.poll(() => pool.totalCount - pool.idleCount, { timeout: 60_000 }).toBe(0);
+  expect(outcomes(await freshness.peek())).toEqual({ overtaken: NOON });
 });
 
 test("a single Client is unreachable before it connects and after its server dies", async () => {

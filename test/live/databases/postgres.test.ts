@@ -57,6 +57,37 @@ describeEngine(
   },
 );
 
+describeEngine(
+  "a Client of a pg release without getTransactionStatus",
+  POSTGRES,
+  async () => {
+    const client = new pg.Client(await newDatabase("older"));
+    await Object.assign(client, { getTransactionStatus: undefined }).connect();
+    return {
+      database: postgres(client),
+      sql: (text) => client.query(text),
+      close: () => client.end(),
+    };
+  },
+  { parts: [], more: testAppTransaction },
+);
+
+describeEngine(
+  "a pg Pool of one",
+  POSTGRES,
+  async () => {
+    const pool = new pg.Pool({ connectionString: await newDatabase("small"), max: 1 });
+    return { database: postgres(pool), sql: (text) => pool.query(text), close: () => pool.end() };
+  },
+  { parts: [], more: testAppTransaction },
+);
+
+test("the app's query_timeout does not cut a check short", async () => {
+  const pool = new pg.Pool({ connectionString: server.url, query_timeout: 1 });
+  onTestFinished(() => pool.end());
+  expect(await postgres(pool).query("SELECT 1 FROM pg_sleep(0.1)", limits())).toEqual([["1"]]);
+});
+
 describeEngine("postgres.js", POSTGRES, async () => {
   const sql = postgresJs(await newDatabase("js"), {
     transform: { ...postgresJs.camel, value: { from: () => "the app's own transform" } },
