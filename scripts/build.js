@@ -1,5 +1,6 @@
 import { execSync } from "node:child_process";
-import { copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { buildPage } from "./build-page.js";
 
 rmSync("dist", { recursive: true, force: true });
 // tsc rather than a bundler: it keeps "use client" and one file per module.
@@ -7,3 +8,5 @@ execSync("tsc", { stdio: "inherit" });
 copyFileSync("packages/react/styles.css", "dist/react/styles.css");
 // TypeScript refuses to import a stylesheet that has no declaration.
 writeFileSync("dist/react/styles.d.ts", "export {};\n");
+await buildPage();
+chmodSync("dist/cli/bin.js", 0o755);

@@ -60,6 +60,39 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
       finish(await record(context, source, flags));
     });
 
+  configured("serve", "run the status page, the API, metrics and alerts")
+    .option("--host <address>", "default: 127.0.0.1")
+    .option("-p, --port <number>", "default: $PORT, or 4646")
+    .action(async (flags) => {
+      const { serve } = await import("./commands/serve.js");
+      finish(await serve(context, flags));
+    });
+
+  scoped("report", "show how each source kept its limit, from the history that serve stores")
+    .option("--since <duration>", "how far back to look", "30d")
+    .action(async (sources, flags) => {
+      const { report } = await import("./commands/report.js");
+      finish(await report(context, sources, flags));
+    });
+
+  program
+    .command("init")
+    .description("look at a database and write a first freshness.yml")
+    .argument("[url]", "default: $DATABASE_URL")
+    .option("--schema <name>", "default: the connection's own")
+    .option("-o, --output <file>", "never overwritten", "freshness.yml")
+    .action(async (url, flags) => {
+      const { init } = await import("./commands/init.js");
+      finish(await init(context, url, flags));
+    });
+
+  scoped("doctor", "find what makes a badge wrong or costly, and print each fix").action(
+    async (sources, flags) => {
+      const { doctor } = await import("./commands/doctor.js");
+      finish(await doctor(context, sources, flags));
+    },
+  );
+
   return program;
 }
 

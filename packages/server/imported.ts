@@ -10,7 +10,8 @@ import { parseSourceOptions, type Read, type SourceOptions } from "./source.js";
 /** A `read` for a source that has no reading, for a cause that is known in advance. */
 export function cannotRead(reason: Reason, meaning: string): Read {
   const problem = problemOf(reason, meaning);
-  return () => ({ problem });
+  // As JSON it is its problem, so that two imports can be compared.
+  return Object.assign(() => ({ problem }), { toJSON: () => problem });
 }
 
 /** Readers see the owner, so of an address only the name is kept. */

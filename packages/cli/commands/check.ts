@@ -1,13 +1,11 @@
 import { formatAge } from "../../core/age.js";
 import type { FreshnessSnapshot, SourceFreshness, Status } from "../../core/snapshot.js";
 import { evidenceOf, isWorse, worstFirst } from "../../core/status.js";
-import type { Freshness } from "../../server/freshness.js";
 import { runtimeOf } from "../../server/runtime.js";
-import type { Scope } from "../../server/scope.js";
 import type { Sla } from "../../server/sla/sla.js";
 import { withProject } from "../config/project.js";
+import { loadInFull } from "../load-in-full.js";
 import { shortDuration } from "../short-duration.js";
-import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Span } from "../terminal/terminal.js";
 import { count, STATUS_MARKS } from "../terminal/text.js";
@@ -21,19 +19,6 @@ const HEAD = ["STATUS", "SOURCE", "UPDATED", "LIMIT", "NEWEST RECORD", "OWNER", 
 const STATUSES = ["stale", "unknown", "warning", "fresh"] as const;
 
 const minuteOf = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
-
-/** Waits for every check, so that nothing is `checking`: each ends by `timeout` at the latest. */
-export function loadInFull(
-  context: Context,
-  freshness: Freshness,
-  scope: Scope,
-): Promise<FreshnessSnapshot> {
-  const { scopes, cache } = runtimeOf(freshness);
-  return withProgress(context, "Checked", scopes.select(scope).members.length, (step) => {
-    cache.listeners.add(step);
-    return freshness.load(scope, { wait: "1d" });
-  });
-}
 
 function describeLimit({ limits, cron, hasBusinessHours }: Sla): string {
   if (!limits) return "none";

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Database } from "../../server/database.js";
 import { discoverSources } from "../../server/discover/discover.js";
 import { describeError } from "../../server/errors.js";
-import { cannotRead } from "../../server/imported.js";
+
 import {
   ConfigError,
   parseOptions,
@@ -10,6 +10,7 @@ import {
   text,
   type OptionPath,
 } from "../../server/options.js";
+import { problemOf } from "../../server/problems.js";
 import { toId, type SourceOptions } from "../../server/source.js";
 import type { ResolveDatabase } from "./databases.js";
 
@@ -37,27 +38,30 @@ function createDiscovery(
 ): Discovery {
   const name = schema ?? "the default schema";
   const meaning = `The tables of ${name} could not be listed, so their limits are not known.`;
-  const standIn = {
-    sla: "1h",
-    label: `Tables of ${name}`,
-    read: cannotRead("unreachable", meaning),
-  };
+  const problem = problemOf("unreachable", meaning);
+  let listedAt: Date | undefined;
   let isFailing = false;
+  // Once needed it stays, with the time of the last listing, so that its incident gets an end.
+  let standIn: Record<string, SourceOptions> | undefined;
   const discovery: Discovery = {
     path,
-    sources: { [toId(path.join(":"))]: standIn },
+    sources: {},
     isListed: false,
     async refresh() {
       try {
         const found = Object.entries(await discoverSources(database, { schema }));
-        discovery.sources = Object.fromEntries(
-          found.map(([id, source]) => [toId(prefix + id), source]),
-        );
+        const named = found.map(([id, source]) => [toId(prefix + id), source] as const);
+        discovery.sources = { ...Object.fromEntries(named), ...standIn };
         discovery.isListed = true;
+        listedAt = new Date();
         isFailing = false;
       } catch (error) {
         if (!isFailing) warn(`${path.join(".")}: ${describeError(error)}`);
         isFailing = true;
+        if (listedAt) return;
+        const read = () => listedAt ?? { problem };
+        standIn = { [path.join(":")]: { sla: "2d", label: `The tables of ${name}`, read } };
+        discovery.sources = standIn;
       }
     },
   };

@@ -39,7 +39,9 @@ function findFile(cwd: string, given: string | undefined): string {
 function readText(path: string, name: string): string {
   if (statSync(path).size > MAX_BYTES) throw new UsageError(`${name} is over the limit of 16 MB`);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return new TextDecoder("utf-8", { fatal: true })
+      .decode(readFileSync(path))
+      .replace(/\r\n?/g, "\n");
   } catch (error) {
     const cause = error instanceof TypeError ? "it is not UTF-8; save it as UTF-8" : error;
     throw new UsageError(`cannot read ${name}: ${describeError(cause)}`);

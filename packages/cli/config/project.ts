@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { FreshnessOptions } from "../../server/config.js";
-import { createConsoleLog, type OnError } from "../../server/errors.js";
+import { createConsoleLog } from "../../server/errors.js";
 import { createFreshness, type Freshness } from "../../server/freshness.js";
 import { ConfigError, suggest } from "../../server/options.js";
 import { runtimeOf } from "../../server/runtime.js";
@@ -23,7 +23,6 @@ export interface ProjectOptions {
   config?: string;
   /** `existing` leaves the store out where it is a file that `serve` has not made yet. */
   store: "none" | "existing" | "create";
-  onError?: OnError;
 }
 
 /** A config file, made ready to use. */
@@ -31,7 +30,7 @@ export interface Project {
   file: ConfigFile;
   freshness: Freshness;
   /** Reads `dbt` and `discover` again. Gives a new instance on the same connections if they changed. */
-  rebuild?(): Promise<Freshness | undefined>;
+  rebuild?: () => Promise<Freshness | undefined>;
 }
 
 function checkKeys(content: object): void {
@@ -61,7 +60,7 @@ async function connectStore(
   return connector.connect(url, ["store"], true);
 }
 
-/** Engines and functions are left out: an import's are the same, or say nothing when compared. */
+/** An engine counts by its name alone: the file decides which one a source has. */
 function fingerprintOf(set: SourceSet): string {
   return JSON.stringify(set, (key, value: { engine?: string } | undefined) =>
     key === "database" && value?.engine ? value.engine : value,
@@ -87,7 +86,7 @@ async function build(
     ...Object.fromEntries([...PASSED_ON, "now"].map((key) => [key, file.option(key)])),
     database,
     store: await connectStore(file, connector, options.store),
-    onError: options.onError ?? file.option("onError") ?? createConsoleLog(warn),
+    onError: file.option("onError") ?? createConsoleLog(warn),
   };
   const readSources = await createSourceReader(file, resolveDatabase, database, warn);
 

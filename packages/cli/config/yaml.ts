@@ -29,11 +29,13 @@ const MAX_ALIASES = 100_000;
 // `{ slack: ${URL} }` is not YAML, yet it is what people write. So the braces of a variable are
 // swapped for private-use characters, of the same length, while the file is parsed.
 const hideBraces = (text: string): string => text.replace(/\$\{([^{}\n]*)\}/g, "$\ue000$1\ue001");
-const showBraces = (text: string): string => text.replace(/\ue000(.*?)\ue001/g, "{$1}");
+const showBraces = (text: string): string => text.replace(/(?<=\$)\ue000(.*?)\ue001/gs, "{$1}");
 
 function parse(text: string): Document {
+  // Text that was pasted from a web page is indented with no-break spaces.
+  const spaced = text.replaceAll("\u00a0", " ");
   // The library's own check for repeated keys takes quadratic time.
-  return parseDocument(hideBraces(text), { merge: true, uniqueKeys: false, prettyErrors: false });
+  return parseDocument(hideBraces(spaced), { merge: true, uniqueKeys: false, prettyErrors: false });
 }
 
 const offsetOf = (node: unknown): number => (node as Node | null)?.range?.[0] ?? 0;

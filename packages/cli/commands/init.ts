@@ -1,0 +1,144 @@
+import { existsSync, lstatSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
+import type { Database } from "../../server/database.js";
+import { parseComment } from "../../server/discover/comment.js";
+import { describeError } from "../../server/errors.js";
+import { ConfigError } from "../../server/options.js";
+import { queriesOf } from "../../server/probe/gate.js";
+import { Connector, parseFileUrl } from "../connect/connector.js";
+import { installCommand } from "../connect/driver.js";
+import { findSqlite } from "../connect/sqlite-file.js";
+import { UsageError, type Host } from "../host.js";
+import { CATALOG_TIMEOUT_MS, propose, type Proposal } from "../inspect/propose.js";
+import { mapFew } from "../inspect/sample.js";
+import { writeStarter, type Starter } from "../inspect/starter-config.js";
+import { yamlText } from "../config/yaml-text.js";
+import { withProgress } from "../terminal/progress.js";
+import { layOutTable } from "../terminal/table.js";
+import type { Context, Span } from "../terminal/terminal.js";
+import { count } from "../terminal/text.js";
+
+export interface InitFlags {
+  schema?: string;
+  output: string;
+}
+
+const OWN_TABLES = /^freshness_(log|schema|readings|history|incidents|revision|watches|outbox)$/;
+
+/** How the config names the database, and the variable that is still to be set, if any. */
+function referenceTo(
+  url: string,
+  { env, cwd }: Host,
+  folder: string,
+): { yaml: string; unset?: string } {
+  const file = parseFileUrl(url);
+  if (file) {
+    const path = isAbsolute(file.path) ? file.path : relative(folder, resolve(cwd, file.path));
+    return { yaml: yamlText(`${file.engine}:${path}`) };
+  }
+  const holder = ["DATABASE_URL", ...Object.keys(env)].find(
+    (name) => /^[A-Za-z]\w*$/.test(name) && env[name] === url,
+  );
+  if (holder) return { yaml: `\${${holder}}` };
+  // A password is before the @, and a query can hold one under many names.
+  if (!/\/\/.*:.*@|\?/.test(url)) return { yaml: yamlText(url) };
+  const unset = env.DATABASE_URL ? "FRESHNESS_DATABASE_URL" : "DATABASE_URL";
+  return { yaml: `\${${unset}}`, unset };
+}
+
+async function survey(
+  context: Context,
+  database: Database,
+  schema: string | undefined,
+): Promise<Omit<Starter, "database">> {
+  const all = await database
+    .catalog!.tables(queriesOf(database, CATALOG_TIMEOUT_MS), schema)
+    .catch((error: unknown) => {
+      throw new Error(`the tables could not be listed: ${describeError(error)}`);
+    });
+  const undeclared = all.filter(({ comment }) => !(comment && parseComment(comment)));
+  const tables = undeclared.filter(({ name }) => !OWN_TABLES.test(name.at(-1)!));
+  const proposals = await withProgress(context, "Looked at", tables.length, (step) =>
+    mapFew(tables, (table) =>
+      propose(database, table, Date.now())
+        .catch((error: unknown): Proposal => ({
+          table,
+          cause: context.terminal.redact(describeError(error)),
+        }))
+        .finally(step),
+    ),
+  );
+  return { proposals, discover: undeclared.length < all.length ? (schema ?? true) : undefined };
+}
+
+function rowOf(proposal: Proposal): Span[] {
+  const name: Span = [proposal.table.name.join("."), "bold"];
+  if ("cause" in proposal) return [name, "", "", [`left out: ${proposal.cause}`, "dim"]];
+  const { column, sla, basis } = proposal.source;
+  return [name, column.name, sla, [basis, "dim"]];
+}
+
+export async function init(
+  context: Context,
+  given: string | undefined,
+  flags: InitFlags,
+): Promise<number> {
+  const { host, terminal } = context;
+  const output = resolve(host.cwd, flags.output);
+  const folder = dirname(output);
+  const url = given || host.env.DATABASE_URL;
+  if (!url) throw new UsageError("give a database URL, or set DATABASE_URL");
+  // Beside a freshness.yaml, a new freshness.yml would take its place.
+  const taken = [output, output.replace(/\.yml$/, ".yaml")].find((path) =>
+    lstatSync(path, { throwIfNoEntry: false }),
+  );
+  if (taken)
+    throw new UsageError(`${relative(host.cwd, taken)} exists; name another file with --output`);
+  if (!existsSync(folder)) throw new UsageError(`there is no folder ${folder}`);
+
+  const connector = new Connector(context, host.cwd);
+  const found = await connector
+    .connect(url, [given ? "the database" : "DATABASE_URL"])
+    .then((database) => survey(context, database, flags.schema))
+    .catch((error: unknown) => {
+      throw error instanceof ConfigError ? new UsageError(error.message) : error;
+    })
+    .finally(() => connector.close());
+
+  const { proposals, discover } = found;
+  const proposed = proposals.filter((proposal) => "source" in proposal).length;
+  if (proposals.length > 0) {
+    terminal.printLines([
+      ...layOutTable(["TABLE", "COLUMN", "LIMIT", "WHY"], proposals.map(rowOf)),
+      [],
+    ]);
+  }
+  if (proposed === 0 && !discover) {
+    throw new Error(
+      "no table has a time column to read, so nothing was written; try another --schema",
+    );
+  }
+  const { yaml, unset } = referenceTo(url, host, folder);
+  writeFileSync(output, writeStarter({ ...found, database: yaml }), { flag: "wx" });
+
+  const config = output === resolve(host.cwd, "freshness.yml") ? "" : ` --config ${flags.output}`;
+  const install = installCommand("libsql", host.env.npm_config_user_agent);
+  const steps = [
+    unset && [`export ${unset}=…`, "the database's URL, which was kept out of the file"],
+    [`freshness-kit check${config}`, "how old each table is now"],
+    [`freshness-kit doctor${config}`, "what would make a badge wrong or costly"],
+    !findSqlite(folder) && [install, "for the file in which serve keeps history"],
+    [`freshness-kit serve${config}`, "status page, badges, metrics and alerts"],
+  ].filter((step) => Array.isArray(step));
+  const declared = discover ? ", and those that table comments declare" : "";
+  terminal.print(
+    ["✓", "fresh"],
+    ` Wrote ${flags.output} with ${count(proposed, "source")}${declared}. Next:`,
+  );
+  const [, ...lines] = layOutTable(
+    ["", ""],
+    steps.map(([command, why]) => [`  ${command}`, [why!, "dim"]]),
+  );
+  terminal.printLines(lines);
+  return 0;
+}

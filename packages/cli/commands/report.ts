@@ -1,0 +1,89 @@
+import { DAY_MS, parseDuration } from "../../core/duration.js";
+import { buildReport, type FreshnessReport, type SourceReport } from "../../monitor/report.js";
+import { show } from "../../server/options.js";
+import { runtimeOf } from "../../server/runtime.js";
+import { withProject } from "../config/project.js";
+import { slaAsYaml } from "../config/yaml-text.js";
+import { UsageError } from "../host.js";
+import { layOutTable } from "../terminal/table.js";
+import type { Context, Span } from "../terminal/terminal.js";
+import { count } from "../terminal/text.js";
+import { scopeOf, type ScopeFlags } from "./scope.js";
+
+const HEAD = ["SOURCE", "LIMIT", "WITHIN", "OBSERVED", "INCIDENTS", "LOADS", "SUGGESTED"];
+const NO_HISTORY = 'there is no history yet; "freshness-kit serve" records it';
+
+/** Rounded down, so that 100% means always. */
+function percent(share: number | null): string {
+  if (share === null) return "–";
+  return share > 0 && share < 0.001 ? "<0.1%" : `${Math.floor(share * 1000 + 1e-9) / 10}%`;
+}
+
+function rowOf(source: SourceReport): Span[] {
+  const { id, limit, withinSla, observed, incidents, cadence, suggested, criesWolf } = source;
+  return [
+    [id, "bold"],
+    [limit, criesWolf ? "warning" : "plain"],
+    percent(limit === "none" ? null : withinSla),
+    percent(observed),
+    String(incidents.length),
+    cadence?.text ?? ["too few seen", "dim"],
+    suggested ? `${suggested.limit} (${count(suggested.alerts, "alert")})` : "",
+  ];
+}
+
+function wolvesOf(source: SourceReport): Span[][] {
+  const { id, suggested, overrides } = source;
+  return [{ ...source, dashboards: [] }, ...overrides].flatMap(
+    ({ criesWolf, limit, alerts, dashboards }): Span[][] => {
+      if (!criesWolf || !suggested) return [];
+      const where = dashboards.length > 0 ? ` on ${dashboards.join(", ")}` : "";
+      return [
+        [
+          [`! ${id}${where} cries wolf`, "warning"],
+          `: ${limit} means ${count(alerts, "alert")}, and this would mean ${suggested.alerts}:`,
+        ],
+        [`    sla: ${slaAsYaml(suggested.sla)}`],
+      ];
+    },
+  );
+}
+
+function linesOf({ from, to, sources }: FreshnessReport): Span[][] {
+  const wolves = sources.flatMap(wolvesOf);
+  const worstFirst = sources.toSorted((a, b) => (a.withinSla ?? 2) - (b.withinSla ?? 2));
+  const period = [from, to].map((iso) => iso.slice(0, 16).replace("T", " ")).join(" to ");
+  return [
+    ...layOutTable(HEAD, worstFirst.map(rowOf)),
+    ...(wolves.length > 0 ? [[], ...wolves] : []),
+    [],
+    [[`${period} UTC. WITHIN is the share of observed time inside the limit.`, "dim"]],
+  ];
+}
+
+export function report(
+  context: Context,
+  names: string[],
+  flags: ScopeFlags & { since: string },
+): Promise<number> {
+  const sinceMs = parseDuration(flags.since);
+  if (!sinceMs) throw new UsageError(`--since cannot read ${show(flags.since)}; try "7d" or "12h"`);
+  return withProject(
+    context,
+    { config: flags.config, store: "existing" },
+    async ({ freshness }) => {
+      const { scopes, store } = runtimeOf(freshness);
+      const { members } = scopes.select(scopeOf(freshness, names, flags.dashboard));
+      if (!store) throw new Error(NO_HISTORY);
+      const sources = members.map(({ slot }) => slot.source.id);
+      const built = await buildReport(freshness, { sources, days: sinceMs / DAY_MS }).catch(
+        (error: unknown) => {
+          throw store.database.classify(error) === "not-found" ? new Error(NO_HISTORY) : error;
+        },
+      );
+      if (flags.json) context.terminal.printJson(built);
+      else context.terminal.printLines(linesOf(built));
+      return 0;
+    },
+  );
+}

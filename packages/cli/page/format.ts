@@ -1,0 +1,20 @@
+import { formatter } from "../../core/formatters.js";
+import type { Status } from "../../core/snapshot.js";
+
+export const STATUS_WORDS: Record<Status, string> = {
+  stale: "Stale",
+  unknown: "Unknown",
+  warning: "Late",
+  fresh: "Fresh",
+};
+
+export const CLOCK = { hour: "2-digit", minute: "2-digit" } as const;
+export const DAY = { day: "numeric", month: "short" } as const;
+
+/** In the viewer's zone. By default, "3 Jun, 14:05". */
+export function formatTime(
+  at: number | string,
+  style: Intl.DateTimeFormatOptions = { ...DAY, ...CLOCK },
+): string {
+  return formatter(Intl.DateTimeFormat, "en-GB", style).format(new Date(at));
+}

@@ -1,0 +1,42 @@
+const KEY = "freshness-kit token";
+
+let token: string | null = null;
+
+export function rememberToken(given: string): void {
+  token = given;
+  try {
+    localStorage.setItem(KEY, given);
+  } catch {
+    // Storage may be switched off; the token then lasts as long as the page.
+  }
+}
+
+/** The status page takes the token out of the address, so that a copied link does not carry it. */
+export function takeToken(isEmbed: boolean): void {
+  const url = new URL(location.href);
+  token = url.searchParams.get("token")?.replaceAll(" ", "+") ?? null;
+  if (isEmbed) return;
+  if (token) {
+    rememberToken(token);
+    url.searchParams.delete("token");
+    return history.replaceState(null, "", url);
+  }
+  try {
+    token = localStorage.getItem(KEY);
+  } catch {
+    // As above.
+  }
+}
+
+export function tokenHeaders(): Record<string, string> {
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
+export class TokenRefused extends Error {}
+
+export async function getJson<T>(path: string, signal: AbortSignal): Promise<T> {
+  const response = await fetch(path, { headers: tokenHeaders(), signal });
+  if (response.status === 401) throw new TokenRefused();
+  if (!response.ok) throw new Error(`${path} answered ${response.status}`);
+  return response.json() as Promise<T>;
+}

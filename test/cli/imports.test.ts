@@ -1,0 +1,201 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { describe, expect, test } from "vitest";
+import { runOnDuckdb } from "./duckdb.js";
+import { ago, eventually, outcomes, receiver, shop, workspace } from "./support.js";
+
+const QUICK = "serve: { reloadEvery: 50ms }\n";
+
+function manifest(hoursByTable: Record<string, number>) {
+  const sources = Object.entries(hoursByTable).map(([name, count]) => [
+    `source.shop.raw.${name}`,
+    {
+      name,
+      source_name: "raw",
+      schema: "main",
+      identifier: name,
+      loaded_at_field: "updated_at",
+      freshness: { warn_after: { count, period: "hour" } },
+    },
+  ]);
+  return JSON.stringify({
+    metadata: {
+      dbt_schema_version: "https://schemas.getdbt.com/dbt/manifest/v12.json",
+      adapter_type: "sqlite",
+    },
+    sources: Object.fromEntries(sources),
+    exposures: { "exposure.shop.sales": { name: "sales" } },
+    parent_map: { "exposure.shop.sales": sources.map(([id]) => id) },
+  });
+}
+
+describe("dbt", () => {
+  test("gives sources and dashboards, to which the file can add", async () => {
+    const { cli, write } = shop();
+    write("dbt/target/manifest.json", manifest({ orders: 2, late: 2 }));
+    write(
+      "freshness.yml",
+      "database: sqlite:app.db\ndbt: dbt\nsources: { late: { sla: 5h, owner: ops } }",
+    );
+    const { stdout } = await cli("check --json --dashboard sales");
+    expect(outcomes(stdout)).toEqual({ orders: "fresh", late: "fresh" });
+    expect(JSON.parse(stdout).sources[1].owner).toBe("ops");
+  });
+
+  test("needs no database with dbt's own results", async () => {
+    const { cli } = workspace({
+      "freshness.yml": "dbt: { manifest: manifest.json, results: sources.json }",
+      "manifest.json": manifest({ orders: 2, late: 2 }),
+      "sources.json": JSON.stringify({
+        metadata: { dbt_schema_version: "https://schemas.getdbt.com/dbt/sources/v3.json" },
+        results: [
+          { unique_id: "source.shop.raw.orders", max_loaded_at: ago(3), snapshotted_at: ago(1) },
+        ],
+      }),
+    });
+    expect(outcomes((await cli("check --json")).stdout)).toEqual({
+      orders: "warning",
+      late: "no-record",
+    });
+  });
+
+  test.each([
+    ["missing.json", "there is no file"],
+    ["sources.yml", "this is a sources.yml; give"],
+    ["half.json", "is dbt still writing it?"],
+  ])("refuses %s with its line", async (name, advice) => {
+    const { cli } = workspace({
+      "freshness.yml": `database: sqlite:app.db\ndbt: ${name}`,
+      "sources.yml": "version: 2\nsources:\n  - name: raw",
+      "half.json": '{"metadata": {',
+    });
+    const { code, stderr } = await cli("check");
+    expect([code, stderr]).toEqual([2, expect.stringContaining(advice)]);
+    expect(stderr).toContain("freshness.yml:2: dbt: ");
+  });
+
+  test("serve takes a new manifest and outlasts a broken one, with its readings and no repeated alert", async () => {
+    const hook = await receiver();
+    const { write, serve } = shop();
+    write("m.json", manifest({ orders: 2, old: 2 }));
+    write(
+      "freshness.yml",
+      `database: sqlite:app.db\ncacheTtl: 1h\ndbt: m.json\n${QUICK}monitor: { notify: { webhook: "${hook.url}" } }`,
+    );
+    const { json, output, stop } = await serve();
+    await eventually(() => expect(hook.heard()).toEqual(["opened old"]));
+    const before = (await json("/api/freshness")).sources;
+
+    write("m.json", '{"metadata": ');
+    await eventually(() => expect(output.stderr).toContain("Keeping the last sources"));
+    expect((await json("/api/freshness")).sources).toEqual(before);
+
+    write("m.json", manifest({ orders: 2, old: 2, late: 2 }));
+    await eventually(() => expect(hook.heard()).toContain("opened late"));
+    expect((await json("/api/freshness?dashboard=sales")).sources.slice(0, 2)).toEqual(before);
+    await stop();
+    expect(hook.heard()).toEqual(["opened late", "opened old"]);
+    expect(output.stdout.match(/Reloaded/g)).toHaveLength(1);
+  });
+});
+
+describe("discover", () => {
+  const CONFIG = "database: duckdb:shop.duckdb\ndiscover: true\ndashboards: { sales: [orders] }\n";
+  const comment = (line: string) => `COMMENT ON TABLE orders IS 'All orders.\n${line}'`;
+  const ORDERS = `CREATE TABLE orders AS SELECT TIMESTAMPTZ '${ago(1)}' AS loaded_at; ${comment("freshness: sla=2h column=loaded_at")}`;
+
+  test("is unknown, and never fresh, while the tables cannot be listed", async () => {
+    const { code, stdout } = await workspace({ "freshness.yml": CONFIG }).cli("check --json");
+    expect([code, outcomes(stdout)]).toEqual([
+      1,
+      { discover: "unreachable", orders: "not-configured" },
+    ]);
+  });
+
+  test("keeps two schemas apart by a prefix, and asks for one where names clash", async () => {
+    const { cli, path, write } = workspace({
+      "freshness.yml": "database: duckdb:shop.duckdb\ndiscover: [main, eu]",
+    });
+    await runOnDuckdb(path("shop.duckdb"), `${ORDERS}; CREATE SCHEMA eu; USE eu; ${ORDERS}`);
+    expect(await cli("check")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("prefix"),
+    });
+    write(
+      "freshness.yml",
+      "database: duckdb:shop.duckdb\ndiscover: [main, { schema: eu, prefix: eu. }]",
+    );
+    expect(outcomes((await cli("check --json")).stdout)).toEqual({
+      orders: "fresh",
+      "eu.orders": "fresh",
+    });
+  });
+
+  test("init leaves a table that declares its limit to discover", async () => {
+    const { cli, path } = workspace();
+    await runOnDuckdb(path("shop.duckdb"), ORDERS);
+    await cli("init duckdb:shop.duckdb");
+    expect((await cli("check")).stdout).toMatch(/fresh +orders +\d+ minutes ago +2h /);
+  });
+
+  test("serve starts before its database, and follows each change of a comment", async () => {
+    const { serve, path } = workspace({
+      "freshness.yml": `${CONFIG}${QUICK}monitor: { mute: { sources: [later] } }`,
+    });
+    const { json } = await serve();
+    async function after(sql: string, expected: object) {
+      await runOnDuckdb(path("shop.duckdb"), sql);
+      await eventually(async () =>
+        expect((await json("/api/freshness?dashboard=sales")).sources[0]).toMatchObject(expected),
+      );
+    }
+    expect((await json("/api/freshness")).status).toBe("unknown");
+    await after(ORDERS, { status: "fresh" });
+    await eventually(async () => expect((await json("/api/freshness")).status).toBe("fresh"));
+    await after(comment("freshness: sla=10m column=loaded_at owner=ops"), {
+      status: "stale",
+      owner: "ops",
+    });
+    await after(comment("freshness: sla=5x"), {
+      problem: { meaning: expect.stringContaining("5x") },
+    });
+    await after(comment("freshness: sla=6x"), {
+      problem: { meaning: expect.stringContaining("6x") },
+    });
+    await after(comment("No limit."), {
+      status: "unknown",
+      problem: { meaning: expect.stringContaining("at present") },
+    });
+  });
+});
+
+test("a pipeline can write its DuckDB file at any moment, and is seen while it holds it", async () => {
+  const { serve, path } = workspace({
+    "freshness.yml":
+      "database: duckdb:shop.duckdb\ncacheTtl: 0s\nmonitor: { every: 10ms }\nsources: { t: { sla: 2h, column: loaded_at } }",
+  });
+  await runOnDuckdb(
+    path("shop.duckdb"),
+    `CREATE TABLE t AS SELECT TIMESTAMPTZ '${ago(9)}' AS loaded_at`,
+  );
+  const { json } = await serve();
+  const seen = (status) =>
+    eventually(async () => expect((await json("/api/freshness")).status).toBe(status));
+  await seen("stale");
+
+  // Another process, since DuckDB's lock holds only between processes.
+  const script = `const { DuckDBInstance } = require("@duckdb/node-api");
+    (async () => {
+      for (let round = 1; round <= 20; round++) {
+        const instance = await DuckDBInstance.create(process.argv[1]);
+        const connection = await instance.connect();
+        await connection.run("INSERT INTO t SELECT now() - INTERVAL " + (round < 20 ? 8 : 0) + " HOUR");
+        if (round === 20) await require("node:stream/consumers").text(process.stdin);
+        connection.closeSync();
+        instance.closeSync();
+      }
+    })();`;
+  const pipeline = promisify(execFile)(process.execPath, ["-e", script, path("shop.duckdb")]);
+  await Promise.race([pipeline, seen("fresh")]).finally(() => pipeline.child.stdin!.end());
+  await expect(pipeline).resolves.toMatchObject({ stderr: "" });
+});

@@ -1,0 +1,173 @@
+import { readFileSync } from "node:fs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import type { Dialect } from "../databases/suite/engine.js";
+import { HOUR, outcomes, workspace } from "./support.js";
+
+export interface Target {
+  url: string;
+  sql(text: string): unknown;
+}
+
+/** `count` wall times in UTC, the newest `ageHours` old, each `gapHours` before the last. */
+function series(ageHours: number, gapHours: number, count: number) {
+  return Array.from({ length: count }, (_, at) =>
+    new Date(Date.now() - (ageHours + at * gapHours) * HOUR)
+      .toISOString()
+      .slice(0, 19)
+      .replace("T", " "),
+  );
+}
+
+/** `init` and every finding of `doctor`, on real rows in one engine. */
+export function describeInspection(dialect: Dialect, connect: () => Target) {
+  const hasIndexes = Boolean(dialect.plan);
+  let target: Target;
+
+  async function create(
+    table: string,
+    kind: keyof Dialect["types"],
+    values: string[],
+    isIndexed = true,
+  ) {
+    const literal = (text: string) => {
+      if (kind === "instant") return dialect.instant(text);
+      if (kind === "text" || kind === "integer") return kind === "text" ? `'${text}'` : text;
+      return dialect.local?.(text) ?? `${kind === "date" ? "DATE" : "TIMESTAMP"} '${text}'`;
+    };
+    await target.sql(
+      `CREATE TABLE ${table} (expires_at ${dialect.types.local}, loaded_at ${dialect.types[kind]})`,
+    );
+    if (values.length) {
+      await target.sql(
+        `INSERT INTO ${table} (loaded_at) VALUES ${values.map((text) => `(${literal(text)})`).join()}`,
+      );
+    }
+    if (hasIndexes && isIndexed)
+      await target.sql(`CREATE INDEX ${table}_at ON ${table} (loaded_at)`);
+  }
+
+  beforeAll(async () => {
+    target = connect();
+    await create("hourly", "instant", series(0.2, 1, 72));
+    await create("daily", "local", series(3, 24, 20));
+    await create(
+      "dated",
+      "date",
+      series(24, 24, 20).map((time) => time.slice(0, 10)),
+    );
+    await create(
+      "epochs",
+      "integer",
+      series(0.2, 1, 72).map((time) => `${Date.parse(`${time}Z`)}`),
+    );
+    await create("unindexed", "local", series(0.2, 1, 5), false);
+    await create("tokyo", "local", series(-8.9, 1, 30));
+    await create("honolulu", "local", series(10, 8 / 60, 40));
+    await create("stopped", "local", series(10.4, 8 / 60, 40));
+    await create("padded", "local", [...series(0.2, 1, 30), "9999-12-31 00:00:00"]);
+    await create("bookings", "local", series(-200, 1, 300));
+    await create("iso_text", "text", series(0.2, 1, 30));
+    await create("mixed_text", "text", ["2026-03-01T01:00:00Z", "2026-03-01 23:00:00"]);
+    await create("us_text", "text", ["12/31/2025", "01/15/2026"]);
+    await create("one_outage", "local", [...series(0.2, 1, 30), ...series(50, 1, 30)]);
+    await create("no_rows", "local", []);
+    await target.sql("CREATE TABLE countries (code varchar(2))");
+  });
+
+  const configOf = (source: object, more = {}) =>
+    JSON.stringify({
+      database: "${DB}",
+      sources: { it: { sla: "26h", column: "loaded_at", owner: "data-eng", ...source } },
+      ...more,
+    });
+
+  async function diagnose(source: object, more = {}) {
+    const { cli } = workspace({ "freshness.yml": configOf(source, more) });
+    const { code, stdout } = await cli("doctor --json", { DB: target.url });
+    const { findings, skipped } = JSON.parse(stdout);
+    expect({ code, skipped }).toEqual({ code: findings.length ? 1 : 0, skipped: [] });
+    return findings;
+  }
+
+  describe(`doctor on ${dialect.name}`, () => {
+    test.each([
+      [{ table: "hourly" }, []],
+      [{ table: "hourly", owner: null }, ["no-owner"]],
+      [{ table: "hourly", owner: null, sla: "none" }, []],
+      [{ table: "tokyo" }, ["time-zone"], "Asia/Tokyo"],
+      [{ table: "tokyo", timeZone: "Asia/Tokyo" }, []],
+      [{ table: "honolulu" }, ["time-zone"], "Pacific/Honolulu"],
+      [{ table: "honolulu", timeZone: "Pacific/Honolulu" }, []],
+      [{ table: "stopped" }, []],
+      [{ table: "bookings" }, ["future-rows"]],
+      [{ table: "iso_text" }, []],
+      [{ table: "mixed_text" }, ["text-order"]],
+      [{ table: "us_text" }, ["text-order"]],
+      [{ table: "daily", sla: "2h" }, ["tight-limit"], "sla: 26h"],
+      [{ table: "daily" }, []],
+      [{ table: "epochs", sla: "30m" }, ["tight-limit"]],
+      [{ table: "one_outage", sla: "2h" }, []],
+      [{ table: "hourly", sla: { warnAfter: "65m", cron: "0 * * * *" } }, []],
+      [{ table: "hourly", column: "loded_at" }, ["unreadable"], '"loaded_at"'],
+      [{ table: "missing" }, ["unreadable"]],
+      [{ table: "no_rows" }, ["unreadable"]],
+    ])("%j finds %j", async (source, kinds, fix = "") => {
+      const findings = await diagnose(source);
+      expect(findings.map(({ kind }) => kind)).toEqual(kinds);
+      expect(findings[0]?.fix ?? "").toContain(fix);
+    });
+
+    test("holds a dashboard's own limit against the cadence too", async () => {
+      const [finding] = await diagnose({ table: "hourly" }, { dashboards: { ops: { it: "15m" } } });
+      expect(finding.problem).toContain("15m on ops");
+    });
+
+    test("the filter that it prints for placeholder rows cures them", async () => {
+      const [{ kind, fix }] = await diagnose({ table: "padded" });
+      expect(kind).toBe("placeholder-rows");
+      expect(await diagnose({ table: "padded", ...parse(fix.replace("Add  ", "")) })).toEqual([]);
+    });
+
+    test("asks for an index where the engine has them, and its statement cures that", async () => {
+      const findings = await diagnose({ table: "unindexed" });
+      expect(findings.map(({ kind }) => kind)).toEqual(hasIndexes ? ["no-index"] : []);
+      for (const { fix } of findings) await target.sql(fix);
+      expect(await diagnose({ table: "unindexed" })).toEqual([]);
+    });
+
+    test("misses a log row until a load is recorded", async () => {
+      const logged = { column: undefined };
+      expect(await diagnose(logged)).toMatchObject([{ kind: "no-log-row" }]);
+      const { cli } = workspace({ "freshness.yml": configOf(logged) });
+      expect(await cli("record it --as-of now", { DB: target.url })).toMatchObject({ code: 0 });
+      expect(await diagnose(logged)).toEqual([]);
+      expect(await diagnose({ ...logged, table: "other" })).toMatchObject([{ kind: "no-log-row" }]);
+    });
+  });
+
+  test(`init on ${dialect.name} proposes columns and limits that check accepts`, async () => {
+    const { cli, path } = workspace();
+    const env = { DATABASE_URL: target.url };
+    expect(await cli("init", env)).toMatchObject({ code: 0 });
+    const text = readFileSync(path("freshness.yml"), "utf8");
+    const { sources } = parse(text);
+    expect(sources).toMatchObject({
+      hourly: { column: "loaded_at", sla: "90m" },
+      epochs: { sla: "90m" },
+      one_outage: { sla: "90m" },
+      daily: { sla: "26h" },
+      dated: { sla: "50h" },
+    });
+    expect(text).toMatch(/# +countries: no column/);
+    expect(text).not.toContain("s3cret");
+    expect(Object.keys(sources).filter((id) => /no_rows|freshness_log/.test(id))).toEqual([]);
+    expect(outcomes((await cli("check --json", env)).stdout)).toMatchObject({
+      hourly: "fresh",
+      daily: "fresh",
+      dated: "fresh",
+      epochs: "fresh",
+      padded: "fresh",
+    });
+  });
+}
