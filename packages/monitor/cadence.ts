@@ -26,6 +26,7 @@ export interface CadenceOptions {
 
 /** Less than this could be the rows of a single load. */
 const MIN_COVERED_MS = 10 * MINUTE_MS;
+const LONGEST_RHYTHM_MS = 45 * DAY_MS;
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 const ROUND_MINUTES = [5, 10, 15, 20, 30, 45, 60, 90, 120];
 
@@ -56,7 +57,7 @@ function gapsOf(instantsMs: readonly number[], options: CadenceOptions): Gap[] {
   return gaps;
 }
 
-/** The one or two weekdays that nearly always pass without a load. */
+/** The weekdays that nearly always pass without a load, where the others nearly never do. */
 function quietWeekdays(gaps: readonly Gap[]): number[] {
   const loaded = new Set<number>();
   const skipped = WEEKDAYS.map(() => 0);
@@ -72,7 +73,8 @@ function quietWeekdays(gaps: readonly Gap[]): number[] {
     // One empty weekend is enough; one empty Tuesday is a missed load.
     (weekday) => skipped[weekday]! >= Math.max(weekday >= 5 ? 1 : 2, 3 * busy[weekday]!),
   );
-  return quiet.length <= 2 ? quiet : [];
+  const missed = sum(skipped.filter((_, weekday) => !quiet.includes(weekday)));
+  return missed <= loaded.size / 4 ? quiet : [];
 }
 
 function workingLength([fromMs, toMs]: Gap, quiet: readonly number[]): number {
@@ -92,10 +94,13 @@ function usualGap(longestFirst: readonly number[]): number {
 
 /** Without the few longest gaps: those are the outages that a limit is there to catch. */
 function withoutOutages(longestFirst: readonly number[]): number[] {
-  const [longestMs = 0, ...rest] = longestFirst;
+  // Placeholder dates and an earlier life of the table, where there are some days to go by.
+  const living = longestFirst.filter((gapMs) => gapMs <= LONGEST_RHYTHM_MS);
+  const all = sum(living) >= 3 * DAY_MS ? living : longestFirst;
+  const [longestMs = 0, ...rest] = all;
   // A lone long gap is an outage only if there is a rhythm beside it, and not just two loads' rows.
   const isLone = longestMs > 3 * (rest[0] ?? 0) && sum(rest) >= Math.min(longestMs / 4, 3 * DAY_MS);
-  const gaps = isLone ? rest : longestFirst;
+  const gaps = isLone ? rest : all;
   const usualMs = usualGap(gaps);
   const loads = gaps.filter((gapMs) => gapMs >= usualMs / 2).length;
   return gaps.slice(Math.floor(Math.min(0.15 * loads, 1 + sum(gaps) / (3 * DAY_MS))));

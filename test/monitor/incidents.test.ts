@@ -153,7 +153,7 @@ describe("an outage", () => {
     return {
       ...world(Object.fromEntries(all), { database }).boot(),
       goDown: () => (database.failure = () => Promise.reject(new Error("refused"))),
-      comeBack(minute) {
+      comeBack: (minute) => {
         database.failure = undefined;
         db.exec(`UPDATE t SET at = ${T0 + minute * MINUTE}`);
       },

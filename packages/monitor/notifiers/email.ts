@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { describeError } from "../../server/errors.js";
-import { fix, isRecord, parseOptions, strictOptions } from "../../server/options.js";
+import { ConfigError, fix, isRecord, parseOptions, strictOptions } from "../../server/options.js";
 import { DeliveryError, digest, type Alert, type BuiltInNotifier } from "../alert.js";
 
 export interface EmailOptions {
@@ -55,6 +55,7 @@ const optionsSchema = strictOptions(
  * @example email({ smtp: process.env.SMTP_URL, from: "freshness@example.com", to: "data-eng@example.com" })
  */
 export function email(options: EmailOptions): BuiltInNotifier {
+  if (!isRecord(options)) throw new ConfigError(["email"], "give an object with smtp, from and to");
   const { smtp, from, to } = parseOptions(optionsSchema, options, ["email"]);
   /** For alerts that some recipients put off: those who are still owed the mail. */
   const owed = new Map<string, string[]>();

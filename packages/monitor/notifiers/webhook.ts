@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import * as v from "valibot";
+import { ConfigError } from "../../server/options.js";
 import type { Alert, BuiltInNotifier, DeliveryContext } from "../alert.js";
 import { idOf, parseEndpoint, post, type EndpointOptions } from "./endpoint.js";
 
@@ -31,6 +32,10 @@ const secretOption = v.optional(
 export function webhook(options: string | URL | WebhookOptions): BuiltInNotifier {
   const endpoint = parseEndpoint("webhook", options, { secret: secretOption });
   const key = endpoint.options.secret;
+  if (!key && Object.hasOwn(options as object, "secret")) {
+    const advice = "is undefined, so nothing would be signed; set it, or leave it out";
+    throw new ConfigError(["webhook", "secret"], advice);
+  }
 
   function send(alert: Alert, context?: DeliveryContext): Promise<void> {
     const { id, incidents } = alert;

@@ -1,0 +1,95 @@
+import { Registry } from "prom-client";
+import { expect, test, vi } from "vitest";
+import { registerMetrics } from "../../packages/monitor/prometheus.js";
+import { HOUR, MINUTE, T0 } from "../server/support.js";
+import { world } from "./support.js";
+
+function scraped(sources, options = {}) {
+  const { boot, ...rest } = world(sources, options);
+  const registry = new Registry();
+  registerMetrics(boot().freshness, registry);
+  async function scrape(minute) {
+    rest.clock.now = T0 + minute * MINUTE;
+    const lines = (await registry.metrics()).split("\n").filter((line) => /^\w/.test(line));
+    const samples = lines.map((line) => /^freshness_(.*) (.*)$/.exec(line));
+    return Object.fromEntries(samples.map(([, name, value]) => [name.replaceAll('"', ""), +value]));
+  }
+  return { ...rest, scrape, registry };
+}
+
+test("a scrape has each source's age, deadlines and status", async () => {
+  const { scrape } = scraped({ a: { sla: "1h", owner: "x" } });
+  expect(await scrape(61)).toEqual({
+    "source_info{source=a,owner=x,has_sla=true}": 1,
+    "newest_record_timestamp_seconds{source=a}": T0 / 1000,
+    "age_seconds{source=a}": 3660,
+    "warn_timestamp_seconds{source=a}": T0 / 1000 + 3600,
+    "stale_timestamp_seconds{source=a}": T0 / 1000 + 5400,
+    "status{source=a,status=fresh}": 0,
+    "status{source=a,status=warning}": 1,
+    "status{source=a,status=stale}": 0,
+    "status{source=a,status=unknown}": 0,
+    "check_duration_seconds{source=a}": expect.any(Number),
+    "check_failures_total{source=a}": 0,
+  });
+});
+
+test("an unknown source has a status and a reason, and loses its age with its rows", async () => {
+  const { scrape, data } = scraped({ a: { sla: "1h" } });
+  await scrape(0);
+  data.a = new Error("down");
+  expect(await scrape(1)).toMatchObject({
+    "status{source=a,status=unknown}": 1,
+    "problem{source=a,reason=query-failed}": 1,
+    "age_seconds{source=a}": 60,
+    "check_failures_total{source=a}": 1,
+  });
+  data.a = null;
+  const empty = await scrape(2);
+  expect(empty["status{source=a,status=unknown}"]).toBe(1);
+  expect(Object.keys(empty).filter((name) => /age|timestamp|query-failed/.test(name))).toEqual([]);
+});
+
+test("a dashboard's own SLA has series of its own, and a cron its due time", async () => {
+  const dashboards = { ops: { a: "15m" }, sales: ["a"], archive: { a: "none" } };
+  const { scrape } = scraped(
+    { a: { sla: { warnAfter: "1h", cron: "0 18 * * *" } } },
+    { dashboards },
+  );
+  const samples = await scrape(16);
+  expect(samples).toMatchObject({
+    "status{source=a,status=fresh}": 1,
+    "due_timestamp_seconds{source=a}": (T0 + 6 * HOUR) / 1000,
+    "dashboard_status{source=a,dashboard=ops,status=warning}": 1,
+  });
+  expect(Object.keys(samples).join()).not.toMatch(/sales|archive/);
+});
+
+test("scrapes share the cache", async () => {
+  const { scrape, data } = scraped({ a: { sla: "1h" } });
+  data.a = vi.fn(() => T0);
+  await Promise.all([scrape(0), scrape(0)]);
+  await scrape(0.1);
+  expect(data.a).toHaveBeenCalledTimes(1);
+});
+
+test("a slow check leaves a late source late, and makes no source late", async () => {
+  const sources = { late: { sla: "50m" }, due: { sla: "1h" }, fresh: { sla: "9h" } };
+  const { scrape, data } = scraped(sources, { wait: "10ms" });
+  await scrape(55);
+  data.late = data.due = data.fresh = () => new Promise(() => {});
+  expect(await scrape(61)).toMatchObject({
+    "status{source=late,status=warning}": 1,
+    "status{source=due,status=unknown}": 1,
+    "status{source=fresh,status=fresh}": 1,
+  });
+});
+
+test("works with an app's default labels and OpenMetrics", async () => {
+  const { registry } = scraped({ 'a"b': { sla: "1h" } });
+  registry.setDefaultLabels({ app: "shop" });
+  registry.setContentType(Registry.OPENMETRICS_CONTENT_TYPE);
+  const text = await registry.metrics();
+  expect(text).toContain('freshness_age_seconds{source="a\\"b",app="shop"} 0\n');
+  expect(text).toContain('freshness_check_failures_total{source="a\\"b",app="shop"} 0\n');
+});
