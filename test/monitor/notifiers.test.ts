@@ -59,7 +59,7 @@ describe("webhook", () => {
   });
 
   test.each([200, 500])("hangs up on an endless answer with status %i", async (status) => {
-    let closed;
+    let closed: Promise<unknown> | undefined;
     const { url } = await receiver((out) => {
       closed = once(out, "close");
       out.writeHead(status).write("x".repeat(100_000));

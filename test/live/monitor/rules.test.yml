@@ -1,0 +1,118 @@
+rule_files: [../../../monitoring/prometheus-rules.yml]
+evaluation_interval: 1m
+tests:
+  - name: a source turns late, then stale, then recovers; two instances raise one alert
+    interval: 1m
+    input_series:
+      - series: freshness_source_info{job="app",instance="1",source="orders",owner="data-eng",has_sla="true"}
+        values: 1x40
+      - series: freshness_source_info{job="app",instance="2",source="orders",owner="data-eng",has_sla="true"}
+        values: 1x40
+      - series: freshness_status{job="app",instance="1",source="orders",status="warning"}
+        values: 0x9 1x9 0x20
+      - series: freshness_status{job="app",instance="2",source="orders",status="warning"}
+        values: 0x9 1x9 0x20
+      - series: freshness_status{job="app",instance="1",source="orders",status="stale"}
+        values: 0x19 1x9 0x10
+      - series: freshness_age_seconds{job="app",instance="1",source="orders"}
+        values: 3000+60x40
+      - series: freshness_due_timestamp_seconds{job="app",instance="1",source="orders"}
+        values: 300x40
+      - series: freshness_warn_timestamp_seconds{job="app",instance="1",source="orders"}
+        values: 570x40
+    alert_rule_test:
+      - { eval_time: 9m, alertname: DataLate }
+      - eval_time: 10m
+        alertname: DataLate
+        exp_alerts:
+          - exp_labels: { job: app, source: orders, owner: data-eng, severity: warning }
+            exp_annotations:
+              summary: orders is late
+              description: The load due at 00:05 UTC on 1 Jan 1970 has not arrived. Its newest record is 1h 0m 0s old.
+      - { eval_time: 20m, alertname: DataLate }
+      - eval_time: 20m
+        alertname: DataStale
+        exp_alerts:
+          - exp_labels: { job: app, source: orders, owner: data-eng, severity: critical }
+            exp_annotations:
+              summary: orders is stale
+              description: The load due at 00:05 UTC on 1 Jan 1970 has not arrived. Its newest record is 1h 10m 0s old.
+      - { eval_time: 36m, alertname: DataStale }
+      - { eval_time: 36m, alertname: DataLate }
+      - { eval_time: 36m, alertname: FreshnessExporterGone }
+
+  - name: a dashboard's own limit fires, and stays firing while the source hovers
+    interval: 1m
+    input_series:
+      - series: freshness_source_info{job="app",source="rates",owner="fx",has_sla="false"}
+        values: 1x10
+      - series: freshness_dashboard_status{job="app",source="rates",dashboard="ops",status="warning"}
+        values: 0 1 0 0 1 0 0 1
+      - series: freshness_age_seconds{job="app",source="rates"}
+        values: 900x10
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: DataLate
+        exp_alerts:
+          - exp_labels: { job: app, source: rates, owner: fx, severity: warning }
+            exp_annotations:
+              summary: rates is late
+              description: Its newest record is 15m 0s old. It is past the limit of the dashboard ops.
+    promql_expr_test:
+      - eval_time: 7m
+        expr: count_over_time(ALERTS{alertname="DataLate"}[10m])
+        exp_samples:
+          - labels: '{alertname="DataLate",alertstate="firing",job="app",source="rates",owner="fx",severity="warning"}'
+            value: 7
+
+  - name: unknown fires after 5 minutes, and never for reference data
+    interval: 1m
+    input_series:
+      - series: freshness_source_info{job="app",source="orders",has_sla="true"}
+        values: 1x10
+      - series: freshness_status{job="app",source="orders",status="unknown"}
+        values: 1x10
+      - series: freshness_problem{job="app",source="orders",reason="unreachable"}
+        values: 1x10
+      - series: freshness_source_info{job="app",source="countries",has_sla="false"}
+        values: 1x10
+      - series: freshness_status{job="app",source="countries",status="unknown"}
+        values: 1x10
+    alert_rule_test:
+      - { eval_time: 4m, alertname: DataFreshnessUnknown }
+      - eval_time: 5m
+        alertname: DataFreshnessUnknown
+        exp_alerts:
+          - exp_labels: { job: app, source: orders, severity: warning }
+            exp_annotations:
+              summary: The freshness of orders is unknown
+              description: It has had no current reading for 5 minutes (unreachable).
+
+  - name: one job of two goes silent
+    interval: 1m
+    input_series:
+      - series: freshness_source_info{job="app",source="orders",has_sla="true"}
+        values: 1x20
+      - series: freshness_source_info{job="bi",source="orders",has_sla="true"}
+        values: 1x4 stale
+    alert_rule_test:
+      - { eval_time: 7m, alertname: FreshnessExporterGone }
+      - eval_time: 8m
+        alertname: FreshnessExporterGone
+        exp_alerts:
+          - exp_labels: { job: bi, severity: critical }
+            exp_annotations:
+              summary: No freshness metrics are arriving from bi
+              description: Late data raises no alert until they are back.
+
+  - name: nothing was ever scraped
+    interval: 1m
+    input_series: []
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: FreshnessExporterGone
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: No freshness metrics are arriving
+              description: Late data raises no alert until they are back.
