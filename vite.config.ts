@@ -1,5 +1,15 @@
+import { fileURLToPath } from "node:url";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
+
+const local = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+const dom = {
+  include: ["test/react/**/*.test.{ts,tsx}"],
+  environment: "jsdom",
+  setupFiles: ["test/react/setup.ts"],
+  testTimeout: 30_000,
+};
 
 export default defineConfig({
   plugins: [react()],
@@ -16,13 +26,24 @@ export default defineConfig({
           hookTimeout: 60_000,
         },
       },
+      { extends: true, test: { ...dom, name: "dom", env: { REACT_MAJOR: "19" } } },
       {
         extends: true,
+        resolve: {
+          alias: {
+            react: local("test/react/react-18/node_modules/react"),
+            "react-dom": local("test/react/react-18/node_modules/react-dom"),
+            // Its CommonJS build would require React 19 past the aliases.
+            "@testing-library/react": local(
+              "node_modules/@testing-library/react/dist/@testing-library/react.esm.js",
+            ),
+          },
+        },
         test: {
-          name: "dom",
-          include: ["test/react/**/*.test.{ts,tsx}"],
-          environment: "jsdom",
-          testTimeout: 30_000,
+          ...dom,
+          name: "dom-react-18",
+          env: { REACT_MAJOR: "18" },
+          server: { deps: { inline: ["@testing-library/react", "@tanstack/react-query"] } },
         },
       },
       ...["live", "package"].map((name) => ({

@@ -20,6 +20,10 @@ for (const { name, input, budgetBytes } of BUDGETS) {
       },
     },
   });
+  const foreign = output
+    .flatMap((file) => file.moduleIds ?? [])
+    .find((id) => !/packages[\\/](react|core)[\\/]/.test(id));
+  if (foreign) throw new Error(`${foreign} must not reach a browser`);
   // Every emitted file counts, so that a lazy chunk cannot hide from the budget.
   const bytes = output.reduce(
     (sum, file) => sum + gzipSync(file.code ?? file.source, { level: 9 }).length,

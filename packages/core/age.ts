@@ -1,5 +1,5 @@
+import { cached } from "./cached.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./duration.js";
-import { formatter } from "./formatters.js";
 
 /** The unit that an age is shown in. It rounds down, so the finer unit is kept for longer. */
 export function ageUnit(ageMs: number): [unit: "minute" | "hour" | "day", unitMs: number] {
@@ -16,11 +16,20 @@ export function ageUnit(ageMs: number): [unit: "minute" | "hour" | "day", unitMs
 export function formatAge(ageMs: number, locale = "en"): string {
   if (!Number.isFinite(ageMs)) throw new RangeError(`formatAge: ${ageMs} is not an age in ms`);
   if (ageMs < MINUTE_MS) {
-    return /^en\b/i.test(locale)
-      ? "just now"
-      : formatter(Intl.RelativeTimeFormat, locale, { numeric: "auto" }).format(0, "second");
+    return /^en\b/i.test(locale) ? "just now" : unitsAgo(0, "second", locale, "auto");
   }
-
   const [unit, unitMs] = ageUnit(ageMs);
-  return formatter(Intl.RelativeTimeFormat, locale).format(-Math.floor(ageMs / unitMs), unit);
+  return unitsAgo(Math.floor(ageMs / unitMs), unit, locale);
+}
+
+/** "3 days ago". With `"auto"`, words such as "yesterday" where the language has them. */
+export function unitsAgo(
+  count: number,
+  unit: Intl.RelativeTimeFormatUnit,
+  locale: string,
+  numeric?: "auto",
+): string {
+  return cached(count + unit + locale + numeric, () =>
+    new Intl.RelativeTimeFormat(locale, { numeric }).format(-count, unit),
+  );
 }

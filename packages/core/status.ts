@@ -71,7 +71,7 @@ export function worstFirst(a: Verdict, b: Verdict): number {
   return (
     SEVERITY[b.status] - SEVERITY[a.status] ||
     (a.asOfMs ?? -Infinity) - (b.asOfMs ?? -Infinity) ||
-    (a.id < b.id ? -1 : Number(a.id > b.id))
+    (a.id < b.id ? -1 : +(a.id > b.id))
   );
 }
 

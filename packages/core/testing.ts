@@ -80,7 +80,7 @@ function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshnes
     id,
     label: id,
     owner: null,
-    asOf: toIso(asOfMs),
+
     asOfDay: null,
     lastLoadedAt: null,
     measuredAt: toIso(nowMs),
@@ -90,6 +90,7 @@ function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshnes
     hasSla: limits !== null,
     problem,
     ...fields,
+    asOf: toIso(asOfMs),
   };
   const actual = statusAt(source, nowMs);
   if (status && status !== actual) {

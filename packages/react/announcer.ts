@@ -5,7 +5,7 @@ import { changedSince, createView, describe, viewOf } from "./view.js";
 export function startAnnouncing(store: Store): () => void {
   // Mounted empty, and apart from badges and banners, whose text changes with every tick.
   const region = document.createElement("div");
-  region.setAttribute("aria-live", "polite");
+  region.ariaLive = "polite";
   region.style.cssText = "position:fixed;clip-path:inset(50%)";
   document.body.append(region);
 
@@ -17,7 +17,8 @@ export function startAnnouncing(store: Store): () => void {
       changedSince(before, view, (status, was) => status !== was),
     );
     before = view;
-    if (news.worst) region.textContent = `${news.ranked[0]!.label}: ${describe(store, news)}`;
+    if (news.worst)
+      region.textContent = `${news.ranked[0]!.source.label}: ${describe(store, news)}`;
   });
 
   return () => {

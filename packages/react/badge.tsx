@@ -22,7 +22,7 @@ export interface FreshnessBadgeProps extends Omit<
   asOf?: Timestamp;
   /** The limit for `asOf`, such as `"2h"`. Default: `"none"`, which shows the age and no verdict. */
   sla?: PlainSla;
-  /** The age alone, in smaller type, for table cells and card corners. */
+  /** Leaves out "Updated", for table cells and card corners. */
   compact?: boolean;
   /** Draws the inside of the badge in place of its text. */
   children?: (freshness: Freshness) => ReactNode;
@@ -40,8 +40,8 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
     const standsAlone = "asOf" in props || sla !== undefined;
     const provided = useProvidedStore(standsAlone);
     const own = useMemo(
-      () => standsAlone && standaloneReading(asOf, sla ?? "none", provided.now()),
-      [standsAlone, asOf, sla, provided],
+      () => standsAlone && standaloneReading(asOf, sla ?? "none"),
+      [standsAlone, asOf, sla],
     );
     const [anchor, setAnchor] = useState<HTMLButtonElement | null>(null);
 
@@ -55,19 +55,18 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
     const view = viewIn(store);
     // A lone badge's HTML was drawn at another moment. React leaves what differs at hydration as it
     // is, so a new key replaces the element straight afterwards.
-    const mayDiffer = own && store !== provided;
+    const mayDiffer = standsAlone && store !== provided;
 
     return (
       <>
         <button
-          key={String(mayDiffer)}
+          key={+mayDiffer}
           suppressHydrationWarning
           ref={ref}
           type="button"
           className={`fk-badge ${className}`}
           data-status={view.state}
-          data-compact={compact}
-          aria-haspopup="dialog"
+
           aria-expanded={anchor !== null}
           onClick={(event) => {
             onClick?.(event);

@@ -4,6 +4,7 @@ import { forwardRef, useState, type HTMLAttributes, type ReactNode } from "react
 import { isWorse } from "../core/status.js";
 import { action, reloadPage } from "./action.js";
 import type { Sources } from "./options.js";
+
 import type { Store } from "./store.js";
 import { useLiveStore, useProvidedStore } from "./use-freshness.js";
 import { changedSince, viewOf, type Freshness, type Judged, type View } from "./view.js";
@@ -22,11 +23,12 @@ export interface StaleBannerProps extends Omit<HTMLAttributes<HTMLDivElement>, "
 const LISTED = 3;
 
 /** How old, against what limit, whose, and what went wrong. */
-function explainLate(store: Store, source: Judged): string {
-  const { asOfMs, warnAtMs, dueAt, businessLimitMs, owner, problem } = source;
-  const limitMs = businessLimitMs ?? (asOfMs && warnAtMs && warnAtMs - asOfMs);
+function explainLate(store: Store, judged: Judged): string {
+  const { warnAt, dueAt, businessLimitMs, owner, problem } = judged.source;
+  const age = ageText(store, judged);
+  const limitMs = businessLimitMs ?? (age && Date.parse(warnAt!) - judged.asOfMs!);
   return [
-    asOfMs && say(store, "updated", ageText(store, source)!),
+    age ? say(store, "updated", age) : say(store, "unknown"),
     !dueAt &&
       limitMs &&
       say(
@@ -38,7 +40,7 @@ function explainLate(store: Store, source: Judged): string {
     // After a failed check, or with newer data waiting, the load may well have arrived.
     problem
       ? say(store, problem.reason, problem.meaning)
-      : dueAt && !source.isBehind && say(store, "missed", clockTime(store, dueAt)),
+      : dueAt && !judged.isBehind && say(store, "missed", clockTime(store, dueAt)),
   ]
     .filter(Boolean)
     .join(" · ");
@@ -65,14 +67,15 @@ export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function
   const dismiss = () => setDismissed(view);
 
   const late = view.ranked.filter((source) => source.hasSla && source.status !== "fresh");
-  const isShown = !dismissed && (view.ranked.length ? late.length > 0 : !view.isLoading);
+  const isShown = !dismissed && (view.ranked[0] ? late[0] : !view.isLoading);
+  const title = say(store, `${view.status as "stale"}Title`);
   const list = (some: Judged[]) => (
     <ul>
-      {some.map((source) => (
-        <li key={source.id} data-status={source.status}>
-          <strong>{source.label}</strong>{" "}
+      {some.map((judged) => (
+        <li key={judged.id} data-status={judged.status}>
+          <strong>{judged.source.label}</strong>{" "}
           {/* The server's Intl data can differ from the browser's. */}
-          <span suppressHydrationWarning>{explainLate(store, source)}</span>
+          <span suppressHydrationWarning>{explainLate(store, judged)}</span>
         </li>
       ))}
     </ul>
@@ -92,9 +95,7 @@ export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function
         ) : (
           <>
             <div className="fk-summary">
-              <strong>
-                {say(store, late[0]?.isBehind ? "behindTitle" : `${view.status as "stale"}Title`)}
-              </strong>
+              <strong>{view.isBehind ? say(store, "behind", title) : title}</strong>
               {list(late.slice(0, LISTED))}
               {late.length > LISTED && (
                 <details>

@@ -15,7 +15,7 @@ export function createCatchUp(store: Store, client: QueryClient): () => Promise<
       const known = onPage.get(id);
       if (known && isNewer(reading, known)) advanced.set(id, reading);
       // The first real reading is the baseline. Later ones of the same data can bring a new SLA.
-      if (!known?.asOf || known.asOf === reading.asOf) onPage.set(id, reading);
+      if (!known?.asOfMs || known.asOfMs === reading.asOfMs) onPage.set(id, reading);
     }
     // A refetch that outlasts a poll would otherwise be restarted for ever.
     if (!advanced.size || isRunning) return;
@@ -32,7 +32,7 @@ export function createCatchUp(store: Store, client: QueryClient): () => Promise<
       for (const [id, reading] of advanced) {
         const own = refetched.filter((query) => tagsOf(query).includes(id));
         if ((options.onNewData || own.length) && !own.some((query) => query.state.isInvalidated)) {
-          onPage.set(reading.id, reading);
+          onPage.set(id as string, reading);
         }
       }
       store.tick();

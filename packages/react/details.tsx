@@ -1,4 +1,4 @@
-import { useCallback, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import { action, reloadPage } from "./action.js";
 import type { Store } from "./store.js";
 import { createView, describe, type View } from "./view.js";
@@ -17,19 +17,16 @@ interface DetailsProps {
  */
 export function Details({ store, view, anchor, setAnchor }: DetailsProps): ReactElement {
   // Not in JSX, where React 18 and 19 spell these attributes differently.
-  const show = useCallback(
-    (popover: HTMLElement | null) => {
-      // oxlint-disable-next-line react/immutability -- a DOM node
-      anchor.popoverTargetElement = popover;
-      if (!popover) return;
-      popover.popover = "auto";
-      popover.ontoggle = (event) => event.newState === "closed" && setAnchor(null);
-      // jsdom has no popovers.
-      popover.showPopover?.({ source: anchor });
-      popover.focus();
-    },
-    [anchor, setAnchor],
-  );
+  function show(popover: HTMLElement | null) {
+    if (!popover || popover.popover) return;
+    popover.popover = "auto";
+    popover.ontoggle = (event) => event.newState === "closed" && setAnchor(null);
+    // oxlint-disable-next-line react/immutability -- a DOM node
+    anchor.popoverTargetElement = popover;
+    // jsdom has no popovers.
+    popover.showPopover?.({ source: anchor });
+    popover.focus();
+  }
 
   return (
     <span
@@ -40,9 +37,10 @@ export function Details({ store, view, anchor, setAnchor }: DetailsProps): React
       aria-label={say(store, "details")}
       tabIndex={-1}
     >
-      {view.ranked.map((source) => {
+      {view.ranked.map((judged) => {
+        const { source } = judged;
         const { problem } = source;
-        const own = createView(store, [source]);
+        const own = createView(store, [judged]);
         const fact = (
           name: "asOf" | "lastLoadedAt" | "measuredAt" | "dueAt" | "owner",
           value = source[name],

@@ -1,9 +1,9 @@
 import type { FreshnessSnapshot } from "../core/snapshot.js";
 
 const isText = (value: unknown) => typeof value === "string";
-// In UTC or a bare day, or the viewer's zone would be assumed.
+// With a zone, or a bare day, lest the viewer's zone be assumed.
 const isInstant = (value: string) =>
-  isText(value) && /(Z|^[\d-]{10})$/.test(value) && Date.parse(value) < Infinity;
+  isText(value) && /Z|[+-][\d:]+$/.test(value) && Date.parse(value) < Infinity;
 
 /** Whether some JSON is safe to judge and to draw. A login page or another API's answer is not. */
 export function isSnapshot(value: unknown): value is FreshnessSnapshot {
@@ -11,8 +11,7 @@ export function isSnapshot(value: unknown): value is FreshnessSnapshot {
   return (
     snapshot?.version === 1 &&
     isInstant(snapshot.now) &&
-    Array.isArray(snapshot.sources) &&
-    snapshot.sources.every(
+    snapshot.sources?.every?.(
       (source) =>
         [source?.id, source?.label, source?.owner ?? ""].every(isText) &&
         Object.entries(source).every(

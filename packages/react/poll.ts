@@ -10,19 +10,16 @@ const TIMEOUT_MS = 10_000;
 const MAX_IDS_LENGTH = 2000;
 
 async function request({ options, scope }: Store, signal: AbortSignal): Promise<unknown> {
-  const { endpoint = "", headers, credentials, fetcher } = options;
+  const { endpoint, headers, credentials, fetcher } = options;
   if (fetcher) return fetcher({ ...scope, signal });
   const query = String(new URLSearchParams(scope as Record<string, string>));
-  const separator = endpoint.includes("?") ? "&" : "?";
-  const response = await fetch(
-    query && query.length < MAX_IDS_LENGTH ? endpoint + separator + query : endpoint,
-    {
-      headers: typeof headers === "function" ? await headers() : headers,
-      credentials,
-      signal,
-      cache: "no-store",
-    },
-  );
+  const url = endpoint! + (endpoint!.includes("?") ? "&" : "?") + query;
+  const response = await fetch(query && query.length < MAX_IDS_LENGTH ? url : endpoint!, {
+    headers,
+    credentials,
+    signal,
+    cache: "no-store",
+  });
   return response.ok ? response.json() : response;
 }
 
@@ -71,6 +68,7 @@ export function startPolling(store: Store, client: QueryClient, intervalMs: numb
     enabled: true,
     staleTime: 0,
     gcTime: 0,
+    initialData: undefined,
     persister: undefined,
     networkMode: "always",
 

@@ -4,7 +4,6 @@ import { QueryClient, QueryClientContext } from "@tanstack/react-query";
 import { useContext, useEffect, useMemo, type ReactElement, type ReactNode } from "react";
 import { DAY_MS, parseDuration } from "../core/duration.js";
 import { startAnnouncing } from "./announcer.js";
-import { isSnapshot } from "./is-snapshot.js";
 import type { ProviderOptions, Scope } from "./options.js";
 import { startPolling } from "./poll.js";
 import { createStore, takePageSnapshot } from "./store.js";
@@ -27,16 +26,12 @@ export function FreshnessProvider(props: FreshnessProviderProps): ReactElement {
   }
   const dashboard = props.dashboard ?? (sources ? null : given?.dashboard);
   // Anything else, such as the last dashboard's snapshot during a navigation, is no evidence.
-  const snapshot = useMemo(
-    () =>
-      isSnapshot(given) && (!dashboard || dashboard === (given.dashboard ?? dashboard))
-        ? given
-        : undefined,
-    [given, dashboard],
-  );
-  const scope: Scope = dashboard
-    ? { dashboard }
-    : { sources: sources ? [sources].flat() : snapshot?.sources.map((source) => source.id) };
+  const snapshot =
+    given?.version === 1 && (!dashboard || dashboard === (given.dashboard ?? dashboard))
+      ? given
+      : undefined;
+  const ids = sources ?? snapshot?.sources.map((source) => source.id);
+  const scope: Scope = dashboard ? { dashboard } : ids ? { sources: [ids].flat() } : {};
 
   const polls = Boolean(endpoint || props.fetcher);
   const scopeKey = JSON.stringify([scope, endpoint, polls]);
@@ -46,12 +41,17 @@ export function FreshnessProvider(props: FreshnessProviderProps): ReactElement {
   // oxlint-disable-next-line react/exhaustive-deps
   const store = useMemo(() => createStore(props, scope, snapshot), [scopeKey]);
 
-  useEffect(() => snapshot && takePageSnapshot(store, snapshot), [store, snapshot]);
+  /* oxlint-disable react/immutability, react/exhaustive-deps -- the store lives outside React */
   useEffect(() => {
-    // oxlint-disable-next-line react/immutability -- the store is mutable state outside React
+    if (store.options === props) return;
+    if (snapshot && snapshot !== store.options.snapshot) takePageSnapshot(store, snapshot);
+    store.options = props;
+    store.tick();
+  }, [store, snapshot, props.locale, props.messages, props.timeZone]);
+  useEffect(() => {
     store.options = props;
   });
-  useEffect(() => store.tick(), [store, snapshot, props.locale, props.messages, props.timeZone]);
+  /* oxlint-enable react/immutability, react/exhaustive-deps */
   useEffect(() => startAnnouncing(store), [store]);
 
   const appClient = useContext(QueryClientContext);

@@ -2,10 +2,10 @@ import type { Reason, SourceFreshness } from "../core/snapshot.js";
 import { evidenceOf, type Evidence } from "../core/status.js";
 
 /** A source with its instants parsed, once per answer rather than once per tick. */
-export type Reading = SourceFreshness & Evidence;
+export type Reading = Evidence & { source: SourceFreshness };
 
 export function readingOf(source: SourceFreshness): Reading {
-  return { ...source, ...evidenceOf(source) };
+  return Object.assign(evidenceOf(source), { source });
 }
 
 /** A source of which nothing is known. */

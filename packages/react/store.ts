@@ -22,7 +22,7 @@ export interface Store {
   /** Polls that failed in a row. */
   failures: number;
   /** This tick's roll-ups, by scope. */
-  views: Map<string, View>;
+  views: Map<string | undefined, View>;
   /** A copy that stays as the server drew it, however late hydration comes. */
   server?: Store;
   /** Only where there is polling. */
@@ -43,18 +43,16 @@ export function createStore(
   let timer: ReturnType<typeof setTimeout> | undefined;
   let dueMs = Infinity;
 
-  function wakeAt(atMs: number) {
-    if (atMs < dueMs && listeners.size && !document.hidden) {
-      dueMs = atMs;
-      clearTimeout(timer);
-      timer = setTimeout(tick, atMs - store.now());
+  function setTimer() {
+    clearTimeout(timer);
+    if (listeners.size && !document.hidden) {
+      timer = setTimeout(tick, Math.min(dueMs - store.now(), TICK_MS));
     }
   }
 
   function tick() {
-    clearTimeout(timer);
-    dueMs = Infinity;
-    wakeAt(store.now() + TICK_MS);
+    dueMs = store.now() + TICK_MS;
+    setTimer();
     store.views = new Map();
     for (const listener of listeners) listener();
   }
@@ -63,7 +61,7 @@ export function createStore(
   function listen(method: "addEventListener" | "removeEventListener") {
     document[method]("visibilitychange", tick);
     window[method]("focus", tick);
-    tick();
+    setTimer();
   }
 
   const store: Store = {
@@ -74,7 +72,12 @@ export function createStore(
     failures: 0,
     views: new Map(),
     tick,
-    wakeAt,
+    wakeAt(atMs) {
+      if (atMs < dueMs) {
+        dueMs = atMs;
+        setTimer();
+      }
+    },
     subscribe(listener) {
       if (listeners.add(listener).size === 1) listen("addEventListener");
       return () => {
@@ -83,12 +86,8 @@ export function createStore(
       };
     },
   };
-  if (snapshot) takePageSnapshot(store, snapshot);
-  store.server = {
-    ...store,
-    now: () => (snapshot ? Date.parse(snapshot.now) : Date.now()),
-    views: new Map(),
-  };
+  const takenMs = snapshot && takePageSnapshot(store, snapshot);
+  store.server = { ...store, now: () => takenMs ?? Date.now(), views: new Map() };
   return store;
 }
 
@@ -100,14 +99,15 @@ function setClock(store: Store, serverMs: number, atMs: number) {
   store.now = () => serverMs + stopwatchMs() - atMs;
 }
 
-/** Takes the snapshot that the page's data came with. */
-export function takePageSnapshot(store: Store, snapshot: FreshnessSnapshot): void {
+/** Takes the snapshot that the page's data came with, and gives its `now`. */
+export function takePageSnapshot(store: Store, snapshot: FreshnessSnapshot): number {
   const takenMs = Date.parse(snapshot.now);
   store.onPage = readAll(snapshot);
   // A router's cache can hand back a snapshot that is older than the last answer.
   if (takenMs >= (store.liveMs ?? 0)) store.latest = new Map(store.onPage);
   // HTML can be hours old and the viewer's clock hours slow: the later of the two is safer.
   setClock(store, Math.max(takenMs, store.now()), stopwatchMs());
+  return takenMs;
 }
 
 /** Takes a live answer to a request that left at `sentMs` on the stopwatch. */

@@ -8,11 +8,10 @@ import { viewOf, type Freshness } from "./view.js";
 export const StoreContext = createContext<Store | undefined>(undefined);
 
 /** The timer of all badges that have no provider. */
-let loneStore: Store | undefined;
-const getLoneStore = () => (loneStore ??= createStore({}, {}));
+const loneStore = /* @__PURE__ */ createStore({}, {});
 
 export function useProvidedStore(standsAlone?: boolean): Store {
-  const store = useContext(StoreContext) ?? (standsAlone && getLoneStore());
+  const store = useContext(StoreContext) ?? (standsAlone && loneStore);
   if (!store) throw new Error("freshness-kit: <FreshnessProvider> is missing");
   return store;
 }

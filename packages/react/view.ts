@@ -1,9 +1,11 @@
-import type { SourceFreshness, Status } from "../core/snapshot.js";
-import { isWorse, judge, worstFirst } from "../core/status.js";
+import type { Problem, SourceFreshness, Status } from "../core/snapshot.js";
+import { judge, worstFirst, type Verdict } from "../core/status.js";
 import type { Sources } from "./options.js";
 import { blankSource, isNewer, readingOf, type Reading } from "./reading.js";
 import type { Store } from "./store.js";
 import { ageText, say } from "./wording.js";
+
+const UNREACHABLE: Problem = { reason: "unreachable", meaning: "The server could not be reached." };
 
 /** What `useFreshness` and render props give. */
 export interface Freshness {
@@ -27,43 +29,59 @@ export interface Freshness {
   refresh: () => Promise<void>;
 }
 
-/** A reading whose `status` is that of this moment. */
-export type Judged = Reading & { isBehind: boolean };
+/** A source at one moment. */
+export interface Judged extends Verdict {
+  source: SourceFreshness;
+  /** Far below zero where there is no time. */
+  ageMs: number;
+  isBehind: boolean;
+}
 
 /** The roll-up of one scope. */
 export interface View extends Freshness {
-  sources: Judged[];
   /** Worst first, with sources that have no SLA last. */
   ranked: Judged[];
 }
 
-/** Judges the latest reading, or the page's own once that is overdue and worse. */
+/** Judges the latest reading, or the page's own once that is overdue. */
 export function judgeReading(store: Store, latest: Reading): Judged {
+  const { id } = latest.source;
   const nowMs = store.now();
-  const onPage = store.onPage.get(latest.id) ?? latest;
+  const onPage = store.onPage.get(id) ?? latest;
   const isBehind = isNewer(latest, onPage) && nowMs > (onPage.warnAtMs ?? Infinity);
-  const shown = isBehind && isWorse(judge(onPage, nowMs), judge(latest, nowMs)) ? onPage : latest;
+  // Whether checks work is a fact of today, whichever reading is shown.
+  const shown = isBehind ? readingOf({ ...onPage.source, problem: latest.source.problem }) : latest;
   for (const deadlineMs of [latest.warnAtMs, latest.staleAtMs, onPage.warnAtMs, onPage.staleAtMs]) {
-    if (deadlineMs && deadlineMs >= nowMs) store.wakeAt(deadlineMs + 1);
+    if (deadlineMs! >= nowMs) store.wakeAt(deadlineMs! + 1);
   }
-  return { ...shown, status: judge(shown, nowMs), isBehind };
+  const { source, hasSla, asOfMs } = shown;
+  return {
+    id,
+    source,
+    hasSla,
+    asOfMs,
+    ageMs: nowMs - (asOfMs ?? Infinity),
+    status: judge(shown, nowMs),
+    isBehind,
+  };
 }
 
-export function createView(store: Store, sources: Judged[], isLoading = false): View {
-  const ranked = [...sources].sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b));
-  const [first] = ranked;
-  const worst = first?.hasSla ? first : undefined;
+export function createView(store: Store, judged: Judged[], isLoading = false): View {
+  const sources = judged.map(({ source, status }) => ({ ...source, status }));
+  const ranked = judged.sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b));
+  const first = ranked[0];
+  const worst = first?.hasSla ? first : null;
   const status = worst?.status ?? "unknown";
   return {
     status,
     state: isLoading ? "loading" : !worst && first?.status === "fresh" ? "reference" : status,
-    asOf: first?.asOf ?? null,
+    asOf: first?.source.asOf ?? null,
     ageText: first ? ageText(store, first) : null,
-    worst: worst?.id ?? null,
+    worst: worst && worst.id,
     sources,
     ranked,
     isLoading,
-    isBehind: sources.some((source) => source.isBehind),
+    isBehind: ranked.some((source) => source.isBehind),
     async refresh() {
       await store.refetch?.();
     },
@@ -73,24 +91,24 @@ export function createView(store: Store, sources: Judged[], isLoading = false): 
 /** Computed once per tick and distinct scope, however many components ask. */
 export function viewOf(store: Store, sources: Sources | undefined = store.scope.sources): View {
   const { latest, views, options } = store;
-  const key = JSON.stringify(sources);
-  if (!views.has(key)) {
+  // An id never holds a comma.
+  const key = sources?.toString();
+  let view = views.get(key);
+  if (!view) {
     // One dropped poll between good ones is no outage.
     const isDown = store.failures > (latest ? 1 : 0);
     const isLoading = !latest && !isDown && Boolean(options.endpoint || options.fetcher);
-    const ids = isLoading ? [] : sources ? [sources].flat() : (latest?.keys() ?? []);
-    const judged = [...new Set(ids)].map((id) =>
-      judgeReading(store, {
-        ...(latest?.get(id) ?? readingOf(blankSource(id, "not-configured"))),
-        ...(isDown && {
-          hasProblem: true,
-          problem: { reason: "unreachable", meaning: "The server could not be reached." },
-        }),
-      }),
-    );
-    views.set(key, createView(store, judged, isLoading));
+    const ids = typeof sources === "string" ? [sources] : [...new Set(sources ?? latest?.keys())];
+    const judged = (isLoading ? [] : ids).map((id) => {
+      const reading = latest?.get(id) ?? readingOf(blankSource(id, "not-configured"));
+      return judgeReading(
+        store,
+        isDown ? readingOf({ ...reading.source, problem: UNREACHABLE }) : reading,
+      );
+    });
+    views.set(key, (view = createView(store, judged, isLoading)));
   }
-  return views.get(key)!;
+  return view;
 }
 
 /** The words of a badge. */
@@ -99,8 +117,8 @@ export function describe(
   { state, ageText: age, isBehind }: View,
   compact?: boolean,
 ): string {
-  if (state === "loading" || state === "unknown") return say(store, state);
-  const text = compact ? age! : say(store, "updated", age!);
+  const hasAge = state !== "loading" && state !== "unknown";
+  const text = !hasAge ? say(store, state) : compact ? age! : say(store, "updated", age!);
   if (isBehind) return say(store, "behind", text);
   return state === "warning" || state === "stale" ? say(store, state, text) : text;
 }
@@ -111,8 +129,8 @@ export function changedSince(
   view: View,
   differs: (status: Status, was: Status) => boolean,
 ): Judged[] {
-  const statuses = new Map(before.sources.map((source) => [source.id, source.status]));
-  return view.sources.filter(
+  const statuses = new Map(before.ranked.map((source) => [source.id, source.status]));
+  return view.ranked.filter(
     (source) => source.hasSla && differs(source.status, statuses.get(source.id) ?? "fresh"),
   );
 }

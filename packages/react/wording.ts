@@ -1,15 +1,18 @@
-import { formatAge } from "../core/age.js";
+import { formatAge, unitsAgo } from "../core/age.js";
+import { cached } from "../core/cached.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
-import { formatter } from "../core/formatters.js";
+
+import { MAX_DRIFT_MS } from "../core/status.js";
 import { ENGLISH, type Messages } from "./messages.js";
-import type { Reading } from "./reading.js";
+
 import type { Store } from "./store.js";
+import type { Judged } from "./view.js";
 
 const localeOf = (store: Store) => store.options.locale ?? "en-GB";
 
 /** A message with its placeholder filled. For a problem, `value` is the server's own sentence. */
 export function say(store: Store, key: keyof Messages, value = ""): string {
-  const message = store.options.messages?.[key] ?? (ENGLISH as Messages)[key] ?? "{value}";
+  const message = store.options.messages?.[key] ?? (ENGLISH as Messages)[key] ?? "{text}";
   // A function as the replacement, so that "$&" in a name stays text.
   return typeof message === "string" ? message.replace(/{\w+}/, () => value) : message(value);
 }
@@ -17,24 +20,17 @@ export function say(store: Store, key: keyof Messages, value = ""): string {
 function formatDate(store: Store, at: string | number, style?: Intl.DateTimeFormatOptions) {
   // Only the copy for the server has no `server`, and it cannot know the viewer's zone.
   const timeZone = store.options.timeZone ?? (store.server ? undefined : "UTC");
-  return formatter(Intl.DateTimeFormat, localeOf(store), { timeZone, ...style }).format(
-    new Date(at),
-  );
+  const args = [localeOf(store), { timeZone, ...style }] as const;
+  return cached(JSON.stringify(args), () => new Intl.DateTimeFormat(...args)).format(new Date(at));
 }
 
 /** "4 minutes ago", or a day where the value is only a date. */
-export function ageText(store: Store, { asOfMs, asOfDay }: Reading): string | null {
-  if (asOfMs === null) return null;
-  const ageMs = Math.max(0, store.now() - asOfMs);
+export function ageText(store: Store, { ageMs, source: { asOfDay } }: Judged): string | null {
+  if (ageMs < -MAX_DRIFT_MS) return null;
   if (!asOfDay) return formatAge(ageMs, localeOf(store));
   // `asOf` is midnight in the source's zone, so whole days since then are the same everywhere.
-  const days = Math.floor(ageMs / DAY_MS);
-  if (days < 2) {
-    return formatter(Intl.RelativeTimeFormat, localeOf(store), { numeric: "auto" }).format(
-      -days,
-      "day",
-    );
-  }
+  const days = Math.floor(Math.abs(ageMs) / DAY_MS);
+  if (days < 2) return unitsAgo(days, "day", localeOf(store), "auto");
   return days < 180
     ? formatDate(store, asOfDay, { day: "numeric", month: "short", timeZone: "UTC" })
     : exactTime(store, asOfDay);
@@ -66,9 +62,9 @@ export function limitText(store: Store, limitMs: number, allowDays: boolean): st
         : limitMs % DAY_MS || !allowDays
           ? ["hour", HOUR_MS]
           : ["day", DAY_MS];
-  return formatter(Intl.NumberFormat, localeOf(store), {
+  return (limitMs / unitMs).toLocaleString(localeOf(store), {
     style: "unit",
     unit,
     unitDisplay: "long",
-  }).format(limitMs / unitMs);
+  });
 }

@@ -1,0 +1,25 @@
+import { FreshnessBadge, StaleBanner, useFreshness } from "../packages/react/index.js";
+
+const FIGURES = ["12,480", "3,912", "86,240", "214", "38"];
+
+/** A page with a card for each of the provider's sources. */
+export function Dashboard() {
+  const { sources } = useFreshness();
+  return (
+    <>
+      <div className="row">
+        <FreshnessBadge />
+      </div>
+      <StaleBanner dismissible />
+      <div className="row">
+        {sources.map(({ id, label }, index) => (
+          <div key={id} className="card">
+            {label}
+            <p>{FIGURES[index]}</p>
+            <FreshnessBadge sources={id} compact />
+          </div>
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,212 @@
+import { fireEvent, render, renderHook, screen, within } from "@testing-library/react";
+import { createRef, version } from "react";
+import { expect, test, vi } from "vitest";
+import { fakeSnapshot } from "../../packages/core/testing.js";
+import { FreshnessBadge, FreshnessProvider, useFreshness } from "../../packages/react/index.js";
+import {
+  badge,
+  banner,
+  fakeServer,
+  HOUR,
+  iso,
+  MINUTE,
+  NOW,
+  Page,
+  pass,
+  show,
+  status,
+  withFakeTime,
+} from "./harness.js";
+
+withFakeTime();
+
+const provide = (snapshot, children, props = {}) =>
+  show(
+    <FreshnessProvider snapshot={snapshot} {...props}>
+      {children}
+    </FreshnessProvider>,
+  );
+
+test("runs on the React version that this project names", () => {
+  expect(version.split(".")[0]).toBe(process.env.REACT_MAJOR);
+});
+
+test.each([
+  ["fresh", "Updated 4 minutes ago", "4 minutes ago"],
+  ["warning", "Late · Updated 2 hours ago", "Late · 2 hours ago"],
+  ["stale", "Stale · Updated 6 hours ago", "Stale · 6 hours ago"],
+  ["unknown", "Freshness unknown", "Freshness unknown"],
+] as const)("says %s in words, full and compact", async (state, full, compact) => {
+  await provide(
+    fakeSnapshot(state),
+    <>
+      <FreshnessBadge />
+      <FreshnessBadge compact />
+    </>,
+  );
+  expect(screen.getAllByRole("button").map((button) => button.textContent)).toEqual([
+    full,
+    compact,
+  ]);
+  expect(status()).toBe(state);
+});
+
+test("is loading until the first answer, with no banner", async () => {
+  render(<Page fetcher={fakeServer().fetcher} />);
+  expect([status(), badge().textContent]).toEqual(["loading", "Checking freshness…"]);
+  expect(banner()).not.toBeVisible();
+  await pass();
+  expect(status()).toBe("fresh");
+});
+
+test.each([
+  ["no snapshot", undefined],
+  ["an error body", { error: { code: "forbidden" } }],
+  ["no sources", fakeSnapshot({})],
+])("is unknown with %s and nothing to poll", async (_, snapshot) => {
+  await show(<Page snapshot={snapshot} />);
+  expect(status()).toBe("unknown");
+  expect(banner()).toBeVisible();
+});
+
+test.each([
+  [undefined, "stale"],
+  ["a", "fresh"],
+  [["a", "b"], "warning"],
+  [["a", "typo"], "unknown"],
+  [["a", "countries"], "fresh"],
+  [[], "unknown"],
+])("rolls up %j as %s", async (sources, expected) => {
+  const countries = { age: "90d", sla: "none" };
+  await provide(
+    fakeSnapshot({ a: "fresh", b: "warning", c: "stale", countries }),
+    <FreshnessBadge sources={sources} />,
+  );
+  expect(status()).toBe(expected);
+});
+
+test("shows the age of reference data without calling it fresh", async () => {
+  await show(<Page snapshot={fakeSnapshot({ countries: { age: "90d", sla: "none" } })} />);
+  expect([status(), badge().textContent]).toEqual(["reference", "Updated 90 days ago"]);
+  expect(banner()).not.toBeVisible();
+});
+
+test("changes status exactly on each deadline, without a poll", async () => {
+  await show(<Page snapshot={fakeSnapshot({ orders: { age: "1h59m53s" } })} />);
+  const seen = [];
+  for (const ms of [7000, 1, HOUR - 1, 1]) {
+    await pass(ms);
+    seen.push(status());
+  }
+  expect(seen).toEqual(["fresh", "warning", "warning", "stale"]);
+});
+
+test.each([
+  ["2026-06-15", "2026-06-15T07:00:00Z", "today"],
+  ["2026-06-14", "2026-06-13T15:00:00Z", "yesterday"],
+  ["2026-06-03", "2026-06-02T15:00:00Z", "3 Jun"],
+  ["2025-06-03", "2025-06-03T00:00:00Z", "3 Jun 2025"],
+])("shows the date %s as the same day to every viewer", async (asOfDay, asOf, day) => {
+  for (const timeZone of ["Pacific/Kiritimati", "Pacific/Pago_Pago"]) {
+    const snapshot = fakeSnapshot({ mart: { asOf, asOfDay, sla: "500d" } });
+    const { unmount } = await show(<Page snapshot={snapshot} timeZone={timeZone} />);
+    expect(badge().textContent).toBe(`Updated ${day}`);
+    unmount();
+  }
+});
+
+test("passes on its ref, class, handlers and other props", async () => {
+  const ref = createRef<HTMLButtonElement>();
+  const onClick = vi.fn((event) => event.preventDefault());
+  await provide(
+    fakeSnapshot(),
+    <FreshnessBadge ref={ref} className="mine" id="x" onClick={onClick} />,
+  );
+  fireEvent.click(badge());
+  expect(ref.current).toBe(badge());
+  expect(badge()).toHaveClass("fk-badge", "mine");
+  expect(badge().id).toBe("x");
+  expect(onClick).toHaveBeenCalledOnce();
+  expect(screen.queryByRole("dialog")).toBeNull();
+});
+
+test("keeps a render prop current", async () => {
+  await provide(
+    fakeSnapshot(),
+    <FreshnessBadge>
+      {({ worst, ageText }) => (
+        <i>
+          {worst}: {ageText}
+        </i>
+      )}
+    </FreshnessBadge>,
+  );
+  await pass(MINUTE);
+  expect(badge().innerHTML).toBe("<i>orders: 5 minutes ago</i>");
+});
+
+test("is one element until opened, then lists each source's facts, worst first", async () => {
+  const snapshot = fakeSnapshot({
+    orders: { owner: "data-eng", lastLoadedAt: iso(NOW - MINUTE) },
+    refunds: "unknown",
+    mart: { asOfDay: "2026-06-03", dueAt: "2026-06-04T06:00:00.000Z" },
+  });
+  const { container } = await provide(
+    snapshot,
+    <p>
+      <FreshnessBadge />
+    </p>,
+    { timeZone: "Europe/Berlin" },
+  );
+  expect(container.querySelectorAll("p *")).toHaveLength(1);
+
+  fireEvent.click(badge());
+  const rows = [...screen.getByRole("dialog").querySelectorAll(".fk-source")];
+  expect(rows.map((row) => row.querySelector("strong")!.textContent)).toEqual([
+    "mart",
+    "refunds",
+    "orders",
+  ]);
+  expect(rows[0]).toHaveTextContent(
+    /Newest record 3 Jun 2026Checked.*Due 4 Jun 2026, 08:00:00 CEST/,
+  );
+  expect(rows[1]).toHaveTextContent("No load has been recorded");
+  expect(rows[2]).toHaveTextContent(
+    "Newest record 15 Jun 2026, 13:56:00 CESTLoaded 15 Jun 2026, 13:59:00 CEST" +
+      "Checked 15 Jun 2026, 14:00:00 CESTDue 15 Jun 2026, 15:56:00 CESTOwner data-eng",
+  );
+  expect(screen.queryByText("Check again")).toBeNull();
+});
+
+test("checks again from the details", async () => {
+  const server = fakeServer();
+  await show(<Page fetcher={server.fetcher} />);
+  fireEvent.click(badge());
+  server.load();
+  fireEvent.click(within(screen.getByRole("dialog")).getByText("Check again"));
+  await pass();
+  expect(badge().textContent).toBe("Updated just now");
+});
+
+test("useFreshness gives the roll-up and each source's status as of now", async () => {
+  const snapshot = fakeSnapshot({ a: "fresh", b: { age: "119m" }, c: "stale" });
+  const { result } = renderHook(() => useFreshness(["a", "b"]), {
+    wrapper: ({ children }) => (
+      <FreshnessProvider snapshot={snapshot}>{children}</FreshnessProvider>
+    ),
+  });
+  await pass(2 * MINUTE);
+  expect(result.current).toMatchObject({
+    status: "warning",
+    worst: "b",
+    asOf: iso(NOW - 119 * MINUTE),
+    ageText: "2 hours ago",
+    sources: [
+      { id: "a", status: "fresh" },
+      { id: "b", status: "warning" },
+    ],
+    isLoading: false,
+    isBehind: false,
+  });
+  await expect(result.current.refresh()).resolves.toBeUndefined();
+});

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { fakeSnapshot } from "../../packages/core/testing.js";
+
+const now = new Date("2026-06-15T12:00:00Z");
+
+test.each(["fresh", "warning", "stale", "unknown"] as const)("fakes %s under any SLA", (status) => {
+  expect(fakeSnapshot(status)).toMatchObject({ status, worst: "orders" });
+  for (const sla of ["1m", "26h", { warnAfter: "1h", staleAfter: "9h" }]) {
+    expect(fakeSnapshot({ a: { status, sla } }).status).toBe(status);
+  }
+});
+
+test("derives the deadlines and status from an age", () => {
+  expect(
+    fakeSnapshot({ a: { age: "3h", sla: "1h", owner: "ops" } }, { now, dashboard: "d" }),
+  ).toMatchObject({
+    now: "2026-06-15T12:00:00.000Z",
+    dashboard: "d",
+    sources: [
+      {
+        status: "stale",
+        owner: "ops",
+        asOf: "2026-06-15T09:00:00.000Z",
+        warnAt: "2026-06-15T10:00:00.000Z",
+        staleAt: "2026-06-15T10:30:00.000Z",
+      },
+    ],
+  });
+});
+
+test("gives a time in any zone in UTC, as the server does", () => {
+  expect(fakeSnapshot({ a: { asOf: "2026-06-15T13:00:00+02:00" } }, { now }).sources[0].asOf).toBe(
+    "2026-06-15T11:00:00.000Z",
+  );
+});
+
+test.each([
+  ["late", '"late" is not a status'],
+  [{ age: "5x" }, 'cannot read age "5x"'],
+  [{ status: "fresh", age: "9h" }, "make it stale, not fresh"],
+])("refuses %j", (source, message) => {
+  expect(() => fakeSnapshot({ a: source })).toThrow(message);
+});
