@@ -6,7 +6,7 @@ import { Details } from "./details.js";
 import type { Sources } from "./options.js";
 import { standaloneReading, type Timestamp } from "./standalone.js";
 import type { Store } from "./store.js";
-import { useLiveStore, useProvidedStore } from "./use-freshness.js";
+import { useStore } from "./use-freshness.js";
 import { createView, describe, judgeReading, viewOf, type Freshness } from "./view.js";
 
 export interface FreshnessBadgeProps extends Omit<
@@ -38,7 +38,7 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
   function FreshnessBadge(props, ref) {
     const { sources, asOf, sla, compact, children, className = "", onClick, ...rest } = props;
     const standsAlone = "asOf" in props || sla !== undefined;
-    const provided = useProvidedStore(standsAlone);
+
     const own = useMemo(
       () => standsAlone && standaloneReading(asOf, sla ?? "none"),
       [standsAlone, asOf, sla],
@@ -47,15 +47,15 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
 
     const viewIn = (store: Store) =>
       own ? createView(store, [judgeReading(store, own)]) : viewOf(store, sources);
-    const store = useLiveStore(provided, () => {
-      const view = viewIn(provided);
+    const store = useStore((live) => {
+      const view = viewIn(live);
       // A plain, closed badge renders only when its words change.
-      return children || anchor ? provided.views : view.state + describe(provided, view);
-    });
+      return children || anchor ? live.views : view.state + describe(live, view);
+    }, standsAlone);
     const view = viewIn(store);
     // A lone badge's HTML was drawn at another moment. React leaves what differs at hydration as it
     // is, so a new key replaces the element straight afterwards.
-    const mayDiffer = standsAlone && store !== provided;
+    const mayDiffer = standsAlone && !store.server;
 
     return (
       <>

@@ -6,7 +6,7 @@ import { action, reloadPage } from "./action.js";
 import type { Sources } from "./options.js";
 
 import type { Store } from "./store.js";
-import { useLiveStore, useProvidedStore } from "./use-freshness.js";
+import { useStore } from "./use-freshness.js";
 import { changedSince, viewOf, type Freshness, type Judged, type View } from "./view.js";
 import { ageText, clockTime, limitText, say } from "./wording.js";
 
@@ -55,8 +55,7 @@ export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function
   { sources, dismissible, children, className = "", ...rest },
   ref,
 ) {
-  const provided = useProvidedStore();
-  const store = useLiveStore(provided, () => provided.views);
+  const store = useStore();
   const view = viewOf(store, sources);
 
   // The dismissed view follows recoveries, so that a source that is late again counts as news.

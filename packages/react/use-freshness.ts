@@ -10,15 +10,22 @@ export const StoreContext = createContext<Store | undefined>(undefined);
 /** The timer of all badges that have no provider. */
 const loneStore = /* @__PURE__ */ createStore({}, {});
 
-export function useProvidedStore(standsAlone?: boolean): Store {
+/**
+ * The provider's store, or the server's copy of it until the page has hydrated.
+ * Renders again when `select` changes, which by default is on every tick.
+ */
+export function useStore(
+  select = (store: Store): object | string => store.views,
+  standsAlone?: boolean,
+): Store {
   const store = useContext(StoreContext) ?? (standsAlone && loneStore);
-  if (!store) throw new Error("freshness-kit: <FreshnessProvider> is missing");
-  return store;
-}
-
-/** Renders again when `select` changes. Gives the server's copy until the page has hydrated. */
-export function useLiveStore(store: Store, select: () => object | string): Store {
-  return useSyncExternalStore(store.subscribe, select, () => null) ? store : store.server!;
+  if (!store) throw new Error("<FreshnessProvider> is missing");
+  const isHydrated = useSyncExternalStore(
+    store.subscribe,
+    () => select(store),
+    () => null,
+  );
+  return isHydrated ? store : store.server!;
 }
 
 /**
@@ -27,9 +34,5 @@ export function useLiveStore(store: Store, select: () => object | string): Store
  * @example const { status, ageText } = useFreshness("orders");
  */
 export function useFreshness(sources?: Sources): Freshness {
-  const store = useProvidedStore();
-  return viewOf(
-    useLiveStore(store, () => store.views),
-    sources,
-  );
+  return viewOf(useStore(), sources);
 }

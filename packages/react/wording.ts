@@ -29,7 +29,7 @@ export function ageText(store: Store, { ageMs, source: { asOfDay } }: Judged): s
   if (ageMs < -MAX_DRIFT_MS) return null;
   if (!asOfDay) return formatAge(ageMs, localeOf(store));
   // `asOf` is midnight in the source's zone, so whole days since then are the same everywhere.
-  const days = Math.floor(Math.abs(ageMs) / DAY_MS);
+  const days = Math.trunc(ageMs / DAY_MS);
   if (days < 2) return unitsAgo(days, "day", localeOf(store), "auto");
   return days < 180
     ? formatDate(store, asOfDay, { day: "numeric", month: "short", timeZone: "UTC" })
