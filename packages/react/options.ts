@@ -19,8 +19,8 @@ export interface ProviderOptions {
   snapshot?: FreshnessSnapshot | null;
   /** The URL of the snapshot route. With neither this nor `fetcher`, the snapshot only ages. */
   endpoint?: string;
-  /** Sent to `endpoint`. Each poll sends the latest value. */
-  headers?: HeadersInit;
+  /** Sent to `endpoint`. A function is called for each poll, for tokens that expire. */
+  headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>);
   /** As in `fetch`. Use `"include"` for cookies on another origin. */
   credentials?: RequestCredentials;
   /** Replaces `endpoint`, for GraphQL or an API client. */

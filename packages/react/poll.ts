@@ -15,7 +15,7 @@ async function request({ options, scope }: Store, signal: AbortSignal): Promise<
   const query = String(new URLSearchParams(scope as Record<string, string>));
   const url = endpoint! + (endpoint!.includes("?") ? "&" : "?") + query;
   const response = await fetch(query && query.length < MAX_IDS_LENGTH ? url : endpoint!, {
-    headers,
+    headers: typeof headers === "function" ? await headers() : headers,
     credentials,
     signal,
     cache: "no-store",

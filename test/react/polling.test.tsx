@@ -52,7 +52,7 @@ test.each([
 test("sends the latest headers and credentials, without restarting for inline ones", async () => {
   const fetch = stubFetch();
   const { rerender } = await show(<Page endpoint="/f" headers={{ token: "1" }} />);
-  rerender(<Page endpoint="/f" credentials="include" headers={{ token: "2" }} />);
+  rerender(<Page endpoint="/f" credentials="include" headers={async () => ({ token: "2" })} />);
   await pass(POLL);
   expect(fetch.mock.calls.map(([, init]) => init)).toMatchObject([
     { headers: { token: "1" }, cache: "no-store" },

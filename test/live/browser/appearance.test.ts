@@ -6,7 +6,7 @@ const open = withSite();
 
 const STATES = ["fresh", "warning", "stale", "unknown"] as const;
 const stale = () => ({ snapshot: fakeSnapshot("stale") });
-const style = (locator, name, pseudo = undefined) =>
+const style = (locator, name, pseudo) =>
   locator.evaluate(
     (element, args) => getComputedStyle(element, args.pseudo).getPropertyValue(args.name),
     { name, pseudo },

@@ -35,13 +35,7 @@ export function withSite() {
   afterAll(() => browser?.close());
 
   /** `props` may be a function, called for each load. `site.answer` can be swapped at any time. */
-  return async function open({
-    props,
-    answer = undefined,
-    context = {},
-    viewerTime = undefined,
-    css = true,
-  }) {
+  return async function open({ props, answer, context = {}, viewerTime, css = true }) {
     const site = { answer, polls: [] };
     const server = createServer((request, response) => {
       if (request.url.startsWith("/api")) {
