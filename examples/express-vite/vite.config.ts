@@ -1,5 +1,7 @@
+import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
 export default defineConfig({
+  plugins: [react()],
   build: { rolldownOptions: { input: ["index.html", "graphql.html"] } },
 });
