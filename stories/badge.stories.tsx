@@ -72,6 +72,9 @@ export const Details: Story = {
   play: ({ canvas, userEvent }) => userEvent.click(canvas.getByRole("button")),
 };
 
+/** With nothing to poll there is no "Check again". */
+export const DetailsWithoutPolling: Story = { play: Details.play };
+
 export const CustomMarkup: Story = {
   args: {
     children: ({ sources }) =>

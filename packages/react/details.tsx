@@ -35,7 +35,8 @@ export function Details({ store, view, anchor, setAnchor }: DetailsProps): React
       // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role
       role="dialog"
       aria-label={say(store, "details")}
-      tabIndex={-1}
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls
+      tabIndex={0}
     >
       {view.ranked.map((judged) => {
         const { source } = judged;
