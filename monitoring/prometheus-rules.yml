@@ -33,7 +33,7 @@ groups:
             The load due at {{ (toTime .Value).Format "15:04 UTC on 2 Jan 2006" }} has not arrived. {{ end -}}
             {{ range printf "min(freshness_age_seconds{%s})" $this | query -}}
             Its newest record is {{ humanizeDuration .Value }} old.{{ end -}}
-            {{ range printf "max by (dashboard) (freshness_dashboard_status{%s,status!=\"fresh\"}) == 1" $this | query | sortByLabel "dashboard" }}
+            {{ range printf "max by (dashboard) (freshness_dashboard_status{%s,status=~\"warning|stale\"}) == 1" $this | query | sortByLabel "dashboard" }}
             It is past the limit of the dashboard {{ .Labels.dashboard }}.{{ end }}
 
       - alert: DataStale

@@ -1,7 +1,7 @@
 import { toIso } from "../core/snapshot.js";
 import { digest, type Alert, type AlertIncident, type Severity } from "./alert.js";
 import { isOutage, type Sighting } from "./sighting.js";
-import { clockText, lengthText, limitText } from "./time-text.js";
+import { clockText, limitText, preciseLengthText } from "./time-text.js";
 import { holdMsOf, type TrackedIncident } from "./watch.js";
 
 /** Something to tell about one source. */
@@ -29,7 +29,7 @@ function headline({ seen, incident }: News): string {
   const lengthMs = lengthOf(incident);
   if (lengthMs !== null) {
     const state = seen.source.hasSla ? "is fresh again" : "is no longer watched";
-    return `${name} ${state} after ${lengthText(lengthMs)}`;
+    return `${name} ${state} after ${preciseLengthText(lengthMs)}`;
   }
   if (seen.status === "fresh") return `${name} keeps crossing its limit`;
   if (seen.status === "unknown") return `The freshness of ${name} is unknown`;
@@ -42,7 +42,7 @@ function evidence({ source, sla, slaSetBy, status, asOfMs, atMs }: Sighting): st
   const facts =
     asOfMs === null
       ? `Its ${limit}.`
-      : `${newest} is ${lengthText(Math.max(0, atMs - asOfMs))} old, and its ${limit}.`;
+      : `${newest} is ${preciseLengthText(Math.max(0, atMs - asOfMs))} old, and its ${limit}.`;
   if (source.problem) return `${source.problem.meaning} ${facts}`;
   if (status === "fresh" || source.dueAt === null) return facts;
   const due = clockText(Date.parse(source.dueAt), atMs, sla.timeZone);
@@ -65,14 +65,14 @@ export function describeIncident(news: News): AlertIncident {
 function groupHeadline(kind: Alert["kind"], news: readonly News[]): string {
   if (kind === "resolved") {
     const longestMs = news.reduce((most, { incident }) => Math.max(most, lengthOf(incident)!), 0);
-    return `${news.length} sources are fresh again after ${lengthText(longestMs)}`;
+    return `${news.length} sources are fresh again after ${preciseLengthText(longestMs)}`;
   }
   return `${news.length} sources ${isOutage(news[0]!.seen) ? "cannot be checked" : "are stale after an outage"}`;
 }
 
 function relapseNote(kind: Alert["kind"], { incident }: News): string[] {
   if (kind !== "opened" || incident.relapses === 0) return [];
-  const hold = lengthText(holdMsOf(incident));
+  const hold = preciseLengthText(holdMsOf(incident));
   return [`It had only just recovered, so a brief recovery is announced once it lasts ${hold}.`];
 }
 

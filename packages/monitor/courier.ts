@@ -1,15 +1,20 @@
 import { DAY_MS, MINUTE_MS } from "../core/duration.js";
 import { describeError } from "../server/errors.js";
 import type { Runtime } from "../server/runtime.js";
+import { createPace } from "../server/store/pace.js";
 import { waitFor, withDeadline } from "../server/timers.js";
 import { DeliveryError, type AlertIncident, type DeliveryContext } from "./alert.js";
+import { append } from "./append.js";
 import type { Letter, Outbox } from "./outbox.js";
 import type { Receiver, Receivers } from "./receivers.js";
 
 /** Empties the outbox, with one lane for each receiver so that none waits for another. */
 export interface Courier {
-  /** Tries every letter that is due. Gives the number that still wait. */
-  deliver(): Promise<number>;
+  /**
+   * Tries every letter that is due, and gives the number that still wait. Open incidents are renewed
+   * only after a check: at any other time, another monitor may have ended them.
+   */
+  deliver(occasion: "check" | "retry"): Promise<number>;
   /** Gives work that may deliver a moment to finish, then breaks its deliveries off. */
   settle(work: Promise<unknown>): Promise<void>;
 }
@@ -23,6 +28,7 @@ interface CourierParts {
   openIncidents(receiver: Receiver): AlertIncident[];
   /** Asks for another `deliver` at this time. */
   wakeAt(dueMs: number): void;
+  onFault: (error: unknown) => void;
 }
 
 interface Lane {
@@ -30,7 +36,8 @@ interface Lane {
   letters: Letter[];
   /** The round under way, then the one that waits for it. */
   rounds: Promise<void>;
-  isQueued: boolean;
+  /** What the waiting round is for. */
+  queued: "check" | "retry" | null;
   pausedUntilMs: number;
   isFailing: boolean;
 }
@@ -40,6 +47,7 @@ const SEND_TIMEOUT_MS = 15_000;
 const LEASE_MS = 30_000;
 const FIRST_RETRY_MS = 5000;
 const MAX_RETRY_MS = 5 * MINUTE_MS;
+const KEEP_MS = 90 * DAY_MS;
 const STOP_GRACE_MS = 5000;
 
 export function createCourier(parts: CourierParts): Courier {
@@ -48,7 +56,7 @@ export function createCourier(parts: CourierParts): Courier {
   const { now } = config;
   const lanes = new Map<Receiver, Lane>();
   for (const receiver of receivers.all) {
-    const idle = { rounds: Promise.resolve(), isQueued: false, pausedUntilMs: 0, isFailing: false };
+    const idle = { rounds: Promise.resolve(), queued: null, pausedUntilMs: 0, isFailing: false };
     lanes.set(receiver, { receiver, letters: [], ...idle });
   }
   const breakOffs = new Set<() => void>();
@@ -103,14 +111,17 @@ export function createCourier(parts: CourierParts): Courier {
   }
 
   async function round(lane: Lane): Promise<void> {
-    lane.isQueued = false;
+    const isAfterCheck = lane.queued === "check";
+    lane.queued = null;
     const { receiver } = lane;
     const blocked = new Set<string>();
+    const pace = createPace();
     let wastedMs = 0;
     const canGoOn = (): boolean =>
       !isStopping && wastedMs < SEND_TIMEOUT_MS / 2 && lane.pausedUntilMs <= now();
 
     for (const letter of lane.letters) {
+      await pace();
       if (letter.state === "finished") continue;
       if (!canGoOn()) return parts.wakeAt(Math.max(lane.pausedUntilMs, now() + FIRST_RETRY_MS));
       const ids = letter.alert.incidents.map(({ source }) => source.id);
@@ -122,7 +133,7 @@ export function createCourier(parts: CourierParts): Courier {
       }
       for (const id of ids) blocked.add(id);
     }
-    if (!receiver.notifier.refresh || !canGoOn()) return;
+    if (!isAfterCheck || !receiver.notifier.refresh || !canGoOn()) return;
     const open = parts.openIncidents(receiver).filter(({ source }) => !blocked.has(source.id));
     if (open.length > 0)
       await attempt(lane, (context) => receiver.notifier.refresh!(open, context));
@@ -131,25 +142,27 @@ export function createCourier(parts: CourierParts): Courier {
   async function dropIfExpired(letter: Letter, receiver: Receiver | undefined): Promise<void> {
     const { alert } = letter;
     const isOurs = receivers.ofAlert(alert).length > 0;
-    const keepMs = isOurs && !receiver ? DAY_MS : Math.max(config.retentionMs, DAY_MS);
+    const keepMs = isOurs && !receiver ? DAY_MS : KEEP_MS;
     if (now() - Date.parse(alert.at) <= keepMs) return;
-    const cause = receiver ? `${receiver.path} never took it` : "its notifier is gone";
+    const cause = receiver
+      ? `${receiver.path} never took it`
+      : `its ${isOurs ? "notifier" : "source"} is gone`;
     report(`The alert "${alert.title}" was dropped: ${cause}.`);
     await outbox.finish(letter);
   }
 
   return {
-    async deliver() {
+    async deliver(occasion) {
       const sorted = new Map<Receiver | undefined, Letter[]>();
       for (const letter of await outbox.list()) {
         const receiver = receivers.ofLetter(letter);
         void dropIfExpired(letter, receiver);
-        if (!sorted.get(receiver)?.push(letter)) sorted.set(receiver, [letter]);
+        append(sorted, receiver, letter);
       }
       for (const lane of lanes.values()) {
         lane.letters = sorted.get(lane.receiver) ?? [];
-        if (!lane.isQueued) lane.rounds = lane.rounds.then(() => round(lane));
-        lane.isQueued = true;
+        if (!lane.queued) lane.rounds = lane.rounds.then(() => round(lane)).catch(parts.onFault);
+        if (lane.queued !== "check") lane.queued = occasion;
       }
       await Promise.all(Array.from(lanes.values(), (lane) => lane.rounds));
       const ours = [...lanes.values()].flatMap((lane) => lane.letters);

@@ -1,5 +1,6 @@
 import type { SourceFreshness } from "../core/snapshot.js";
 import type { Alert, Severity } from "./alert.js";
+import { append } from "./append.js";
 import { composeAlert, type News } from "./compose.js";
 import { isOutage, type Sighting } from "./sighting.js";
 import { advance, openIncidentOf, UNEVENTFUL, type TrackedIncident, type Watch } from "./watch.js";
@@ -99,10 +100,11 @@ function decideForOwner(cases: readonly Case[], rules: Rules, nowMs: number): Al
   for (const one of cases) {
     if (one.seen.isPending || awaited.has(outageToldAt(one))) continue;
     one.after = advance(one.before, one.seen, isConfirmed(one, rules));
-    const [kind, news] = (!isOutage(one.seen) && newsOf(one, rules)) || [];
-    if (!kind || !news) continue;
+    const found = isOutage(one.seen) ? null : newsOf(one, rules);
+    if (!found) continue;
+    const [kind, news] = found;
     if (news.incident.outageToldAtMs === null) alerts.push(composeAlert(kind, [news], nowMs));
-    else if (!afterOutage.get(kind)?.push(news)) afterOutage.set(kind, [news]);
+    else append(afterOutage, kind, news);
   }
   for (const [kind, news] of afterOutage) alerts.push(composeAlert(kind, news, nowMs));
   const failing = cases.filter(({ seen }) => isOutage(seen));
@@ -123,7 +125,7 @@ export function decide(
     const isCalm = before.unknownSinceMs === null && !openIncidentOf(before);
     if (seen.turn < before.turn || (isCalm && seen.status === "fresh")) continue;
     const one = { seen, before, after: before, isMuted: rules.isMuted(seen.source, seen.atMs) };
-    if (!byOwner.get(owner)?.push(one)) byOwner.set(owner, [one]);
+    append(byOwner, owner, one);
   }
 
   const alerts = [...byOwner.values()].flatMap((cases) => decideForOwner(cases, rules, nowMs));

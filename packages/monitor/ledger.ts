@@ -14,6 +14,7 @@ import type { Watch } from "./watch.js";
  */
 export interface Ledger {
   watches: ReadonlyMap<string, Watch>;
+  hasReadStore(): boolean;
   /** Decides on the latest watches, and gives the new alerts. `decide` may run more than once. */
   update(decide: () => Decision): Promise<Alert[]>;
 }
@@ -31,6 +32,7 @@ export function createLedger(link: StoreLink, outbox: Outbox, hasStore: boolean)
   /** For each source, the last state of each incident that the store has not seen. */
   const unsaved = new Map<string, Watch[]>();
   let revision = 0;
+  let hasReadStore = false;
 
   async function catchUp(store: Store): Promise<boolean> {
     const latest = Number((await store.query("SELECT revision FROM freshness_revision"))[0]![0]);
@@ -97,10 +99,12 @@ export function createLedger(link: StoreLink, outbox: Outbox, hasStore: boolean)
 
   return {
     watches,
+    hasReadStore: () => hasReadStore,
     async update(decide) {
       let isAbandoned = false;
       const stored = await link.attempt(async (store) => {
         await catchUp(store);
+        hasReadStore = true;
         for (let races = 0; races < MAX_RACES && !isAbandoned; races++) {
           const decision = decide();
           if (await commit(store, decision)) return decision;

@@ -9,7 +9,7 @@ import { createAlarm } from "./alarm.js";
 import type { Alert, AlertIncident } from "./alert.js";
 import { describeIncident } from "./compose.js";
 import { createCourier } from "./courier.js";
-import { decide } from "./decide.js";
+import { decide, type Rules } from "./decide.js";
 import { createLedger } from "./ledger.js";
 import { parseMonitorOptions, type MonitorOptions } from "./options.js";
 import { createOutbox } from "./outbox.js";
@@ -73,12 +73,13 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
   const outbox = createOutbox(link, recipientsOf, hasStore);
   const ledger = createLedger(link, outbox, hasStore);
   const checkAlarm = createAlarm(now, tick);
-  const retryAlarm = createAlarm(now, () => inBackground(courier.deliver()));
+  const retryAlarm = createAlarm(now, () => inBackground(courier.deliver("retry")));
   const courier = createCourier({
     runtime,
     outbox,
     receivers,
     openIncidents,
+    onFault,
     validForMs: () => validForMs,
     wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
   });
@@ -88,6 +89,7 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
   let updating: Promise<unknown> = Promise.resolve();
   let validForMs = 0;
   let isStarted = false;
+  let wasStarted = false;
 
   function openIncidents(receiver: Receiver): AlertIncident[] {
     return [...ledger.watches].flatMap(([id, watch]) => {
@@ -99,6 +101,12 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
     });
   }
 
+  /** A single run that cannot read its store would forget an outage before it could confirm it. */
+  function rules(): Rules {
+    const isForgetful = hasStore && !wasStarted && !ledger.hasReadStore();
+    return isForgetful ? { ...config, confirmAfterMs: 0 } : config;
+  }
+
   function update(passMs: number, checks: Map<Subject, Check>): Promise<Alert[]> {
     function* sightings(): Iterable<Sighting> {
       for (const subject of subjects.values()) {
@@ -107,7 +115,7 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
       }
     }
     const next = updating.then(() =>
-      ledger.update(() => decide(sightings(), ledger.watches, config, now())),
+      ledger.update(() => decide(sightings(), ledger.watches, rules(), now())),
     );
     updating = next.catch(() => {});
     return next;
@@ -135,7 +143,7 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
       if (checks.size === unanswered) continue;
       unanswered = checks.size;
       alerts.push(await update(passMs, checks));
-      delivering = courier.deliver();
+      delivering = courier.deliver("check");
     }
     interrupts.delete(interrupt);
     const [undelivered] = await Promise.all([delivering, sharing?.flushed()]);
@@ -148,7 +156,11 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
   }
 
   function inBackground(work: Promise<unknown>): void {
-    tracked(work).catch((error) => report(`The monitor failed: ${describeError(error)}`));
+    tracked(work).catch(onFault);
+  }
+
+  function onFault(error: unknown): void {
+    report(`The monitor failed: ${describeError(error)}`);
   }
 
   function tick(): void {
@@ -161,7 +173,7 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
 
     start() {
       if (isStarted) return;
-      isStarted = true;
+      isStarted = wasStarted = true;
       tick();
     },
 

@@ -111,7 +111,7 @@ const PER_SOURCE: typeof PER_SLA = [
  * @example registerMetrics(freshness, register);
  */
 export function registerMetrics(
-  freshness: Pick<Freshness, "setup">,
+  freshness: Freshness,
   registry: Registry<RegistryContentType> = register,
 ): void {
   const runtime = runtimeOf(freshness);
@@ -132,7 +132,7 @@ export function registerMetrics(
   // The registry collects all metrics in one tick, so they share one load and one moment.
   let scrape: Promise<number> | undefined;
   const loaded = (): Promise<number> =>
-    (scrape ??= (freshness as Freshness).load().then(({ now }) => {
+    (scrape ??= freshness.load().then(({ now }) => {
       scrape = undefined;
       return Date.parse(now);
     }));

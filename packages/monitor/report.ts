@@ -1,11 +1,13 @@
 import * as v from "valibot";
 import { DAY_MS } from "../core/duration.js";
 import { toIso } from "../core/snapshot.js";
+import type { Freshness } from "../server/freshness.js";
 import { ConfigError, fix, parseOptions, show, strictOptions, suggest } from "../server/options.js";
 import { runtimeOf } from "../server/runtime.js";
 import { createSlaParser, type Sla, type SlaOption } from "../server/sla/sla.js";
 import { inHistory } from "../server/store/history.js";
 import { selectIncidents, type Incident } from "../server/store/incidents.js";
+import { createPace } from "../server/store/pace.js";
 import {
   allUnobserved,
   countSpan,
@@ -178,7 +180,7 @@ async function reportOn(
  * @example (await buildReport(freshness, { days: 14 })).sources.filter((source) => source.criesWolf)
  */
 export async function buildReport(
-  freshness: object,
+  freshness: Freshness,
   options: ReportOptions = {},
 ): Promise<FreshnessReport> {
   const runtime = runtimeOf(freshness);
@@ -192,10 +194,14 @@ export async function buildReport(
   });
   const toMs = runtime.config.now();
   const parseSla = createSlaParser();
+  const pace = createPace();
   return inHistory(freshness, { fromMs: toMs - days * DAY_MS, toMs }, async (store, range) => {
     const sources: SourceReport[] = [];
     // One at a time, so that memory holds the loads of one source only.
-    for (const subject of chosen) sources.push(await reportOn(subject, store, range, parseSla));
+    for (const subject of chosen) {
+      sources.push(await reportOn(subject, store, range, parseSla));
+      await pace();
+    }
     return { from: toIso(range.fromMs)!, to: toIso(range.toMs)!, sources };
   });
 }

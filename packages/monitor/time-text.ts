@@ -3,7 +3,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
 import { formatter } from "../core/formatters.js";
 import type { Sla } from "../server/sla/sla.js";
 
-export function counted(count: number, unit: string): string {
+function counted(count: number, unit: string): string {
   return `${count} ${unit}${count === 1 ? "" : "s"}`;
 }
 
@@ -11,6 +11,14 @@ export function counted(count: number, unit: string): string {
 export function lengthText(lengthMs: number, round = Math.floor): string {
   const [unit, unitMs] = lengthMs < MINUTE_MS ? ["second", 1000] : ageUnit(lengthMs);
   return counted(round(lengthMs / unitMs), unit);
+}
+
+/** "2 hours 1 minute": with "2 hours" alone, a source would seem to be within a limit of 2 hours. */
+export function preciseLengthText(lengthMs: number): string {
+  const [unit, unitMs] = ageUnit(lengthMs);
+  const [finer, finerMs] = unit === "day" ? ["hour", HOUR_MS] : ["minute", MINUTE_MS];
+  const rest = Math.floor((lengthMs % unitMs) / finerMs);
+  return lengthText(lengthMs) + (rest > 0 ? ` ${counted(rest, finer)}` : "");
 }
 
 /** A limit is exact, so it takes the largest unit that needs no rounding. */

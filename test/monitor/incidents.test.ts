@@ -107,7 +107,7 @@ describe("limits", () => {
     await at(16 * 60 + 31);
     await at(48 * 60);
     expect(alerts[0].text).toContain(
-      "The load due at 06:00 CEST has not arrived. Its newest record is 16 hours old, and its limit is 30 minutes after a load is due.",
+      "The load due at 06:00 CEST has not arrived. Its newest record is 16 hours 31 minutes old, and its limit is 30 minutes after a load is due.",
     );
     expect(alerts[1].text).toContain("The load due at 06:00 CEST on 16 Jun 2026 has not arrived.");
   });

@@ -165,6 +165,14 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     expect(notify.told()).toEqual(["opened a at 61"]);
   });
 
+  test("a cron job that finds it down with the sources tells of the outage at once", async () => {
+    store.failure = down;
+    data.a = data.b = new Error("down");
+    const { at, told } = boot();
+    await at(1);
+    expect(told()).toEqual(["opened a,b at 1"]);
+  });
+
   test("a commit whose answer is lost sends its alert once", async () => {
     const { transact } = store;
     store.transact = async (statements, limits) => {

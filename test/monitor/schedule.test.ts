@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { createMonitor } from "../../packages/monitor/index.js";
-import { HOUR, instance, MINUTE, T0 } from "../server/support.js";
+import { HOUR, instance, memory, MINUTE, T0 } from "../server/support.js";
 import { summary } from "./support.js";
 
 function running(options, source = {}) {
@@ -66,6 +66,29 @@ describe("a started monitor", () => {
     await Promise.all([monitor.stop(), vi.advanceTimersByTimeAsync(5000)]);
     expect(signals.map(({ aborted }) => aborted)).toEqual([true, true]);
     expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test("alerts while its store hangs, and once only when the store answers late", async () => {
+    const { database: store } = memory();
+    const sources = { a: { sla: "1h", read: () => T0 - 9 * HOUR } };
+    const { freshness } = instance({ sources, store, now: Date.now });
+    await freshness.setup();
+    const { transact } = store;
+    store.transact = (statements, limits) =>
+      new Promise((resolve) => setTimeout(resolve, 12_000)).then(() =>
+        transact(statements, limits),
+      );
+    store.concurrency = 4;
+    const notify = vi.fn();
+    const monitor = createMonitor(freshness, { notify });
+    monitor.start();
+    await vi.advanceTimersByTimeAsync(11_000);
+    expect(notify).toHaveBeenCalledTimes(1);
+    store.transact = transact;
+    await vi.advanceTimersByTimeAsync(5 * MINUTE);
+    await monitor.stop();
+    await createMonitor(freshness, { notify }).runOnce();
+    expect(notify).toHaveBeenCalledTimes(1);
   });
 
   test("stops without waiting for a locked source, and can start again", async () => {

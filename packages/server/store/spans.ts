@@ -2,6 +2,7 @@ import type { Reason, Status } from "../../core/snapshot.js";
 import { judge } from "../../core/status.js";
 import type { Row } from "../database.js";
 import { isReason } from "../problems.js";
+import { createPace } from "./pace.js";
 import { toNumber, type Store } from "./store.js";
 
 export interface TimeRange {
@@ -61,7 +62,7 @@ export async function forEachSpan(
 
   // The first span may have begun before the range.
   let start = `coalesce((SELECT max(from_ms) ${ofSource} AND from_ms <= ${range.fromMs}), ${range.fromMs})`;
-  for (;;) {
+  for (const pace = createPace(); ; await pace()) {
     const rows = await store.query(
       `SELECT from_ms, until_ms, checked_at_ms, as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, reason
       ${ofSource} AND from_ms >= ${start} AND from_ms <= ${range.toMs} ORDER BY from_ms LIMIT ${ROWS_PER_PAGE}`,
