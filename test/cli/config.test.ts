@@ -45,6 +45,7 @@ describe("a mistake gives its file, line and fix", () => {
     ["sources:\n  orders: { sla: 2h }", 2, "add database: ${DATABASE_URL}"],
     [`${ORDERS}discover: true`, 6, "SQLite has no table comments"],
     ["database: sqlite:app.db\nsources: &all\n  a: *all", 3, "nests deeper"],
+    ["```yaml\nsources: {}\n```", 1, "remove the ``` lines"],
     ["", 1, "holds no options"],
   ])("%j", async (text, line, advice) => {
     const { code, stdout, stderr } = await withConfig(text).cli("check --json", { BLANK: "" });

@@ -7,6 +7,7 @@ import { HOUR, outcomes, workspace } from "./support.js";
 export interface Target {
   url: string;
   sql(text: string): unknown;
+  logTable?: string;
 }
 
 /** `count` wall times in UTC, the newest `ageHours` old, each `gapHours` before the last. */
@@ -78,6 +79,7 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
   const configOf = (source: object, more = {}) =>
     JSON.stringify({
       database: "${DB}",
+      logTable: target.logTable,
       sources: { it: { sla: "26h", column: "loaded_at", owner: "data-eng", ...source } },
       ...more,
     });

@@ -42,6 +42,9 @@ const offsetOf = (node: unknown): number => (node as Node | null)?.range?.[0] ??
 
 /** Numbers stay text, as typed: `007` and `1.10` are names here, and `90` lacks its unit. */
 export function parseYaml(text: string): unknown {
+  const fenceAt = text.search(/^```/m);
+  if (fenceAt >= 0)
+    throw new YamlMistake(fenceAt, "a Markdown fence was copied too; remove the ``` lines");
   const document = parse(text);
   const [mistake] = [...document.errors, ...document.warnings];
   if (mistake) throw new YamlMistake(mistake.pos[0], ADVICE[mistake.code] ?? QUOTE);

@@ -39,7 +39,7 @@ export function Dashboards({ dashboards }: { dashboards: DashboardEntry[] }): Re
                 {sources.length.toLocaleString()} {sources.length === 1 ? "source" : "sources"}
                 {troubled > 0 && `, ${troubled.toLocaleString()} not fresh`}
               </p>
-              <FreshnessBadge sources={sources} />
+              <FreshnessBadge sources={sources} compact />
             </li>
           ))}
       </ul>

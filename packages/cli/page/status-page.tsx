@@ -17,7 +17,14 @@ function SignIn({ onToken, isRetry }: { onToken: () => void; isRetry: boolean })
     <form className="card sign-in" action={submit}>
       <h1>Data freshness</h1>
       <label htmlFor="token">Read token</label>
-      <input id="token" name="token" type="password" required pattern="\s*[!-~]+\s*" />
+      <input
+        id="token"
+        name="token"
+        type="password"
+        autoComplete="current-password"
+        required
+        pattern="\s*[!-~]+\s*"
+      />
       {isRetry && <p role="alert">That is not the read token.</p>}
       <button>Open</button>
     </form>

@@ -128,6 +128,11 @@ export class Service {
 
   /** The old monitor ends first. The new one finds its incidents and unsent alerts in the store. */
   async #replace(next: Generation): Promise<void> {
+    // A store that was down until just now lacks what the old monitor noted meanwhile. A last pass
+    // writes that, and the stop that follows keeps it from waiting for slow sources.
+    await waitFor(this.#setUpStore(true), STORE_PATIENCE_MS);
+    if (this.#stopping.signal.aborted) return;
+    this.#current.monitor.runOnce().catch((error) => this.terminal.warn(describeError(error)));
     await this.#retire(this.#current);
     if (this.#stopping.signal.aborted) return;
     carryReadings(this.#current.freshness, next.freshness);

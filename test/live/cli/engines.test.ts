@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describeInspection } from "../../cli/inspect-suite.js";
+import { outcomes, workspace } from "../../cli/support.js";
+import { MARIADB, POSTGRES, TRINO } from "../../databases/suite/dialects.js";
+import { startMariadb, type MariadbServer } from "../support/mariadb.js";
+import { startPostgres, type PostgresServer } from "../support/postgres.js";
+import { startTrino, type TrinoServer } from "../support/trino.js";
+
+describe("Postgres", () => {
+  let server: PostgresServer;
+  beforeAll(async () => {
+    server = await startPostgres({ timezone: "Asia/Tokyo", datestyle: "German" });
+  });
+  afterAll(() => server.stop());
+  describeInspection(POSTGRES, () => server);
+
+  test("init keeps a URL's password out of the file and the output", async () => {
+    const { cli, path } = workspace();
+    const { stdout, stderr } = await cli(["init", server.url]);
+    expect(stdout).toContain("export DATABASE_URL=");
+    expect(stdout + stderr + readFileSync(path("freshness.yml"), "utf8")).not.toContain(
+      server.password,
+    );
+    await cli(["init", server.url, "-o", "named.yml"], { WAREHOUSE_URL: server.url });
+    expect(readFileSync(path("named.yml"), "utf8")).toContain("database: ${WAREHOUSE_URL}");
+  });
+
+  test("a password from a variable may hold any character, and a wrong one is not printed", async () => {
+    const PASSWORD = "p@ss/w#rd%1?";
+    await server.sql(`CREATE ROLE reader LOGIN PASSWORD '${PASSWORD}' IN ROLE pg_read_all_data`);
+    const { cli } = workspace({
+      "freshness.yml": `database: postgres://reader:\${PASSWORD}@127.0.0.1:${server.port}/postgres
+sources: { hourly: { sla: 2h, column: loaded_at } }`,
+    });
+    expect((await cli("check", { PASSWORD })).code).toBe(0);
+    const { stdout, stderr } = await cli("check --json", { PASSWORD: "hunter2" });
+    expect(outcomes(stdout)).toEqual({ hourly: "unreachable" });
+    expect(stderr).toContain("password authentication failed");
+    expect(stdout + stderr).not.toContain("hunter2");
+  });
+
+  test("init reads a bounded part of a large table, through its index", async () => {
+    await server.sql(`CREATE SCHEMA large;
+      CREATE TABLE large.events WITH (autovacuum_enabled = false) AS
+        SELECT now() - n * interval '1 second' AS loaded_at FROM generate_series(1, 1000000) n;
+      CREATE INDEX ON large.events (loaded_at); ANALYZE large.events`);
+    const rowsRead = async () => {
+      const [row] = await server.sql(`SELECT seq_tup_read AS scanned, idx_tup_fetch AS indexed
+        FROM pg_stat_user_tables WHERE relname = 'events'`);
+      return { scanned: Number(row!.scanned), indexed: Number(row!.indexed) };
+    };
+    await expect
+      .poll(async () => (await rowsRead()).scanned, { timeout: 20_000 })
+      .toBeGreaterThan(0);
+    const before = await rowsRead();
+    const { stdout } = await workspace().cli("init --schema large", { DATABASE_URL: server.url });
+    expect(stdout).toMatch(/large\.events +loaded_at +(5|10)m /);
+    await expect
+      .poll(async () => (await rowsRead()).indexed, { timeout: 20_000 })
+      .toBeGreaterThanOrEqual(200_000);
+    const after = await rowsRead();
+    expect(after.scanned).toBe(before.scanned);
+    expect(after.indexed).toBeLessThan(201_000);
+  });
+});
+
+describe("MariaDB", () => {
+  let server: MariadbServer;
+  beforeAll(async () => {
+    server = await startMariadb({ "default-time-zone": "+09:00" });
+  });
+  afterAll(() => server.stop());
+  describeInspection(MARIADB, () => server);
+});
+
+describe("Trino", () => {
+  let server: TrinoServer;
+  beforeAll(async () => {
+    server = await startTrino();
+  });
+  afterAll(() => server.stop());
+  // The log needs MERGE, which the memory catalog lacks.
+  describeInspection(TRINO, () => ({
+    url: `trino://test@127.0.0.1:${server.port}/memory/default`,
+    sql: (text) => server.sql(text),
+    logTable: "lake.app.freshness_log",
+  }));
+});
