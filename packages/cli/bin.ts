@@ -1,7 +1,15 @@
 #!/usr/bin/env node
+import { Console } from "node:console";
+import { setFlagsFromString } from "node:v8";
 import { run } from "./program.js";
 
+// V8 sizes its heap for the machine, and the garbage of 5,000 sources then takes 60 MB more.
+setFlagsFromString("--optimize-for-size --semi-space-growth-factor=1");
+
 const { stdout, stderr, env } = process;
+
+// What a config module or a driver logs must not end up in the JSON on stdout.
+globalThis.console = new Console(stderr);
 
 // A reader such as `head` may leave early; the exit code must still be the verdict.
 for (const stream of [stdout, stderr]) stream.on("error", () => {});

@@ -1,6 +1,9 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { truncateSync } from "node:fs";
+import { createServer, type AddressInfo } from "node:net";
 import { promisify } from "node:util";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { runOnDuckdb } from "./duckdb.js";
 import { ago, eventually, outcomes, receiver, shop, workspace } from "./support.js";
 
@@ -199,3 +202,39 @@ test("a pipeline can write its DuckDB file at any moment, and is seen while it h
   await Promise.race([pipeline, seen("fresh")]).finally(() => pipeline.child.stdin!.end());
   await expect(pipeline).resolves.toMatchObject({ stderr: "" });
 });
+
+test("a DuckDB file that is too large to copy is read in place, and is free again after the check", async () => {
+  const { serve, path } = workspace({
+    "freshness.yml": "database: duckdb:big.duckdb\nsources: { t: { sla: 2h, column: loaded_at } }",
+  });
+  await runOnDuckdb(path("big.duckdb"), "CREATE TABLE t AS SELECT now() AS loaded_at");
+  truncateSync(path("big.duckdb"), 1.5 * 1024 ** 3);
+  const { json } = await serve();
+  await eventually(async () => expect((await json("/api/freshness")).status).toBe("fresh"));
+  const script = 'require("@duckdb/node-api").DuckDBInstance.create(process.argv[1])';
+  await expect(
+    promisify(execFile)(process.execPath, ["-e", script, path("big.duckdb")]),
+  ).resolves.toMatchObject({ stderr: "" });
+});
+
+test("DuckDB in memory reads Parquet files by paths that start at the config", async () => {
+  const { cli, path } = workspace({
+    "freshness.yml": `database: "duckdb::memory:"\nsources: { t: { sla: 2h, query: "SELECT max(t) FROM 'part-*.parquet'" } }`,
+  });
+  await runOnDuckdb(":memory:", `COPY (SELECT now() AS t) TO '${path("part-1.parquet")}'`);
+  expect(outcomes((await cli("check --json")).stdout)).toEqual({ t: "fresh" });
+});
+
+test("serve starts although the database that it must list never answers", async () => {
+  const silent = createServer((socket) => socket.on("error", () => {}).unref()).listen(
+    0,
+    "127.0.0.1",
+  );
+  await once(silent, "listening");
+  onTestFinished(() => void silent.close());
+  const { port } = silent.address() as AddressInfo;
+  const { json } = await workspace({
+    "freshness.yml": `database: postgres://app@127.0.0.1:${port}/app\ndiscover: true`,
+  }).serve();
+  expect(outcomes(await json("/api/freshness"))).toEqual({ discover: "unreachable" });
+}, 20_000);

@@ -24,8 +24,8 @@ const entrySchema = strictOptions({
 export interface Discovery {
   path: OptionPath;
   /** The sources as last listed. Until a listing succeeds, one unknown source stands for them. */
-  sources: Record<string, SourceOptions>;
-  isListed: boolean;
+  sources(): Record<string, SourceOptions>;
+  isListed(): boolean;
   /** Lists the tables again. Never rejects: a failure keeps what was known. */
   refresh(): Promise<void>;
 }
@@ -39,33 +39,35 @@ function createDiscovery(
   const name = schema ?? "the default schema";
   const meaning = `The tables of ${name} could not be listed, so their limits are not known.`;
   const problem = problemOf("unreachable", meaning);
-  let listedAt: Date | undefined;
+  let listed: { at: Date; sources: Record<string, SourceOptions> } | undefined;
   let isFailing = false;
   // Once needed it stays, with the time of the last listing, so that its incident gets an end.
-  let standIn: Record<string, SourceOptions> | undefined;
-  const discovery: Discovery = {
+  let needsStandIn = false;
+  const standIn = {
+    sla: "2d",
+    label: `The tables of ${name}`,
+    read: () => listed?.at ?? { problem },
+  };
+
+  return {
     path,
-    sources: {},
-    isListed: false,
+    isListed: () => listed !== undefined,
+    sources() {
+      needsStandIn ||= !listed;
+      return { ...listed?.sources, ...(needsStandIn && { [path.join(":")]: standIn }) };
+    },
     async refresh() {
       try {
         const found = Object.entries(await discoverSources(database, { schema }));
         const named = found.map(([id, source]) => [toId(prefix + id), source] as const);
-        discovery.sources = { ...Object.fromEntries(named), ...standIn };
-        discovery.isListed = true;
-        listedAt = new Date();
+        listed = { at: new Date(), sources: Object.fromEntries(named) };
         isFailing = false;
       } catch (error) {
         if (!isFailing) warn(`${path.join(".")}: ${describeError(error)}`);
         isFailing = true;
-        if (listedAt) return;
-        const read = () => listedAt ?? { problem };
-        standIn = { [path.join(":")]: { sla: "2d", label: `The tables of ${name}`, read } };
-        discovery.sources = standIn;
       }
     },
   };
-  return discovery;
 }
 
 /** `discover` is `true`, a schema's name, `{ schema, database, prefix }`, or a list of those. */

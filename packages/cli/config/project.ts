@@ -31,6 +31,8 @@ export interface Project {
   freshness: Freshness;
   /** Reads `dbt` and `discover` again. Gives a new instance on the same connections if they changed. */
   rebuild?: () => Promise<Freshness | undefined>;
+  /** Whether `discover` still awaits its first listing. */
+  isPartial?: () => boolean;
 }
 
 function checkKeys(content: object): void {
@@ -90,9 +92,9 @@ async function build(
   };
   const readSources = await createSourceReader(file, resolveDatabase, database, warn);
 
-  function create(set: SourceSet): Freshness {
+  function create({ sources, dashboards }: SourceSet): Freshness {
     try {
-      return createFreshness({ ...shared, ...set } as FreshnessOptions);
+      return createFreshness({ ...shared, sources, dashboards } as FreshnessOptions);
     } catch (error) {
       const lacksDatabase =
         error instanceof ConfigError && error.advice.startsWith("is missing; set database");
@@ -105,20 +107,22 @@ async function build(
   }
 
   const isServing = options.store === "create";
-  const first = await readSources(isServing);
+  const first = await readSources(isServing ? "start" : "command");
   const freshness = create(first);
   if (!isServing || !(file.content.dbt || file.content.discover)) return { file, freshness };
 
+  let { isPartial = false } = first;
   let fingerprint = fingerprintOf(first);
   async function rebuild(): Promise<Freshness | undefined> {
-    const set = await readSources(true);
+    const set = await readSources("reload");
     const next = fingerprintOf(set);
     if (next === fingerprint) return undefined;
     const rebuilt = create(set);
     fingerprint = next;
+    isPartial = set.isPartial ?? false;
     return rebuilt;
   }
-  return { file, freshness, rebuild };
+  return { file, freshness, rebuild, isPartial: () => isPartial };
 }
 
 /** Reads the config, runs a command on it and closes its connections. Errors get their line. */

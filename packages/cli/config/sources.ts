@@ -1,6 +1,7 @@
 import type { Database } from "../../server/database.js";
 import { cannotRead } from "../../server/imported.js";
 import { ConfigError, isRecord, show } from "../../server/options.js";
+import { waitFor } from "../../server/timers.js";
 import type { ResolveDatabase } from "./databases.js";
 import type { ConfigFile } from "./file.js";
 
@@ -9,10 +10,15 @@ type Table = Record<string, unknown>;
 export interface SourceSet {
   sources: unknown;
   dashboards: unknown;
+  /** The tables of some schema have not been listed yet. */
+  isPartial?: boolean;
 }
 
-/** `isForgiving`: a dashboard may name a source that no import gives at present. */
-export type ReadSources = (isForgiving: boolean) => Promise<SourceSet>;
+/** A server, at its `start` or a `reload`, lets a dashboard name a source that no import gives. */
+export type ReadSources = (occasion: "command" | "start" | "reload") => Promise<SourceSet>;
+
+/** A database that hangs must not keep a server from starting. */
+const START_PATIENCE_MS = 3000;
 
 const ORIGINS = ["column", "expression", "query", "read"];
 
@@ -74,20 +80,26 @@ export async function createSourceReader(
       ).createDiscoveries(discover, resolveDatabase, database, warn)
     : [];
 
-  return async (isForgiving) => {
-    const [fromDbt] = await Promise.all([readDbt?.(), ...discoveries.map((one) => one.refresh())]);
+  return async (occasion) => {
+    const listing = Promise.all(discoveries.map((one) => one.refresh()));
+    const fromDbt = await readDbt?.();
+    await (occasion === "start" ? waitFor(listing, START_PATIENCE_MS) : listing);
     const all = new Map<string, unknown>(Object.entries(fromDbt?.sources ?? {}));
-    for (const { path, sources: found } of discoveries) {
-      for (const [id, source] of Object.entries(found)) {
+    for (const discovery of discoveries) {
+      for (const [id, source] of Object.entries(discovery.sources())) {
         if (all.has(id)) {
           const advice = 'keep them apart with a prefix, such as prefix: "marts."';
-          throw new ConfigError(path, `finds ${show(id)}, which is imported already; ${advice}`);
+          throw new ConfigError(
+            discovery.path,
+            `finds ${show(id)}, which is imported already; ${advice}`,
+          );
         }
         all.set(id, source);
       }
     }
 
-    const mayLack = isForgiving || discoveries.some(({ isListed }) => !isListed);
+    const isPartial = discoveries.some((one) => !one.isListed());
+    const mayLack = isPartial || occasion !== "command";
     for (const [id, own] of Object.entries(ownSources)) {
       // Without an SLA of its own, an entry only adds to an import.
       const isOrphan = mayLack && !all.has(id) && isRecord(own) && !("sla" in own);
@@ -99,6 +111,7 @@ export async function createSourceReader(
     return {
       sources: Object.fromEntries(all),
       dashboards: { ...fromDbt?.dashboards, ...ownDashboards },
+      isPartial,
     };
   };
 }

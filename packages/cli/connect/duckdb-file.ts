@@ -47,6 +47,8 @@ export async function connectDuckdb(path: string | null, folder: string): Promis
 
   const openCopy = async (): Promise<Opened> => {
     const version = versionNow();
+    // The write-ahead log only grows until the file itself changes, and any start of it is valid.
+    const fileVersion = versionOfFile(path);
     const scratch = mkdtempSync(join(tmpdir(), "freshness-kit-"));
     const remove = (): void => rmSync(scratch, { recursive: true, force: true });
     // The same name, since that is the name of the catalog.
@@ -57,9 +59,11 @@ export async function connectDuckdb(path: string | null, folder: string): Promis
           await copyFile(path + suffix, copy + suffix, constants.COPYFILE_FICLONE);
         }
       } catch (error) {
-        if (version === versionNow()) throw new EngineError("unreachable", describeError(error));
+        const isChanging = version !== versionNow();
+        throw new EngineError(isChanging ? "locked" : "unreachable", describeError(error));
       }
-      if (version !== versionNow()) throw new EngineError("locked", `${path} is being written`);
+      if (fileVersion !== versionOfFile(path))
+        throw new EngineError("locked", `${path} is being written`);
       const opened = await open(copy, "READ_ONLY");
       // Where an open file can be deleted, not even a crash leaves the copy behind.
       if (process.platform !== "win32") remove();

@@ -14,7 +14,7 @@ import { count } from "../terminal/text.js";
 import { createListener } from "./listener.js";
 import type { Settings } from "./settings.js";
 
-const STORE_RETRY_MS = 5000;
+const RETRY_MS = 5000;
 const STORE_PATIENCE_MS = 3000;
 
 /** One set of sources, with all that is built on it. */
@@ -67,7 +67,11 @@ export class Service {
   async prepare(): Promise<void> {
     const ready = this.#setUpStore();
     void ready.then(async (isReady) => {
-      if (!isReady) await this.#repeat(STORE_RETRY_MS, () => this.#setUpStore(true));
+      if (!isReady)
+        await this.#repeat(
+          () => RETRY_MS,
+          () => this.#setUpStore(true),
+        );
     });
     await waitFor(ready, STORE_PATIENCE_MS);
   }
@@ -88,9 +92,9 @@ export class Service {
   }
 
   /** Runs a step after each pause, until it gives true or the service stops. */
-  async #repeat(pauseMs: number, step: () => Promise<boolean>): Promise<void> {
+  async #repeat(pauseMs: () => number, step: () => Promise<boolean>): Promise<void> {
     const { signal } = this.#stopping;
-    do await sleep(pauseMs, undefined, { signal }).catch(() => {});
+    do await sleep(pauseMs(), undefined, { signal }).catch(() => {});
     while (!signal.aborted && !(await step()));
   }
 
@@ -111,7 +115,9 @@ export class Service {
 
   #followImports(): Promise<void> {
     let lastComplaint = "";
-    return this.#repeat(this.settings.reloadEvery, async () => {
+    const pauseMs = (): number =>
+      Math.min(this.settings.reloadEvery, this.project.isPartial?.() ? RETRY_MS : Infinity);
+    return this.#repeat(pauseMs, async () => {
       try {
         const freshness = await this.project.rebuild!();
         if (freshness) await this.#replace(this.#build(freshness));

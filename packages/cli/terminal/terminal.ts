@@ -26,10 +26,10 @@ export class Terminal {
 
   /** From now on, messages show `standIn` where they would hold `secret`. */
   conceal(secret: string, standIn = "***"): void {
-    if (this.#secrets.has(show(secret))) return;
+    if (secret.length < MIN_SECRET_LENGTH || this.#secrets.has(show(secret))) return;
     // A config error quotes a value in a shortened form of its own.
     this.#secrets.set(show(secret), `"${standIn}"`);
-    if (secret.length >= MIN_SECRET_LENGTH) this.#secrets.set(secret, standIn);
+    this.#secrets.set(secret, standIn);
   }
 
   /** For text that a driver, a notifier or a config error wrote. */

@@ -57,5 +57,5 @@ export function installed(config: string, drivers: string[]) {
     return { url, stop: () => (child.kill("SIGTERM"), exit) };
   }
 
-  return { sql: project.sql, start, run, serve };
+  return { sql: project.sql, write: project.write, start, run, serve };
 }

@@ -38,6 +38,17 @@ test("check needs only the project's pg, and exits by itself even when its reade
   expect(await exit).toEqual({ code: 0, stderr: "" });
 });
 
+test("a config module that logs and keeps a timer spoils neither the JSON nor the exit", async () => {
+  const { run, write } = installed("", []);
+  write(
+    "own.ts",
+    `console.log("connected"); setInterval(() => {}, 1000);
+export default { sources: { api: { sla: "2h" as string, read: () => new Date() } } };`,
+  );
+  const { code, stdout, stderr } = await run("check --json --config own.ts");
+  expect([code, outcomes(stdout), stderr]).toEqual([0, { api: "fresh" }, "connected\n"]);
+});
+
 test("serve with only pg uses Node's own SQLite, or says what to install", async () => {
   const { run, serve } = installed(`database: \${DB}\n${ORDERS}`, ["pg"]);
   const env = { DB: postgres.url, npm_config_user_agent: "pnpm/9" };
