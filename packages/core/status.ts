@@ -26,7 +26,7 @@ type Facts = Pick<SourceFreshness, "asOf" | "warnAt" | "staleAt"> &
   Partial<Pick<SourceFreshness, "hasSla" | "problem">>;
 
 function parseInstant(iso: string | null): number | null {
-  const instantMs = Date.parse(iso ?? "");
+  const instantMs = Date.parse(iso!);
   return Number.isNaN(instantMs) ? null : instantMs;
 }
 

@@ -1,6 +1,6 @@
 "use client";
 
-import { forwardRef, useMemo, useState, type ButtonHTMLAttributes, type ReactNode } from "react";
+import { forwardRef, useState, type ButtonHTMLAttributes, type ReactNode } from "react";
 import type { PlainSla } from "../core/limits.js";
 import { Details } from "./details.js";
 import type { Sources } from "./options.js";
@@ -38,11 +38,7 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
   function FreshnessBadge(props, ref) {
     const { sources, asOf, sla, compact, children, className = "", onClick, ...rest } = props;
     const standsAlone = "asOf" in props || sla !== undefined;
-
-    const own = useMemo(
-      () => standsAlone && standaloneReading(asOf, sla ?? "none"),
-      [standsAlone, asOf, sla],
-    );
+    const own = standsAlone && standaloneReading(asOf, sla ?? "none");
     const [anchor, setAnchor] = useState<HTMLButtonElement | null>(null);
 
     const viewIn = (store: Store) =>
@@ -66,7 +62,6 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
           type="button"
           className={`fk-badge ${className}`}
           data-status={view.state}
-
           aria-expanded={anchor !== null}
           onClick={(event) => {
             onClick?.(event);

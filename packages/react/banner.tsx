@@ -4,7 +4,6 @@ import { forwardRef, useState, type HTMLAttributes, type ReactNode } from "react
 import { isWorse } from "../core/status.js";
 import { action, reloadPage } from "./action.js";
 import type { Sources } from "./options.js";
-
 import type { Store } from "./store.js";
 import { useStore } from "./use-freshness.js";
 import { changedSince, viewOf, type Freshness, type Judged, type View } from "./view.js";

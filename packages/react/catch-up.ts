@@ -1,38 +1,45 @@
 import type { Query, QueryClient } from "@tanstack/react-query";
-import { isNewer, type Reading } from "./reading.js";
+import { earlierBy, isNewer } from "./reading.js";
 import type { Store } from "./store.js";
 
-const tagsOf = (query: Query) => [query.meta?.freshnessSources].flat();
+const isTagged = (query: Query, id: string) => [query.meta?.freshnessSources].flat().includes(id);
 
-/** Gives the function that brings the page's data up to date after each answer. */
+/** Gives the function that brings the page's data up to date with the latest readings. */
 export function createCatchUp(store: Store, client: QueryClient): () => Promise<void> {
   let isRunning = false;
 
   return async () => {
     const { onPage, latest, options } = store;
-    const advanced = new Map<unknown, Reading>();
+    const advanced: string[] = [];
+    const shown = client.getQueryCache().findAll({ type: "active" });
+    const tagged = (id: string) => shown.filter((query) => isTagged(query, id));
     for (const [id, reading] of latest!) {
-      const known = onPage.get(id);
-      if (known && isNewer(reading, known)) advanced.set(id, reading);
+      let known = onPage.get(id) ?? reading;
+      // A query from the app's cache cannot hold records that are newer than its fetch.
+      for (const { state } of tagged(id)) {
+        const gapMs = known.asOfMs! - (state.dataUpdatedAt + store.now() - Date.now());
+        if (state.dataUpdatedAt && gapMs > 0) known = earlierBy(known, gapMs);
+      }
+      if (isNewer(reading, known)) advanced.push(id);
       // The first real reading is the baseline. Later ones of the same data can bring a new SLA.
-      if (!known?.asOfMs || known.asOfMs === reading.asOfMs) onPage.set(id, reading);
+      onPage.set(id, !known.asOfMs || known.asOfMs === reading.asOfMs ? reading : known);
     }
     // A refetch that outlasts a poll would otherwise be restarted for ever.
-    if (!advanced.size || isRunning) return;
+    if (!advanced.length || isRunning) return;
 
     isRunning = true;
-    const predicate = (query: Query) => tagsOf(query).some((id) => advanced.has(id));
     try {
       await Promise.all([
-        client.invalidateQueries({ predicate }),
-        options.onNewData?.([...advanced.keys()] as string[]),
+        client.invalidateQueries({
+          predicate: (query) => advanced.some((id) => isTagged(query, id)),
+        }),
+        options.onNewData?.(advanced),
       ]);
       // The promise also resolves for a refetch that failed or is paused offline; the state tells.
-      const refetched = client.getQueryCache().findAll({ predicate, type: "active" });
-      for (const [id, reading] of advanced) {
-        const own = refetched.filter((query) => tagsOf(query).includes(id));
+      for (const id of advanced) {
+        const own = tagged(id);
         if ((options.onNewData || own.length) && !own.some((query) => query.state.isInvalidated)) {
-          onPage.set(id as string, reading);
+          onPage.set(id, latest!.get(id)!);
         }
       }
       store.tick();

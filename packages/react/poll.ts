@@ -2,7 +2,6 @@ import { QueryObserver, type QueryClient } from "@tanstack/react-query";
 import { createCatchUp } from "./catch-up.js";
 import { stopwatchMs } from "./clock.js";
 import { isSnapshot } from "./is-snapshot.js";
-
 import { takeAnswer, type Store } from "./store.js";
 
 const TIMEOUT_MS = 10_000;
@@ -71,7 +70,6 @@ export function startPolling(store: Store, client: QueryClient, intervalMs: numb
     initialData: undefined,
     persister: undefined,
     networkMode: "always",
-
     refetchOnWindowFocus: true,
     refetchOnReconnect: true,
     refetchIntervalInBackground: false,

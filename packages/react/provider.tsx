@@ -41,17 +41,13 @@ export function FreshnessProvider(props: FreshnessProviderProps): ReactElement {
   // oxlint-disable-next-line react/exhaustive-deps
   const store = useMemo(() => createStore(props, scope, snapshot), [scopeKey]);
 
-  /* oxlint-disable react/immutability, react/exhaustive-deps -- the store lives outside React */
   useEffect(() => {
     if (store.options === props) return;
     if (snapshot && snapshot !== store.options.snapshot) takePageSnapshot(store, snapshot);
+    // oxlint-disable-next-line react/immutability -- the store lives outside React
     store.options = props;
     store.tick();
-  }, [store, snapshot, props.locale, props.messages, props.timeZone]);
-  useEffect(() => {
-    store.options = props;
   });
-  /* oxlint-enable react/immutability, react/exhaustive-deps */
   useEffect(() => startAnnouncing(store), [store]);
 
   const appClient = useContext(QueryClientContext);

@@ -5,7 +5,7 @@ import { evidenceOf, type Evidence } from "../core/status.js";
 export type Reading = Evidence & { source: SourceFreshness };
 
 export function readingOf(source: SourceFreshness): Reading {
-  return Object.assign(evidenceOf(source), { source });
+  return { source, ...evidenceOf(source) };
 }
 
 /** A source of which nothing is known. */
@@ -29,4 +29,14 @@ export function blankSource(id: string, reason: Reason): SourceFreshness {
 
 export function isNewer(reading: Reading, than: Reading): boolean {
   return (reading.asOfMs ?? 0) > (than.asOfMs ?? 0);
+}
+
+/** Null for what is no time. */
+export const toJson = (at: string | number): string | null => new Date(at).toJSON();
+
+/** The same source with its newest record and its deadlines moved back. */
+export function earlierBy({ source }: Reading, durationMs: number): Reading {
+  const move = (iso: string | null) => toJson(Date.parse(iso!) - durationMs);
+  const { asOf, warnAt, staleAt } = source;
+  return readingOf({ ...source, asOf: move(asOf), warnAt: move(warnAt), staleAt: move(staleAt) });
 }

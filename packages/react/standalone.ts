@@ -1,13 +1,10 @@
 import { parsePlainSla, type PlainSla } from "../core/limits.js";
-import { blankSource, readingOf, type Reading } from "./reading.js";
+import { blankSource, readingOf, toJson, type Reading } from "./reading.js";
 
 export type Timestamp = Date | string | number | null | undefined;
 
 /** A day, then perhaps a time and a zone. */
 const ISO = /^(.{10})([T ][\d:.]+)? ?(?:Z|UTC|([+-][\d:]+))?$/;
-
-/** Null for what is no time. */
-const toJson = (at: string | number) => new Date(at).toJSON() as string | null;
 
 /** The reading behind a badge that was given its own `asOf`. */
 export function standaloneReading(asOf: Timestamp, sla: PlainSla): Reading {

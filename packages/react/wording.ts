@@ -1,10 +1,8 @@
-import { formatAge, unitsAgo } from "../core/age.js";
+import { ageInWords, unitsAgo } from "../core/age.js";
 import { cached } from "../core/cached.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
-
 import { MAX_DRIFT_MS } from "../core/status.js";
 import { ENGLISH, type Messages } from "./messages.js";
-
 import type { Store } from "./store.js";
 import type { Judged } from "./view.js";
 
@@ -27,7 +25,7 @@ function formatDate(store: Store, at: string | number, style?: Intl.DateTimeForm
 /** "4 minutes ago", or a day where the value is only a date. */
 export function ageText(store: Store, { ageMs, source: { asOfDay } }: Judged): string | null {
   if (ageMs < -MAX_DRIFT_MS) return null;
-  if (!asOfDay) return formatAge(ageMs, localeOf(store));
+  if (!asOfDay) return ageInWords(ageMs, localeOf(store));
   // `asOf` is midnight in the source's zone, so whole days since then are the same everywhere.
   const days = Math.trunc(ageMs / DAY_MS);
   if (days < 2) return unitsAgo(days, "day", localeOf(store), "auto");

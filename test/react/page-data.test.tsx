@@ -153,3 +153,30 @@ test("a source's first rows count as new data", async () => {
   expect(onNewData.mock.calls).toEqual([[["orders"]]]);
   expect(status()).toBe("fresh");
 });
+
+test.each([true, false])(
+  "a cached query from before the newest record is old data (snapshot given: %s)",
+  async (hasSnapshot) => {
+    const server = fakeServer({ orders: MINUTE, stock: 90 * MINUTE });
+    const client = new QueryClient({ defaultOptions: { queries: { staleTime: Infinity } } });
+    client.setQueryData(["orders"], "old", { updatedAt: NOW - 9 * HOUR });
+    client.setQueryData(["stock"], "current", { updatedAt: NOW - HOUR });
+    const [orders, stock] = [vi.fn(async () => "new"), vi.fn()];
+    orders.mockRejectedValueOnce(new Error("down"));
+    await show(
+      <QueryClientProvider client={client}>
+        <Page snapshot={hasSnapshot ? server.snapshot() : undefined} fetcher={server.fetcher}>
+          <Chart source="orders" queryFn={orders} />
+          <Chart source="stock" queryFn={stock} />
+        </Page>
+      </QueryClientProvider>,
+    );
+    expect([status(), badge().textContent]).toEqual([
+      "stale",
+      "Updated 9 hours ago · Newer data available",
+    ]);
+    await pass(4 * POLL);
+    expect([status(), client.getQueryData(["orders"])]).toEqual(["fresh", "new"]);
+    expect([orders.mock.calls.length, stock.mock.calls.length]).toEqual([2, 0]);
+  },
+);
