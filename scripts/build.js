@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { buildPage } from "./build-page.js";
 
 rmSync("dist", { recursive: true, force: true });
@@ -10,3 +10,7 @@ copyFileSync("packages/react/styles.css", "dist/react/styles.css");
 writeFileSync("dist/react/styles.d.ts", "export {};\n");
 await buildPage();
 chmodSync("dist/cli/bin.js", 0o755);
+// Nothing can import the command line, so its declarations would only add to the install.
+for (const name of readdirSync("dist/cli", { recursive: true, encoding: "utf8" })) {
+  if (name.endsWith(".d.ts")) rmSync(`dist/cli/${name}`);
+}
