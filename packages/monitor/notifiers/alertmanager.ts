@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { MINUTE_MS } from "../../core/duration.js";
 import { toIso } from "../../core/snapshot.js";
 import { fix } from "../../server/options.js";
-import { chunk } from "../../server/probe/batches.js";
+import { chunk } from "../../server/chunk.js";
 import type { Alert, AlertIncident, BuiltInNotifier, DeliveryContext, Severity } from "../alert.js";
 import { idOf, parseEndpoint, post, type EndpointOptions } from "./endpoint.js";
 

@@ -1,3 +1,4 @@
+import { chunk } from "../chunk.js";
 import type { Database, Row } from "../database.js";
 import { attempt, failureOf, firstLane, persist, type Budget } from "./gate.js";
 
@@ -17,12 +18,6 @@ const SPLIT = 8;
 
 /** The quickest statement seen on each database: the round trip, which is no table's fault. */
 const roundTripsMs = new WeakMap<Database, number>();
-
-export function chunk<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
-}
 
 function deliver(probes: readonly Probe[], rows: readonly Row[]): void {
   const byKey = new Map<string, Row[]>();
@@ -64,7 +59,8 @@ async function sendAlone(database: Database, budget: Budget, probe: Probe): Prom
 
 async function send(database: Database, budget: Budget, probes: readonly Probe[]): Promise<void> {
   if (probes.length === 1) return sendAlone(database, budget, probes[0]!);
-  const sql = probes.map((probe) => probe.sql).join(" UNION ALL ");
+  const selects = probes.map((probe) => probe.sql);
+  const sql = database.join?.(selects) ?? selects.join(" UNION ALL ");
   let rows: readonly Row[];
   let startedMs = 0;
   try {
@@ -86,9 +82,12 @@ async function send(database: Database, budget: Budget, probes: readonly Probe[]
     await Promise.all(parts.map((part) => send(database, budget, part)));
     return;
   }
-  // Batches grow back for as long as they have time to spare.
-  if (performance.now() - startedMs < budget.quickMs / 2) {
-    for (const { habit } of probes) habit.costMs *= 0.9;
+  // Batches grow back while they have time to spare. One of several statements can overrun.
+  const elapsedMs = performance.now() - startedMs;
+  for (const { habit } of probes) {
+    if (elapsedMs < budget.quickMs / 2) habit.costMs *= 0.9;
+    else if (elapsedMs > 2 * budget.quickMs)
+      habit.costMs = elapsedMs / Math.max(probes.length, 4 * SPLIT);
   }
   deliver(probes, rows);
 }

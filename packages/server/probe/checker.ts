@@ -1,9 +1,10 @@
+import { chunk } from "../chunk.js";
 import type { Database, Row } from "../database.js";
 import { problemOf } from "../problems.js";
 import { failed, findingOf, type Finding } from "../reading.js";
 import type { LogOrigin, Read, Source, TableOrigin } from "../source.js";
 import { createDeadline } from "../timers.js";
-import { chunk, sendProbes, type Probe } from "./batches.js";
+import { sendProbes, type Probe } from "./batches.js";
 import { failureOf, queriesWithin, type Budget } from "./gate.js";
 import { logProbe, tableProbe } from "./sql.js";
 import { rankTimeColumns } from "./time-column.js";

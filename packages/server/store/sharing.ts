@@ -1,7 +1,7 @@
 import { HOUR_MS, MINUTE_MS } from "../../core/duration.js";
 import type { Config } from "../config.js";
 import { describeError, type Report } from "../errors.js";
-import { chunk } from "../probe/batches.js";
+import { chunk } from "../chunk.js";
 import { failureOf } from "../probe/gate.js";
 import { isFailure } from "../problems.js";
 import type { Slot } from "../slot.js";
