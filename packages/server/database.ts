@@ -74,13 +74,11 @@ export interface Database {
   /** SQL that turns a value of any type into such text, where `query` cannot do it afterwards. */
   asText?(sql: string): string;
   /**
-   * How probes are sent. `batched`: many in one round trip (needs `asText`). `single`: one each.
+   * How probes are sent. `batched`: many in one `UNION ALL` (needs `asText`). `single`: one each.
    * Both get a short first try, so that slow tables cannot take every connection. `slow`, the
    * default: one each with the whole timeout, for engines on which no query is quick.
    */
   probing?: "batched" | "single" | "slow";
-  /** Joins a batch's SELECTs into one text for `query`. Default: with `UNION ALL`. */
-  join?(selects: readonly string[]): string;
   /** The most statements at once. Default 4. */
   concurrency?: number;
   /** Needed by `column: "auto"`, `discoverSources`, `init` and `doctor`. */

@@ -7,7 +7,7 @@ import { doubleQuote, singleQuote } from "../quoting.js";
 /** What differs between drivers: how one message is sent, and how many may be under way. */
 export interface Driver {
   concurrency: number;
-  /** Statements in one message are one transaction. Gives the rows of them all, as text. */
+  /** Statements in one message are one transaction. Gives the rows of the last, as text. */
   send(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
 }
 

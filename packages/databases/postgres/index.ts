@@ -1,5 +1,4 @@
 import type { Database } from "../../server/database.js";
-import { chunk } from "../../server/chunk.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { doubleQuote } from "../quoting.js";
 import { catalog, classify, literal, log, type Driver } from "./dialect.js";
@@ -25,12 +24,6 @@ export function postgres(client: PostgresClient): Database {
       classify,
       asText: (sql) => `CAST(${sql} AS text)`,
       probing: "batched",
-      // Planning a UNION costs more for each branch, the more it has: 50 tables take a third less
-      // time as several short statements in one message.
-      join: (selects) =>
-        chunk(selects, 8)
-          .map((part) => part.join(" UNION ALL "))
-          .join(";"),
       concurrency: driver.concurrency,
       catalog,
       log,

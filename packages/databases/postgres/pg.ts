@@ -57,7 +57,7 @@ async function send(client: PgClient, sql: string, limits: StatementLimits): Pro
     query_timeout: (client as ClientState).connectionParameters?.query_timeout && NEVER_MS,
   };
   const results = (await client.query(config)) as { rows: Row[] }[];
-  return results.flatMap(({ rows }) => rows);
+  return results.at(-1)?.rows ?? [];
 }
 
 export function pgPoolDriver(pool: PgPool): Driver {

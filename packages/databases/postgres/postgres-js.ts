@@ -33,7 +33,7 @@ async function reserve(sql: PostgresJs): Promise<Lease<Send>> {
       // Raw rows pass by the app's parsers and transforms.
       query = reserved.unsafe(text).raw();
       const answer = (await query) as RawResult | RawResult[];
-      const rows = ("command" in answer ? answer : answer.flat()) as RawResult;
+      const rows = ("command" in answer ? answer : answer.at(-1)) as RawResult;
       const decoder = new TextDecoder();
       return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
     },

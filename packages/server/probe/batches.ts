@@ -59,8 +59,7 @@ async function sendAlone(database: Database, budget: Budget, probe: Probe): Prom
 
 async function send(database: Database, budget: Budget, probes: readonly Probe[]): Promise<void> {
   if (probes.length === 1) return sendAlone(database, budget, probes[0]!);
-  const selects = probes.map((probe) => probe.sql);
-  const sql = database.join?.(selects) ?? selects.join(" UNION ALL ");
+  const sql = probes.map((probe) => probe.sql).join(" UNION ALL ");
   let rows: readonly Row[];
   let startedMs = 0;
   try {
@@ -82,12 +81,9 @@ async function send(database: Database, budget: Budget, probes: readonly Probe[]
     await Promise.all(parts.map((part) => send(database, budget, part)));
     return;
   }
-  // Batches grow back while they have time to spare. One of several statements can overrun.
-  const elapsedMs = performance.now() - startedMs;
-  for (const { habit } of probes) {
-    if (elapsedMs < budget.quickMs / 2) habit.costMs *= 0.9;
-    else if (elapsedMs > 2 * budget.quickMs)
-      habit.costMs = elapsedMs / Math.max(probes.length, 4 * SPLIT);
+  // Batches grow back for as long as they have time to spare.
+  if (performance.now() - startedMs < budget.quickMs / 2) {
+    for (const { habit } of probes) habit.costMs *= 0.9;
   }
   deliver(probes, rows);
 }
