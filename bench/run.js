@@ -2,7 +2,7 @@ import { cpus } from "node:os";
 import { startDatabase } from "./database.js";
 import { printTable } from "./results.js";
 
-const SUITES = ["load", "http", "scale", "imports", "render", "browser", "extras", "soak"];
+const SUITES = ["load", "http", "scale", "imports", "render", "mount", "idle", "extras", "soak"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !SUITES.includes(name));

@@ -10,11 +10,12 @@ window.fetchSnapshot = async (endpoint) => {
   window.snapshot = await (await fetch(`${endpoint}?dashboard=all`)).json();
 };
 
-/** Resolves once the badges are painted and their effects have run. */
-window.mount = async (name, endpoint) => {
-  const root = createRoot(document.body.appendChild(document.createElement("main")));
+/** Resolves once the badges are painted, unless hidden, and their effects have run. */
+window.mount = async (name, { endpoint, hidden = false }) => {
+  const main = document.body.appendChild(Object.assign(document.createElement("main"), { hidden }));
+  const root = createRoot(main);
   flushSync(() => root.render(contenders[name](window.snapshot, endpoint)));
   await frame();
   await frame();
-  return document.querySelector("main").childElementCount;
+  return main.childElementCount;
 };

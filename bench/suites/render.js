@@ -5,10 +5,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { mixedAges } from "../browser/ages.js";
 import { bundle } from "../browser/bundle.js";
+import { BASELINE } from "../browser/tabs.js";
 import { takeTurns, timed } from "../measure.js";
 import { faster } from "../results.js";
-
-const BASELINE = "`useQuery` and `setInterval`";
 
 export async function run() {
   const folder = mkdtempSync(join(tmpdir(), "freshness-bench-"));

@@ -2,7 +2,7 @@
 
 import { forwardRef, useState, type ButtonHTMLAttributes, type ReactNode } from "react";
 import type { PlainSla } from "../core/limits.js";
-import { Details } from "./details.js";
+import { details } from "./details.js";
 import type { Sources } from "./options.js";
 import { standaloneReading, type Timestamp } from "./standalone.js";
 import type { Store } from "./store.js";
@@ -46,7 +46,7 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
     const store = useStore((live) => {
       const view = viewIn(live);
       // A plain, closed badge renders only when its words change.
-      return children || anchor ? live.views : view.state + describe(live, view);
+      return children || anchor ? live.views : (view.text ??= view.state + describe(live, view));
     }, standsAlone);
     const view = viewIn(store);
     // A lone badge's HTML was drawn at another moment. React leaves what differs at hydration as it
@@ -73,7 +73,7 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
         >
           {children && !mayDiffer ? children(view) : describe(store, view, compact)}
         </button>
-        {anchor && <Details store={store} view={view} anchor={anchor} setAnchor={setAnchor} />}
+        {anchor && details(store, view, anchor, setAnchor)}
       </>
     );
   },

@@ -97,7 +97,7 @@ export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function
               {list(late.slice(0, LISTED))}
               {late.length > LISTED && (
                 <details>
-                  <summary>{say(store, "more", String(late.length - LISTED))}</summary>
+                  <summary>{say(store, "more", `${late.length - LISTED}`)}</summary>
                   {list(late.slice(LISTED))}
                 </details>
               )}

@@ -4,24 +4,21 @@ import type { Store } from "./store.js";
 import { createView, describe, type View } from "./view.js";
 import { exactTime, say } from "./wording.js";
 
-interface DetailsProps {
-  store: Store;
-  view: View;
-  anchor: HTMLButtonElement;
-  setAnchor: (anchor: null) => void;
-}
-
 /**
  * A native popover, so no card can clip it and the browser handles Escape and outside clicks.
  * It is made of spans because a badge may sit in a paragraph; the breaks serve unstyled pages.
  */
-export function Details({ store, view, anchor, setAnchor }: DetailsProps): ReactElement {
+export function details(
+  store: Store,
+  view: View,
+  anchor: HTMLButtonElement,
+  setAnchor: (anchor: null) => void,
+): ReactElement {
   // Not in JSX, where React 18 and 19 spell these attributes differently.
   function show(popover: HTMLElement | null) {
     if (!popover || popover.popover) return;
     popover.popover = "auto";
     popover.ontoggle = (event) => event.newState === "closed" && setAnchor(null);
-    // oxlint-disable-next-line react/immutability -- a DOM node
     anchor.popoverTargetElement = popover;
     // jsdom has no popovers.
     popover.showPopover?.({ source: anchor });

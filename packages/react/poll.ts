@@ -11,7 +11,7 @@ const MAX_IDS_LENGTH = 2000;
 async function request({ options, scope }: Store, signal: AbortSignal): Promise<unknown> {
   const { endpoint, headers, credentials, fetcher } = options;
   if (fetcher) return fetcher({ ...scope, signal });
-  const query = String(new URLSearchParams(scope as Record<string, string>));
+  const query = new URLSearchParams(scope as Record<string, string>).toString();
   const url = endpoint! + (endpoint!.includes("?") ? "&" : "?") + query;
   const response = await fetch(query && query.length < MAX_IDS_LENGTH ? url : endpoint!, {
     headers: typeof headers === "function" ? await headers() : headers,

@@ -41,6 +41,8 @@ export interface Judged extends Verdict {
 export interface View extends Freshness {
   /** Worst first, with sources that have no SLA last. */
   ranked: Judged[];
+  /** A plain badge's state and words, kept because React asks several times for each render. */
+  text?: string;
 }
 
 /** Judges the latest reading, or the page's own once that is overdue. */
@@ -70,14 +72,14 @@ export function createView(store: Store, judged: Judged[], isLoading = false): V
   const sources = judged.map(({ source, status }) => ({ ...source, status }));
   const ranked = judged.sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b));
   const first = ranked[0];
-  const worst = first?.hasSla ? first : null;
+  const worst = first?.hasSla ? first : undefined;
   const status = worst?.status ?? "unknown";
   return {
     status,
     state: isLoading ? "loading" : !worst && first?.status === "fresh" ? "reference" : status,
     asOf: first?.source.asOf ?? null,
     ageText: first ? ageText(store, first) : null,
-    worst: worst && worst.id,
+    worst: worst?.id ?? null,
     sources,
     ranked,
     isLoading,
@@ -106,7 +108,9 @@ export function viewOf(store: Store, sources: Sources | undefined = store.scope.
         isDown ? readingOf({ ...reading.source, problem: UNREACHABLE }) : reading,
       );
     });
-    views.set(key, (view = createView(store, judged, isLoading)));
+    view = createView(store, judged, isLoading);
+    // The server draws each badge once; keeping thousands of views would only burden its collector.
+    if (store.server || ids[1]) views.set(key, view);
   }
   return view;
 }
@@ -117,8 +121,8 @@ export function describe(
   { state, ageText: age, isBehind }: View,
   compact?: boolean,
 ): string {
-  const hasAge = state !== "loading" && state !== "unknown";
-  const text = !hasAge ? say(store, state) : compact ? age! : say(store, "updated", age!);
+  const hasNoAge = state === "loading" || state === "unknown";
+  const text = hasNoAge ? say(store, state) : compact ? age! : say(store, "updated", age!);
   if (isBehind) return say(store, "behind", text);
   return state === "warning" || state === "stale" ? say(store, state, text) : text;
 }

@@ -11,8 +11,8 @@ const localeOf = (store: Store) => store.options.locale ?? "en-GB";
 /** A message with its placeholder filled. For a problem, `value` is the server's own sentence. */
 export function say(store: Store, key: keyof Messages, value = ""): string {
   const message = store.options.messages?.[key] ?? (ENGLISH as Messages)[key] ?? "{text}";
-  // A function as the replacement, so that "$&" in a name stays text.
-  return typeof message === "string" ? message.replace(/{\w+}/, () => value) : message(value);
+  // Not `replace`, which gives "$&" in a name a meaning.
+  return typeof message === "function" ? message(value) : message.split(/{\w+}/).join(value);
 }
 
 function formatDate(store: Store, at: string | number, style?: Intl.DateTimeFormatOptions) {

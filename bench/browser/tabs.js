@@ -1,0 +1,57 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { createHandler, toNodeListener } from "../../dist/server/index.js";
+import { support } from "../support.js";
+import { bundle } from "./bundle.js";
+
+export const ENDPOINT = "/api/freshness";
+export const BASELINE = "`useQuery` and `setInterval`";
+export const LABELS = ["react-timeago", "timeago-react", "relative-time-element"];
+
+/** A page in a process of its own, with its snapshot fetched and nothing mounted yet. */
+async function openPage(browser, { script, styles }, freshness) {
+  const api = toNodeListener(createHandler(freshness));
+  const tab = { requests: 0 };
+  const server = createServer((request, response) => {
+    if (request.url.startsWith(ENDPOINT)) {
+      tab.requests++;
+      api(request, response);
+    } else if (request.url === "/page.js") {
+      response.writeHead(200, { "content-type": "text/javascript" }).end(script);
+    } else {
+      response.end(
+        `<!doctype html><meta charset="utf-8"><style>${styles}</style><script type="module" src="/page.js"></script>`,
+      );
+    }
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+
+  const page = await browser.newPage();
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  await page.evaluate((endpoint) => window.fetchSnapshot(endpoint), ENDPOINT);
+  return Object.assign(tab, {
+    mount: (name, options) => page.evaluate((args) => window.mount(...args), [name, options]),
+    /** All that the main thread has done: script, style, layout and paint. */
+    async cpuMs() {
+      const { metrics } = await devtools.send("Performance.getMetrics");
+      return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+    },
+    async close() {
+      await page.close();
+      server.close().closeAllConnections();
+    },
+  });
+}
+
+/** Runs work that opens tabs, each on an instance of its own choosing, in one Chromium. */
+export async function withTabs(work) {
+  const built = await bundle("page.jsx");
+  const browser = await (await support("chromium")).launchChromium();
+  try {
+    return await work((freshness) => openPage(browser, built, freshness));
+  } finally {
+    await browser.close();
+  }
+}
