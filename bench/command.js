@@ -1,0 +1,43 @@
+import { execFile, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { stringify } from "yaml";
+import { timeOnce } from "./measure.js";
+import { support } from "./support.js";
+
+const pathOf = (path) => fileURLToPath(new URL(path, import.meta.url));
+const BIN = pathOf("../dist/cli/bin.js");
+
+/** A folder with a freshness.yml. It lies in the checkout, where the command finds its drivers. */
+export function projectWith(config) {
+  mkdirSync(pathOf("../.cache"), { recursive: true });
+  const folder = mkdtempSync(pathOf("../.cache/bench-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  writeFileSync(join(folder, "freshness.yml"), stringify(config));
+  return folder;
+}
+
+/** A whole run of the command, start-up included. Rejects unless it exits with 0. */
+export async function runCommand(cwd, ...args) {
+  const nodeArgs = ["--import", pathOf("children/report-memory.js"), BIN, ...args];
+  let stderr;
+  const ms = await timeOnce(async () => {
+    ({ stderr } = await promisify(execFile)(process.execPath, nodeArgs, { cwd, maxBuffer: 1e8 }));
+  });
+  return { ms, mb: /resident (\d+)/.exec(stderr)[1] / 1024 };
+}
+
+export async function startServe(cwd) {
+  const port = await (await support("free-port")).freePort();
+  const child = spawn(process.execPath, [BIN, "serve", "--port", port], { cwd, stdio: "ignore" });
+  process.on("exit", () => child.kill());
+  const url = `http://127.0.0.1:${port}`;
+  while (!(await fetch(`${url}/healthz`).catch(() => undefined))) {
+    if (child.exitCode !== null) throw new Error(`serve exited with ${child.exitCode}`);
+    await sleep(50);
+  }
+  return { child, url };
+}
