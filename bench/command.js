@@ -1,4 +1,4 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -29,6 +29,9 @@ export async function runCommand(cwd, ...args) {
   });
   return { ms, mb: /resident (\d+)/.exec(stderr)[1] / 1024 };
 }
+
+export const residentMb = (pid) =>
+  execFileSync("ps", ["-o", "rss=", "-p", pid], { encoding: "utf8" }) / 1024;
 
 export async function startServe(cwd) {
   const port = await (await support("free-port")).freePort();

@@ -30,7 +30,7 @@ export const timed = (work) => () => timeOnce(work);
 export async function startChild(name, ...args) {
   const child = fork(new URL(`children/${name}.js`, import.meta.url), args, {
     stdio: ["ignore", "ignore", "inherit", "ipc"],
-    execArgv: ["--no-warnings"],
+    execArgv: ["--no-warnings", "--expose-gc"],
   });
   const died = once(child, "exit").then(([code]) => [new Error(`${name} exited with ${code}`)]);
   const [message] = await Promise.race([once(child, "message"), died]);

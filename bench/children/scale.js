@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
+import { setFlagsFromString } from "node:v8";
 import pg from "pg";
 import { postgres } from "../../dist/databases/postgres/index.js";
 import { createFreshness } from "../../dist/server/index.js";
 import { sourcesFor } from "../database.js";
 import { takeTurns, timed } from "../measure.js";
 
-const [work, url, count] = process.argv.slice(2);
+const [work, url, count, flag] = process.argv.slice(2);
+if (flag) setFlagsFromString(flag);
 const tables = Array.from({ length: Number(count) }, (_, at) => `many_${at}`);
 const database = postgres(new pg.Pool({ connectionString: url }));
 let aheadMs = 0;
@@ -18,7 +20,8 @@ const freshness = createFreshness({
 await freshness.setup();
 
 const works = {
-  load: async () => async () => assert.equal((await freshness.load({}, { wait: "30s" })).status, "fresh"),
+  load: async () => async () =>
+    assert.equal((await freshness.load({}, { wait: "30s" })).status, "fresh"),
   async scrape() {
     const { registerMetrics } = await import("../../dist/monitor/prometheus.js");
     const { register } = await import("prom-client");
@@ -34,4 +37,9 @@ const works = {
 const round = await works[work]();
 // Every round finds every reading expired.
 const { ms } = await takeTurns({ ms: timed(() => ((aheadMs += 60_000), round())) });
-process.send({ ms, mb: process.resourceUsage().maxRSS / 1024 });
+globalThis.gc();
+process.send({
+  ms,
+  mb: process.resourceUsage().maxRSS / 1024,
+  liveMb: process.memoryUsage().heapUsed / 2 ** 20,
+});

@@ -8,7 +8,9 @@ import { atSizes, numbered } from "./sizes.js";
 function manifestText(models) {
   const sources = models / 10;
   const parentsOf = (at) =>
-    at < sources ? [`source.p.raw.s${at}`] : [2, 3, 5].map((step) => `model.p.m${Math.floor(((at - 1) * (step - 1)) / step)}`);
+    at < sources
+      ? [`source.p.raw.s${at}`]
+      : [2, 3, 5].map((step) => `model.p.m${Math.floor(((at - 1) * (step - 1)) / step)}`);
   return JSON.stringify({
     metadata: { dbt_schema_version: "https://schemas.getdbt.com/dbt/manifest/v12.json" },
     sources: numbered("source.p.raw.s", sources, (at) => ({
@@ -21,7 +23,11 @@ function manifestText(models) {
     nodes: numbered("model.p.m", models, (at) => ({
       name: `m${at}`,
       raw_code: "select a, b from c;\n".repeat(220),
-      columns: numbered("c", 60, (column) => ({ name: `c${column}`, description: "x".repeat(45), meta: {} })),
+      columns: numbered("c", 60, (column) => ({
+        name: `c${column}`,
+        description: "x".repeat(45),
+        meta: {},
+      })),
       depends_on: { nodes: parentsOf(at) },
     })),
     exposures: numbered("exposure.p.e", models / 50, (at) => ({

@@ -16,7 +16,11 @@ const engines = {
   async MariaDB() {
     const server = await (await support("mariadb")).startMariadb();
     const pool = createPool(server.url);
-    return { database: mysql(pool), run: (sql) => pool.query(sql), stop: () => pool.end().then(server.stop) };
+    return {
+      database: mysql(pool),
+      run: (sql) => pool.query(sql),
+      stop: () => pool.end().then(server.stop),
+    };
   },
   async SQLite() {
     const db = new Sqlite(":memory:");
@@ -25,14 +29,30 @@ const engines = {
   async DuckDB() {
     const instance = await DuckDBInstance.create();
     const connection = await instance.connect();
-    return { database: duckdb(instance), run: (sql) => connection.runAndReadAll(sql), hasIndexes: false };
+    return {
+      database: duckdb(instance),
+      run: (sql) => connection.runAndReadAll(sql),
+      hasIndexes: false,
+    };
   },
   async Trino() {
     const { startTrino, runOnTrino } = await support("trino");
     const server = await startTrino();
-    const client = Trino.create({ server: server.url, catalog: "memory", schema: "default", auth: new BasicAuth("bench") });
+    const client = Trino.create({
+      server: server.url,
+      catalog: "memory",
+      schema: "default",
+      auth: new BasicAuth("bench"),
+    });
     const run = (sql) => runOnTrino(client, sql);
-    return { database: trino(client), run, stop: server.stop, hasIndexes: false, sizes: [5, 50], turns: 2 };
+    return {
+      database: trino(client),
+      run,
+      stop: server.stop,
+      hasIndexes: false,
+      sizes: [5, 50],
+      turns: 2,
+    };
   },
 };
 
@@ -50,7 +70,9 @@ export async function* measure() {
       const some = tables.slice(0, size);
       const ours = () => {
         const freshness = createFreshness({ database, sources: sourcesFor(some, "2d") });
-        return timed(async () => assert.equal((await freshness.load({}, { wait: "30s" })).status, "fresh"))();
+        return timed(async () =>
+          assert.equal((await freshness.load({}, { wait: "30s" })).status, "fresh"),
+        )();
       };
       const bare = timed(async () => {
         for (const table of some) await run(`SELECT max(updated_at) FROM ${table}`);
@@ -59,6 +81,11 @@ export async function* measure() {
     }
     await stop?.();
     yield [`cold \`load\` on ${name}`, sizes, "tables", results.map(({ ours }) => ours)];
-    yield [`the same with the bare driver, table by table`, sizes, "tables", results.map(({ bare }) => bare)];
+    yield [
+      `the same with the bare driver, table by table`,
+      sizes,
+      "tables",
+      results.map(({ bare }) => bare),
+    ];
   }
 }

@@ -10,7 +10,9 @@ export async function* measure(server) {
   let serving;
   yield atSizes("the status page, until its table shows", [500, 5000], "sources", async (count) => {
     serving?.child.kill();
-    serving = await startServe(projectWith({ database: server.url, sources: sourcesFor(tables.slice(0, count), "1d") }));
+    serving = await startServe(
+      projectWith({ database: server.url, sources: sourcesFor(tables.slice(0, count), "1d") }),
+    );
     return async () => {
       const page = await browser.newPage();
       const ms = await timeOnce(async () => {

@@ -29,12 +29,18 @@ export async function* measure(server) {
     return [freshness, Object.keys(sources)];
   }
 
-  yield atSizes("`record` into the log with a store, one after another", [50, 500], "loads", async (count) => {
-    const [freshness, ids] = await instance("log", count);
-    return timed(async () => {
-      for (const id of ids) assert.equal((await freshness.record(id, { asOf: new Date() })).status, "fresh");
-    });
-  });
+  yield atSizes(
+    "`record` into the log with a store, one after another",
+    [50, 500],
+    "loads",
+    async (count) => {
+      const [freshness, ids] = await instance("log", count);
+      return timed(async () => {
+        for (const id of ids)
+          assert.equal((await freshness.record(id, { asOf: new Date() })).status, "fresh");
+      });
+    },
+  );
 
   yield atSizes("the history route, a new reading every minute", [9, 90], "days", async (days) => {
     const [freshness, ids] = await instance(`stream${days}_`, 1);
@@ -45,20 +51,37 @@ export async function* measure(server) {
     return timed(async () => assert.ok((await (await handler(new Request(url))).json()).isMerged));
   });
 
-  yield atSizes("`report` on 90 days of hourly loads", [50, 500], "sources", async (count) => {
-    const [freshness, ids] = await instance(`hourly${count}_`, count);
-    await writeHistory(server, ids, 90, 3_600_000);
-    return timed(async () => assert.ok((await buildReport(freshness, { days: 90 })).sources[0].cadence));
-  }, 3);
+  yield atSizes(
+    "`report` on 90 days of hourly loads",
+    [50, 500],
+    "sources",
+    async (count) => {
+      const [freshness, ids] = await instance(`hourly${count}_`, count);
+      await writeHistory(server, ids, 90, 3_600_000);
+      return timed(async () =>
+        assert.ok((await buildReport(freshness, { days: 90 })).sources[0].cadence),
+      );
+    },
+    3,
+  );
 
   let run = 0;
-  yield atSizes("a monitor pass in which every source turns stale", [500, 5000], "alerts", (count) => async () => {
-    const [freshness] = await instance(`late${run++}_`, count, { sla: "2h", read: () => Date.now() - DAY_MS });
-    let delivered = 0;
-    const monitor = createMonitor(freshness, { notify: async () => void delivered++ });
-    const ms = await timed(() => monitor.runOnce())();
-    assert.equal(delivered, count);
-    return ms;
-  }, 1);
+  yield atSizes(
+    "a monitor pass in which every source turns stale",
+    [500, 5000],
+    "alerts",
+    (count) => async () => {
+      const [freshness] = await instance(`late${run++}_`, count, {
+        sla: "2h",
+        read: () => Date.now() - DAY_MS,
+      });
+      let delivered = 0;
+      const monitor = createMonitor(freshness, { notify: async () => ++delivered });
+      const ms = await timed(() => monitor.runOnce())();
+      assert.equal(delivered, count);
+      return ms;
+    },
+    1,
+  );
   await pool.end();
 }

@@ -4,39 +4,32 @@ import pg from "pg";
 import { postgres } from "../../dist/databases/postgres/index.js";
 import { createFreshness } from "../../dist/server/index.js";
 import { createTable, createTables, sourcesFor } from "../database.js";
-import { takeTurns, timed, timeOnce } from "../measure.js";
+import { startChild, takeTurns, timed, timeOnce } from "../measure.js";
 import { atMost, faster, within } from "../results.js";
 
 const TURNS = { turnMs: 150 };
 
-function freshGuardOn({ port, password }) {
-  const connector = new PostgresConnector(
-    { host: "127.0.0.1", port, database: "postgres", username: "postgres", password, ssl: false },
-    // Its log line for every query is off, which favours it.
-    { requireSSL: false, enableDetailedLogging: false },
-  );
-  return async (tableName) => {
-    const rule = {
-      id: "rule",
-      sourceId: "db",
-      name: "rule",
-      ruleType: "freshness",
-      tableName,
-      toleranceMinutes: 120,
-    };
-    assert.equal((await checkFreshness(connector, rule)).status, "ok");
-  };
-}
+const each = (items, work) => () => Promise.all(items.map((item) => work(item)));
 
-export async function run(server) {
-  const pool = new pg.Pool({ connectionString: server.url });
-  let statements = 0;
-  pool.on("acquire", () => statements++);
-  const freshGuard = freshGuardOn(server);
+/** The three contenders, each with connections of its own driver to a port. */
+function contendersOn(port, password) {
+  const login = { host: "127.0.0.1", port, database: "postgres", password };
+  const pool = new pg.Pool({ ...login, user: "postgres" });
+  // Its log line for every query is off, which favours it.
+  const security = { requireSSL: false, enableDetailedLogging: false };
+  const connector = new PostgresConnector({ ...login, username: "postgres", ssl: false }, security);
+  const rule = {
+    id: "rule",
+    sourceId: "db",
+    name: "rule",
+    ruleType: "freshness",
+    toleranceMinutes: 120,
+  };
+  const freshGuard = async (tableName) =>
+    assert.equal((await checkFreshness(connector, { ...rule, tableName })).status, "ok");
   const bare = (table) => pool.query(`SELECT max(updated_at) FROM ${table}`);
   const create = (tables) =>
     createFreshness({ database: postgres(pool), sources: sourcesFor(tables) });
-  const each = (items, work) => () => Promise.all(items.map((item) => work(item)));
 
   /** A new instance for every sample, made before the clock starts. */
   const cold =
@@ -47,30 +40,48 @@ export async function run(server) {
         each(callers, async () => assert.equal((await freshness.load()).status, "fresh")),
       );
     };
-  const race = (tables, callers) => {
+  function race(tables, callers) {
     const calls = callers ? callers.map(() => tables[0]) : tables;
     return {
       ours: cold(tables, callers),
       guard: timed(each(calls, freshGuard)),
       pool: timed(each(calls, bare)),
     };
-  };
-  async function statementsOf(work) {
-    const before = statements;
-    await work();
-    return statements - before;
   }
+  async function statementsOf(work) {
+    let statements = 0;
+    const count = () => statements++;
+    pool.on("acquire", count);
+    await work();
+    pool.off("acquire", count);
+    return statements;
+  }
+  return {
+    pool,
+    create,
+    cold,
+    race,
+    statementsOf,
+    end: () => Promise.all([pool.end(), connector.close()]),
+  };
+}
 
+export async function run(server) {
   const million = await createTable(server, "million", 1e6);
   const tenMillion = await createTable(server, "ten_million", 1e7);
   const fifty = await createTables(server, "small", 50, 1000);
   await server.sql("CHECKPOINT");
   const crowd = Array.from({ length: 200 });
 
+  const { pool, create, cold, race, statementsOf, end } = contendersOn(
+    server.port,
+    server.password,
+  );
   const one = await takeTurns({ ...race([million]), larger: cold([tenMillion]) }, TURNS);
   const many = await takeTurns(race(fifty), TURNS);
-  // Counting a million rows 200 times would make FreshGuard look far worse than it is.
+  // On a small table: counting a million rows 200 times would say nothing new of FreshGuard.
   const crowded = await takeTurns(race([fifty[0]], crowd), TURNS);
+  const crowdStatements = await statementsOf(cold([fifty[0]], crowd));
 
   const warmed = create(fifty.slice(0, 10));
   await warmed.load();
@@ -82,8 +93,16 @@ export async function run(server) {
     { ours: timed(hundredLoads), floor: timed(() => pool.query("SELECT 1")) },
     TURNS,
   );
+  await end();
 
-  const rows = [
+  const distance = await startChild("distance", server.port);
+  const remote = contendersOn(distance.message, server.password);
+  const oneAway = await takeTurns(remote.race([million]), TURNS);
+  const manyAway = await takeTurns(remote.race(fifty), TURNS);
+  await remote.end();
+  distance.child.kill();
+
+  return [
     faster("cold `load`, 1M rows", one.ours, ["FreshGuard", one.guard], 30),
     within("cold `load`, 1M rows", one.ours, ["bare `SELECT max()`", one.pool], 2),
     within("cold `load`, 10M rows", one.larger, ["1M rows", one.ours], 1.05),
@@ -91,10 +110,11 @@ export async function run(server) {
     faster("cold `load`, 50 tables", many.ours, ["plain pool", many.pool], 2),
     faster("200 cold callers", crowded.ours, ["FreshGuard", crowded.guard], 50),
     faster("200 cold callers", crowded.ours, ["plain pool", crowded.pool], 10),
-    atMost("200 cold callers, statements", await statementsOf(cold([fifty[0]], crowd)), 1),
+    atMost("200 cold callers, round trips", crowdStatements, 1),
     within("warm `load`, 10 sources", warm.ours * 10, ["`SELECT 1`", warm.floor * 1000], 0.1, "µs"),
-    atMost("warm `load`, statements", warmStatements, 0),
+    atMost("warm `load`, round trips", warmStatements, 0),
+    within("1M rows, 1 ms away", oneAway.ours, ["bare `SELECT max()`", oneAway.pool]),
+    faster("50 tables, 1 ms away", manyAway.ours, ["FreshGuard", manyAway.guard]),
+    faster("50 tables, 1 ms away", manyAway.ours, ["plain pool", manyAway.pool]),
   ];
-  await pool.end();
-  return rows;
 }

@@ -1,6 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { projectWith, startServe } from "../command.js";
+import { projectWith, residentMb, startServe } from "../command.js";
 import { createTables, sourcesFor } from "../database.js";
 import { median } from "../measure.js";
 import { atMost, figure } from "../results.js";
@@ -9,8 +8,6 @@ const MINUTES = 10;
 const CLIENTS = 8;
 /** `cacheTtl` and `wait`: for so long after the last good check, its reading may be given as it is. */
 const GRACE_MS = 16_000;
-
-const residentMb = (pid) => execFileSync("ps", ["-o", "rss=", "-p", pid], { encoding: "utf8" }) / 1024;
 
 /** Load on `serve` while its database is killed for 40 seconds in every 2 minutes. */
 export async function run(server) {
@@ -73,7 +70,14 @@ export async function run(server) {
     { work: "of them unknown, in an outage", ours: figure(seen.unknown) },
     atMost("answers other than 200", seen.errors, 0),
     atMost("false `fresh`", seen.falseFresh, 0),
-    atMost(`of ${seen.outages} outages, not recovered from in 20 s`, seen.outages - seen.recoveries, 0),
-    { work: "resident in minutes 2 and 3, then 9 and 10", ours: `${figure(earlyMb, "MB")}, ${figure(lateMb, "MB")}` },
+    atMost(
+      `of ${seen.outages} outages, not recovered from in 20 s`,
+      seen.outages - seen.recoveries,
+      0,
+    ),
+    {
+      work: "resident in minutes 2 and 3, then 9 and 10",
+      ours: `${figure(earlyMb, "MB")}, ${figure(lateMb, "MB")}`,
+    },
   ];
 }

@@ -47,7 +47,8 @@ export function nextReading(
     return { ...((isFailure(problem) && previous) || NO_FACTS), problem, checkedAtMs: nowMs };
   }
   const instant = (value: unknown): number | null => {
-    const read = readTimestamp(value ?? null, timeZone, nowMs);
+    if (value == null) return null;
+    const read = readTimestamp(value, timeZone, nowMs);
     return "asOfMs" in read ? read.asOfMs : null;
   };
   const read = readTimestamp(finding.asOf, timeZone, nowMs);

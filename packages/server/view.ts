@@ -15,6 +15,15 @@ type Facts = Omit<Reading, "checkedAtMs">;
 
 const NEVER_READ: Facts = { ...NO_FACTS, problem: problemOf("no-record") };
 
+function instantsOf(asOfMs: number | null, { dueAtMs, warnAtMs, staleAtMs }: Deadlines) {
+  return {
+    asOf: toIso(asOfMs),
+    dueAt: toIso(dueAtMs),
+    warnAt: toIso(warnAtMs),
+    staleAt: toIso(staleAtMs),
+  };
+}
+
 /**
  * One source under one SLA. Deadlines are computed once for each `asOf`, and the public object once
  * for each reading and status. That object is frozen, since many snapshots share it.
@@ -22,6 +31,8 @@ const NEVER_READ: Facts = { ...NO_FACTS, problem: problemOf("no-record") };
 export class View {
   deadlines: Deadlines = NO_DEADLINES;
   #facts: Facts = NEVER_READ;
+  /** The instants that follow from `asOf`, as text. Most checks find the same one again. */
+  #instants = instantsOf(null, NO_DEADLINES);
   #evidence: Evidence;
   #judged: Judged | undefined;
 
@@ -35,6 +46,7 @@ export class View {
   show(facts: Facts): void {
     if (facts.asOfMs !== this.#facts.asOfMs) {
       this.deadlines = (facts.asOfMs !== null && this.sla?.deadlines(facts.asOfMs)) || NO_DEADLINES;
+      this.#instants = instantsOf(facts.asOfMs, this.deadlines);
     }
     this.#facts = facts;
     this.#evidence = this.#weigh();
@@ -63,7 +75,8 @@ export class View {
   }
 
   #present(status: Verdict["status"], problem: Problem | null): Judged {
-    const { names, deadlines, sla } = this;
+    const { names, sla } = this;
+    const { asOf, dueAt, warnAt, staleAt } = this.#instants;
     const { asOfMs, asOfDay, lastLoadedAtMs, measuredAtMs } = this.#facts;
     const { hasSla } = this.#evidence;
     const source: SourceFreshness = {
@@ -71,13 +84,13 @@ export class View {
       label: names.label,
       owner: names.owner,
       status,
-      asOf: toIso(asOfMs),
+      asOf,
       asOfDay,
       lastLoadedAt: toIso(lastLoadedAtMs),
       measuredAt: toIso(measuredAtMs),
-      dueAt: toIso(deadlines.dueAtMs),
-      warnAt: toIso(deadlines.warnAtMs),
-      staleAt: toIso(deadlines.staleAtMs),
+      dueAt,
+      warnAt,
+      staleAt,
       hasSla,
       problem,
     };
