@@ -23,9 +23,11 @@ function lengthOf({ sinceMs, endedAtMs }: TrackedIncident): number | null {
   return endedAtMs === null ? null : endedAtMs - sinceMs;
 }
 
+const wordsOf = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, " ");
+
 function headline({ seen, incident }: News): string {
   const { id, label } = seen.source;
-  const name = label === id ? id : `${label} (${id})`;
+  const name = wordsOf(label) === wordsOf(id) ? label : `${label} (${id})`;
   const lengthMs = lengthOf(incident);
   if (lengthMs !== null) {
     const state = seen.source.hasSla ? "is fresh again" : "is no longer watched";
@@ -58,7 +60,7 @@ export function describeIncident(news: News): AlertIncident {
     severity: incident.told!,
     previousSeverity: previous,
     dashboards: seen.status === "fresh" ? incident.dashboards : seen.dashboards,
-    text: `${headline(news)}. ${evidence(seen)}`,
+    text: `${headline(news)}. ${seen.isRemoved ? "It was removed from the sources." : evidence(seen)}`,
   };
 }
 

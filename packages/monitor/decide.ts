@@ -103,7 +103,9 @@ function decideForOwner(cases: readonly Case[], rules: Rules, nowMs: number): Al
     const found = isOutage(one.seen) ? null : newsOf(one, rules);
     if (!found) continue;
     const [kind, news] = found;
-    if (news.incident.outageToldAtMs === null) alerts.push(composeAlert(kind, [news], nowMs));
+    // A source that is no longer watched must not be counted among those that are fresh again.
+    const isAlone = news.incident.outageToldAtMs === null || !one.seen.source.hasSla;
+    if (isAlone) alerts.push(composeAlert(kind, [news], nowMs));
     else append(afterOutage, kind, news);
   }
   for (const [kind, news] of afterOutage) alerts.push(composeAlert(kind, news, nowMs));

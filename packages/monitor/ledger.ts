@@ -14,7 +14,12 @@ import type { Watch } from "./watch.js";
  */
 export interface Ledger {
   watches: ReadonlyMap<string, Watch>;
+  /** For each source, the last state of each incident that the store has not seen. */
+  unsaved: ReadonlyMap<string, Watch[]>;
   hasReadStore(): boolean;
+  revision(): number;
+  /** Takes what a stopped monitor knew. */
+  inherit(previous: Ledger): void;
   /** Decides on the latest watches, and gives the new alerts. `decide` may run more than once. */
   update(decide: () => Decision): Promise<Alert[]>;
 }
@@ -29,7 +34,6 @@ function covers({ incident: stored }: Watch, { incident: own }: Watch): boolean 
 
 export function createLedger(link: StoreLink, outbox: Outbox, hasStore: boolean): Ledger {
   const watches = new Map<string, Watch>();
-  /** For each source, the last state of each incident that the store has not seen. */
   const unsaved = new Map<string, Watch[]>();
   let revision = 0;
   let hasReadStore = false;
@@ -99,7 +103,14 @@ export function createLedger(link: StoreLink, outbox: Outbox, hasStore: boolean)
 
   return {
     watches,
+    unsaved,
     hasReadStore: () => hasReadStore,
+    inherit(previous) {
+      for (const [id, watch] of previous.watches) watches.set(id, watch);
+      for (const [id, states] of previous.unsaved) unsaved.set(id, states);
+      revision = previous.revision();
+    },
+    revision: () => revision,
     async update(decide) {
       let isAbandoned = false;
       const stored = await link.attempt(async (store) => {

@@ -10,6 +10,7 @@ import type { Alert, AlertIncident } from "./alert.js";
 import { describeIncident } from "./compose.js";
 import { createCourier } from "./courier.js";
 import { decide, type Rules } from "./decide.js";
+import { keepMemory } from "./handover.js";
 import { createLedger } from "./ledger.js";
 import { parseMonitorOptions, type MonitorOptions } from "./options.js";
 import { createOutbox } from "./outbox.js";
@@ -62,11 +63,11 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
   const runtime = runtimeOf(freshness);
   const { cache, sharing, report } = runtime;
   const { now } = runtime.config;
-  const config = parseMonitorOptions(options, runtime);
+  const subjects = subjectsOf(runtime);
+  const config = parseMonitorOptions(options, runtime, subjects);
   const { nextCheck, receivers } = config;
   if (sharing) sharing.checkEveryMs = intervalOf(nextCheck, now());
 
-  const subjects = subjectsOf(runtime);
   const link = createStoreLink(runtime);
   const hasStore = runtime.store !== undefined;
   const recipientsOf = (alert: Alert): string[] => receivers.ofAlert(alert).map(({ key }) => key);
@@ -128,7 +129,8 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
     link.retry();
     const checks = new Map<Subject, Check>();
     for (const subject of subjects.values()) {
-      if (!subject.slot.isCurrent(passMs)) checks.set(subject, cache.refresh(subject.slot));
+      const { slot, isRemoved } = subject;
+      if (!isRemoved && !slot.isCurrent(passMs)) checks.set(subject, cache.refresh(slot));
     }
     let interrupt!: () => void;
     const ended = new Promise<true>((resolve) => (interrupt = () => resolve(true)));
@@ -168,7 +170,7 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
     inBackground(pass());
   }
 
-  return {
+  const monitor: Monitor = {
     runOnce: () => inForeground(tracked(pass())),
 
     start() {
@@ -185,4 +187,6 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
       await inForeground(courier.settle(Promise.allSettled(running)));
     },
   };
+  keepMemory(monitor, { subjects, ledger, outbox });
+  return monitor;
 }

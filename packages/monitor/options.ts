@@ -17,6 +17,7 @@ import type { Notifier } from "./alert.js";
 import type { Rules } from "./decide.js";
 import { parseMute, type MuteRule } from "./mute.js";
 import { createReceivers, type Receivers } from "./receivers.js";
+import type { Subject } from "./subject.js";
 
 export interface MonitorOptions<SourceId extends string = string> {
   /** How often to check: a duration or a cron. Default: `"1m"`. */
@@ -84,13 +85,17 @@ function reportIdleOwners(names: readonly string[], { config, report }: Runtime)
   }
 }
 
-export function parseMonitorOptions(input: unknown, runtime: Runtime): MonitorConfig {
+export function parseMonitorOptions(
+  input: unknown,
+  runtime: Runtime,
+  subjects: ReadonlyMap<string, Subject>,
+): MonitorConfig {
   const options = parseOptions(optionsSchema, input);
   const config = {
     nextCheck: parseEvery(options.every, options.timeZone),
     confirmAfterMs: options.confirmAfter,
     isMuted: parseMute(options.mute, runtime),
-    receivers: createReceivers(runtime, options.notify, options.owners),
+    receivers: createReceivers(runtime, subjects, options.notify, options.owners),
   };
   reportIdleOwners(Object.keys(options.owners), runtime);
   return config;

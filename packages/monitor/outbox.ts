@@ -33,6 +33,10 @@ export interface Outbox {
   claim(letter: Letter, nowMs: number, leaseMs: number): Promise<boolean>;
   postpone(letter: Letter, dueMs: number): Promise<unknown>;
   finish(letter: Letter): Promise<unknown>;
+  /** What is in memory: the letters that wait, and finished ones that the store may still hold. */
+  held(): { letters: Letter[]; undeleted: string[] };
+  /** Takes what a stopped monitor held. */
+  inherit(previous: Outbox): void;
 }
 
 const ROWS_PER_STATEMENT = 200;
@@ -92,6 +96,14 @@ export function createOutbox(
 
   return {
     keep: (alerts) => alerts.flatMap(address).forEach(add),
+
+    held: () => ({ letters: [...letters.values()], undeleted: [...undeleted] }),
+
+    inherit(previous) {
+      const held = previous.held();
+      for (const id of held.undeleted) undeleted.add(id);
+      held.letters.forEach(add);
+    },
 
     async list() {
       await link.attempt(mirror);

@@ -1,6 +1,7 @@
 import type { Runtime } from "../server/runtime.js";
 import { digest, type Alert, type Notifier } from "./alert.js";
 import type { Letter } from "./outbox.js";
+import type { Subject } from "./subject.js";
 
 /** A notifier in one place of the options. */
 export interface Receiver {
@@ -29,7 +30,8 @@ function receiversAt(path: string, notifiers: readonly Notifier[]): Receiver[] {
 }
 
 export function createReceivers(
-  { config, report }: Runtime,
+  { report }: Runtime,
+  subjects: ReadonlyMap<string, Subject>,
   notify: readonly Notifier[],
   owners: Record<string, readonly Notifier[]>,
 ): Receivers {
@@ -42,8 +44,8 @@ export function createReceivers(
   const ofOwner = (owner: string | null): Receiver[] => byOwner.get(owner) ?? rest;
 
   function ofAlert({ incidents }: Alert): Receiver[] {
-    const ours = incidents.find(({ source }) => config.sources.has(source.id));
-    return ours ? ofOwner(config.sources.get(ours.source.id)!.owner) : [];
+    const ours = incidents.find(({ source }) => subjects.has(source.id));
+    return ours ? ofOwner(subjects.get(ours.source.id)!.slot.source.owner) : [];
   }
 
   return {

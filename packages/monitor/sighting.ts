@@ -14,6 +14,7 @@ export interface Sighting extends Observation {
   database: object | undefined;
   /** A newer check is under way, so this reading must not start anything. */
   isPending: boolean;
+  isRemoved: boolean;
 }
 
 /** The failures that many sources share when their database is in trouble. */
@@ -28,11 +29,11 @@ export function isOutage({ reason }: Observation): boolean {
  * other sources are awaited needs another look first. Undefined until the source is first read.
  */
 export function sight(subject: Subject, passMs: number, isPending: boolean): Sighting | undefined {
-  const { slot } = subject;
+  const { slot, isRemoved = false } = subject;
   const { reading, source } = slot;
   if (!reading) return undefined;
   const atMs = Math.max(passMs, reading.checkedAtMs);
-  const strictest = strictestView(slot, atMs);
+  const strictest = isRemoved ? undefined : strictestView(slot, atMs);
   const view = strictest ?? slot.views[0];
   const judged = view.at(atMs);
   const namesOf = (held: Subject["dashboards"]): string[] => held.map(([name]) => name);
@@ -42,16 +43,17 @@ export function sight(subject: Subject, passMs: number, isPending: boolean): Sig
     status: strictest ? judged.status : "fresh",
     reason: (strictest && reading.problem?.reason) ?? null,
     asOfMs: reading.asOfMs,
-    warnAtMs: view.deadlines.warnAtMs,
+    warnAtMs: strictest ? view.deadlines.warnAtMs : null,
     dashboards: namesOf(
       subject.dashboards.filter(([, held]) => held.sla?.limits && held.at(atMs).status !== "fresh"),
     ),
-    source: judged.source,
+    source: isRemoved ? { ...judged.source, hasSla: false } : judged.source,
     sla: view.sla!,
     slaSetBy:
       view === slot.views[0] ? [] : namesOf(subject.dashboards.filter(([, held]) => held === view)),
     turn: reading.turn,
     database: source.origin.kind === "read" ? undefined : source.origin.database,
     isPending,
+    isRemoved,
   };
 }

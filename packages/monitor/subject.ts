@@ -7,6 +7,8 @@ import type { View } from "../server/view.js";
 export interface Subject {
   slot: Slot;
   dashboards: [name: string, View][];
+  /** A reload took it away. It is not checked, and stays until its owner has heard of that. */
+  isRemoved?: boolean;
 }
 
 export function subjectsOf({ scopes }: Runtime): Map<string, Subject> {

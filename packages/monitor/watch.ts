@@ -59,9 +59,10 @@ function isHovering(incident: TrackedIncident, freshSinceMs: number): boolean {
   return relapses >= MAX_RELAPSES || (relapses > 0 && wasBrief);
 }
 
-function recover(incident: TrackedIncident, atMs: number): TrackedIncident {
+function recover(incident: TrackedIncident, { atMs, warnAtMs }: Observation): TrackedIncident {
   const freshSinceMs = incident.freshSinceMs ?? Math.max(atMs, incident.sinceMs);
-  const isOver = !isHovering(incident, freshSinceMs) || atMs - freshSinceMs >= holdMsOf(incident);
+  const mayRelapse = warnAtMs !== null && isHovering(incident, freshSinceMs);
+  const isOver = !mayRelapse || atMs - freshSinceMs >= holdMsOf(incident);
   return { ...incident, freshSinceMs, endedAtMs: isOver ? freshSinceMs : null };
 }
 
@@ -101,7 +102,7 @@ function worsen(incident: TrackedIncident, seen: Observation, sinceMs: number): 
 export function advance(watch: Watch, seen: Observation, isConfirmed: boolean): Watch {
   const current = openIncidentOf(watch);
   if (seen.status === "fresh") {
-    const incident = current ? recover(current, seen.atMs) : watch.incident;
+    const incident = current ? recover(current, seen) : watch.incident;
     return { ...watch, unknownSinceMs: null, incident };
   }
   const unknownSinceMs = seen.reason === null ? null : (watch.unknownSinceMs ?? seen.atMs);

@@ -311,3 +311,16 @@ test("whatever sources do, alerts run opened, escalated, resolved, and no latene
     { seed: 5, numRuns: 150 },
   );
 });
+
+test.each([
+  ["orders", "Orders", "Orders is late"],
+  ["finance_mart", "Finance mart", "Finance mart is late"],
+  ["orders", "Sales", "Sales (orders) is late"],
+])(
+  "a title adds the id %s only where the label %s says something else",
+  async (id, label, title) => {
+    const { at, alerts } = world({ [id]: { sla: "1h", label } }).boot();
+    await at(61);
+    expect(alerts[0].title).toBe(title);
+  },
+);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { handOver } from "../../monitor/handover.js";
 import type { Monitor } from "../../monitor/index.js";
 import { describeError } from "../../server/errors.js";
 import type { Freshness } from "../../server/freshness.js";
@@ -132,16 +133,13 @@ export class Service {
     });
   }
 
-  /** The old monitor ends first. The new one finds its incidents and unsent alerts in the store. */
+  /** The old monitor ends first, so that no alert is decided twice. */
   async #replace(next: Generation): Promise<void> {
-    // A store that was down until just now lacks what the old monitor noted meanwhile. A last pass
-    // writes that, and the stop that follows keeps it from waiting for slow sources.
     await waitFor(this.#setUpStore(true), STORE_PATIENCE_MS);
-    if (this.#stopping.signal.aborted) return;
-    this.#current.monitor.runOnce().catch((error) => this.terminal.warn(describeError(error)));
     await this.#retire(this.#current);
     if (this.#stopping.signal.aborted) return;
     carryReadings(this.#current.freshness, next.freshness);
+    handOver(this.#current.monitor, next.monitor);
     this.#current = next;
     next.monitor.start();
     this.terminal.print(`Reloaded: ${describeSize(next.freshness)}`);
