@@ -143,7 +143,7 @@ describe("discover", () => {
 
   test("serve starts before its database, and follows each change of a comment", async () => {
     const { serve, path } = workspace({
-      "freshness.yml": `${CONFIG}${QUICK}monitor: { mute: { sources: [later] } }`,
+      "freshness.yml": `${CONFIG}${QUICK}monitor: { mute: [absent, { sources: [later] }] }`,
     });
     const { json } = await serve();
     async function after(sql: string, expected: object) {

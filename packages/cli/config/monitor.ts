@@ -48,9 +48,11 @@ function toNotifiers(option: unknown, path: OptionPath, terminal: Terminal): unk
 
 /** Imported sources come and go, and a mute that names an absent one must not stop the server. */
 function withoutAbsentSources(mute: unknown, { config }: ReturnType<typeof runtimeOf>): unknown[] {
+  const isPresent = (id: unknown): boolean => config.sources.has(id as string);
   return [mute ?? []].flat().flatMap((rule: unknown) => {
+    if (typeof rule === "string") return [rule].filter(isPresent);
     if (!isRecord(rule) || !rule.sources) return [rule];
-    const sources = [rule.sources].flat().filter((id) => config.sources.has(id as string));
+    const sources = [rule.sources].flat().filter(isPresent);
     return sources.length > 0 ? [{ ...rule, sources }] : [];
   });
 }
