@@ -47,6 +47,7 @@ async function connectStore(
   file: ConfigFile,
   connector: Connector,
   need: ProjectOptions["store"],
+  warn: (message: string) => void,
 ): Promise<unknown> {
   if (need === "none") return undefined;
   const option = file.option("store") ?? DEFAULT_STORE;
@@ -58,8 +59,17 @@ async function connectStore(
     throw new ConfigError(["store"], `must be Postgres or SQLite, such as ${DEFAULT_STORE}`);
   }
   const path = parseFileUrl(url)?.path;
-  if (need === "existing" && path && !existsSync(resolve(file.folder, path))) return undefined;
-  return connector.connect(url, ["store"], true);
+  const isNew = path !== undefined && !existsSync(resolve(file.folder, path));
+  if (need === "existing" && isNew) return undefined;
+  try {
+    return await connector.connect(url, ["store"], true);
+  } catch (error) {
+    // A first look needs no SQLite driver. Alerts do, since only a store keeps them from being lost.
+    const isFirstLook = isNew && !file.content.store && !file.content.monitor;
+    if (!isFirstLook || !(error instanceof ConfigError)) throw error;
+    warn(`No history is kept, since the store ${error.advice}`);
+    return undefined;
+  }
 }
 
 /** An engine counts by its name alone: the file decides which one a source has. */
@@ -87,7 +97,7 @@ async function build(
   const shared = {
     ...Object.fromEntries([...PASSED_ON, "now"].map((key) => [key, file.option(key)])),
     database,
-    store: await connectStore(file, connector, options.store),
+    store: await connectStore(file, connector, options.store, warn),
     onError: file.option("onError") ?? createConsoleLog(warn),
   };
   const readSources = await createSourceReader(file, resolveDatabase, database, warn);

@@ -14,7 +14,7 @@ interface IncidentsProps {
 export function Incidents({ incidents, nowMs, nameOf }: IncidentsProps): ReactElement {
   const [shown, setShown] = useState(STEP);
   if (!incidents)
-    return <p className="empty">The store could not be read, so incidents are not known.</p>;
+    return <p className="empty">Incidents are not known: the store is missing or down.</p>;
   if (incidents.length === 0) return <p className="empty">No incidents in the last 30 days.</p>;
   return (
     <>

@@ -54,7 +54,7 @@ export function SourceHistory({ source, dashboard }: SourceHistoryProps): ReactE
       </div>
       <div className="plot-frame">
         {plot && <AgePlot plot={plot} />}
-        {plot === null && <p className="empty">The history could not be read.</p>}
+        {plot === null && <p className="empty">No history: the store is missing or down.</p>}
       </div>
     </section>
   );

@@ -75,13 +75,14 @@ async function showElsewhere({
 }
 
 async function plot({ freshness, query }: Visit): Promise<Answer> {
-  const { config, report } = runtimeOf(freshness);
+  const { config, report, store } = runtimeOf(freshness);
+  if (!store) throw new HttpError(404, "not-found", "No history is kept, since there is no store.");
   const source = config.sources.get(query.get("source") ?? "");
   const rangeMs = parseDuration(query.get("range"));
   if (!source || !rangeMs) throw new HttpError(404, "not-found", "No such source or range.");
   const sla = config.dashboards.get(query.get("dashboard") ?? "")?.get(source);
   try {
-    const read = await inHistory(freshness, { fromMs: config.now() - rangeMs }, (store, range) =>
+    const read = await inHistory(freshness, { fromMs: config.now() - rangeMs }, (_, range) =>
       readPlot(store, source.id, range, sla === source.sla ? undefined : sla),
     );
     return answerWith(read);

@@ -49,13 +49,24 @@ export default { sources: { api: { sla: "2h" as string, read: () => new Date() }
   expect([code, outcomes(stdout), stderr]).toEqual([0, { api: "fresh" }, "connected\n"]);
 });
 
-test("serve with only pg uses Node's own SQLite, or says what to install", async () => {
-  const { run, serve } = installed(`database: \${DB}\n${ORDERS}`, ["pg"]);
+test("serve with only pg runs, and keeps history where Node has SQLite or says what to install", async () => {
+  const { run, serve, write } = installed(`database: \${DB}\n${ORDERS}`, ["pg"]);
   const env = { DB: postgres.url, npm_config_user_agent: "pnpm/9" };
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  const { url, stop } = await serve(env);
+  expect(outcomes(await (await fetch(`${url}/api/freshness`)).text())).toEqual({ orders: "fresh" });
+  const plot = await fetch(`${url}/plot.json?source=orders&range=1h`);
+  const { code, stderr } = await stop();
   if (major >= 24 || (major === 22 && minor >= 16)) {
-    expect(await (await serve(env)).stop()).toEqual({ code: 0, stderr: "" });
+    expect([code, stderr, plot.status]).toEqual([0, "", 200]);
   } else {
+    expect([code, plot.status]).toEqual([0, 404]);
+    expect(stderr).toMatch(/^[^\n]*No history is kept.*pnpm add libsql.*\n$/);
+    // Alerts that wait for a receiver would be lost in a restart.
+    write(
+      "freshness.yml",
+      `database: \${DB}\n${ORDERS}\nmonitor: { notify: { webhook: "${url}" } }`,
+    );
     expect((await run("serve", env)).stderr).toMatch(/pnpm add libsql.*Node 22\.16.*postgres:\/\//);
   }
 });
