@@ -3,10 +3,12 @@ import postgresJs from "postgres";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
 import { freshnessOn, NOON, outcomes, read } from "../../databases/suite/engine.js";
+import { startPgbouncer } from "../support/pgbouncer.js";
 import { startPostgres, type PostgresServer } from "../support/postgres.js";
 import { describeFaults, FAULT_TABLES, READER } from "./faults.js";
 
 let server: PostgresServer;
+let pooler: Awaited<ReturnType<typeof startPgbouncer>>;
 
 beforeAll(async () => {
   server = await startPostgres();
@@ -16,8 +18,12 @@ beforeAll(async () => {
     CREATE USER ${READER.username} PASSWORD '${READER.password}';
     GRANT SELECT ON ALL TABLES IN SCHEMA public TO ${READER.username};
     REVOKE SELECT ON forbidden FROM ${READER.username}`);
+  pooler = await startPgbouncer(server, 10, [READER]);
 });
-afterAll(() => server.stop());
+afterAll(async () => {
+  await pooler.stop();
+  await server.stop();
+});
 
 const target = {
   server: () => server,
@@ -34,7 +40,7 @@ const target = {
   },
 };
 
-describeFaults("a pg Pool", {
+const pgTarget = {
   ...target,
   open(connectionString, max) {
     const pool = new pg.Pool({ connectionString, max });
@@ -45,7 +51,9 @@ describeFaults("a pg Pool", {
       close: () => pool.end(),
     };
   },
-});
+};
+
+describeFaults("a pg Pool", pgTarget);
 
 describeFaults("postgres.js", {
   ...target,
@@ -58,6 +66,12 @@ describeFaults("postgres.js", {
       close: () => sql.end({ timeout: 0 }),
     };
   },
+});
+
+// Here the server that is killed is the pooler.
+describeFaults("PgBouncer in transaction mode", {
+  ...pgTarget,
+  server: () => ({ ...pooler, password: server.password }),
 });
 
 test("a slow check that began before record does not overwrite the newer reading", async () => {

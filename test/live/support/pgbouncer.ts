@@ -8,10 +8,13 @@ import { findProgram, serverFolder, startServer, type ServerProcess } from "./se
 export async function startPgbouncer(
   postgres: PostgresServer,
   poolSize = 4,
+  otherUsers: { username: string; password: string }[] = [],
 ): Promise<ServerProcess & { port: number; url: string }> {
   const folder = serverFolder("pgbouncer");
   const port = await freePort();
-  writeFileSync(join(folder, "users.txt"), `"postgres" "${postgres.password}"\n`);
+  const users = [{ username: "postgres", password: postgres.password }, ...otherUsers];
+  const lines = users.map(({ username, password }) => `"${username}" "${password}"\n`);
+  writeFileSync(join(folder, "users.txt"), lines.join(""));
   const settings = [
     "[databases]",
     `* = host=127.0.0.1 port=${postgres.port}`,
