@@ -11,7 +11,12 @@ export type OnError = (error: Error, context: ErrorContext) => void;
 
 const CREDENTIALS: [RegExp, string][] = [
   [/(:\/\/[^/\s:]*:)\S*@/g, "$1***@"],
-  [/\b((?:password|pwd|secret|token|api[_-]?key)=)[^\s&;]+/gi, "$1***"],
+  [/(:\/\/)[^/\s:@]+@/g, "$1***@"],
+  // Also as the end of a longer name (access_token, PGPASSWORD), and as a key in JSON.
+  [
+    /((?:passw(?:or)?d|pwd|secret|token|(?:api|access|account|private)[_-]?key|signature|\bsig|\bkey)(?:=|["']\s*:\s*))(?:"[^"]*"|'[^']*'|[^\s&;]+)/gi,
+    "$1***",
+  ],
   [/\b(Bearer|Basic) [\w+/=.~-]{8,}/g, "$1 ***"],
 ];
 
