@@ -7,7 +7,7 @@ const MEANINGS: Record<Reason, string> = {
   "unreadable-timestamp":
     "The value is not a date or time. Point this source at a time column, or convert it with an expression.",
   "future-timestamp":
-    "The newest record is dated in the future. Set this source's time zone, or leave placeholder rows out with a filter.",
+    "The newest record was dated in the future when it was read. Set this source's time zone, or leave placeholder rows out with a filter.",
   "not-found": "The table or column of this source was not found.",
   "not-configured": "No source of this name is configured.",
   "query-failed": "The check of this source failed.",

@@ -1,8 +1,9 @@
 import type { Problem } from "../core/snapshot.js";
+import { MAX_DRIFT_MS } from "../core/status.js";
 import { describeError } from "./errors.js";
 import { isFailure, isReason, problemOf } from "./problems.js";
 import { isRecord } from "./options.js";
-import { readTimestamp } from "./time/timestamp.js";
+import { parseTimestamp, readTimestamp } from "./time/timestamp.js";
 
 /** What a check came back with, before any timestamp is read. */
 export type Finding =
@@ -15,11 +16,19 @@ export interface Reading {
   asOfDay: string | null;
   lastLoadedAtMs: number | null;
   measuredAtMs: number | null;
+  /** A newest record that was seen before its own time. It stays wrong when that time has come. */
+  futureMs: number | null;
   problem: Problem | null;
   checkedAtMs: number;
 }
 
-export const NO_FACTS = { asOfMs: null, asOfDay: null, lastLoadedAtMs: null, measuredAtMs: null };
+export const NO_FACTS = {
+  asOfMs: null,
+  asOfDay: null,
+  lastLoadedAtMs: null,
+  measuredAtMs: null,
+  futureMs: null,
+};
 
 export function failed(reason: Problem["reason"], error: unknown): Finding {
   return { problem: problemOf(reason), detail: describeError(error) };
@@ -51,14 +60,21 @@ export function nextReading(
     const read = readTimestamp(value, timeZone, nowMs);
     return "asOfMs" in read ? read.asOfMs : null;
   };
-  const read = readTimestamp(finding.asOf, timeZone, nowMs);
+  const read = parseTimestamp(finding.asOf, timeZone);
   const lastLoadedAtMs = instant(finding.lastLoadedAt);
-  if ("reason" in read) return { ...NO_FACTS, lastLoadedAtMs, problem: read, checkedAtMs: nowMs };
+  const nothing = { ...NO_FACTS, lastLoadedAtMs, checkedAtMs: nowMs };
+  if ("reason" in read) return { ...nothing, problem: read };
+  const measuredAtMs = finding.measuredAt == null ? nowMs : instant(finding.measuredAt);
+  const aheadMs = read.asOfMs - Math.min(measuredAtMs ?? nowMs, nowMs);
+  if (aheadMs > MAX_DRIFT_MS || read.asOfMs === previous?.futureMs) {
+    return { ...nothing, futureMs: read.asOfMs, problem: problemOf("future-timestamp") };
+  }
   return {
     asOfMs: read.asOfMs,
     asOfDay: read.asOfDay,
     lastLoadedAtMs,
-    measuredAtMs: finding.measuredAt == null ? nowMs : instant(finding.measuredAt),
+    measuredAtMs,
+    futureMs: null,
     problem: null,
     checkedAtMs: nowMs,
   };

@@ -44,7 +44,9 @@ test.each([
 });
 
 test("loads the results once for all sources, and again when readings expire", async () => {
-  const results = vi.fn(async () => run([passed("a", iso(T0)), passed("b", iso(T0))]));
+  const results = vi.fn(async () =>
+    run(["a", "b"].map((name) => passed(name, iso(T0 - 15 * MINUTE)))),
+  );
   const { freshness, clock } = instance(fromDbt(manifest([source("a"), source("b")]), { results }));
   expect((await freshness.load()).status).toBe("fresh");
   results.mockResolvedValue(run([], "run-results", 6));

@@ -32,7 +32,7 @@ export async function selectReadings(
 ): Promise<Map<Slot, StoredRow>> {
   const rows = await store.query(
     `SELECT source, definition, turn, checked_at_ms, as_of_ms, as_of_day, last_loaded_at_ms,
-      measured_at_ms, reason, meaning FROM freshness_readings WHERE source IN ${idsOf(store, slots)}`,
+      measured_at_ms, future_ms, reason, meaning FROM freshness_readings WHERE source IN ${idsOf(store, slots)}`,
   );
   const byId = new Map(slots.map((slot) => [slot.source.id, slot]));
   const stored = new Map<Slot, StoredRow>();
@@ -45,6 +45,7 @@ export async function selectReadings(
     day,
     loadedAt,
     measuredAt,
+    future,
     reason,
     meaning,
   ] of rows) {
@@ -56,6 +57,7 @@ export async function selectReadings(
       asOfDay: toText(day),
       lastLoadedAtMs: toNumber(loadedAt),
       measuredAtMs: toNumber(measuredAt),
+      futureMs: toNumber(future),
       problem:
         reason === null
           ? null
@@ -96,7 +98,15 @@ const SPAN = [
   "stale_at_ms",
   "reason",
 ];
-const READING = ["definition", "turn", "as_of_day", "measured_at_ms", "meaning", ...SPAN];
+const READING = [
+  "definition",
+  "turn",
+  "as_of_day",
+  "measured_at_ms",
+  "future_ms",
+  "meaning",
+  ...SPAN,
+];
 
 const overwrite = (columns: readonly string[]): string =>
   columns.map((column) => `${column} = excluded.${column}`).join(", ");
@@ -123,11 +133,12 @@ export function saveReadings(
   observedForMs: number,
 ): Promise<void> {
   const values = inKeyOrder(slots).map(({ source, reading, views: [{ deadlines }] }) => {
-    const { turn, checkedAtMs, asOfMs, asOfDay, lastLoadedAtMs, measuredAtMs, problem } = reading!;
+    const { turn, checkedAtMs, asOfMs, asOfDay, lastLoadedAtMs, measuredAtMs, futureMs, problem } =
+      reading!;
     const untilMs = checkedAtMs + source.cacheTtlMs + observedForMs;
     // prettier-ignore
     return store.tuple([
-      source.id, checkedAtMs, definitionOf(source), turn, asOfDay, measuredAtMs, problem?.meaning ?? null,
+      source.id, checkedAtMs, definitionOf(source), turn, asOfDay, measuredAtMs, futureMs, problem?.meaning ?? null,
       untilMs, checkedAtMs, asOfMs, lastLoadedAtMs, deadlines.warnAtMs, deadlines.staleAtMs, problem?.reason ?? null,
     ]);
   });

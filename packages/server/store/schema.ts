@@ -15,6 +15,7 @@ const MIGRATIONS: readonly (readonly string[])[] = [
       as_of_day TEXT,
       last_loaded_at_ms BIGINT,
       measured_at_ms BIGINT,
+      future_ms BIGINT,
       warn_at_ms BIGINT,
       stale_at_ms BIGINT,
       reason TEXT,

@@ -110,7 +110,11 @@ function readNumber(text: string, timeZone: string): Outcome {
   return (isDateKey && readText(whole, timeZone)) || NOT_AN_EPOCH;
 }
 
-function readValue(value: unknown, timeZone: string): Outcome {
+/**
+ * Reads every timestamp, whatever its origin. `timeZone` is the zone of a value that carries none;
+ * the process's own zone plays no part.
+ */
+export function parseTimestamp(value: unknown, timeZone: string): Outcome {
   if (value === null) return NO_ROWS;
   if (value instanceof Date) {
     if (Number.isNaN(value.getTime())) return UNREADABLE;
@@ -129,11 +133,8 @@ function readValue(value: unknown, timeZone: string): Outcome {
   return /^\d\d?[-/.]\d\d?[-/.]\d\d/.test(text) ? SWAPPABLE : UNREADABLE;
 }
 
-/**
- * Reads every timestamp, whatever its origin. `timeZone` is the zone of a value that carries none;
- * the process's own zone plays no part.
- */
+/** `parseTimestamp`, which also refuses a time in the future. */
 export function readTimestamp(value: unknown, timeZone: string, nowMs: number): Outcome {
-  const read = readValue(value, timeZone);
+  const read = parseTimestamp(value, timeZone);
   return "asOfMs" in read && read.asOfMs - nowMs > MAX_DRIFT_MS ? FUTURE : read;
 }

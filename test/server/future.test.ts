@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { HOUR, instance, iso, memory, MINUTE, T0 } from "./support.js";
+
+const FUTURE = { status: "unknown", asOf: null, problem: { reason: "future-timestamp" } };
+
+test("a time seen in the future stays unknown when the clock catches up, until a new row", async () => {
+  let read = () => T0 + 2 * HOUR;
+  const { only, clock } = instance({ sources: { orders: { sla: "1h", read: () => read() } } });
+  expect(await only("orders")).toMatchObject(FUTURE);
+
+  clock.now += 2 * HOUR;
+  expect(await only("orders")).toMatchObject(FUTURE);
+
+  read = () => {
+    throw new Error("down");
+  };
+  clock.now += MINUTE;
+  expect((await only("orders")).problem.reason).toBe("query-failed");
+  read = () => T0 + 2 * HOUR;
+  clock.now += MINUTE;
+  expect(await only("orders")).toMatchObject(FUTURE);
+
+  read = () => clock.now;
+  clock.now += MINUTE;
+  expect((await only("orders")).status).toBe("fresh");
+});
+
+test("a store remembers a future time across a restart", async () => {
+  const sources = { orders: { sla: "1h", read: () => T0 + 2 * HOUR } };
+  const options = { store: memory().database, sources, wait: "30s" };
+  const { freshness } = instance(options);
+  await freshness.setup();
+  await freshness.measure("orders");
+  expect(await instance(options, { now: T0 + 2 * HOUR }).only("orders")).toMatchObject(FUTURE);
+});
+
+test.each([
+  [5 * MINUTE, "fresh"],
+  [5 * MINUTE + 1, "unknown"],
+])("a record %i ms later than its own measurement is %s", async (aheadMs, status) => {
+  const read = () => ({ asOf: iso(T0), measuredAt: iso(T0 - aheadMs) });
+  const { only } = instance({ sources: { orders: { sla: "1h", read } } });
+  expect((await only("orders")).status).toBe(status);
+});
