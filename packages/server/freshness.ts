@@ -23,13 +23,21 @@ export interface LoadOptions {
   wait?: Duration;
 }
 
+/** A literal must be a configured id. Any `string` will do, since an id that is not one is `unknown`. */
+type Asked<Given extends string, Id extends string> = string extends Given ? Given : Id;
+
 export interface Freshness<SourceId extends string = string, DashboardId extends string = string> {
   /** The cached snapshot. Never rejects because of a database. */
-  load(scope?: Scope<SourceId, DashboardId>, options?: LoadOptions): Promise<FreshnessSnapshot>;
+  load<S extends string = SourceId, D extends string = DashboardId>(
+    scope?: Scope<Asked<S, SourceId>, Asked<D, DashboardId>>,
+    options?: LoadOptions,
+  ): Promise<FreshnessSnapshot>;
   /** Always a new reading, which also updates the cache and the store. */
-  measure(id: SourceId): Promise<SourceFreshness>;
+  measure<S extends string = SourceId>(id: Asked<S, SourceId>): Promise<SourceFreshness>;
   /** A snapshot from cached and stored readings only. Never touches a source. */
-  peek(scope?: Scope<SourceId, DashboardId>): Promise<FreshnessSnapshot>;
+  peek<S extends string = SourceId, D extends string = DashboardId>(
+    scope?: Scope<Asked<S, SourceId>, Asked<D, DashboardId>>,
+  ): Promise<FreshnessSnapshot>;
   /** A pipeline's last step: writes the log, or measures a probed source. Rejects if a write fails. */
   record(id: SourceId, options?: RecordOptions): Promise<SourceFreshness>;
   /** Creates the log where a source needs it, and the store's tables. Safe to repeat. */

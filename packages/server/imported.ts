@@ -7,6 +7,12 @@ import { parseSourceOptions, type Read, type SourceOptions } from "./source.js";
 // Sources that come from what others wrote, in dbt or in a table's comment. A mistake there makes
 // one source unknown; it must not stop the app that imports it.
 
+/**
+ * Entries whose ids are known only at run time. TypeScript drops an index signature in a spread;
+ * the symbol survives one, and makes `createFreshness` infer `string` for the ids.
+ */
+export type Imported<Entry> = Record<string, Entry> & { [Symbol.toStringTag]?: never };
+
 /** A `read` for a source that has no reading, for a cause that is known in advance. */
 export function cannotRead(reason: Reason, meaning: string): Read {
   const problem = problemOf(reason, meaning);

@@ -47,6 +47,11 @@ function checkScope(scope: unknown): void {
   }
 }
 
+/** What a request's parser gave in place of text, such as null or a list, names nothing. */
+function asText(id: unknown): string {
+  return typeof id === "string" ? id : show(id);
+}
+
 export function createScopes(config: Config): Scopes {
   const members = new Map<string, Member>();
   for (const [id, source] of config.sources) {
@@ -77,15 +82,15 @@ export function createScopes(config: Config): Scopes {
       if (dashboard !== undefined) {
         return (
           dashboards.get(dashboard) ?? {
-            dashboard,
-            items: [notConfigured(dashboard, "No dashboard of this name is configured.")],
+            dashboard: asText(dashboard),
+            items: [notConfigured(asText(dashboard), "No dashboard of this name is configured.")],
             members: [],
           }
         );
       }
       if (sources === undefined) return everything;
-      const ids = new Set(typeof sources === "string" ? [sources] : sources);
-      const items = [...ids].map((id) => members.get(id) ?? notConfigured(id));
+      const ids = new Set([sources].flat());
+      const items = [...ids].map((id) => members.get(id) ?? notConfigured(asText(id)));
       return { dashboard: null, items, members: items.filter((item) => "slot" in item) };
     },
   };

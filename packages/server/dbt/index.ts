@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Database } from "../database.js";
-import { cannotRead, checked } from "../imported.js";
+import { cannotRead, checked, type Imported } from "../imported.js";
 import { callback, ConfigError, parseOptions, strictOptions } from "../options.js";
 import { databaseOption, type SourceOptions } from "../source.js";
 import { identify, type DbtNode, type Manifest } from "./artifact.js";
@@ -19,8 +19,8 @@ export interface DbtOptions {
 
 /** Spread it into `createFreshness`. */
 export interface DbtImport {
-  sources: Record<string, SourceOptions>;
-  dashboards: Record<string, string[]>;
+  sources: Imported<SourceOptions>;
+  dashboards: Imported<string[]>;
 }
 
 const optionsSchema = strictOptions({

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Database } from "../database.js";
 import { describeError } from "../errors.js";
+import type { Imported } from "../imported.js";
 import { ConfigError, parseOptions, strictOptions, text } from "../options.js";
 import { queriesOf } from "../probe/gate.js";
 import { databaseOption, toId, type SourceOptions } from "../source.js";
@@ -25,7 +26,7 @@ const optionsSchema = strictOptions({
 export async function discoverSources(
   database: Database,
   options: DiscoverOptions = {},
-): Promise<Record<string, SourceOptions>> {
+): Promise<Imported<SourceOptions>> {
   const { catalog, engine } = parseOptions(databaseOption, database, ["database"]);
   const { schema } = parseOptions(optionsSchema, options);
   if (!catalog) throw new ConfigError(["database"], `${engine} has no catalog; list its sources`);

@@ -1,0 +1,38 @@
+// Never run: the type checker is the test.
+import { fromDbt } from "../../packages/server/dbt/index.js";
+import { createFreshness, discoverSources, type Database } from "../../packages/server/index.js";
+
+declare const database: Database;
+declare const fromRequest: string;
+
+const typed = createFreshness({
+  database,
+  sources: { orders: { sla: "2h" }, stock: { sla: "2h" } },
+  dashboards: { sales: ["orders"] },
+});
+await typed.load({ dashboard: "sales" });
+await typed.load({ sources: ["orders", "stock"] });
+await typed.load({ dashboard: fromRequest });
+await typed.peek({ sources: [fromRequest] });
+await typed.measure(fromRequest);
+// @ts-expect-error A misspelt dashboard.
+await typed.load({ dashboard: "sale" });
+// @ts-expect-error A misspelt source.
+await typed.load({ sources: ["orders", "stok"] });
+// @ts-expect-error A misspelt source.
+await typed.measure("order");
+
+const dbt = fromDbt({});
+const withDbt = createFreshness({
+  database,
+  sources: { ...dbt.sources, own: { sla: "2h" } },
+  dashboards: { ...dbt.dashboards, mixed: ["own", "imported"] },
+});
+await withDbt.load({ dashboard: "an_exposure" });
+
+const discovered = createFreshness({
+  database,
+  sources: { ...(await discoverSources(database)), own: { sla: "2h" } },
+  dashboards: { mixed: { own: true, imported: "15m" } },
+});
+await discovered.record("imported");
