@@ -12,13 +12,10 @@ export function startAnnouncing(store: Store): () => void {
   let before = viewOf(store);
   const unsubscribe = store.subscribe(() => {
     const view = viewOf(store);
-    const news = createView(
-      store,
-      changedSince(before, view, (status, was) => status !== was),
-    );
+    const news = changedSince(before, view, (status, was) => status !== was);
     before = view;
-    if (news.worst)
-      region.textContent = `${news.ranked[0]!.source.label}: ${describe(store, news)}`;
+    if (news)
+      region.textContent = `${news.source.label}: ${describe(store, createView(store, [news]))}`;
   });
 
   return () => {

@@ -62,7 +62,7 @@ export const FreshnessBadge = forwardRef<HTMLButtonElement, FreshnessBadgeProps>
           type="button"
           className={`fk-badge ${className}`}
           data-status={view.state}
-          aria-expanded={anchor !== null}
+          aria-expanded={Boolean(anchor)}
           onClick={(event) => {
             onClick?.(event);
             if (!event.defaultPrevented) setAnchor(anchor ? null : event.currentTarget);

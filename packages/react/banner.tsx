@@ -60,7 +60,7 @@ export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function
   // The dismissed view follows recoveries, so that a source that is late again counts as news.
   const [dismissed, setDismissed] = useState<View>();
   if (dismissed && dismissed !== view) {
-    setDismissed(changedSince(dismissed, view, isWorse).length ? undefined : view);
+    setDismissed(changedSince(dismissed, view, isWorse) ? undefined : view);
   }
   const dismiss = () => setDismissed(view);
 
@@ -95,7 +95,7 @@ export const StaleBanner = forwardRef<HTMLDivElement, StaleBannerProps>(function
             <div className="fk-summary">
               <strong>{view.isBehind ? say(store, "behind", title) : title}</strong>
               {list(late.slice(0, LISTED))}
-              {late.length > LISTED && (
+              {late[LISTED] && (
                 <details>
                   <summary>{say(store, "more", `${late.length - LISTED}`)}</summary>
                   {list(late.slice(LISTED))}

@@ -13,7 +13,7 @@ export function stopwatchMs(): number {
   const jumpMs = gapMs - (lastGapMs ??= gapMs);
   // The two clocks round differently, which is no jump.
   if (Math.abs(jumpMs) > 500) {
-    sleptMs += Math.max(0, jumpMs);
+    sleptMs += Math.max(jumpMs, 0);
     lastGapMs = gapMs;
   }
   return Math.round(steadyMs + sleptMs);

@@ -37,7 +37,6 @@ export function details(
     >
       {view.ranked.map((judged) => {
         const { source } = judged;
-        const { problem } = source;
         const own = createView(store, [judged]);
         const fact = (
           name: "asOf" | "lastLoadedAt" | "measuredAt" | "dueAt" | "owner",
@@ -53,9 +52,9 @@ export function details(
           <span key={source.id} className="fk-source" data-status={own.state}>
             <strong>{source.label}</strong> <b>{describe(store, own)}</b>
             <br />
-            {problem && (
+            {source.problem && (
               <em>
-                {say(store, problem.reason, problem.meaning)}
+                {say(store, source.problem.reason, source.problem.meaning)}
                 <br />
               </em>
             )}

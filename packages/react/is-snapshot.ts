@@ -2,21 +2,26 @@ import type { FreshnessSnapshot } from "../core/snapshot.js";
 
 const isText = (value: unknown) => typeof value === "string";
 // With a zone, or a bare day, lest the viewer's zone be assumed.
-const isInstant = (value: string) =>
-  isText(value) && /Z|[+-][\d:]+$/.test(value) && Date.parse(value) < Infinity;
+const isInstant = (value: string) => /Z|[+-][\d:]+$/.test(value) && Date.parse(value) < Infinity;
 
-/** Whether some JSON is safe to judge and to draw. A login page or another API's answer is not. */
-export function isSnapshot(value: unknown): value is FreshnessSnapshot {
+/** A login page, another API's JSON or another dashboard's snapshot is not one. */
+export function isSnapshot(value: unknown, dashboard?: string): value is FreshnessSnapshot {
   const snapshot = value as FreshnessSnapshot | null;
   return (
     snapshot?.version === 1 &&
+    (!dashboard || dashboard === (snapshot.dashboard ?? dashboard)) &&
     isInstant(snapshot.now) &&
     snapshot.sources?.every?.(
-      (source) =>
-        [source?.id, source?.label, source?.owner ?? ""].every(isText) &&
-        Object.entries(source).every(
-          ([name, field]) => !field || !/At$|^asOf/.test(name) || isInstant(field),
-        ),
+      (source) => isText(source?.id) && isText(source.label) && isText(source.owner ?? ""),
     )
+  );
+}
+
+/** Apart from `isSnapshot`, which runs while rendering and so cannot afford to parse every time. */
+export function hasReadableTimes(snapshot: FreshnessSnapshot): boolean {
+  return snapshot.sources.every((source) =>
+    Object.entries(source).every(
+      ([name, field]) => !field || !/At$|^asOf/.test(name) || isInstant(field),
+    ),
   );
 }

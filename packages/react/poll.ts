@@ -1,17 +1,17 @@
 import { QueryObserver, type QueryClient } from "@tanstack/react-query";
 import { createCatchUp } from "./catch-up.js";
 import { stopwatchMs } from "./clock.js";
-import { isSnapshot } from "./is-snapshot.js";
+import { hasReadableTimes, isSnapshot } from "./is-snapshot.js";
 import { takeAnswer, type Store } from "./store.js";
 
 const TIMEOUT_MS = 10_000;
 /** Proxies refuse long URLs. Past this the request is for all sources, and the store picks. */
 const MAX_IDS_LENGTH = 2000;
 
-async function request({ options, scope }: Store, signal: AbortSignal): Promise<unknown> {
-  const { endpoint, headers, credentials, fetcher } = options;
-  if (fetcher) return fetcher({ ...scope, signal });
-  const query = new URLSearchParams(scope as Record<string, string>).toString();
+async function request(store: Store, signal: AbortSignal): Promise<unknown> {
+  const { endpoint, headers, credentials, fetcher } = store.options;
+  if (fetcher) return fetcher({ ...store.scope, signal });
+  const query = new URLSearchParams(store.scope as Record<string, string>).toString();
   const url = endpoint! + (endpoint!.includes("?") ? "&" : "?") + query;
   const response = await fetch(query && query.length < MAX_IDS_LENGTH ? url : endpoint!, {
     headers: typeof headers === "function" ? await headers() : headers,
@@ -48,7 +48,7 @@ export function startPolling(store: Store, client: QueryClient, intervalMs: numb
     });
     clearTimeout(timeout);
     lostMs = 0;
-    if (isSnapshot(answer)) {
+    if (isSnapshot(answer, store.scope.dashboard) && hasReadableTimes(answer)) {
       takeAnswer(store, answer, sentMs);
       void catchUp();
     } else if (!signal.aborted) {

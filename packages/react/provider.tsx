@@ -4,6 +4,7 @@ import { QueryClient, QueryClientContext } from "@tanstack/react-query";
 import { useContext, useEffect, useMemo, type ReactElement, type ReactNode } from "react";
 import { DAY_MS, parseDuration } from "../core/duration.js";
 import { startAnnouncing } from "./announcer.js";
+import { isSnapshot } from "./is-snapshot.js";
 import type { ProviderOptions, Scope } from "./options.js";
 import { startPolling } from "./poll.js";
 import { createStore, takePageSnapshot } from "./store.js";
@@ -19,22 +20,19 @@ export interface FreshnessProviderProps extends ProviderOptions {
  * @example <FreshnessProvider snapshot={snapshot} endpoint="/api/freshness">…</FreshnessProvider>
  */
 export function FreshnessProvider(props: FreshnessProviderProps): ReactElement {
-  const { snapshot: given, endpoint, sources, pollInterval = "15s" } = props;
+  const { sources, pollInterval = "15s" } = props;
   const intervalMs = typeof pollInterval === "string" ? parseDuration(pollInterval)! : pollInterval;
   if (!(intervalMs > 0 && intervalMs <= DAY_MS)) {
     throw new Error(`pollInterval: cannot use "${pollInterval}"; try "15s"`);
   }
-  const dashboard = props.dashboard ?? (sources ? null : given?.dashboard);
   // Anything else, such as the last dashboard's snapshot during a navigation, is no evidence.
-  const snapshot =
-    given?.version === 1 && (!dashboard || dashboard === (given.dashboard ?? dashboard))
-      ? given
-      : undefined;
+  const snapshot = isSnapshot(props.snapshot, props.dashboard) ? props.snapshot : undefined;
+  const dashboard = props.dashboard ?? (!sources && snapshot?.dashboard);
   const ids = sources ?? snapshot?.sources.map((source) => source.id);
   const scope: Scope = dashboard ? { dashboard } : ids ? { sources: [ids].flat() } : {};
 
-  const polls = Boolean(endpoint || props.fetcher);
-  const scopeKey = JSON.stringify([scope, endpoint, polls]);
+  const polls = Boolean(props.endpoint || props.fetcher);
+  const scopeKey = JSON.stringify([scope, props.endpoint, polls]);
 
   // Another scope or server starts afresh. Other props reach the store through effects, so that
   // inline callbacks and headers do not restart the polling.

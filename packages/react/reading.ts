@@ -27,16 +27,21 @@ export function blankSource(id: string, reason: Reason): SourceFreshness {
   };
 }
 
+/** A missing time compares as 0, so any time is newer than none. */
 export function isNewer(reading: Reading, than: Reading): boolean {
-  return (reading.asOfMs ?? 0) > (than.asOfMs ?? 0);
+  return reading.asOfMs! > than.asOfMs!;
 }
 
 /** Null for what is no time. */
 export const toJson = (at: string | number): string | null => new Date(at).toJSON();
 
 /** The same source with its newest record and its deadlines moved back. */
-export function earlierBy({ source }: Reading, durationMs: number): Reading {
+export function earlierBy(source: SourceFreshness, durationMs: number): Reading {
   const move = (iso: string | null) => toJson(Date.parse(iso!) - durationMs);
-  const { asOf, warnAt, staleAt } = source;
-  return readingOf({ ...source, asOf: move(asOf), warnAt: move(warnAt), staleAt: move(staleAt) });
+  return readingOf({
+    ...source,
+    asOf: move(source.asOf),
+    warnAt: move(source.warnAt),
+    staleAt: move(source.staleAt),
+  });
 }

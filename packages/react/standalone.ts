@@ -22,7 +22,7 @@ export function standaloneReading(asOf: Timestamp, sla: PlainSla): Reading {
   if (asOfMs > 0 && (source.asOf = toJson(asOfMs))) {
     source.warnAt = toJson(asOfMs + (limits?.warnAfterMs ?? NaN));
     source.staleAt = toJson(asOfMs + (limits?.staleAfterMs ?? NaN));
-    source.hasSla = limits !== null;
+    source.hasSla = Boolean(limits);
     source.problem = null;
   }
   return readingOf(source);

@@ -17,8 +17,8 @@ export interface Store {
   latest?: Map<string, Reading>;
   /** The readings that the page's data came with. */
   onPage: Map<string, Reading>;
-  /** The server's clock in the last live answer. */
-  liveMs?: number;
+  /** An answer is live only if its `now` is this or later. */
+  liveMs: number;
   /** Polls that failed in a row. */
   failures: number;
   /** This tick's roll-ups, by scope. */
@@ -69,8 +69,9 @@ export function createStore(
     scope,
     now: () => Date.now(),
     onPage: new Map(),
-    failures: 0,
     views: new Map(),
+    liveMs: 0,
+    failures: 0,
     tick,
     wakeAt(atMs) {
       if (atMs < dueMs) {
@@ -87,12 +88,17 @@ export function createStore(
     },
   };
   const takenMs = snapshot && takePageSnapshot(store, snapshot);
-  store.server = { ...store, now: () => takenMs ?? Date.now(), views: new Map() };
+  store.server = {
+    ...store,
+    now: () => takenMs ?? Date.now(),
+    onPage: new Map(),
+    views: new Map(),
+  };
   return store;
 }
 
-function readAll({ sources }: FreshnessSnapshot) {
-  return new Map(sources.map((source) => [source.id, readingOf(source)]));
+function readAll(snapshot: FreshnessSnapshot) {
+  return new Map(snapshot.sources.map((source) => [source.id, readingOf(source)]));
 }
 
 function setClock(store: Store, serverMs: number, atMs: number) {
@@ -104,7 +110,10 @@ export function takePageSnapshot(store: Store, snapshot: FreshnessSnapshot): num
   const takenMs = Date.parse(snapshot.now);
   store.onPage = readAll(snapshot);
   // A router's cache can hand back a snapshot that is older than the last answer.
-  if (takenMs >= (store.liveMs ?? 0)) store.latest = new Map(store.onPage);
+  if (takenMs >= store.liveMs) {
+    store.liveMs = takenMs;
+    store.latest = new Map(store.onPage);
+  }
   // HTML can be hours old and the viewer's clock hours slow: the later of the two is safer.
   setClock(store, Math.max(takenMs, store.now()), stopwatchMs());
   return takenMs;
@@ -113,9 +122,13 @@ export function takePageSnapshot(store: Store, snapshot: FreshnessSnapshot): num
 /** Takes a live answer to a request that left at `sentMs` on the stopwatch. */
 export function takeAnswer(store: Store, snapshot: FreshnessSnapshot, sentMs: number): void {
   const takenMs = Date.parse(snapshot.now);
-  // The same `now` twice is a cache on the way, which must not stop the clock.
-  if (takenMs !== store.liveMs) setClock(store, takenMs, sentMs);
-  store.liveMs = takenMs;
+  if (takenMs >= store.liveMs) {
+    store.liveMs = takenMs + 1;
+    setClock(store, takenMs, sentMs);
+  } else {
+    // A cache on the way replayed this, and perhaps the answer that set the clock.
+    setClock(store, Math.max(Date.now(), store.now()), stopwatchMs());
+  }
   store.latest = readAll(snapshot);
   store.failures = 0;
 }

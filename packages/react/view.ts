@@ -47,7 +47,7 @@ export interface View extends Freshness {
 
 /** Judges the latest reading, or the page's own once that is overdue. */
 export function judgeReading(store: Store, latest: Reading): Judged {
-  const { id } = latest.source;
+  const id = latest.source.id;
   const nowMs = store.now();
   const onPage = store.onPage.get(id) ?? latest;
   const isBehind = isNewer(latest, onPage) && nowMs > (onPage.warnAtMs ?? Infinity);
@@ -56,30 +56,32 @@ export function judgeReading(store: Store, latest: Reading): Judged {
   for (const deadlineMs of [latest.warnAtMs, latest.staleAtMs, onPage.warnAtMs, onPage.staleAtMs]) {
     if (deadlineMs! >= nowMs) store.wakeAt(deadlineMs! + 1);
   }
-  const { source, hasSla, asOfMs } = shown;
   return {
     id,
-    source,
-    hasSla,
-    asOfMs,
-    ageMs: nowMs - (asOfMs ?? Infinity),
+    source: shown.source,
+    hasSla: shown.hasSla,
+    asOfMs: shown.asOfMs,
+    ageMs: nowMs - (shown.asOfMs ?? Infinity),
     status: judge(shown, nowMs),
     isBehind,
   };
 }
 
 export function createView(store: Store, judged: Judged[], isLoading = false): View {
-  const sources = judged.map(({ source, status }) => ({ ...source, status }));
+  const sources = judged.map((one) => ({ ...one.source, status: one.status }));
   const ranked = judged.sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b));
   const first = ranked[0];
-  const worst = first?.hasSla ? first : undefined;
-  const status = worst?.status ?? "unknown";
+  const status = first?.hasSla ? first.status : "unknown";
   return {
     status,
-    state: isLoading ? "loading" : !worst && first?.status === "fresh" ? "reference" : status,
+    state: isLoading
+      ? "loading"
+      : first?.status === "fresh" && !first.hasSla
+        ? "reference"
+        : status,
     asOf: first?.source.asOf ?? null,
     ageText: first ? ageText(store, first) : null,
-    worst: worst?.id ?? null,
+    worst: first?.hasSla ? first.id : null,
     sources,
     ranked,
     isLoading,
@@ -92,14 +94,15 @@ export function createView(store: Store, judged: Judged[], isLoading = false): V
 
 /** Computed once per tick and distinct scope, however many components ask. */
 export function viewOf(store: Store, sources: Sources | undefined = store.scope.sources): View {
-  const { latest, views, options } = store;
+  const { latest } = store;
   // An id never holds a comma.
   const key = sources?.toString();
-  let view = views.get(key);
+  let view = store.views.get(key);
   if (!view) {
     // One dropped poll between good ones is no outage.
     const isDown = store.failures > (latest ? 1 : 0);
-    const isLoading = !latest && !isDown && Boolean(options.endpoint || options.fetcher);
+    const isLoading =
+      !latest && !isDown && Boolean(store.options.endpoint || store.options.fetcher);
     const ids = typeof sources === "string" ? [sources] : [...new Set(sources ?? latest?.keys())];
     const judged = (isLoading ? [] : ids).map((id) => {
       const reading = latest?.get(id) ?? readingOf(blankSource(id, "not-configured"));
@@ -110,7 +113,7 @@ export function viewOf(store: Store, sources: Sources | undefined = store.scope.
     });
     view = createView(store, judged, isLoading);
     // The server draws each badge once; keeping thousands of views would only burden its collector.
-    if (store.server || ids[1]) views.set(key, view);
+    if (store.server || ids[1]) store.views.set(key, view);
   }
   return view;
 }
@@ -123,18 +126,18 @@ export function describe(
 ): string {
   const hasNoAge = state === "loading" || state === "unknown";
   const text = hasNoAge ? say(store, state) : compact ? age! : say(store, "updated", age!);
-  if (isBehind) return say(store, "behind", text);
-  return state === "warning" || state === "stale" ? say(store, state, text) : text;
+  const verdict = state === "warning" || state === "stale" ? say(store, state, text) : text;
+  return isBehind ? say(store, "behind", verdict) : verdict;
 }
 
-/** The sources with an SLA whose status differs in some way. One that is new counts as fresh before. */
+/** The worst source with an SLA whose status differs in some way. A new one was fresh before. */
 export function changedSince(
   before: View,
   view: View,
   differs: (status: Status, was: Status) => boolean,
-): Judged[] {
+): Judged | undefined {
   const statuses = new Map(before.ranked.map((source) => [source.id, source.status]));
-  return view.ranked.filter(
+  return view.ranked.find(
     (source) => source.hasSla && differs(source.status, statuses.get(source.id) ?? "fresh"),
   );
 }

@@ -27,8 +27,10 @@ export function ageText(store: Store, { ageMs, source: { asOfDay } }: Judged): s
   if (ageMs < -MAX_DRIFT_MS) return null;
   if (!asOfDay) return ageInWords(ageMs, localeOf(store));
   // `asOf` is midnight in the source's zone, so whole days since then are the same everywhere.
-  const days = Math.trunc(ageMs / DAY_MS);
-  if (days < 2) return unitsAgo(days, "day", localeOf(store), "auto");
+  const days = Math.floor((ageMs + HOUR_MS) / DAY_MS);
+  // A clock change moves midnight by an hour, so that near it only the date is certain.
+  if (days < 2 && (!days || ageMs > DAY_MS + HOUR_MS))
+    return unitsAgo(days, "day", localeOf(store), "auto");
   return days < 180
     ? formatDate(store, asOfDay, { day: "numeric", month: "short", timeZone: "UTC" })
     : exactTime(store, asOfDay);
@@ -36,16 +38,19 @@ export function ageText(store: Store, { ageMs, source: { asOfDay } }: Judged): s
 
 /** An instant with its zone, or a day. */
 export function exactTime(store: Store, iso: string): string {
-  return formatDate(store, iso, {
-    dateStyle: "medium",
-    ...(iso.includes("T") ? { timeStyle: "long" } : { timeZone: "UTC" }),
-  });
+  return formatDate(
+    store,
+    iso,
+    iso.includes("T")
+      ? { dateStyle: "medium", timeStyle: "long" }
+      : { dateStyle: "medium", timeZone: "UTC" },
+  );
 }
 
 /** "06:00", with the day unless that is today, and with the zone where UTC is only assumed. */
 export function clockTime(store: Store, iso: string): string {
   return formatDate(store, iso, {
-    ...(formatDate(store, iso) !== formatDate(store, store.now()) && { dateStyle: "medium" }),
+    dateStyle: formatDate(store, iso) === formatDate(store, store.now()) ? undefined : "medium",
     timeStyle: store.server || store.options.timeZone ? "short" : "long",
   });
 }

@@ -210,3 +210,16 @@ test("useFreshness gives the roll-up and each source's status as of now", async 
   });
   await expect(result.current.refresh()).resolves.toBeUndefined();
 });
+
+test.each([
+  // New York's 8 March has 23 hours, and its 1 November 25.
+  ["2026-03-08", "2026-03-08T05:00:00Z", "2026-03-09T00:30:00-04:00", "8 Mar"],
+  ["2026-03-08", "2026-03-08T05:00:00Z", "2026-03-10T00:30:00-04:00", "8 Mar"],
+  ["2026-11-01", "2026-11-01T04:00:00Z", "2026-11-01T23:30:00-05:00", "1 Nov"],
+  ["2026-11-01", "2026-11-01T04:00:00Z", "2026-11-01T00:10:00-04:00", "today"],
+  ["2026-11-01", "2026-11-01T04:00:00Z", "2026-11-02T00:30:00-05:00", "yesterday"],
+])("never misnames %s (from %s) at %s, around a clock change", async (asOfDay, asOf, now, day) => {
+  vi.setSystemTime(now);
+  await show(<Page snapshot={fakeSnapshot({ mart: { asOf, asOfDay, sla: "9d" } })} />);
+  expect(badge().textContent).toBe(`Updated ${day}`);
+});

@@ -2,10 +2,12 @@ import { act } from "@testing-library/react";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { statusAt } from "../../packages/core/index.js";
+import { fakeSnapshot } from "../../packages/core/testing.js";
 import {
   badge,
   fakeServer,
   HOUR,
+  iso,
   MINUTE,
   NOW,
   Page,
@@ -103,4 +105,27 @@ test("is never fresh past the deadline, whatever sleep, clock changes and outage
     }),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test("an answer from before the page's snapshot does not set the clock back", async () => {
+  const asOf = iso(NOW - 9 * HOUR);
+  const replayed = fakeSnapshot({ orders: { asOf } }, { now: NOW - 8 * HOUR });
+  await show(<Page snapshot={fakeSnapshot({ orders: { asOf } })} fetcher={async () => replayed} />);
+  expect(badge().textContent).toBe("Stale · Updated 9 hours ago");
+});
+
+test("an hours-old answer is found out when it comes a second time", async () => {
+  const replayed = fakeSnapshot("fresh", { now: NOW - 9 * HOUR });
+  await show(<Page fetcher={async () => replayed} />);
+  await pass(POLL);
+  expect(badge().textContent).toBe("Stale · Updated 9 hours ago");
+});
+
+test("two caches that take turns do not stop the clock", async () => {
+  const asOf = iso(NOW - 118 * MINUTE);
+  const copies = [NOW, NOW - 1000].map((now) => fakeSnapshot({ orders: { asOf } }, { now }));
+  let turn = 0;
+  await show(<Page fetcher={async () => copies[turn++ % 2]} />);
+  await pass(3 * MINUTE);
+  expect(status()).toBe("warning");
 });

@@ -107,3 +107,20 @@ test("aborts a request that hangs", async () => {
   await pass(10_000);
   expect(signal.aborted).toBe(true);
 });
+
+test("another dashboard's answer is a failed poll", async () => {
+  const fetcher = async () => fakeSnapshot("fresh", { dashboard: "sales" });
+  await show(<Page dashboard="ops" fetcher={fetcher} />);
+  expect(status()).toBe("unknown");
+});
+
+test.each([
+  ["no sources", { sources: undefined }],
+  ["a null source", { sources: [null] }],
+  ["no clock", { now: "soon" }],
+  ["an object for a name", { sources: [{ ...fakeSnapshot().sources[0], label: {} }] }],
+])("a snapshot prop with %s is unknown", async (_, fields) => {
+  await show(<Page snapshot={{ ...fakeSnapshot(), ...fields }} />);
+  await pass(POLL);
+  expect(status()).toBe("unknown");
+});

@@ -48,7 +48,7 @@ test("a page left on old data says so at its own deadline, and offers to reload"
   await pass(1);
   expect([status(), badge().textContent]).toEqual([
     "warning",
-    "Updated 2 hours ago · Newer data available",
+    "Late · Updated 2 hours ago · Newer data available",
   ]);
   expect(banner()).toHaveTextContent(/^Some data is late · Newer data available/);
   expect(within(banner()).getByRole("button", { name: "Reload" })).toBeVisible();
@@ -173,10 +173,25 @@ test.each([true, false])(
     );
     expect([status(), badge().textContent]).toEqual([
       "stale",
-      "Updated 9 hours ago · Newer data available",
+      "Stale · Updated 9 hours ago · Newer data available",
     ]);
     await pass(4 * POLL);
     expect([status(), client.getQueryData(["orders"])]).toEqual(["fresh", "new"]);
     expect([orders.mock.calls.length, stock.mock.calls.length]).toEqual([2, 0]);
   },
 );
+
+test("a new snapshot does not vouch for a tagged query that was not fetched again", async () => {
+  const queryFn = vi.fn(async () => 1);
+  const { server, navigate } = await openPage({
+    children: <Chart source="orders" queryFn={queryFn} />,
+  });
+  // The load's newest record is no later than the query's fetch, so the times alone tell nothing.
+  navigate(server.snapshot());
+  queryFn.mockRejectedValue(new Error("down"));
+  await pass(3 * MINUTE);
+  expect(isBehind()).toBe(true);
+  queryFn.mockResolvedValue(2);
+  await pass(POLL);
+  expect([status(), isBehind()]).toEqual(["fresh", false]);
+});

@@ -63,7 +63,7 @@ test("hours-old HTML of a source that has moved on offers a reload that works", 
     props: () => ({ snapshot: pages[0] ?? snapshot(), endpoint: "/api" }),
     answer,
   });
-  await eventually(text).toBe("Updated 5 hours ago · Newer data available");
+  await eventually(text).toBe("Stale · Updated 5 hours ago · Newer data available");
   pages.pop();
   await banner.getByRole("button", { name: "Reload" }).click();
   await eventually(status).toBe("fresh");
