@@ -117,6 +117,14 @@ describe("record", () => {
     expect(existsSync(path(".freshness"))).toBe(false);
   });
 
+  test("sets up a store that serve has not used yet", async () => {
+    const { cli, sql } = workspace({
+      "freshness.yml": "database: sqlite:app.db\nstore: sqlite:app.db\nsources: { a: { sla: 2h } }",
+    });
+    sql("CREATE TABLE other (id)");
+    expect(await cli("record a --as-of now")).toMatchObject({ code: 0, stderr: "" });
+  });
+
   test("moves the log back only with --replace, and succeeds for old data", async () => {
     const { cli } = shop();
     const [newer, older] = [ago(1), ago(50)];

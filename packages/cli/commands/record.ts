@@ -3,6 +3,8 @@ import type { SourceFreshness } from "../../core/snapshot.js";
 import { describeError } from "../../server/errors.js";
 import { ConfigError } from "../../server/options.js";
 import { runtimeOf } from "../../server/runtime.js";
+import { migrate } from "../../server/store/schema.js";
+import { waitFor } from "../../server/timers.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { recordCreatingLog } from "../record-load.js";
@@ -17,6 +19,8 @@ export interface RecordFlags {
   json?: boolean;
 }
 
+const STORE_PATIENCE_MS = 3000;
+
 function describe({ id, asOf, asOfDay, problem }: SourceFreshness, nowMs: number): string {
   if (problem || !asOf) return `${id}: ${problem?.meaning}`;
   return `${id}: newest record ${asOfDay ?? asOf}, ${formatAge(Math.max(0, nowMs - Date.parse(asOf)))}`;
@@ -30,7 +34,14 @@ export function record(context: Context, id: string, flags: RecordFlags): Promis
     async ({ freshness }) => {
       if (id.includes(",")) throw new UsageError("record takes one source; run it once for each");
       scopeOf(freshness, [id]);
-      const { now, sources } = runtimeOf(freshness).config;
+      const { config, store } = runtimeOf(freshness);
+      const { now, sources } = config;
+      // A pipeline may run before serve ever has. A store that fails is reported by the record itself.
+      if (store)
+        await waitFor(
+          migrate(store).catch(() => {}),
+          STORE_PATIENCE_MS,
+        );
       if (flags.asOf !== undefined && sources.get(id)?.origin.kind !== "log") {
         terminal.warn(`${id} is read from its table, so --as-of is not used`);
       }
