@@ -42,6 +42,7 @@ test.each([
     },
     US,
   ],
+  ["prose in meta.freshness", { meta: { freshness: "daily" } }, EU],
   ["quoted names", { relation_name: '"warehouse"."raw"."Odd.""Name"' }, EU],
   ["unquoted names", { relation_name: "Warehouse.RAW.Orders" }, EU],
   [
@@ -67,7 +68,7 @@ test.each([null, undefined, { warn_after: UNSET, error_after: UNSET, filter: nul
 test.each([
   [{ loaded_at_field: null }, "no loaded_at_field"],
   [{ loaded_at_query: "select {{ var('at') }}" }, "Jinja"],
-  [{ meta: { freshness: "daily" } }, 'sla: cannot read "daily"'],
+  [{ meta: { freshness: "5x" } }, 'sla: cannot read "5x"'],
   [{ meta: { freshness: { sla: "1h", colum: "at" } } }, 'did you mean "column"'],
 ])("a source with %j is unknown and says why", async (overrides, cause) => {
   expect(await only(source("orders", overrides))).toMatchObject({

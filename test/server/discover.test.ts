@@ -68,3 +68,10 @@ test.each([
     source: { owner: "data-eng", problem: { meaning: expect.stringContaining(cause) } },
   });
 });
+
+test("tells a misspelt schema from an empty one", async () => {
+  expect(await discoverSources(database, { schema: "public" })).toEqual({});
+  await expect(discoverSources(database, { schema: "marts" })).rejects.toThrow(
+    'schema: "marts" was not found; did you mean "Marts"?',
+  );
+});

@@ -67,8 +67,13 @@ export function declarationOf(node: DbtNode, manifest: Manifest): Declaration {
   // A null on the node switches off what its config may have inherited.
   const native = node.freshness === undefined ? node.config?.freshness : node.freshness;
   const nativeSla = slaOf(native);
+  // Some projects describe a source there ("daily"), which must not replace its thresholds.
+  const isProse =
+    nativeSla !== undefined &&
+    typeof meta.freshness === "string" &&
+    !/^\s*(\d|none\s*$)/i.test(meta.freshness);
   return {
-    sla: sla ?? slaOf({ warn_after, error_after }) ?? nativeSla,
+    sla: (isProse ? undefined : sla) ?? slaOf({ warn_after, error_after }) ?? nativeSla,
     isCheckedByDbt: nativeSla !== undefined,
     field: loaded_at_field || node.loaded_at_field || node.config?.loaded_at_field || undefined,
     query: loaded_at_query || node.loaded_at_query || node.config?.loaded_at_query || undefined,

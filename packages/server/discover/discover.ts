@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Database } from "../database.js";
 import { describeError } from "../errors.js";
 import type { Imported } from "../imported.js";
-import { ConfigError, parseOptions, strictOptions, text } from "../options.js";
+import { ConfigError, parseOptions, show, strictOptions, suggest, text } from "../options.js";
 import { queriesOf } from "../probe/gate.js";
 import { databaseOption, toId, type SourceOptions } from "../source.js";
 import { parseComment } from "./comment.js";
@@ -30,11 +30,19 @@ export async function discoverSources(
   const { catalog, engine } = parseOptions(databaseOption, database, ["database"]);
   const { schema } = parseOptions(optionsSchema, options);
   if (!catalog) throw new ConfigError(["database"], `${engine} has no catalog; list its sources`);
-  const tables = await catalog
-    .tables(queriesOf(database, TIMEOUT_MS), schema)
-    .catch((error: unknown) => {
-      throw new Error(`discoverSources failed: ${describeError(error)}`);
-    });
+  const run = queriesOf(database, TIMEOUT_MS);
+  const explain = (error: unknown): never => {
+    throw new Error(`discoverSources failed: ${describeError(error)}`);
+  };
+  const tables = await catalog.tables(run, schema).catch(explain);
+  // An empty schema is no mistake, but a misspelt one looks the same. SQLite refuses one by itself.
+  if (tables.length === 0 && schema !== undefined && engine !== "sqlite") {
+    const rows = await run("SELECT schema_name FROM information_schema.schemata").catch(explain);
+    const names = rows.map(([name]) => String(name));
+    if (!names.includes(schema)) {
+      throw new ConfigError(["schema"], `${show(schema)} was not found; ${suggest(schema, names)}`);
+    }
+  }
   return Object.fromEntries(
     tables.flatMap(({ name, comment }) => {
       const declared = comment && parseComment(comment);
