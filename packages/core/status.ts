@@ -76,7 +76,7 @@ export function worstFirst(a: Verdict, b: Verdict): number {
 }
 
 /** The verdict that decides a roll-up, if any source has an SLA. */
-export function worstOf<T extends Verdict>(verdicts: readonly T[]): T | undefined {
+function worstOf<T extends Verdict>(verdicts: readonly T[]): T | undefined {
   let worst: T | undefined;
   for (const verdict of verdicts) {
     if (verdict.hasSla && (!worst || worstFirst(verdict, worst) < 0)) worst = verdict;

@@ -125,10 +125,10 @@ export async function init(
   const install = installCommand("libsql", host.env.npm_config_user_agent);
   const steps = [
     unset && [`export ${unset}=…`, "the database's URL, which was kept out of the file"],
-    [`freshness-kit check${config}`, "how old each table is now"],
-    [`freshness-kit doctor${config}`, "what would make a badge wrong or costly"],
+    [`npx freshness-kit check${config}`, "how old each table is now"],
+    [`npx freshness-kit doctor${config}`, "what would make a badge wrong or costly"],
     !findSqlite(folder) && [install, "for serve to keep history and send alerts"],
-    [`freshness-kit serve${config}`, "status page, badges, metrics and alerts"],
+    [`npx freshness-kit serve${config}`, "status page, badges, metrics and alerts"],
   ].filter((step) => Array.isArray(step));
   const declared = discover ? ", and those that table comments declare" : "";
   terminal.print(

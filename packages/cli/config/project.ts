@@ -11,7 +11,7 @@ import { createDatabaseResolver } from "./databases.js";
 import { readConfigFile, type ConfigFile } from "./file.js";
 import { createSourceReader, type SourceSet } from "./sources.js";
 
-export const DEFAULT_STORE = "sqlite:.freshness/store.db";
+const DEFAULT_STORE = "sqlite:.freshness/store.db";
 
 const PASSED_ON = ["logTable", "cacheTtl", "wait", "timeout", "retention"];
 const SOURCE_KEYS = ["database", "databases", "sources", "dashboards", "dbt", "discover"];

@@ -26,7 +26,7 @@ export function parseFileUrl(url: string): { engine: string; path: string } | un
   return { engine: engine.toLowerCase(), path: path.replace(/^~(?=[\\/])/, homedir) };
 }
 
-export function passwordsIn(url: string): string[] {
+function passwordsIn(url: string): string[] {
   const { password, searchParams } = new URL(url);
   const passwords = [password, decodeURIComponent(password), searchParams.get("password")];
   return passwords.filter((text): text is string => Boolean(text));

@@ -3,10 +3,10 @@ import type { Scope } from "../scope.js";
 import { ID_RULE, isId } from "../source.js";
 import { HttpError } from "./exchange.js";
 
-export const MAX_IDS = 1000;
-export const MAX_BODY_BYTES = 16 * 1024;
+const MAX_IDS = 1000;
+const MAX_BODY_BYTES = 16 * 1024;
 
-export function checkId(id: string): string {
+function checkId(id: string): string {
   if (isId(id)) return id;
   throw new HttpError(422, "malformed-id", `${show(id)} is malformed: ${ID_RULE}.`);
 }

@@ -1,0 +1,44 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createMonitor } from "../../packages/monitor/index.js";
+import { readHistory } from "../../packages/server/store/history.js";
+import { instance, iso, memory, MINUTE, T0 } from "../server/support.js";
+
+const folder = new URL(".", import.meta.url);
+const dumps = readdirSync(folder).filter((name) => name.endsWith(".sql"));
+
+test("every version of the schema has a stored example", async () => {
+  const { db, database: store } = memory();
+  await instance({ store, sources: {} }).freshness.setup();
+  const versions = db.prepare("SELECT version FROM freshness_schema").pluck().all();
+  expect(dumps).toEqual(versions.map((version) => `version-${version}.sql`));
+});
+
+test.each(dumps)("%s opens whole, and its incident goes on", async (name) => {
+  const { database } = memory(readFileSync(new URL(name, folder), "utf8"));
+  const sources = {
+    orders: { sla: "2h", owner: "data-eng" },
+    ledger: { sla: "2d", read: () => "2026-06-15" },
+  };
+  const { freshness, clock, errors } = instance(
+    { database, store: database, sources },
+    { now: T0 + 3 * MINUTE },
+  );
+  await freshness.setup();
+
+  expect((await freshness.peek()).sources).toMatchObject([
+    { status: "warning", asOf: "2026-06-15T10:01:00.000Z", lastLoadedAt: iso(T0) },
+    { status: "fresh", asOfDay: "2026-06-15", measuredAt: iso(T0 + 2 * MINUTE) },
+  ]);
+  expect(await readHistory(freshness, "orders")).toMatchObject({
+    timeMs: { fresh: MINUTE, warning: 2 * MINUTE },
+    incidents: [{ status: "warning" }],
+  });
+
+  const kinds = [];
+  const monitor = createMonitor(freshness, { notify: async ({ kind }) => kinds.push(kind) });
+  await monitor.runOnce();
+  await freshness.record("orders", { asOf: (clock.now += MINUTE) });
+  await monitor.runOnce();
+  expect([kinds, errors]).toEqual([["opened", "resolved"], []]);
+});
