@@ -121,7 +121,8 @@ test("a chart is fetched again when its source advances, and only then", async (
 test("ageing a table takes its newest rows off the chart", async () => {
   await open();
   const profit = () => card("Profit").locator(".headline").innerText();
-  expect(await card("Profit").innerText()).toContain("Updated yesterday");
+  // Within an hour of midnight, the day reads as its date.
+  expect(await card("Profit").innerText()).toMatch(/Updated (yesterday|\d+ [A-Z])/);
   for (let day = 0; day < 2; day++) {
     const before = await profit();
     await press("Daily ledger", "Age 24 h");
