@@ -19,9 +19,10 @@ export function isSnapshot(value: unknown, dashboard?: string): value is Freshne
 
 /** Apart from `isSnapshot`, which runs while rendering and so cannot afford to parse every time. */
 export function hasReadableTimes(snapshot: FreshnessSnapshot): boolean {
-  return snapshot.sources.every((source) =>
-    Object.entries(source).every(
-      ([name, field]) => !field || !/At$|^asOf/.test(name) || isInstant(field),
-    ),
+  return snapshot.sources.every(
+    ({ asOf, asOfDay, lastLoadedAt, measuredAt, dueAt, warnAt, staleAt }) =>
+      [asOf, asOfDay, lastLoadedAt, measuredAt, dueAt, warnAt, staleAt].every(
+        (time) => !time || isInstant(time),
+      ),
   );
 }
