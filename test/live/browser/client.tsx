@@ -8,6 +8,14 @@ function Client() {
   return <App {...JSON.parse(document.body.dataset.props!)} />;
 }
 
+// For a tab that Playwright does not drive.
+if (location.hash === "#report") {
+  setInterval(() => {
+    const { status } = document.querySelector<HTMLElement>("#badge")!.dataset;
+    void fetch(`/report?${document.visibilityState},${status}`);
+  }, 200);
+}
+
 hydrateRoot(
   document.querySelector("main")!,
   <StrictMode>

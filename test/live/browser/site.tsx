@@ -36,8 +36,12 @@ export function withSite() {
 
   /** `props` may be a function, called for each load. `site.answer` can be swapped at any time. */
   return async function open({ props, answer, context = {}, viewerTime, css = true }) {
-    const site = { answer, polls: [] };
+    const site = { answer, polls: [], reports: [] };
     const server = createServer((request, response) => {
+      if (request.url.startsWith("/report?")) {
+        site.reports.push(request.url.split("?")[1]);
+        return response.end();
+      }
       if (request.url.startsWith("/api")) {
         site.polls.push(request);
         return site.answer(response);
@@ -84,6 +88,7 @@ export function withSite() {
     const badge = page.locator("#badge");
     return {
       site,
+      browser,
       page,
       badge,
       banner: page.locator(".fk-banner"),

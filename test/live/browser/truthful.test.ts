@@ -125,3 +125,29 @@ test.each([
   const { url, headers } = site.polls[0];
   expect([url, headers["x-tenant"], headers.cookie]).toEqual(["/api?dashboard=sales", "a", cookie]);
 });
+
+test("a hidden tab does not poll, and is right when it comes back", async () => {
+  const { answer } = source();
+  const { site, page, browser } = await open({
+    props: { endpoint: "/api", pollInterval: "500ms" },
+    answer,
+  });
+  const url = `${page.url()}#report`;
+  await page.close();
+  // Playwright keeps the pages that it drives visible, so these tabs are the browser's own.
+  const tabs = await browser.newBrowserCDPSession();
+  const dashboard = await tabs.send("Target.createTarget", { url });
+  await eventually(() => site.reports.at(-1)).toBe("visible,fresh");
+
+  const cover = await tabs.send("Target.createTarget", { url: "about:blank" });
+  await eventually(() => site.reports.at(-1)).toMatch(/^hidden/);
+  const [polls, reports] = [site.polls.length, site.reports.length];
+  site.answer = source(9 * HOUR).answer;
+  // A hidden tab reports once a second at most.
+  await eventually(() => site.reports.length).toBeGreaterThan(reports + 3);
+  expect(site.polls).toHaveLength(polls);
+
+  await tabs.send("Target.activateTarget", dashboard);
+  await eventually(() => site.reports.at(-1)).toBe("visible,stale");
+  for (const tab of [cover, dashboard]) await tabs.send("Target.closeTarget", tab);
+});
