@@ -11,7 +11,7 @@ test("every version of the schema has a stored example", async () => {
   const { db, database: store } = memory();
   await instance({ store, sources: {} }).freshness.setup();
   const versions = db.prepare("SELECT version FROM freshness_schema").pluck().all();
-  expect(dumps).toEqual(versions.map((version) => `version-${version}.sql`));
+  expect(dumps).toEqual(versions.map((version) => `version-${Number(version)}.sql`));
 });
 
 test.each(dumps)("%s opens whole, and its incident goes on", async (name) => {
