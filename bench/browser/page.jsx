@@ -14,8 +14,9 @@ window.fetchSnapshot = async (endpoint) => {
 window.mount = async (name, { endpoint, hidden = false }) => {
   const main = document.body.appendChild(Object.assign(document.createElement("main"), { hidden }));
   const root = createRoot(main);
-  flushSync(() => root.render(contenders[name](window.snapshot, endpoint)));
+  // Inside an element, since React places a root's own children one by one, which is far slower.
+  flushSync(() => root.render(<div>{contenders[name](window.snapshot, endpoint)}</div>));
   await frame();
   await frame();
-  return main.childElementCount;
+  return main.firstChild.childElementCount;
 };
