@@ -11,11 +11,14 @@ import { support } from "./support.js";
 const pathOf = (path) => fileURLToPath(new URL(path, import.meta.url));
 const BIN = pathOf("../dist/cli/bin.js");
 
+const cleanUps = [];
+process.on("exit", () => cleanUps.forEach((cleanUp) => cleanUp()));
+
 /** A folder with a freshness.yml. It lies in the checkout, where the command finds its drivers. */
 export function projectWith(config) {
   mkdirSync(pathOf("../.cache"), { recursive: true });
   const folder = mkdtempSync(pathOf("../.cache/bench-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  cleanUps.push(() => rmSync(folder, { recursive: true, force: true }));
   writeFileSync(join(folder, "freshness.yml"), stringify(config));
   return folder;
 }
@@ -36,7 +39,7 @@ export const residentMb = (pid) =>
 export async function startServe(cwd) {
   const port = await (await support("free-port")).freePort();
   const child = spawn(process.execPath, [BIN, "serve", "--port", port], { cwd, stdio: "ignore" });
-  process.on("exit", () => child.kill());
+  cleanUps.push(() => child.kill());
   const url = `http://127.0.0.1:${port}`;
   while (!(await fetch(`${url}/healthz`).catch(() => undefined))) {
     if (child.exitCode !== null) throw new Error(`serve exited with ${child.exitCode}`);
