@@ -1,10 +1,13 @@
 import { cached } from "./cached.js";
 
-/** An `Intl` formatter from a cache: building one costs a hundred times more than using it. */
-export function formatter<Options, Formatter>(
-  Format: new (locale: string, options?: Options) => Formatter,
+/** Through a cached formatter: building one costs a hundred times more than using it. */
+export function formatInstant(
+  at: string | number,
   locale: string,
-  options?: Options,
-): Formatter {
-  return cached(Format.name + locale + JSON.stringify(options), () => new Format(locale, options));
+  options: Intl.DateTimeFormatOptions,
+): string {
+  return cached(
+    JSON.stringify([locale, options]),
+    () => new Intl.DateTimeFormat(locale, options),
+  ).format(new Date(at));
 }

@@ -1,6 +1,6 @@
 import { ageUnit } from "../core/age.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
-import { formatter } from "../core/formatters.js";
+import { formatInstant } from "../core/formatters.js";
 import type { Sla } from "../server/sla/sla.js";
 
 function counted(count: number, unit: string): string {
@@ -37,11 +37,23 @@ export function limitText({ limits, cron, hasBusinessHours }: Sla): string {
   return exactText(limits.warnAfterMs, hasBusinessHours) + (cron ? " after a load is due" : "");
 }
 
+/** "15 Jun 2026". */
+export function dayText(at: string | number, timeZone: string): string {
+  return formatInstant(at, "en-GB", { timeZone, dateStyle: "medium" });
+}
+
+/** "06:00 CEST". */
+export function timeText(at: string | number, timeZone: string): string {
+  return formatInstant(at, "en-GB", {
+    timeZone,
+    hour: "2-digit",
+    minute: "2-digit",
+    timeZoneName: "short",
+  });
+}
+
 /** "06:00 CEST", with the day unless that is today. */
 export function clockText(atMs: number, nowMs: number, timeZone: string): string {
-  const format = (instantMs: number, style: Intl.DateTimeFormatOptions): string =>
-    formatter(Intl.DateTimeFormat, "en-GB", { timeZone, ...style }).format(instantMs);
-  const time = format(atMs, { hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
-  const day = format(atMs, { dateStyle: "medium" });
-  return day === format(nowMs, { dateStyle: "medium" }) ? time : `${time} on ${day}`;
+  const [time, day] = [timeText(atMs, timeZone), dayText(atMs, timeZone)];
+  return day === dayText(nowMs, timeZone) ? time : `${time} on ${day}`;
 }

@@ -1,6 +1,6 @@
 import { ageInWords, unitsAgo } from "../core/age.js";
-import { cached } from "../core/cached.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
+import { formatInstant } from "../core/formatters.js";
 import { MAX_DRIFT_MS } from "../core/status.js";
 import { ENGLISH, type Messages } from "./messages.js";
 import type { Store } from "./store.js";
@@ -18,8 +18,7 @@ export function say(store: Store, key: keyof Messages, value = ""): string {
 function formatDate(store: Store, at: string | number, style?: Intl.DateTimeFormatOptions) {
   // Only the copy for the server has no `server`, and it cannot know the viewer's zone.
   const timeZone = store.options.timeZone ?? (store.server ? undefined : "UTC");
-  const args = [localeOf(store), { timeZone, ...style }] as const;
-  return cached(JSON.stringify(args), () => new Intl.DateTimeFormat(...args)).format(new Date(at));
+  return formatInstant(at, localeOf(store), { timeZone, ...style });
 }
 
 /** "4 minutes ago", or a day where the value is only a date. */

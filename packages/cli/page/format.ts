@@ -1,4 +1,4 @@
-import { formatter } from "../../core/formatters.js";
+import { formatInstant } from "../../core/formatters.js";
 import type { Status } from "../../core/snapshot.js";
 
 export const STATUS_WORDS: Record<Status, string> = {
@@ -16,5 +16,5 @@ export function formatTime(
   at: number | string,
   style: Intl.DateTimeFormatOptions = { ...DAY, ...CLOCK },
 ): string {
-  return formatter(Intl.DateTimeFormat, "en-GB", style).format(new Date(at));
+  return formatInstant(at, "en-GB", style);
 }

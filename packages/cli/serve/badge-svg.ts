@@ -1,5 +1,5 @@
-import { formatter } from "../../core/formatters.js";
 import type { FreshnessSnapshot, Status } from "../../core/snapshot.js";
+import { dayText, timeText } from "../../monitor/time-text.js";
 import { widthOf } from "../terminal/text.js";
 import { escapeMarkup } from "./markup.js";
 
@@ -22,17 +22,12 @@ function pixelsOf(text: string): number {
 }
 
 function describeTimes({ now, worst, sources }: FreshnessSnapshot, timeZone: string): string {
-  const format = (iso: string, style: Intl.DateTimeFormatOptions): string =>
-    formatter(Intl.DateTimeFormat, "en-GB", { timeZone, ...style }).format(new Date(iso));
-  const day = (iso: string): string => format(iso, { dateStyle: "medium" });
-  const time = (iso: string): string =>
-    format(iso, { hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+  const day = (iso: string): string => dayText(iso, timeZone);
+  const time = (iso: string): string => timeText(iso, timeZone);
 
   const { asOf, asOfDay } = sources.find(({ id }) => id === worst) ?? sources[0] ?? {};
   if (!asOf) return `checked ${day(now)} ${time(now)}`;
-  const from = asOfDay
-    ? format(asOfDay, { dateStyle: "medium", timeZone: "UTC" })
-    : `${day(asOf)} ${time(asOf)}`;
+  const from = asOfDay ? dayText(asOfDay, "UTC") : `${day(asOf)} ${time(asOf)}`;
   const isSameDay = !asOfDay && day(asOf) === day(now);
   return `data from ${from} · checked ${isSameDay ? "" : `${day(now)} `}${time(now)}`;
 }
