@@ -66,13 +66,30 @@ export function isWorse(status: Status, than: Status): boolean {
   return SEVERITY[status] > SEVERITY[than];
 }
 
-/** Sorts worst first, then oldest. The id breaks ties, so that input order never matters. */
+/**
+ * Sorts worst first, then oldest, with sources that have no SLA last. The id breaks ties, so that
+ * input order never matters.
+ */
 export function worstFirst(a: Verdict, b: Verdict): number {
   return (
+    +b.hasSla - +a.hasSla ||
     SEVERITY[b.status] - SEVERITY[a.status] ||
     (a.asOfMs ?? -Infinity) - (b.asOfMs ?? -Infinity) ||
     (a.id < b.id ? -1 : +(a.id > b.id))
   );
+}
+
+/** The verdict that a source was given with its snapshot. */
+export function verdictOf({ id, status, hasSla, asOf }: SourceFreshness): Verdict {
+  return { id, status, hasSla, asOfMs: parseInstant(asOf) };
+}
+
+/** Sources in the order of `worstFirst`. */
+export function rank(sources: readonly SourceFreshness[]): SourceFreshness[] {
+  return sources
+    .map((source) => ({ source, verdict: verdictOf(source) }))
+    .sort((a, b) => worstFirst(a.verdict, b.verdict))
+    .map(({ source }) => source);
 }
 
 /** The verdict that decides a roll-up, if any source has an SLA. */

@@ -69,7 +69,7 @@ export function judgeReading(store: Store, latest: Reading): Judged {
 
 export function createView(store: Store, judged: Judged[], isLoading = false): View {
   const sources = judged.map((one) => ({ ...one.source, status: one.status }));
-  const ranked = judged.sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b));
+  const ranked = judged.sort(worstFirst);
   const first = ranked[0];
   const status = first?.hasSla ? first.status : "unknown";
   return {

@@ -1,6 +1,6 @@
 import { formatAge } from "../../core/age.js";
 import type { FreshnessSnapshot, SourceFreshness, Status } from "../../core/snapshot.js";
-import { evidenceOf, isWorse, worstFirst } from "../../core/status.js";
+import { isWorse, rank } from "../../core/status.js";
 import { runtimeOf } from "../../server/runtime.js";
 import type { Sla } from "../../server/sla/sla.js";
 import { withProject } from "../config/project.js";
@@ -57,12 +57,9 @@ function summaryOf({ sources, dashboard, status }: FreshnessSnapshot): Span[] {
   ];
 }
 
-function linesOf(snapshot: FreshnessSnapshot, slas: readonly Sla[]): Span[][] {
+function linesOf(snapshot: FreshnessSnapshot, slas: ReadonlyMap<string, Sla>): Span[][] {
   const nowMs = Date.parse(snapshot.now);
-  const rows = snapshot.sources
-    .map((source, at) => ({ ...evidenceOf(source), id: source.id, status: source.status, at }))
-    .sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b))
-    .map(({ at }) => rowOf(snapshot.sources[at]!, slas[at]!, nowMs));
+  const rows = rank(snapshot.sources).map((source) => rowOf(source, slas.get(source.id)!, nowMs));
   return [...(rows.length > 0 ? [...layOutTable(HEAD, rows), []] : []), summaryOf(snapshot)];
 }
 
@@ -71,14 +68,9 @@ export function check(context: Context, names: string[], flags: CheckFlags): Pro
     const scope = scopeOf(freshness, names, flags.dashboard);
     const snapshot = await loadInFull(context, freshness, scope);
     const { members } = runtimeOf(freshness).scopes.select(scope);
+    const slas = new Map(members.map(({ slot, view }) => [slot.source.id, view.sla!]));
     if (flags.json) context.terminal.printJson(snapshot);
-    else
-      context.terminal.printLines(
-        linesOf(
-          snapshot,
-          members.map(({ view }) => view.sla!),
-        ),
-      );
+    else context.terminal.printLines(linesOf(snapshot, slas));
     return flags.failOn === "never" || isWorse(flags.failOn, snapshot.status) ? 0 : 1;
   });
 }

@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import { isWorse } from "../../core/status.js";
+import { isWorse, rollUpVerdicts, verdictOf } from "../../core/status.js";
 import { FreshnessBadge, useFreshness } from "../../react/index.js";
 import type { DashboardEntry } from "./data.js";
 
@@ -7,7 +7,7 @@ const SHOWN_AT_FIRST = 12;
 
 export function Dashboards({ dashboards }: { dashboards: DashboardEntry[] }): ReactElement | null {
   const [showsAll, setShowsAll] = useState(false);
-  const byId = new Map(useFreshness().sources.map((source) => [source.id, source]));
+  const byId = new Map(useFreshness().sources.map((source) => [source.id, verdictOf(source)]));
   if (dashboards.length === 0) return null;
 
   const judged = dashboards
@@ -15,10 +15,7 @@ export function Dashboards({ dashboards }: { dashboards: DashboardEntry[] }): Re
       const limited = dashboard.sources
         .flatMap((id) => byId.get(id) ?? [])
         .filter(({ hasSla }) => hasSla);
-      const status = limited.reduce(
-        (worst, source) => (isWorse(source.status, worst) ? source.status : worst),
-        limited[0]?.status ?? "unknown",
-      );
+      const { status } = rollUpVerdicts(limited);
       return {
         ...dashboard,
         status,

@@ -1,19 +1,11 @@
 import { useState, type ReactElement } from "react";
 import type { SourceFreshness, Status } from "../../core/snapshot.js";
-import { evidenceOf, worstFirst } from "../../core/status.js";
 import { FreshnessBadge } from "../../react/index.js";
 import { shortDuration } from "../short-duration.js";
 import { originalId } from "./data.js";
 import { formatTime, STATUS_WORDS } from "./format.js";
 
 const PAGE_SIZE = 25;
-
-export function rank(sources: readonly SourceFreshness[]): SourceFreshness[] {
-  return sources
-    .map((source) => ({ ...evidenceOf(source), id: source.id, status: source.status, source }))
-    .sort((a, b) => +b.hasSla - +a.hasSla || worstFirst(a, b))
-    .map(({ source }) => source);
-}
 
 function describeLimit({ hasSla, asOf, dueAt, warnAt, businessLimitMs }: SourceFreshness): string {
   if (!hasSla) return "None";

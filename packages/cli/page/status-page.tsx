@@ -1,11 +1,12 @@
 import { useEffect, useMemo, useState, useSyncExternalStore, type ReactElement } from "react";
+import { rank } from "../../core/status.js";
 import { FreshnessBadge, FreshnessProvider, StaleBanner, useFreshness } from "../../react/index.js";
 import { Dashboards } from "./dashboards.js";
 import { originalId, type Overview } from "./data.js";
 import { Incidents } from "./incidents.js";
 import { Snippets } from "./snippets.js";
 import { SourceHistory } from "./source-history.js";
-import { rank, SourceTable } from "./source-table.js";
+import { SourceTable } from "./source-table.js";
 import { getJson, rememberToken, TokenRefused } from "./token.js";
 
 function SignIn({ onToken, isRetry }: { onToken: () => void; isRetry: boolean }) {
