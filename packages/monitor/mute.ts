@@ -6,10 +6,9 @@ import {
   ConfigError,
   duration,
   fix,
+  notASource,
   parseOptions,
-  show,
   strictOptions,
-  suggest,
   text,
   type OptionPath,
 } from "../server/options.js";
@@ -49,9 +48,7 @@ const windowSchema = strictOptions({
 function parseIds(option: unknown, path: OptionPath, { config }: Runtime): Set<unknown> {
   const ids = new Set([option].flat());
   for (const id of ids) {
-    if (config.sources.has(id as string)) continue;
-    const advice = suggest(String(id), [...config.sources.keys()]);
-    throw new ConfigError(path, `${show(id)} is not a source; ${advice}`);
+    if (!config.sources.has(id as string)) throw notASource(path, id, config.sources.keys());
   }
   return ids;
 }

@@ -5,6 +5,7 @@ import {
   duration,
   fix,
   isRecord,
+  listOf,
   parseOptions,
   show,
   strictOptions,
@@ -39,15 +40,11 @@ export interface MonitorConfig extends Rules {
   receivers: Receivers;
 }
 
-const notifiers = v.pipe(
-  v.unknown(),
-  v.transform((value) => [value].flat()),
-  v.array(
-    v.custom<Notifier>(
-      (notifier) => typeof notifier === "function",
-      // The value is not quoted: it is most likely a webhook's URL.
-      "is not a notifier; give one such as slack(url), or a function of the alert",
-    ),
+const notifiers = listOf(
+  v.custom<Notifier>(
+    (notifier) => typeof notifier === "function",
+    // The value is not quoted: it is most likely a webhook's URL.
+    "is not a notifier; give one such as slack(url), or a function of the alert",
   ),
 );
 

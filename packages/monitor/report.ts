@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { DAY_MS } from "../core/duration.js";
 import { toIso } from "../core/snapshot.js";
 import type { Freshness } from "../server/freshness.js";
-import { ConfigError, fix, parseOptions, show, strictOptions, suggest } from "../server/options.js";
+import { fix, notASource, parseOptions, strictOptions } from "../server/options.js";
 import { runtimeOf } from "../server/runtime.js";
 import { createSlaParser, type Sla, type SlaOption } from "../server/sla/sla.js";
 import { inHistory } from "../server/store/history.js";
@@ -189,8 +189,7 @@ export async function buildReport(
   const chosen = ids.map((id, at) => {
     const subject = subjects.get(id);
     if (subject) return subject;
-    const advice = suggest(id, [...subjects.keys()]);
-    throw new ConfigError(["sources", at], `${show(id)} is not a source; ${advice}`);
+    throw notASource(["sources", at], id, subjects.keys());
   });
   const toMs = runtime.config.now();
   const parseSla = createSlaParser();

@@ -8,10 +8,10 @@ import {
   duration,
   fix,
   isRecord,
+  notASource,
   parseOptions,
   show,
   strictOptions,
-  suggest,
   type OptionPath,
 } from "./options.js";
 import { createSlaParser, type Sla, type SlaOption } from "./sla/sla.js";
@@ -135,10 +135,7 @@ function parseDashboard(
   for (const [key, value] of Object.entries(option)) {
     const [id, sla, at] = Array.isArray(option) ? [value, true, Number(key)] : [key, value, key];
     const source = sources.get(id as string);
-    if (!source) {
-      const advice = suggest(String(id), [...sources.keys()]);
-      throw new ConfigError([...path, at], `${show(id)} is not a source; ${advice}`);
-    }
+    if (!source) throw notASource([...path, at], id, sources.keys());
     members.set(source, sla === true ? source.sla : parseSla(sla, [...path, at]));
   }
   return members;

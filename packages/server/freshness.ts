@@ -6,7 +6,7 @@ import { createCache, type Check } from "./cache.js";
 import { parseConfig, timerOption, type FreshnessOptions } from "./config.js";
 import { createReport, describeError } from "./errors.js";
 import { createLogs, recordLoad, type RecordOptions } from "./log.js";
-import { ConfigError, parseOptions, show, strictOptions, suggest } from "./options.js";
+import { ConfigError, notASource, parseOptions, show, strictOptions } from "./options.js";
 import { createChecker } from "./probe/checker.js";
 import { problemOf } from "./problems.js";
 import { RUNTIME, type Runtime } from "./runtime.js";
@@ -131,10 +131,7 @@ export function createFreshness<SourceId extends string, DashboardId extends str
 
     async record(id, recordOptions = {}) {
       const source = config.sources.get(id);
-      if (!source) {
-        const advice = suggest(String(id), [...config.sources.keys()]);
-        throw new ConfigError(["id"], `${show(id)} is not a source; ${advice}`);
-      }
+      if (!source) throw notASource(["id"], id, config.sources.keys());
       await explained(`record(${show(id)})`, recordLoad(source, recordOptions, config));
       return measure(id);
     },

@@ -37,6 +37,10 @@ export function suggest(name: string, known: readonly string[]): string {
   return `use one of ${known.slice(0, 20).join(", ")}${known.length > 20 ? ", …" : ""}`;
 }
 
+export function notASource(path: OptionPath, id: unknown, known: Iterable<string>): ConfigError {
+  return new ConfigError(path, `${show(id)} is not a source; ${suggest(String(id), [...known])}`);
+}
+
 /** A valibot message: the value, then the fix. */
 export function fix(advice: string): (issue: { input: unknown }) => string {
   return ({ input }) =>
@@ -78,6 +82,15 @@ export function text(advice: string): v.GenericSchema<unknown, string> {
 
 export function callback<T>(advice: string): v.GenericSchema<unknown, T> {
   return v.custom<T>((value) => typeof value === "function", fix(advice));
+}
+
+/** One item or a list of them, given as a list. */
+export function listOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
+  return v.pipe(
+    v.unknown(),
+    v.transform((value) => [value].flat()),
+    v.array(item),
+  );
 }
 
 /** A duration, given as milliseconds. Zero is refused unless allowed. */

@@ -1,7 +1,15 @@
 import { BlockList, isIP } from "node:net";
 import * as v from "valibot";
 import { timerOption } from "../../server/config.js";
-import { ConfigError, fix, parseOptions, show, strictOptions, text } from "../../server/options.js";
+import {
+  ConfigError,
+  fix,
+  listOf,
+  parseOptions,
+  show,
+  strictOptions,
+  text,
+} from "../../server/options.js";
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";
 
@@ -34,14 +42,6 @@ const token = v.custom<string>(
   (value) => typeof value === "string" && /^[!-~]{16,512}$/.test(value),
   `needs 16 to 512 characters, in ASCII and without spaces; ${TOKEN_ADVICE}`,
 );
-
-function listOf(item: v.GenericSchema<unknown, string>): v.GenericSchema<unknown, string[]> {
-  return v.pipe(
-    v.unknown(),
-    v.transform((value) => [value].flat()),
-    v.array(item),
-  );
-}
 
 const origin = v.pipe(
   v.custom<string>(

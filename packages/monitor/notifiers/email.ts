@@ -1,6 +1,13 @@
 import * as v from "valibot";
 import { describeError } from "../../server/errors.js";
-import { ConfigError, fix, isRecord, parseOptions, strictOptions } from "../../server/options.js";
+import {
+  ConfigError,
+  fix,
+  isRecord,
+  listOf,
+  parseOptions,
+  strictOptions,
+} from "../../server/options.js";
 import { DeliveryError, digest, type Alert, type BuiltInNotifier } from "../alert.js";
 
 export interface EmailOptions {
@@ -39,12 +46,7 @@ const optionsSchema = strictOptions(
       `cannot be read; ${SMTP}`,
     ),
     from: address,
-    to: v.pipe(
-      v.unknown(),
-      v.transform((to) => [to].flat()),
-      v.array(address),
-      v.minLength(1, "is empty; give at least one address"),
-    ),
+    to: v.pipe(listOf(address), v.minLength(1, "is empty; give at least one address")),
   },
   { smtp: SMTP, from: "give the sender's address", to: "give one address or a list" },
 );
