@@ -1,10 +1,10 @@
 import { DAY_MS, MINUTE_MS } from "../core/duration.js";
+import { append } from "../server/append.js";
 import { describeError } from "../server/errors.js";
 import type { Runtime } from "../server/runtime.js";
 import { createPace } from "../server/store/pace.js";
 import { waitFor, withDeadline } from "../server/timers.js";
 import { DeliveryError, type AlertIncident, type DeliveryContext } from "./alert.js";
-import { append } from "./append.js";
 import type { Letter, Outbox } from "./outbox.js";
 import type { Receiver, Receivers } from "./receivers.js";
 

@@ -1,6 +1,6 @@
 import type { SourceFreshness } from "../core/snapshot.js";
+import { append } from "../server/append.js";
 import type { Alert, Severity } from "./alert.js";
-import { append } from "./append.js";
 import { composeAlert, type News } from "./compose.js";
 import { isOutage, type Sighting } from "./sighting.js";
 import { advance, openIncidentOf, UNEVENTFUL, type TrackedIncident, type Watch } from "./watch.js";

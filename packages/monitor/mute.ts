@@ -14,7 +14,7 @@ import {
 } from "../server/options.js";
 import type { Runtime } from "../server/runtime.js";
 import { parseSchedule } from "../server/sla/schedule.js";
-import { readTimestamp } from "../server/time/timestamp.js";
+import { parseTimestamp } from "../server/time/timestamp.js";
 import { timeZoneOption } from "../server/time/zone.js";
 
 /** Mutes while everything that is given holds. */
@@ -58,7 +58,7 @@ function parseWindow(option: unknown, path: OptionPath, runtime: Runtime): IsMut
   const { sources, cron, for: forMs, timeZone } = window;
   function instant(key: "from" | "until"): number | undefined {
     if (window[key] === undefined) return undefined;
-    const read = readTimestamp(window[key], timeZone, Infinity);
+    const read = parseTimestamp(window[key], timeZone);
     if ("asOfMs" in read) return read.asOfMs;
     throw new ConfigError([...path, key], fix('try "2026-06-15 18:00"')({ input: window[key] }));
   }

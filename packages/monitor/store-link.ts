@@ -1,7 +1,5 @@
-import { describeError } from "../server/errors.js";
-import { failureOf } from "../server/probe/gate.js";
 import type { Runtime } from "../server/runtime.js";
-import type { Store } from "../server/store/store.js";
+import { describeStoreError, type Store } from "../server/store/store.js";
 import { waitFor } from "../server/timers.js";
 
 /** The monitor's use of the store, which may be missing, down or hanging. */
@@ -34,9 +32,10 @@ export function createStoreLink({ store, report }: Runtime): StoreLink {
       if (!result) throw new Error(`no answer within ${PATIENCE_MS} ms`);
       return result.value;
     } catch (error) {
-      const hint = failureOf(store.database, error) === "not-found" ? "; has setup() run?" : "";
       if (!isReported) {
-        report(`The store failed, so alerts are sent from memory: ${describeError(error)}${hint}`);
+        report(
+          `The store failed, so alerts are sent from memory: ${describeStoreError(store, error)}`,
+        );
       }
       isAvoided = isReported = hasFailed = true;
       return undefined;

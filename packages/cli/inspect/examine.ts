@@ -2,7 +2,8 @@ import type { SourceFreshness } from "../../core/snapshot.js";
 import { describeError } from "../../server/errors.js";
 import { suggest } from "../../server/options.js";
 import { queriesOf } from "../../server/probe/gate.js";
-import { rankTimeColumns } from "../../server/probe/time-column.js";
+import { enclose } from "../../server/probe/sql.js";
+import { isAuto, rankTimeColumns } from "../../server/probe/time-column.js";
 import type { Runtime } from "../../server/runtime.js";
 import type { Source, TableOrigin } from "../../server/source.js";
 import {
@@ -67,12 +68,11 @@ async function examineTable(
   const columns =
     (await database.catalog?.columns(queriesOf(database, config.timeoutMs), table)) ?? [];
   // An expression that is only a name, as dbt's often is, is a column like any other.
-  const column =
-    kind === "column" && value === "auto"
-      ? rankTimeColumns(columns)[0]
-      : (columns.find(({ name }) => name === value) ??
-        columns.find(({ name }) => name.toLowerCase() === value.toLowerCase()));
-  if (columns.length === 0 || (kind === "column" && value === "auto" && !column)) {
+  const column = isAuto(origin)
+    ? rankTimeColumns(columns)[0]
+    : (columns.find(({ name }) => name === value) ??
+      columns.find(({ name }) => name.toLowerCase() === value.toLowerCase()));
+  if (columns.length === 0 || (isAuto(origin) && !column)) {
     return { findings: [] };
   }
   if (kind === "column" && !column) {
@@ -85,7 +85,7 @@ async function examineTable(
     };
   }
 
-  const sql = column ? database.quote(column.name) : `(${value}\n)`;
+  const sql = column ? database.quote(column.name) : enclose(value);
   const subject = { database, table, sql, column, where, timeZone: source.timeZone };
   let skipped: string | undefined;
   const values = await sampleTimes(subject).catch((error: unknown) => {

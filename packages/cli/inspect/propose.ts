@@ -1,5 +1,5 @@
 import type { ColumnInfo, Database, TableInfo } from "../../server/database.js";
-import { queriesOf } from "../../server/probe/gate.js";
+import { failureOf, queriesOf } from "../../server/probe/gate.js";
 import { rankTimeColumns } from "../../server/probe/time-column.js";
 import { guessLimit, proposeLimit, type ProposedLimit } from "./limit.js";
 import { findPlaceholders } from "./placeholders.js";
@@ -46,7 +46,7 @@ export async function propose(
     try {
       values = await sampleTimes(subject);
     } catch (error) {
-      if (error instanceof DOMException || database.classify(error) === "timeout") {
+      if (failureOf(database, error) === "timeout") {
         return guess("its recent rows took too long to read");
       }
       throw error;

@@ -6,7 +6,8 @@ import {
   type TableName,
 } from "../../server/database.js";
 import { queriesOf } from "../../server/probe/gate.js";
-import { readTimestamp } from "../../server/time/timestamp.js";
+import { asText, enclose } from "../../server/probe/sql.js";
+import { parseTimestamp } from "../../server/time/timestamp.js";
 
 /** The most rows that a sample reads through an index, or sorts without one. */
 export const MAX_ROWS = 200_000;
@@ -34,7 +35,7 @@ export interface Value {
 
 function toValue(cell: Cell | undefined, timeZone: string): Value {
   const text = String(cell);
-  const read = readTimestamp(cell ?? null, timeZone, Infinity);
+  const read = parseTimestamp(cell ?? null, timeZone);
   if ("asOfMs" in read) return { text, atMs: read.asOfMs, isDay: read.asOfDay !== null };
   return { text, atMs: read.reason === "future-timestamp" ? Infinity : null, isDay: false };
 }
@@ -52,9 +53,8 @@ function minuteLength(example: string): number {
 export async function sampleTimes(subject: Subject): Promise<Value[] | null> {
   const { database, sql, column, where, timeZone } = subject;
   const run = queriesOf(database, TIMEOUT_MS);
-  const asText = (value: string): string => database.asText?.(value) ?? value;
   const table = quoteTable(database, subject.table);
-  const rows = `FROM ${table} WHERE ${sql} IS NOT NULL${where ? ` AND (${where}\n)` : ""}`;
+  const rows = `FROM ${table} WHERE ${sql} IS NOT NULL${where ? ` AND ${enclose(where)}` : ""}`;
 
   // Column stores need no index, and have the time limit to stop them.
   if (!column?.indexed && database.engine !== "duckdb" && database.engine !== "trino") {
@@ -65,12 +65,12 @@ export async function sampleTimes(subject: Subject): Promise<Value[] | null> {
   }
   const newest = (limit: number): string =>
     `(SELECT ${sql} AS t ${rows} ORDER BY 1 DESC LIMIT ${limit}) recent`;
-  const [example] = await run(`SELECT ${asText("min(t)")} FROM ${newest(100)}`);
+  const [example] = await run(`SELECT ${asText(database, "min(t)")} FROM ${newest(100)}`);
   if (example?.[0] == null) return [];
 
   const text = `CAST(t AS ${database.engine === "mysql" ? "CHAR" : "VARCHAR"})`;
   const minutes = await run(
-    `SELECT ${asText("high")}, ${asText("low")} FROM (
+    `SELECT ${asText(database, "high")}, ${asText(database, "low")} FROM (
        SELECT max(t) AS high, min(t) AS low FROM ${newest(MAX_ROWS)}
        GROUP BY substr(${text}, 1, ${minuteLength(String(example[0]))})
      ) minutes ORDER BY minutes.high DESC LIMIT ${MAX_MINUTES}`,

@@ -1,7 +1,7 @@
 import { describeError } from "../errors.js";
 import { show } from "../options.js";
 import { readHistory, type HistoryQuery } from "../store/history.js";
-import { readTimestamp } from "../time/timestamp.js";
+import { parseTimestamp } from "../time/timestamp.js";
 import { answerWith, HttpError } from "./exchange.js";
 import { sourceOf, type Route } from "./route.js";
 
@@ -15,7 +15,7 @@ function instantIn(query: URLSearchParams, name: string): number | undefined {
   const value = query.get(name);
   if (value === null) return undefined;
   // An offset's "+" arrives as a space unless the caller encoded it.
-  const read = readTimestamp(value.replace(/(?<=T\S+) (?=\d\d:?\d\d$)/, "+"), "UTC", Infinity);
+  const read = parseTimestamp(value.replace(/(?<=T\S+) (?=\d\d:?\d\d$)/, "+"), "UTC");
   if ("asOfMs" in read) return read.asOfMs;
   throw refuse(name, value, 'use a time such as "2026-06-15T12:00:00Z"');
 }

@@ -1,3 +1,4 @@
+import { append } from "../append.js";
 import { chunk } from "../chunk.js";
 import type { Database, Row } from "../database.js";
 import { attempt, failureOf, firstLane, persist, type Budget } from "./gate.js";
@@ -21,10 +22,7 @@ const roundTripsMs = new WeakMap<Database, number>();
 
 function deliver(probes: readonly Probe[], rows: readonly Row[]): void {
   const byKey = new Map<string, Row[]>();
-  for (const row of rows) {
-    const key = String(row[0]);
-    if (!byKey.get(key)?.push(row)) byKey.set(key, [row]);
-  }
+  for (const row of rows) append(byKey, String(row[0]), row);
   for (const probe of probes) probe.answer(byKey);
 }
 

@@ -7,7 +7,7 @@ import { createDeadline } from "../timers.js";
 import { sendProbes, type Probe } from "./batches.js";
 import { failureOf, queriesWithin, type Budget } from "./gate.js";
 import { logProbe, tableProbe } from "./sql.js";
-import { rankTimeColumns } from "./time-column.js";
+import { isAuto, rankTimeColumns } from "./time-column.js";
 
 type Finish = (source: Source, finding: Finding) => void;
 
@@ -38,10 +38,6 @@ function findingIn(rows: Row[] | undefined): Finding {
 function failureIn(database: Database, error: unknown): Finding {
   const failure = failureOf(database, error);
   return failed(failure === "locked" ? "timeout" : failure, error);
-}
-
-function isAuto(origin: TableOrigin): boolean {
-  return origin.kind === "column" && origin.value === "auto";
 }
 
 /** The column that `"auto"` stands for, or why there is none. */

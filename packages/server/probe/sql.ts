@@ -3,12 +3,12 @@ import type { LogOrigin, TableOrigin } from "../source.js";
 
 // Every probe gives rows of (key, asOf, lastLoadedAt), so that any of them can be joined by UNION.
 
-function asText(database: Database, sql: string): string {
+export function asText(database: Database, sql: string): string {
   return database.asText?.(sql) ?? sql;
 }
 
 /** The line break ends a trailing `--` comment in the developer's SQL. */
-function enclose(sql: string): string {
+export function enclose(sql: string): string {
   return `(${sql}\n)`;
 }
 

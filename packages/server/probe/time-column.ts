@@ -1,4 +1,5 @@
 import type { ColumnInfo } from "../database.js";
+import type { TableOrigin } from "../source.js";
 
 const words = (list: string): RegExp => new RegExp(`(^|_)(${list.replaceAll(" ", "|")})(_|$)`);
 
@@ -25,6 +26,10 @@ const NEVER = words(
 const TIME_ENDING =
   /_(at|on|ts|time|timestamp|datetime|date|dt|utc|epoch)(_(utc|s|ms))?$|^(timestamp|ts)$/;
 const TYPE_ORDER = ["instant", "local", "date", "number", "text"];
+
+export function isAuto(origin: TableOrigin): boolean {
+  return origin.kind === "column" && origin.value === "auto";
+}
 
 /** The columns that could say how recent a table is, best first. */
 export function rankTimeColumns(columns: readonly ColumnInfo[]): ColumnInfo[] {

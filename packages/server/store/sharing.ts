@@ -1,14 +1,13 @@
 import { HOUR_MS, MINUTE_MS } from "../../core/duration.js";
 import type { Config } from "../config.js";
-import { describeError, type Report } from "../errors.js";
+import type { Report } from "../errors.js";
 import { chunk } from "../chunk.js";
-import { failureOf } from "../probe/gate.js";
 import { isFailure } from "../problems.js";
 import type { Slot } from "../slot.js";
 import { pause, waitFor } from "../timers.js";
 import { claimChecks, saveReadings, selectReadings, type StoredRow } from "./readings.js";
 import { deleteHistoryBefore } from "./retention.js";
-import type { Store } from "./store.js";
+import { describeStoreError, type Store } from "./store.js";
 
 /** The cache's use of the store. Nothing here rejects: without its store, an instance checks alone. */
 export interface Sharing {
@@ -53,8 +52,7 @@ export function createSharing(store: Store, config: Config, report: Report): Sha
       failedAtMs = undefined;
       return result;
     } catch (error) {
-      const hint = failureOf(store.database, error) === "not-found" ? "; has setup() run?" : "";
-      if (failedAtMs === undefined) report(`The store failed: ${describeError(error)}${hint}`);
+      if (failedAtMs === undefined) report(`The store failed: ${describeStoreError(store, error)}`);
       failedAtMs = performance.now();
       return undefined;
     }

@@ -1,5 +1,6 @@
 import type { Cell, Database, Row } from "../database.js";
-import { runAlone } from "../probe/gate.js";
+import { describeError } from "../errors.js";
+import { failureOf, runAlone } from "../probe/gate.js";
 
 /** Anything that the store keeps. Times are epoch milliseconds. */
 export type StoredValue = string | number | null;
@@ -24,6 +25,11 @@ export function createStore(database: Database, timeoutMs: number): Store {
       runAlone(database, timeoutMs, (limits) => database.transact!(statements, limits)),
     tuple: (values) => `(${values.map(literal).join(", ")})`,
   };
+}
+
+export function describeStoreError({ database }: Store, error: unknown): string {
+  const hint = failureOf(database, error) === "not-found" ? "; has setup() run?" : "";
+  return describeError(error) + hint;
 }
 
 export function toNumber(cell: Cell | undefined): number | null {
