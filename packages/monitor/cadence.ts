@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, type Duration } from "../core/duration.js";
 import type { SlaOption } from "../server/sla/sla.js";
 import { toWall } from "../server/time/zone.js";
 import { lengthText } from "./time-text.js";
@@ -9,9 +9,7 @@ export interface Cadence {
   everyMs: number;
   /** Such as "about every 24 hours, except on Saturday and Sunday". */
   text: string;
-  /** The suggested limit. With quiet days, it counts working time only. */
-  limitMs: number;
-  /** The same limit as a source's `sla`: `"90m"`, or rules with `businessHours`. */
+  /** The suggested limit: `"90m"`, or with quiet days, rules with `businessHours`. */
   sla: SlaOption;
 }
 
@@ -107,12 +105,12 @@ function withoutOutages(longestFirst: readonly number[]): number[] {
 }
 
 /** A round limit with room for a load that runs a little late. */
-function limitAbove(ageMs: number): [count: number, unit: string, unitMs: number] {
-  if (ageMs > 3 * DAY_MS) return [Math.ceil((1.05 * ageMs) / DAY_MS), "d", DAY_MS];
+function limitAbove(ageMs: number): Duration {
+  if (ageMs > 3 * DAY_MS) return `${Math.ceil((1.05 * ageMs) / DAY_MS)}d`;
   const wantedMs = ageMs + Math.min(Math.max(ageMs / 2, 4 * MINUTE_MS), 1.5 * HOUR_MS);
   const minutes = ROUND_MINUTES.find((round) => round * MINUTE_MS >= wantedMs);
-  if (minutes && minutes % 60 !== 0) return [minutes, "m", MINUTE_MS];
-  return [Math.ceil(wantedMs / HOUR_MS), "h", HOUR_MS];
+  if (minutes && minutes % 60 !== 0) return `${minutes}m`;
+  return `${Math.ceil(wantedMs / HOUR_MS)}h`;
 }
 
 function kindOf(everyMs: number): Cadence["kind"] {
@@ -141,8 +139,7 @@ export function cadenceOf(
 
   const usual = withoutOutages(lengths);
   const everyMs = usualGap(usual);
-  const [count, unit, unitMs] = limitAbove(usual[0]! + lagMs);
-  const warnAfter = `${count}${unit}`;
+  const warnAfter = limitAbove(usual[0]! + lagMs);
   const days = WEEKDAYS.filter((_, weekday) => !quiet.includes(weekday));
   const businessHours = { days: days.map((day) => day.slice(0, 3).toLowerCase()) };
   const rules = { warnAfter, businessHours, ...(timeZone !== "UTC" && { timeZone }) };
@@ -151,7 +148,6 @@ export function cadenceOf(
     kind: kindOf(everyMs),
     everyMs,
     text: `about every ${lengthText(everyMs, Math.round).replace(/^1 /, "")}${except && `, except on ${except}`}`,
-    limitMs: count * unitMs,
     sla: quiet.length > 0 ? rules : warnAfter,
   };
 }

@@ -151,12 +151,12 @@ export async function readHistory(
   });
 }
 
-/** The incidents of some sources (default: all): open ones first, then newest first. */
+/** The incidents of all sources: open ones first, then newest first. */
 export async function readIncidents(
   freshness: object,
-  query: HistoryQuery & { sources?: readonly string[] } = {},
+  query: HistoryQuery = {},
 ): Promise<Incident[]> {
-  const ids = query.sources ?? [...runtimeOf(freshness).config.sources.keys()];
+  const ids = [...runtimeOf(freshness).config.sources.keys()];
   return inHistory(freshness, query, (store, range) =>
     selectIncidents(store, ids, range, query.limit ?? DEFAULT_LIMIT),
   );
