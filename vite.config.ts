@@ -14,6 +14,8 @@ const dom = {
 export default defineConfig({
   plugins: [react()],
   test: {
+    // Without it, importing snowflake-sdk probes the metadata addresses of cloud hosts.
+    env: { SNOWFLAKE_DISABLE_PLATFORM_DETECTION: "true" },
     projects: [
       {
         extends: true,

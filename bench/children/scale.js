@@ -23,7 +23,7 @@ const works = {
   load: async () => async () =>
     assert.equal((await freshness.load({}, { wait: "30s" })).status, "fresh"),
   async scrape() {
-    const { registerMetrics } = await import("../../dist/monitor/prometheus.js");
+    const { registerMetrics } = await import("../../dist/insights/prometheus.js");
     const { register } = await import("prom-client");
     registerMetrics(freshness, register);
     return async () => assert.ok((await register.metrics()).length > 500 * count);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fromDbt } from "../../dist/server/dbt/index.js";
+import { fromDbt } from "../../dist/server/importers/dbt/index.js";
 import { createFreshness } from "../../dist/server/index.js";
 import { timed } from "../measure.js";
 import { atSizes, numbered } from "./sizes.js";

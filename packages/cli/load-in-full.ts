@@ -1,7 +1,5 @@
-import type { FreshnessSnapshot } from "../core/snapshot.js";
-import type { Freshness } from "../server/freshness.js";
-import { runtimeOf } from "../server/runtime.js";
-import type { Scope } from "../server/scope.js";
+import type { FreshnessSnapshot } from "../core/shared.js";
+import { runtimeOf, type Freshness, type Scope } from "../server/shared.js";
 import { withProgress } from "./terminal/progress.js";
 import type { Context } from "./terminal/terminal.js";
 

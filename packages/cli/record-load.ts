@@ -1,8 +1,11 @@
-import type { SourceFreshness } from "../core/snapshot.js";
-import type { Freshness } from "../server/freshness.js";
-import { createLogs, type RecordOptions } from "../server/log.js";
-import { ConfigError } from "../server/options.js";
-import { runtimeOf } from "../server/runtime.js";
+import type { SourceFreshness } from "../core/shared.js";
+import {
+  ConfigError,
+  createLogs,
+  runtimeOf,
+  type Freshness,
+  type RecordOptions,
+} from "../server/shared.js";
 
 /** `record`, for users who have no app to call `setup()`: the first load creates the log. */
 export async function recordCreatingLog(

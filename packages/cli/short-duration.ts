@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/shared.js";
 
 const UNITS = [
   ["d", DAY_MS],

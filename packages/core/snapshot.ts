@@ -5,20 +5,48 @@ export type Status = "fresh" | "warning" | "stale" | "unknown";
 export type Reason =
   | "no-record"
   | "no-rows"
+  | "too-few-rows"
+  | "missing-group"
   | "no-time-column"
+  | "no-time-zone"
+  | "query-time"
+  | "modified-time-only"
   | "unreadable-timestamp"
   | "future-timestamp"
   | "not-found"
   | "not-configured"
+  | "no-tenant"
+  | "upstream-unknown"
   | "query-failed"
   | "unreachable"
   | "timeout"
-  | "checking";
+  | "checking"
+  | "first-load"
+  | "paused";
 
 export interface Problem {
   reason: Reason;
   /** A plain sentence that is safe to show anyone. */
   meaning: string;
+}
+
+/** One value of a source's `by` column. Its instants are null where it has no reading. */
+export interface GroupFreshness {
+  /** Null for the rows whose column is NULL. */
+  key: string | null;
+  asOf: string | null;
+  warnAt: string | null;
+  staleAt: string | null;
+}
+
+/** An owner's words to readers. It never changes a status. */
+export interface Notice {
+  text: string;
+  /** http, https, or a path on the same site. */
+  url: string | null;
+  /** Set for planned maintenance. */
+  from: string | null;
+  until: string | null;
 }
 
 /** One source's facts and deadlines. Instants are ISO 8601 strings in UTC. */
@@ -46,6 +74,13 @@ export interface SourceFreshness {
   problem: Problem | null;
   /** Only under a `businessHours` SLA: its first limit, which the deadlines alone do not give. */
   businessLimitMs?: number | null;
+  /** Opaque. It changes when the data is seen to change, and is the same from every replica. */
+  revision?: string | null;
+  /** Only with `by`: how many groups there are, and the 10 oldest, those with no reading first. */
+  groups?: { count: number; oldest: GroupFreshness[] } | null;
+  /** The root cause, where this source was built from one that was late or unknown. */
+  upstream?: { id: string; label: string } | null;
+  notice?: Notice | null;
 }
 
 /** Plain JSON, the same in a loader, over HTTP and in GraphQL. */
@@ -54,6 +89,8 @@ export interface FreshnessSnapshot {
   /** The server's clock at this answer, also on a cache hit. */
   now: string;
   dashboard: string | null;
+  /** The tenant that was asked for. Its sources then have no `owner`. */
+  tenant?: string | null;
   /** The roll-up at `now`. */
   status: Status;
   /** The id of the source that decided `status`. */

@@ -1,9 +1,16 @@
-import type { SourceFreshness, Status } from "./snapshot.js";
+import type { Problem, SourceFreshness, Status } from "./snapshot.js";
 
 /** How far ahead of now a timestamp may be and still count as clock drift. */
 export const MAX_DRIFT_MS = 5 * 60_000;
 
-const SEVERITY: Record<Status, number> = { fresh: 0, warning: 1, unknown: 2, stale: 3 };
+const SEVERITY: Record<Status, number> = { fresh: 0, warning: 2, unknown: 3, stale: 4 };
+/** Never fresh, yet below every trouble, so that it hides no late source beside it. */
+const CALM_SEVERITY = 1;
+
+/** Whether a source has no reading on purpose: it awaits its first load, or is paused. */
+export function isCalm(problem: Problem | null | undefined): boolean {
+  return problem?.reason === "first-load" || problem?.reason === "paused";
+}
 
 /** What judgement needs of a source, parsed once so that judging it again is a few comparisons. */
 export interface Evidence {
@@ -19,6 +26,7 @@ export interface Verdict {
   status: Status;
   asOfMs: number | null;
   hasSla: boolean;
+  isCalm: boolean;
   id: string;
 }
 
@@ -26,7 +34,7 @@ type Facts = Pick<SourceFreshness, "asOf" | "warnAt" | "staleAt"> &
   Partial<Pick<SourceFreshness, "hasSla" | "problem">>;
 
 function parseInstant(iso: string | null): number | null {
-  const instantMs = Date.parse(iso!);
+  const instantMs = Date.parse(iso ?? "");
   return Number.isNaN(instantMs) ? null : instantMs;
 }
 
@@ -66,6 +74,10 @@ export function isWorse(status: Status, than: Status): boolean {
   return SEVERITY[status] > SEVERITY[than];
 }
 
+function severityOf(verdict: Verdict): number {
+  return verdict.isCalm && verdict.status === "unknown" ? CALM_SEVERITY : SEVERITY[verdict.status];
+}
+
 /**
  * Sorts worst first, then oldest, with sources that have no SLA last. The id breaks ties, so that
  * input order never matters.
@@ -73,15 +85,15 @@ export function isWorse(status: Status, than: Status): boolean {
 export function worstFirst(a: Verdict, b: Verdict): number {
   return (
     +b.hasSla - +a.hasSla ||
-    SEVERITY[b.status] - SEVERITY[a.status] ||
+    severityOf(b) - severityOf(a) ||
     (a.asOfMs ?? -Infinity) - (b.asOfMs ?? -Infinity) ||
     (a.id < b.id ? -1 : +(a.id > b.id))
   );
 }
 
 /** The verdict that a source was given with its snapshot. */
-export function verdictOf({ id, status, hasSla, asOf }: SourceFreshness): Verdict {
-  return { id, status, hasSla, asOfMs: parseInstant(asOf) };
+export function verdictOf({ id, status, hasSla, asOf, problem }: SourceFreshness): Verdict {
+  return { id, status, hasSla, isCalm: isCalm(problem), asOfMs: parseInstant(asOf) };
 }
 
 /** Sources in the order of `worstFirst`. */
@@ -121,7 +133,8 @@ export function rollUp(sources: readonly (Facts & { id: string })[], now: number
   return rollUpVerdicts(
     sources.map((source) => {
       const evidence = evidenceOf(source);
-      return { ...evidence, id: source.id, status: judge(evidence, Number(now)) };
+      const status = judge(evidence, Number(now));
+      return { ...evidence, id: source.id, status, isCalm: isCalm(source.problem) };
     }),
   );
 }

@@ -1,4 +1,4 @@
-import { DAY_MS } from "../core/duration.js";
+import { DAY_MS } from "../core/shared.js";
 
 /** One timer, which keeps the process alive while it is set. */
 export interface Alarm {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { SourceFreshness } from "../core/snapshot.js";
+import type { SourceFreshness } from "../core/shared.js";
 
 /** `warning` for late or unknown data, `critical` for stale data. */
 export type Severity = "warning" | "critical";

@@ -1,4 +1,4 @@
-import { toIso } from "../core/snapshot.js";
+import { toIso } from "../core/shared.js";
 import { digest, type Alert, type AlertIncident, type Severity } from "./alert.js";
 import { isOutage, type Sighting } from "./sighting.js";
 import { clockText, limitText, preciseLengthText } from "./time-text.js";

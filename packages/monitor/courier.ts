@@ -1,9 +1,12 @@
-import { DAY_MS, MINUTE_MS } from "../core/duration.js";
-import { append } from "../server/append.js";
-import { describeError } from "../server/errors.js";
-import type { Runtime } from "../server/runtime.js";
-import { createPace } from "../server/store/pace.js";
-import { waitFor, withDeadline } from "../server/timers.js";
+import { DAY_MS, MINUTE_MS } from "../core/shared.js";
+import {
+  append,
+  createPace,
+  describeError,
+  waitFor,
+  withDeadline,
+  type Runtime,
+} from "../server/shared.js";
 import { DeliveryError, type AlertIncident, type DeliveryContext } from "./alert.js";
 import type { Letter, Outbox } from "./outbox.js";
 import type { Receiver, Receivers } from "./receivers.js";

@@ -1,5 +1,5 @@
-import type { SourceFreshness } from "../core/snapshot.js";
-import { append } from "../server/append.js";
+import type { SourceFreshness } from "../core/shared.js";
+import { append } from "../server/shared.js";
 import type { Alert, Severity } from "./alert.js";
 import { composeAlert, type News } from "./compose.js";
 import { isOutage, type Sighting } from "./sighting.js";

@@ -5,4 +5,4 @@ export { email } from "./notifiers/email.js";
 export { slack } from "./notifiers/slack.js";
 export { webhook } from "./notifiers/webhook.js";
 export type { MonitorOptions } from "./options.js";
-export { buildReport, type FreshnessReport, type SourceReport } from "./report.js";
+export { buildReport, type FreshnessReport, type SourceReport } from "../insights/report.js";

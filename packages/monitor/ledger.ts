@@ -1,6 +1,4 @@
-import { chunk } from "../server/chunk.js";
-import { upsertIncidents, type IncidentFacts } from "../server/store/incidents.js";
-import type { Store } from "../server/store/store.js";
+import { chunk, upsertIncidents, type IncidentFacts, type Store } from "../server/shared.js";
 import type { Alert } from "./alert.js";
 import type { Decision } from "./decide.js";
 import type { Outbox } from "./outbox.js";

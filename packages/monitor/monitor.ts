@@ -1,10 +1,13 @@
-import { MINUTE_MS } from "../core/duration.js";
-import type { Check } from "../server/cache.js";
-import { describeError } from "../server/errors.js";
-import type { Freshness } from "../server/freshness.js";
-import { runtimeOf } from "../server/runtime.js";
-import type { Schedule } from "../server/sla/schedule.js";
-import { inForeground, waitFor } from "../server/timers.js";
+import { MINUTE_MS } from "../core/shared.js";
+import {
+  describeError,
+  inForeground,
+  runtimeOf,
+  waitFor,
+  type Check,
+  type Freshness,
+  type Schedule,
+} from "../server/shared.js";
 import { createAlarm } from "./alarm.js";
 import type { Alert, AlertIncident } from "./alert.js";
 import { describeIncident } from "./compose.js";

@@ -1,21 +1,20 @@
 import * as v from "valibot";
-import type { Duration } from "../core/duration.js";
-import type { SourceFreshness } from "../core/snapshot.js";
-import { describeError } from "../server/errors.js";
+import type { Duration, SourceFreshness } from "../core/shared.js";
 import {
   ConfigError,
+  describeError,
   duration,
   fix,
   notASource,
   parseOptions,
+  parseSchedule,
+  parseTimestamp,
   strictOptions,
   text,
+  timeZoneOption,
   type OptionPath,
-} from "../server/options.js";
-import type { Runtime } from "../server/runtime.js";
-import { parseSchedule } from "../server/sla/schedule.js";
-import { parseTimestamp } from "../server/time/timestamp.js";
-import { timeZoneOption } from "../server/time/zone.js";
+  type Runtime,
+} from "../server/shared.js";
 
 /** Mutes while everything that is given holds. */
 export interface MuteWindow<SourceId extends string = string> {

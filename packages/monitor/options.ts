@@ -1,19 +1,20 @@
 import * as v from "valibot";
-import type { Duration } from "../core/duration.js";
-import { timerOption } from "../server/config.js";
+import type { Duration } from "../core/shared.js";
 import {
   duration,
   fix,
   isRecord,
   listOf,
   parseOptions,
+  parseSchedule,
   show,
   strictOptions,
   suggest,
-} from "../server/options.js";
-import type { Runtime } from "../server/runtime.js";
-import { parseSchedule, type Schedule } from "../server/sla/schedule.js";
-import { timeZoneOption } from "../server/time/zone.js";
+  timerOption,
+  timeZoneOption,
+  type Runtime,
+  type Schedule,
+} from "../server/shared.js";
 import type { Notifier } from "./alert.js";
 import type { Rules } from "./decide.js";
 import { parseMute, type MuteRule } from "./mute.js";

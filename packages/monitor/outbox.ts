@@ -1,5 +1,4 @@
-import { chunk } from "../server/chunk.js";
-import type { Store } from "../server/store/store.js";
+import { chunk, type Store } from "../server/shared.js";
 import type { Alert } from "./alert.js";
 import type { StoreLink } from "./store-link.js";
 

@@ -1,4 +1,4 @@
-import type { Runtime } from "../server/runtime.js";
+import type { Runtime } from "../server/shared.js";
 import { digest, type Alert, type Notifier } from "./alert.js";
 import type { Letter } from "./outbox.js";
 import type { Subject } from "./subject.js";

@@ -1,5 +1,5 @@
-import type { Reason, SourceFreshness } from "../core/snapshot.js";
-import type { Sla } from "../server/sla/sla.js";
+import type { Reason, SourceFreshness } from "../core/shared.js";
+import type { Sla } from "../server/shared.js";
 import { strictestView, type Subject } from "./subject.js";
 import type { Observation } from "./watch.js";
 

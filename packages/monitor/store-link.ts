@@ -1,6 +1,4 @@
-import type { Runtime } from "../server/runtime.js";
-import { describeStoreError, type Store } from "../server/store/store.js";
-import { waitFor } from "../server/timers.js";
+import { describeStoreError, waitFor, type Runtime, type Store } from "../server/shared.js";
 
 /** The monitor's use of the store, which may be missing, down or hanging. */
 export interface StoreLink {

@@ -1,7 +1,5 @@
-import { isWorse } from "../core/status.js";
-import type { Runtime } from "../server/runtime.js";
-import type { Slot } from "../server/slot.js";
-import type { View } from "../server/view.js";
+import { isWorse } from "../core/shared.js";
+import type { Runtime, Slot, View } from "../server/shared.js";
 
 /** A source, with the dashboards that show it and the SLA that each holds it to. */
 export interface Subject {

@@ -1,7 +1,5 @@
-import { ageUnit } from "../core/age.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
-import { formatInstant } from "../core/formatters.js";
-import type { Sla } from "../server/sla/sla.js";
+import { ageUnit, DAY_MS, formatInstant, HOUR_MS, MINUTE_MS } from "../core/shared.js";
+import type { Sla } from "../server/shared.js";
 
 function counted(count: number, unit: string): string {
   return `${count} ${unit}${count === 1 ? "" : "s"}`;

@@ -1,7 +1,5 @@
-import { HOUR_MS, MINUTE_MS } from "../core/duration.js";
-import type { Reason, Status } from "../core/snapshot.js";
-import { isWorse } from "../core/status.js";
-import type { IncidentFacts, Trouble } from "../server/store/incidents.js";
+import { HOUR_MS, isWorse, MINUTE_MS, type Reason, type Status } from "../core/shared.js";
+import type { IncidentFacts, Trouble } from "../server/shared.js";
 import type { Severity } from "./alert.js";
 
 export interface TrackedIncident extends IncidentFacts {

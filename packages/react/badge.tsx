@@ -1,7 +1,7 @@
 "use client";
 
 import { forwardRef, useState, type ButtonHTMLAttributes, type ReactNode } from "react";
-import type { PlainSla } from "../core/limits.js";
+import type { PlainSla } from "../core/shared.js";
 import { details } from "./details.js";
 import type { Sources } from "./options.js";
 import { standaloneReading, type Timestamp } from "./standalone.js";

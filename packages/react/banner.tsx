@@ -1,7 +1,7 @@
 "use client";
 
 import { forwardRef, useState, type HTMLAttributes, type ReactNode } from "react";
-import { isWorse } from "../core/status.js";
+import { isWorse } from "../core/shared.js";
 import { action, reloadPage } from "./action.js";
 import type { Sources } from "./options.js";
 import type { Store } from "./store.js";

@@ -1,11 +1,11 @@
-export type { Duration } from "../core/duration.js";
 export type {
+  Duration,
   FreshnessSnapshot,
   Problem,
   Reason,
   SourceFreshness,
   Status,
-} from "../core/snapshot.js";
+} from "../core/shared.js";
 export { FreshnessBadge, type FreshnessBadgeProps } from "./badge.js";
 export { StaleBanner, type StaleBannerProps } from "./banner.js";
 export type { Messages } from "./messages.js";

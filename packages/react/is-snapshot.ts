@@ -1,4 +1,4 @@
-import type { FreshnessSnapshot } from "../core/snapshot.js";
+import type { FreshnessSnapshot } from "../core/shared.js";
 
 const isText = (value: unknown) => typeof value === "string";
 // With a zone, or a bare day, lest the viewer's zone be assumed.

@@ -1,4 +1,4 @@
-import type { Reason } from "../core/snapshot.js";
+import type { Reason } from "../core/shared.js";
 
 /** Text with a `{placeholder}`, or a function of its value where grammar needs one. */
 type Message = string | ((value: string) => string);

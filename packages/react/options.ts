@@ -1,5 +1,4 @@
-import type { Duration } from "../core/duration.js";
-import type { FreshnessSnapshot } from "../core/snapshot.js";
+import type { Duration, FreshnessSnapshot } from "../core/shared.js";
 import type { Messages } from "./messages.js";
 
 /** One source id or several. */

@@ -2,7 +2,7 @@
 
 import { QueryClient, QueryClientContext } from "@tanstack/react-query";
 import { useContext, useEffect, useMemo, type ReactElement, type ReactNode } from "react";
-import { DAY_MS, parseDuration } from "../core/duration.js";
+import { DAY_MS, parseDuration } from "../core/shared.js";
 import { startAnnouncing } from "./announcer.js";
 import { isSnapshot } from "./is-snapshot.js";
 import type { ProviderOptions, Scope } from "./options.js";

@@ -1,5 +1,4 @@
-import type { Reason, SourceFreshness } from "../core/snapshot.js";
-import { evidenceOf, type Evidence } from "../core/status.js";
+import { evidenceOf, type Evidence, type Reason, type SourceFreshness } from "../core/shared.js";
 
 /** A source with its instants parsed, once per answer rather than once per tick. */
 export type Reading = Evidence & { source: SourceFreshness };

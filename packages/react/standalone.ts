@@ -1,4 +1,4 @@
-import { parsePlainSla, type PlainSla } from "../core/limits.js";
+import { parsePlainSla, type PlainSla } from "../core/shared.js";
 import { blankSource, readingOf, toJson, type Reading } from "./reading.js";
 
 export type Timestamp = Date | string | number | null | undefined;

@@ -1,4 +1,4 @@
-import type { FreshnessSnapshot } from "../core/snapshot.js";
+import type { FreshnessSnapshot } from "../core/shared.js";
 import { stopwatchMs } from "./clock.js";
 import type { ProviderOptions, Scope } from "./options.js";
 import { readingOf, type Reading } from "./reading.js";

@@ -1,5 +1,11 @@
-import type { Problem, SourceFreshness, Status } from "../core/snapshot.js";
-import { judge, worstFirst, type Verdict } from "../core/status.js";
+import {
+  judge,
+  worstFirst,
+  type Problem,
+  type SourceFreshness,
+  type Status,
+  type Verdict,
+} from "../core/shared.js";
 import type { Sources } from "./options.js";
 import { blankSource, isNewer, readingOf, type Reading } from "./reading.js";
 import type { Store } from "./store.js";
@@ -57,6 +63,7 @@ export function judgeReading(store: Store, latest: Reading): Judged {
     if (deadlineMs! >= nowMs) store.wakeAt(deadlineMs! + 1);
   }
   return {
+    isCalm: false,
     id,
     source: shown.source,
     hasSla: shown.hasSla,

@@ -1,7 +1,12 @@
-import { ageInWords, unitsAgo } from "../core/age.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.js";
-import { formatInstant } from "../core/formatters.js";
-import { MAX_DRIFT_MS } from "../core/status.js";
+import {
+  ageInWords,
+  DAY_MS,
+  formatInstant,
+  HOUR_MS,
+  MAX_DRIFT_MS,
+  MINUTE_MS,
+  unitsAgo,
+} from "../core/shared.js";
 import { ENGLISH, type Messages } from "./messages.js";
 import type { Store } from "./store.js";
 import type { Judged } from "./view.js";

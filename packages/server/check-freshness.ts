@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { MINUTE_MS } from "../core/duration.js";
-import { storeOption } from "./config.js";
+import { MINUTE_MS } from "../core/shared.js";
+import { storeOption } from "./config/config.js";
 import { quoteTable, type Database } from "./database.js";
 import { createReport, describeError } from "./errors.js";
 import { createFreshness } from "./freshness.js";
-import { fix, parseOptions, strictOptions, text } from "./options.js";
-import { queriesOf } from "./probe/gate.js";
+import { fix, parseOptions, strictOptions, text } from "./config/options.js";
+import { queriesOf } from "./origins/gate.js";
 import { runtimeOf } from "./runtime.js";
-import { databaseOption, tableOption, toId } from "./source.js";
+import { databaseOption, tableOption, toId } from "./config/source.js";
 import { timeZoneOption } from "./time/zone.js";
 
 export interface FreshnessRule {

@@ -85,6 +85,17 @@ export interface Database {
   catalog?: Catalog;
   /** Needed by `record` and `setup` for sources in the log. */
   log?: LogWriter;
+  /**
+   * Text that is equal for two connections only if they see the same rows: the server, database,
+   * role and search path, and whether it is a replica. It must cost nothing on an engine that bills.
+   * Without it, instances that share a store do not share this database's readings.
+   */
+  identify?(run: RunQuery): Promise<string>;
+  /**
+   * Marks an engine that bills by the query. Gives text for each table that changes whenever its
+   * rows may have, or null where the catalog cannot tell, as for a view. It must not be billed.
+   */
+  changeMarks?(tables: readonly TableName[], limits: StatementLimits): Promise<(string | null)[]>;
   /** Runs statements in one transaction. Needed by a store, whose SQL fits Postgres and SQLite. */
   transact?(statements: readonly string[], limits: StatementLimits): Promise<void>;
 }

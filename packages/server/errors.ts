@@ -1,4 +1,4 @@
-import type { Reason } from "../core/snapshot.js";
+import type { Reason } from "../core/shared.js";
 
 export interface ErrorContext {
   /** The source's id; null for the store, a notifier or a request. */

@@ -1,22 +1,25 @@
 import * as v from "valibot";
-import type { Duration } from "../core/duration.js";
-import type { FreshnessSnapshot, SourceFreshness } from "../core/snapshot.js";
-import { rollUpVerdicts } from "../core/status.js";
-import { createCache, type Check } from "./cache.js";
-import { parseConfig, timerOption, type FreshnessOptions } from "./config.js";
+import {
+  rollUpVerdicts,
+  type Duration,
+  type FreshnessSnapshot,
+  type SourceFreshness,
+} from "../core/shared.js";
+import { createCache, type Check } from "./registry/cache.js";
+import { parseConfig, timerOption, type FreshnessOptions } from "./config/config.js";
 import { createReport, describeError } from "./errors.js";
-import { createLogs, recordLoad, type RecordOptions } from "./log.js";
-import { ConfigError, notASource, parseOptions, show, strictOptions } from "./options.js";
-import { createChecker } from "./probe/checker.js";
-import { problemOf } from "./problems.js";
+import { createLogs, recordLoad, type RecordOptions } from "./origins/log.js";
+import { ConfigError, notASource, parseOptions, show, strictOptions } from "./config/options.js";
+import { createChecker } from "./origins/checker.js";
+import { diagnose } from "./problems.js";
 import { RUNTIME, type Runtime } from "./runtime.js";
-import { createScopes, type Scope, type Selection } from "./scope.js";
-import type { Slot } from "./slot.js";
+import { createScopes, type Scope, type Selection } from "./registry/scope.js";
+import type { Slot } from "./registry/slot.js";
 import { migrate } from "./store/schema.js";
 import { createSharing } from "./store/sharing.js";
 import { createStore } from "./store/store.js";
 import { inForeground, waitFor } from "./timers.js";
-import { notConfigured } from "./view.js";
+import { notConfigured } from "./registry/view.js";
 
 export interface LoadOptions {
   /** Overrides `wait` for this call; a script can give it the whole `timeout`. */
@@ -44,7 +47,7 @@ export interface Freshness<SourceId extends string = string, DashboardId extends
   setup(): Promise<void>;
 }
 
-const CHECKING = problemOf("checking");
+const CHECKING = diagnose("checking");
 const loadSchema = strictOptions({ wait: v.optional(timerOption({ allowZero: true })) });
 
 function snapshotOf(

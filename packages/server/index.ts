@@ -4,11 +4,11 @@ export type {
   Reason,
   SourceFreshness,
   Status,
-} from "../core/snapshot.js";
+} from "../core/shared.js";
 export { checkFreshness, type CheckResult, type FreshnessRule } from "./check-freshness.js";
-export type { DashboardOptions, FreshnessOptions } from "./config.js";
+export type { DashboardOptions, FreshnessOptions } from "./config/config.js";
 export type { Database } from "./database.js";
-export { discoverSources, type DiscoverOptions } from "./discover/discover.js";
+export { discoverSources, type DiscoverOptions } from "./importers/comments/discover.js";
 export { createFreshness, type Freshness } from "./freshness.js";
 export { freshnessTypeDefs } from "./graphql.js";
 export type { Dataset } from "./http/dataset.js";
@@ -19,6 +19,6 @@ export {
   type HandlerOptions,
 } from "./http/handler.js";
 export { toNodeListener } from "./http/node-listener.js";
-export type { Scope } from "./scope.js";
+export type { Scope } from "./registry/scope.js";
 export type { SlaOption } from "./sla/sla.js";
-export type { SourceOptions } from "./source.js";
+export type { SourceOptions } from "./config/source.js";

@@ -1,27 +1,74 @@
-import type { Problem, Reason } from "../core/snapshot.js";
+import type { Problem, Reason } from "../core/shared.js";
 
-const MEANINGS: Record<Reason, string> = {
-  "no-record": "No load has been recorded for this source.",
-  "no-rows": "This source holds no record with a time.",
-  "no-time-column": "This source has no column that says when its rows were loaded.",
-  "unreadable-timestamp":
-    "The value is not a date or time. Point this source at a time column, or convert it with an expression.",
-  "future-timestamp":
-    "The newest record was dated in the future when it was read. Set this source's time zone, or leave placeholder rows out with a filter.",
-  "not-found": "The table or column of this source was not found.",
-  "not-configured": "No source of this name is configured.",
-  "query-failed": "The check of this source failed.",
-  unreachable: "The database of this source could not be reached.",
-  timeout: "The check of this source took too long and was cancelled.",
-  checking: "This source is still being checked.",
+/** A problem with its fix. Readers get only the problem; the fix is for whoever runs the source. */
+export interface Diagnosis extends Problem {
+  fix: string | null;
+}
+
+const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
+  "no-record": ["No load has been recorded for this source."],
+  "no-rows": ["This source holds no record with a time."],
+  "too-few-rows": ["This source holds fewer records than a full load has."],
+  "missing-group": ["A part of this source has no records."],
+  "no-time-column": [
+    "This source has no column that says when its rows were loaded.",
+    "Name its time column in column, or record its loads in the log.",
+  ],
+  "no-time-zone": [
+    "The time zone of the newest record is not known.",
+    'Set timeZone on this source, or in defaults, to the zone that its times are written in, such as "UTC".',
+  ],
+  "query-time": [
+    "This source gives the time of the check, not the time of its data.",
+    "Point this source at a column that is written when rows are loaded.",
+  ],
+  "modified-time-only": [
+    "Only the time of the table's last change is known, not the time of its data.",
+    "Point this source at a time column; in dbt, set loaded_at_field.",
+  ],
+  "unreadable-timestamp": [
+    "The value is not a date or time.",
+    "Point this source at a time column, or convert it with an expression.",
+  ],
+  "future-timestamp": [
+    "The newest record was dated in the future when it was read.",
+    "Set this source's time zone, or leave placeholder rows out with a filter.",
+  ],
+  "not-found": ["The table or column of this source was not found."],
+  "not-configured": ["No source of this name is configured."],
+  "no-tenant": [
+    "It is not known whose data this is.",
+    "Pass tenant to load, or a tenant function to createHandler.",
+  ],
+  "upstream-unknown": [
+    "It is not known whether the data that this source was built from was current.",
+    "Lineage needs a reading of each upstream source from the time of the build; give the app a store and run a monitor.",
+  ],
+  "query-failed": ["The check of this source failed."],
+  unreachable: ["The database of this source could not be reached."],
+  timeout: ["The check of this source took too long and was cancelled."],
+  checking: ["This source is still being checked."],
+  "first-load": ["The first load has not arrived yet."],
+  paused: ["Updates are paused."],
 };
 
-export function problemOf(reason: Reason, meaning: string = MEANINGS[reason]): Problem {
-  return Object.freeze({ reason, meaning });
+/** A reason in its usual words, or in those given. */
+export function diagnose(
+  reason: Reason,
+  words: { meaning?: string | undefined; fix?: string | null | undefined } = {},
+): Diagnosis {
+  const [usualMeaning, usualFix = null] = WORDS[reason];
+  const { meaning = usualMeaning, fix = usualFix } = words;
+  return Object.freeze({ reason, meaning, fix });
+}
+
+/** The meaning and then the fix, for `onError`, alerts and the command line. */
+export function explain({ meaning, fix }: Diagnosis): string {
+  return fix ? `${meaning} ${fix}` : meaning;
 }
 
 export function isReason(value: unknown): value is Reason {
-  return typeof value === "string" && Object.hasOwn(MEANINGS, value);
+  return typeof value === "string" && Object.hasOwn(WORDS, value);
 }
 
 const FAILURES: readonly Reason[] = [
@@ -33,6 +80,6 @@ const FAILURES: readonly Reason[] = [
 ];
 
 /** Whether the check itself failed, as opposed to succeeding and finding nothing usable. */
-export function isFailure(problem: Problem | null): boolean {
-  return problem !== null && FAILURES.includes(problem.reason);
+export function isFailure(problem: Problem | null | undefined): boolean {
+  return problem != null && FAILURES.includes(problem.reason);
 }

@@ -1,8 +1,8 @@
-import type { Cache } from "./cache.js";
-import type { Config } from "./config.js";
+import type { Cache } from "./registry/cache.js";
+import type { Config } from "./config/config.js";
 import type { Report } from "./errors.js";
-import { ConfigError, fix } from "./options.js";
-import type { Scopes } from "./scope.js";
+import { ConfigError, fix } from "./config/options.js";
+import type { Scopes } from "./registry/scope.js";
 import type { Sharing } from "./store/sharing.js";
 import type { Store } from "./store/store.js";
 

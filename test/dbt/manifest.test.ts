@@ -1,7 +1,7 @@
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll, expect, test } from "vitest";
 import { postgres } from "../../packages/databases/postgres/index.js";
-import { fromDbt } from "../../packages/server/dbt/index.js";
+import { fromDbt } from "../../packages/server/importers/dbt/index.js";
 import { HOUR, instance, iso, T0 } from "../server/support.js";
 import { exposure, limit, manifest, metadata, model, source, UNSET } from "./project.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { fromDbt } from "../../packages/server/dbt/index.js";
+import { fromDbt } from "../../packages/server/importers/dbt/index.js";
 import { HOUR, instance, iso, memory, MINUTE, T0 } from "../server/support.js";
 import { limit, manifest, metadata, model, source, UNSET } from "./project.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cadenceOf } from "../../packages/monitor/cadence.js";
+import { cadenceOf } from "../../packages/insights/cadence.js";
 import { parseSla } from "../../packages/server/sla/sla.js";
 import { HOUR, MINUTE } from "../server/support.js";
 

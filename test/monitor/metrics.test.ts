@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import { expect, test, vi } from "vitest";
-import { registerMetrics } from "../../packages/monitor/prometheus.js";
+import { registerMetrics } from "../../packages/insights/prometheus.js";
 import { HOUR, MINUTE, T0 } from "../server/support.js";
 import { world } from "./support.js";
 

@@ -1,5 +1,5 @@
 // Never run: the type checker is the test.
-import { fromDbt } from "../../packages/server/dbt/index.js";
+import { fromDbt } from "../../packages/server/importers/dbt/index.js";
 import { createFreshness, discoverSources, type Database } from "../../packages/server/index.js";
 
 declare const database: Database;

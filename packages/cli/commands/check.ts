@@ -1,8 +1,12 @@
-import { formatAge } from "../../core/age.js";
-import type { FreshnessSnapshot, SourceFreshness, Status } from "../../core/snapshot.js";
-import { isWorse, rank } from "../../core/status.js";
-import { runtimeOf } from "../../server/runtime.js";
-import type { Sla } from "../../server/sla/sla.js";
+import {
+  formatAge,
+  isWorse,
+  rank,
+  type FreshnessSnapshot,
+  type SourceFreshness,
+  type Status,
+} from "../../core/shared.js";
+import { runtimeOf, type Sla } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { loadInFull } from "../load-in-full.js";
 import { shortDuration } from "../short-duration.js";

@@ -1,4 +1,4 @@
-import { runtimeOf } from "../../server/runtime.js";
+import { runtimeOf } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { examine, type Examination } from "../inspect/examine.js";
 import { mapFew } from "../inspect/sample.js";

@@ -1,10 +1,12 @@
 import { existsSync, lstatSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
-import type { Database } from "../../server/database.js";
-import { parseComment } from "../../server/discover/comment.js";
-import { describeError } from "../../server/errors.js";
-import { ConfigError } from "../../server/options.js";
-import { queriesOf } from "../../server/probe/gate.js";
+import {
+  ConfigError,
+  describeError,
+  parseComment,
+  queriesOf,
+  type Database,
+} from "../../server/shared.js";
 import { Connector, parseFileUrl } from "../connect/connector.js";
 import { installCommand } from "../connect/driver.js";
 import { findSqlite } from "../connect/sqlite-file.js";

@@ -1,10 +1,5 @@
-import { formatAge } from "../../core/age.js";
-import type { SourceFreshness } from "../../core/snapshot.js";
-import { describeError } from "../../server/errors.js";
-import { ConfigError } from "../../server/options.js";
-import { runtimeOf } from "../../server/runtime.js";
-import { migrate } from "../../server/store/schema.js";
-import { waitFor } from "../../server/timers.js";
+import { formatAge, type SourceFreshness } from "../../core/shared.js";
+import { ConfigError, describeError, migrate, runtimeOf, waitFor } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { recordCreatingLog } from "../record-load.js";

@@ -1,7 +1,6 @@
-import { DAY_MS, parseDuration } from "../../core/duration.js";
-import { buildReport, type FreshnessReport, type SourceReport } from "../../monitor/report.js";
-import { show } from "../../server/options.js";
-import { runtimeOf } from "../../server/runtime.js";
+import { DAY_MS, parseDuration } from "../../core/shared.js";
+import { buildReport, type FreshnessReport, type SourceReport } from "../../insights/report.js";
+import { runtimeOf, show } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { slaAsYaml } from "../config/yaml-text.js";
 import { UsageError } from "../host.js";

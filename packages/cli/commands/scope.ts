@@ -1,7 +1,4 @@
-import type { Freshness } from "../../server/freshness.js";
-import { show, suggest } from "../../server/options.js";
-import { runtimeOf } from "../../server/runtime.js";
-import type { Scope } from "../../server/scope.js";
+import { runtimeOf, show, suggest, type Freshness, type Scope } from "../../server/shared.js";
 import { UsageError } from "../host.js";
 
 export interface ScopeFlags {

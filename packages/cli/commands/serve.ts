@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { describeError } from "../../server/errors.js";
-import { waitFor } from "../../server/timers.js";
+import { describeError, waitFor } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { describeSize, Service } from "../serve/service.js";

@@ -1,5 +1,11 @@
-import type { Database } from "../../server/database.js";
-import { ConfigError, fix, isRecord, suggest, type OptionPath } from "../../server/options.js";
+import {
+  ConfigError,
+  fix,
+  isRecord,
+  suggest,
+  type Database,
+  type OptionPath,
+} from "../../server/shared.js";
 import type { Connector } from "../connect/connector.js";
 import type { ConfigFile } from "./file.js";
 

@@ -2,9 +2,15 @@ import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { existsSync, statSync } from "node:fs";
 import * as v from "valibot";
-import type { Database } from "../../server/database.js";
-import { fromDbt, type DbtImport } from "../../server/dbt/index.js";
-import { ConfigError, parseOptions, strictOptions, text } from "../../server/options.js";
+import {
+  ConfigError,
+  fromDbt,
+  parseOptions,
+  strictOptions,
+  text,
+  type Database,
+  type DbtImport,
+} from "../../server/shared.js";
 import { versionOfFile } from "../connect/files.js";
 import type { ResolveDatabase } from "./databases.js";
 

@@ -1,17 +1,18 @@
 import * as v from "valibot";
-import type { Database } from "../../server/database.js";
-import { discoverSources } from "../../server/discover/discover.js";
-import { describeError } from "../../server/errors.js";
-
 import {
   ConfigError,
+  describeError,
+  diagnose,
+  discoverSources,
   parseOptions,
   strictOptions,
   text,
+  toId,
+  type Database,
   type OptionPath,
-} from "../../server/options.js";
-import { problemOf } from "../../server/problems.js";
-import { toId, type SourceOptions } from "../../server/source.js";
+  type SourceOptions,
+} from "../../server/shared.js";
+
 import type { ResolveDatabase } from "./databases.js";
 
 const entrySchema = strictOptions({
@@ -38,7 +39,7 @@ function createDiscovery(
 ): Discovery {
   const name = schema ?? "the default schema";
   const meaning = `The tables of ${name} could not be listed, so their limits are not known.`;
-  const problem = problemOf("unreachable", meaning);
+  const problem = diagnose("unreachable", { meaning });
   let listed: { at: Date; sources: Record<string, SourceOptions> } | undefined;
   let isFailing = false;
   // Once needed it stays, with the time of the last listing, so that its incident gets an end.

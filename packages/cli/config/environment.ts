@@ -1,4 +1,4 @@
-import { ConfigError, isRecord, type OptionPath } from "../../server/options.js";
+import { ConfigError, isRecord, type OptionPath } from "../../server/shared.js";
 import type { Context } from "../terminal/terminal.js";
 
 const REFERENCE = /\$(\$?)\{([^{}]*)\}/g;

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { describeError } from "../../server/errors.js";
-import { ConfigError, isRecord, type OptionPath } from "../../server/options.js";
+import { ConfigError, describeError, isRecord, type OptionPath } from "../../server/shared.js";
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";
 import { fillEnvironment } from "./environment.js";

@@ -1,5 +1,5 @@
 import { createJiti } from "jiti";
-import type { OptionPath } from "../../server/options.js";
+import type { OptionPath } from "../../server/shared.js";
 
 export function importModule(path: string): Promise<Record<string, unknown>> {
   // No cache on disk: it would be a copy of the config in a shared folder.

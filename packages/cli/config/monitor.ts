@@ -6,9 +6,14 @@ import {
   webhook,
   type Monitor,
 } from "../../monitor/index.js";
-import type { Freshness } from "../../server/freshness.js";
-import { ConfigError, isRecord, suggest, type OptionPath } from "../../server/options.js";
-import { runtimeOf } from "../../server/runtime.js";
+import {
+  ConfigError,
+  isRecord,
+  runtimeOf,
+  suggest,
+  type Freshness,
+  type OptionPath,
+} from "../../server/shared.js";
 import type { Terminal } from "../terminal/terminal.js";
 
 const NOTIFIERS = { slack, webhook, email, alertmanager };

@@ -1,10 +1,14 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { FreshnessOptions } from "../../server/config.js";
-import { createConsoleLog } from "../../server/errors.js";
-import { createFreshness, type Freshness } from "../../server/freshness.js";
-import { ConfigError, suggest } from "../../server/options.js";
-import { runtimeOf } from "../../server/runtime.js";
+import {
+  ConfigError,
+  createConsoleLog,
+  createFreshness,
+  runtimeOf,
+  suggest,
+  type Freshness,
+  type FreshnessOptions,
+} from "../../server/shared.js";
 import { Connector, parseFileUrl } from "../connect/connector.js";
 import type { Context } from "../terminal/terminal.js";
 import { createDatabaseResolver } from "./databases.js";

@@ -1,7 +1,11 @@
-import type { Database } from "../../server/database.js";
-import { cannotRead } from "../../server/imported.js";
-import { ConfigError, isRecord, show } from "../../server/options.js";
-import { waitFor } from "../../server/timers.js";
+import {
+  cannotRead,
+  ConfigError,
+  isRecord,
+  show,
+  waitFor,
+  type Database,
+} from "../../server/shared.js";
 import type { ResolveDatabase } from "./databases.js";
 import type { ConfigFile } from "./file.js";
 

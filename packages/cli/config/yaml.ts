@@ -1,5 +1,5 @@
 import { isMap, isScalar, isSeq, parseDocument, visit, type Document, type Node } from "yaml";
-import { show, type OptionPath } from "../../server/options.js";
+import { show, type OptionPath } from "../../server/shared.js";
 
 /** A mistake in the YAML itself. It never quotes the file, whose lines may hold secrets. */
 export class YamlMistake extends Error {

@@ -1,8 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Database } from "../../server/database.js";
-import { ConfigError, type OptionPath } from "../../server/options.js";
-import { waitFor } from "../../server/timers.js";
+import { ConfigError, waitFor, type Database, type OptionPath } from "../../server/shared.js";
 import type { Context } from "../terminal/terminal.js";
 import { ConnectMistake, installCommand, MissingDriver, type Connection } from "./driver.js";
 import { connectMysql, connectPostgres, connectTrino } from "./servers.js";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import type { Database } from "../../server/database.js";
+import type { Database } from "../../server/shared.js";
 
 export interface Connection {
   database: Database;

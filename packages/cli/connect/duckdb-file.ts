@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import type { DuckDBInstance } from "@duckdb/node-api";
 import { duckdb } from "../../databases/duckdb/index.js";
 import { EngineError } from "../../databases/failure.js";
-import { describeError } from "../../server/errors.js";
+import { describeError } from "../../server/shared.js";
 import { requireDriver, type Connection } from "./driver.js";
 import { statDatabaseFile, versionOfFile } from "./files.js";
 

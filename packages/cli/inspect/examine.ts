@@ -1,11 +1,15 @@
-import type { SourceFreshness } from "../../core/snapshot.js";
-import { describeError } from "../../server/errors.js";
-import { suggest } from "../../server/options.js";
-import { queriesOf } from "../../server/probe/gate.js";
-import { enclose } from "../../server/probe/sql.js";
-import { isAuto, rankTimeColumns } from "../../server/probe/time-column.js";
-import type { Runtime } from "../../server/runtime.js";
-import type { Source, TableOrigin } from "../../server/source.js";
+import type { SourceFreshness } from "../../core/shared.js";
+import {
+  describeError,
+  enclose,
+  isAuto,
+  queriesOf,
+  rankTimeColumns,
+  suggest,
+  type Runtime,
+  type Source,
+  type TableOrigin,
+} from "../../server/shared.js";
 import {
   findFutureRows,
   findNoIndex,

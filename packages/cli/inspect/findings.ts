@@ -1,8 +1,5 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/duration.js";
-import { MAX_DRIFT_MS } from "../../core/status.js";
-import { quoteTable, type ColumnInfo } from "../../server/database.js";
-import type { Sla } from "../../server/sla/sla.js";
-import { toWall } from "../../server/time/zone.js";
+import { DAY_MS, HOUR_MS, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
+import { quoteTable, toWall, type ColumnInfo, type Sla } from "../../server/shared.js";
 import { shortDuration } from "../short-duration.js";
 import { proposeLimit, recentTimes } from "./limit.js";
 import { findPlaceholders } from "./placeholders.js";

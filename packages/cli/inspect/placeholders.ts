@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../core/duration.js";
+import { DAY_MS } from "../../core/shared.js";
 import type { Subject, Value } from "./sample.js";
 
 /** Nearer than this, a time that lies ahead is real: a booking, an expiry or a wrong zone. */

@@ -1,6 +1,11 @@
-import type { ColumnInfo, Database, TableInfo } from "../../server/database.js";
-import { failureOf, queriesOf } from "../../server/probe/gate.js";
-import { rankTimeColumns } from "../../server/probe/time-column.js";
+import {
+  failureOf,
+  queriesOf,
+  rankTimeColumns,
+  type ColumnInfo,
+  type Database,
+  type TableInfo,
+} from "../../server/shared.js";
 import { guessLimit, proposeLimit, type ProposedLimit } from "./limit.js";
 import { findPlaceholders } from "./placeholders.js";
 import { MAX_ROWS, pastTimes, sampleTimes } from "./sample.js";

@@ -1,13 +1,14 @@
 import {
+  asText,
+  enclose,
+  parseTimestamp,
+  queriesOf,
   quoteTable,
   type Cell,
   type ColumnInfo,
   type Database,
   type TableName,
-} from "../../server/database.js";
-import { queriesOf } from "../../server/probe/gate.js";
-import { asText, enclose } from "../../server/probe/sql.js";
-import { parseTimestamp } from "../../server/time/timestamp.js";
+} from "../../server/shared.js";
 
 /** The most rows that a sample reads through an index, or sorts without one. */
 export const MAX_ROWS = 200_000;

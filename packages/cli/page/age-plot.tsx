@@ -1,6 +1,5 @@
 import { useState, type PointerEvent, type ReactElement } from "react";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/duration.js";
-import type { Status } from "../../core/snapshot.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, type Status } from "../../core/shared.js";
 import { shortDuration } from "../short-duration.js";
 import type { Plot, PlotColumn } from "./data.js";
 import { CLOCK, DAY, formatTime, STATUS_WORDS } from "./format.js";

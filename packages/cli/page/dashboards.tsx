@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import { isWorse, rollUpVerdicts, verdictOf } from "../../core/status.js";
+import { isWorse, rollUpVerdicts, verdictOf } from "../../core/shared.js";
 import { FreshnessBadge, useFreshness } from "../../react/index.js";
 import type { DashboardEntry } from "./data.js";
 

@@ -1,5 +1,5 @@
-import type { FreshnessSnapshot, Status } from "../../core/snapshot.js";
-import type { Incident } from "../../server/store/incidents.js";
+import type { FreshnessSnapshot, Status } from "../../core/shared.js";
+import type { Incident } from "../../server/shared.js";
 
 // What the server sends to its own pages. Not a public format.
 

@@ -1,5 +1,4 @@
-import { formatInstant } from "../../core/formatters.js";
-import type { Status } from "../../core/snapshot.js";
+import { formatInstant, type Status } from "../../core/shared.js";
 
 export const STATUS_WORDS: Record<Status, string> = {
   stale: "Stale",

@@ -1,5 +1,5 @@
 import { useEffect, useState, type ReactElement } from "react";
-import type { SourceFreshness } from "../../core/snapshot.js";
+import type { SourceFreshness } from "../../core/shared.js";
 import { AgePlot } from "./age-plot.js";
 import { originalId, type Plot } from "./data.js";
 import { getJson } from "./token.js";

@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from "react";
-import type { SourceFreshness, Status } from "../../core/snapshot.js";
+import type { SourceFreshness, Status } from "../../core/shared.js";
 import { FreshnessBadge } from "../../react/index.js";
 import { shortDuration } from "../short-duration.js";
 import { originalId } from "./data.js";

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState, useSyncExternalStore, type ReactElement } from "react";
-import { rank } from "../../core/status.js";
+import { rank } from "../../core/shared.js";
 import { FreshnessBadge, FreshnessProvider, StaleBanner, useFreshness } from "../../react/index.js";
 import { Dashboards } from "./dashboards.js";
 import { originalId, type Overview } from "./data.js";

@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { HttpError } from "../../server/http/exchange.js";
+import { HttpError } from "../../server/shared.js";
 import { isLoopback, type Settings } from "./settings.js";
 
 export interface Rights {

@@ -1,4 +1,4 @@
-import type { FreshnessSnapshot, Status } from "../../core/snapshot.js";
+import type { FreshnessSnapshot, Status } from "../../core/shared.js";
 import { dayText, timeText } from "../../monitor/time-text.js";
 import { widthOf } from "../terminal/text.js";
 import { escapeMarkup } from "./markup.js";

@@ -2,12 +2,17 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { Registry } from "prom-client";
-import { registerMetrics } from "../../monitor/prometheus.js";
-import type { Freshness } from "../../server/freshness.js";
-import { answerForError, HttpError, type Answer } from "../../server/http/exchange.js";
-import { createHandler } from "../../server/http/handler.js";
-import { toNodeListener, type NodeListener } from "../../server/http/node-listener.js";
-import { runtimeOf } from "../../server/runtime.js";
+import { registerMetrics } from "../../insights/prometheus.js";
+import {
+  answerForError,
+  createHandler,
+  HttpError,
+  runtimeOf,
+  toNodeListener,
+  type Answer,
+  type Freshness,
+  type NodeListener,
+} from "../../server/shared.js";
 import { recordCreatingLog } from "../record-load.js";
 import { createAccess, crossOriginHeaders, refusal } from "./access.js";
 import { PAGES, STATUS_PAGE } from "./pages.js";

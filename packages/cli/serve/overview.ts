@@ -1,9 +1,5 @@
-import { DAY_MS } from "../../core/duration.js";
-import type { SourceFreshness } from "../../core/snapshot.js";
-import type { Freshness } from "../../server/freshness.js";
-import { runtimeOf } from "../../server/runtime.js";
-import { readIncidents } from "../../server/store/history.js";
-import { waitFor } from "../../server/timers.js";
+import { DAY_MS, type SourceFreshness } from "../../core/shared.js";
+import { readIncidents, runtimeOf, waitFor, type Freshness } from "../../server/shared.js";
 import { copyId, type Overview } from "../page/data.js";
 
 const INCIDENTS_FOR_MS = 30 * DAY_MS;

@@ -1,13 +1,17 @@
 import type { Registry } from "prom-client";
-import { parseDuration } from "../../core/duration.js";
-import { describeError } from "../../server/errors.js";
-import type { Freshness } from "../../server/freshness.js";
-import { answerWith, HttpError, type Answer } from "../../server/http/exchange.js";
-import { idFromPath } from "../../server/http/input.js";
-import { show } from "../../server/options.js";
-import { runtimeOf } from "../../server/runtime.js";
-import { inHistory } from "../../server/store/history.js";
-import { isTimeZone } from "../../server/time/zone.js";
+import { parseDuration } from "../../core/shared.js";
+import {
+  answerWith,
+  describeError,
+  HttpError,
+  idFromPath,
+  inHistory,
+  isTimeZone,
+  runtimeOf,
+  show,
+  type Answer,
+  type Freshness,
+} from "../../server/shared.js";
 import { badgeSvg } from "./badge-svg.js";
 import { embedDocument, readAsset, STATUS_DOCUMENT } from "./documents.js";
 import { readOverview } from "./overview.js";

@@ -1,7 +1,12 @@
-import { isWorse } from "../../core/status.js";
-import type { Sla } from "../../server/sla/sla.js";
-import { forEachSpan, statusIn, type Span, type TimeRange } from "../../server/store/spans.js";
-import type { Store } from "../../server/store/store.js";
+import { isWorse } from "../../core/shared.js";
+import {
+  forEachSpan,
+  statusIn,
+  type Sla,
+  type Span,
+  type Store,
+  type TimeRange,
+} from "../../server/shared.js";
 import type { Plot, PlotColumn } from "../page/data.js";
 
 const COLUMNS = 480;

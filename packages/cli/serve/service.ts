@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { handOver } from "../../monitor/handover.js";
 import type { Monitor } from "../../monitor/index.js";
-import { describeError } from "../../server/errors.js";
-import type { Freshness } from "../../server/freshness.js";
-import type { NodeListener } from "../../server/http/node-listener.js";
-import { runtimeOf } from "../../server/runtime.js";
-import { definitionOf } from "../../server/store/readings.js";
-import { migrate } from "../../server/store/schema.js";
-import { waitFor } from "../../server/timers.js";
+import {
+  definitionOf,
+  describeError,
+  migrate,
+  runtimeOf,
+  waitFor,
+  type Freshness,
+  type NodeListener,
+} from "../../server/shared.js";
 import { parseMonitor } from "../config/monitor.js";
 import type { Project } from "../config/project.js";
 import type { Terminal } from "../terminal/terminal.js";

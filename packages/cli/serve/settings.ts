@@ -1,6 +1,5 @@
 import { BlockList, isIP } from "node:net";
 import * as v from "valibot";
-import { timerOption } from "../../server/config.js";
 import {
   ConfigError,
   fix,
@@ -9,7 +8,8 @@ import {
   show,
   strictOptions,
   text,
-} from "../../server/options.js";
+  timerOption,
+} from "../../server/shared.js";
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";
 

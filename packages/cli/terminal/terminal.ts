@@ -1,5 +1,4 @@
-import { maskCredentials } from "../../server/errors.js";
-import { show } from "../../server/options.js";
+import { maskCredentials, show } from "../../server/shared.js";
 import type { Host } from "../host.js";
 import { printable, printableJson } from "./text.js";
 

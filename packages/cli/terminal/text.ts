@@ -1,4 +1,4 @@
-import type { Status } from "../../core/snapshot.js";
+import type { Status } from "../../core/shared.js";
 
 /** Controls, and the marks that reorder or break a line. */
 const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;

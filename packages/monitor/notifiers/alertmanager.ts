@@ -1,8 +1,6 @@
 import * as v from "valibot";
-import { MINUTE_MS } from "../../core/duration.js";
-import { toIso } from "../../core/snapshot.js";
-import { fix } from "../../server/options.js";
-import { chunk } from "../../server/chunk.js";
+import { MINUTE_MS, toIso } from "../../core/shared.js";
+import { chunk, fix } from "../../server/shared.js";
 import type { Alert, AlertIncident, BuiltInNotifier, DeliveryContext, Severity } from "../alert.js";
 import { idOf, parseEndpoint, post, type EndpointOptions } from "./endpoint.js";
 

@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { describeError } from "../../server/errors.js";
 import {
   ConfigError,
+  describeError,
   fix,
   isRecord,
   listOf,
   parseOptions,
   strictOptions,
-} from "../../server/options.js";
+} from "../../server/shared.js";
 import { DeliveryError, digest, type Alert, type BuiltInNotifier } from "../alert.js";
 
 export interface EmailOptions {

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
-import { isRecord, parseOptions, strictOptions } from "../../server/options.js";
-import { withDeadline } from "../../server/timers.js";
+import { isRecord, parseOptions, strictOptions, withDeadline } from "../../server/shared.js";
 import { DeliveryError, digest } from "../alert.js";
 
 export interface EndpointOptions {

@@ -1,8 +1,7 @@
-import type { FreshnessSnapshot, SourceFreshness } from "../../core/snapshot.js";
-import { rollUpVerdicts } from "../../core/status.js";
+import { rollUpVerdicts, type FreshnessSnapshot, type SourceFreshness } from "../../core/shared.js";
 import { describeError } from "../errors.js";
-import type { RecordOptions } from "../log.js";
-import { ConfigError, show } from "../options.js";
+import type { RecordOptions } from "../origins/log.js";
+import { ConfigError, show } from "../config/options.js";
 
 import { toDataset, type Dataset } from "./dataset.js";
 import { answerWith, HttpError, type Answer } from "./exchange.js";

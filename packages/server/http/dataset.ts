@@ -1,6 +1,6 @@
-import { toIso, type SourceFreshness } from "../../core/snapshot.js";
+import { toIso, type SourceFreshness } from "../../core/shared.js";
 import type { Sla } from "../sla/sla.js";
-import type { Origin, Source } from "../source.js";
+import type { Origin, Source } from "../config/source.js";
 
 export interface Refresh {
   kind: "scheduled" | "unscheduled" | "never";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import type { Freshness } from "../freshness.js";
-import { callback, fix, parseOptions, strictOptions } from "../options.js";
+import { callback, fix, parseOptions, strictOptions } from "../config/options.js";
 import { runtimeOf } from "../runtime.js";
-import type { Scope } from "../scope.js";
+import type { Scope } from "../registry/scope.js";
 import { datasetRoutes } from "./dataset-routes.js";
 import {
   answerForError,

@@ -1,5 +1,5 @@
 import { describeError } from "../errors.js";
-import { show } from "../options.js";
+import { show } from "../config/options.js";
 import { readHistory, type HistoryQuery } from "../store/history.js";
 import { parseTimestamp } from "../time/timestamp.js";
 import { answerWith, HttpError } from "./exchange.js";

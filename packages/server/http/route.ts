@@ -1,8 +1,8 @@
 import type { Freshness } from "../freshness.js";
-import { show } from "../options.js";
+import { show } from "../config/options.js";
 import type { Runtime } from "../runtime.js";
-import type { Scope } from "../scope.js";
-import type { Source } from "../source.js";
+import type { Scope } from "../registry/scope.js";
+import type { Source } from "../config/source.js";
 import { HttpError, type Answer, type Incoming } from "./exchange.js";
 
 export type Action = "read" | "measure" | "record" | "history";

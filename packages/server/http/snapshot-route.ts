@@ -1,4 +1,4 @@
-import type { FreshnessSnapshot, SourceFreshness } from "../../core/snapshot.js";
+import type { FreshnessSnapshot, SourceFreshness } from "../../core/shared.js";
 import { answerWithText } from "./exchange.js";
 import type { Route } from "./route.js";
 

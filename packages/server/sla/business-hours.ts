@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { DAY_MS, MINUTE_MS } from "../../core/duration.js";
-import { fix, strictOptions } from "../options.js";
+import { DAY_MS, MINUTE_MS } from "../../core/shared.js";
+import { fix, strictOptions } from "../config/options.js";
 import { fromWall, toWall } from "../time/zone.js";
 
 export interface BusinessHours {

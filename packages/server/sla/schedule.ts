@@ -1,6 +1,6 @@
 import { Cron } from "croner";
 import { describeError } from "../errors.js";
-import { ConfigError, show, type OptionPath } from "../options.js";
+import { ConfigError, show, type OptionPath } from "../config/options.js";
 
 /** The first run strictly after an instant; null once the schedule has run out. */
 export type Schedule = (afterMs: number) => number | null;

@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import type { Duration } from "../../core/duration.js";
-import { completeLimits, type Limits } from "../../core/limits.js";
+import { completeLimits, type Duration, type Limits } from "../../core/shared.js";
 import {
   ConfigError,
   duration,
@@ -10,7 +9,7 @@ import {
   strictOptions,
   text,
   type OptionPath,
-} from "../options.js";
+} from "../config/options.js";
 import { timeZoneOption } from "../time/zone.js";
 import { businessHoursOption, createCalendar, type BusinessHours } from "./business-hours.js";
 import { parseSchedule, type Schedule } from "./schedule.js";

@@ -1,7 +1,5 @@
-import { DAY_MS } from "../../core/duration.js";
-import { toIso, type Reason, type Status } from "../../core/snapshot.js";
-import { isWorse } from "../../core/status.js";
-import { ConfigError } from "../options.js";
+import { DAY_MS, isWorse, toIso, type Reason, type Status } from "../../core/shared.js";
+import { ConfigError } from "../config/options.js";
 import { runtimeOf } from "../runtime.js";
 import { inForeground } from "../timers.js";
 import { selectIncidents, type Incident } from "./incidents.js";

@@ -1,4 +1,4 @@
-import { toIso, type Reason, type Status } from "../../core/snapshot.js";
+import { toIso, type Reason, type Status } from "../../core/shared.js";
 import type { TimeRange } from "./spans.js";
 import { toNumber, toText, type Store } from "./store.js";
 

@@ -1,6 +1,6 @@
-import { isReason, problemOf } from "../problems.js";
-import type { OrderedReading, Slot } from "../slot.js";
-import type { Source } from "../source.js";
+import { isReason, diagnose } from "../problems.js";
+import type { OrderedReading, Slot } from "../registry/slot.js";
+import type { Source } from "../config/source.js";
 import { toNumber, toText, type Store } from "./store.js";
 
 /** What a source reads. A stored reading counts only for the definition that it was taken under. */
@@ -61,7 +61,7 @@ export async function selectReadings(
       problem:
         reason === null
           ? null
-          : problemOf(isReason(reason) ? reason : "query-failed", String(meaning)),
+          : diagnose(isReason(reason) ? reason : "query-failed", { meaning: String(meaning) }),
     };
     const isOurs = definition === definitionOf(slot.source);
     stored.set(slot, { turn: reading.turn, reading: isOurs ? reading : null });

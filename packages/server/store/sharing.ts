@@ -1,9 +1,9 @@
-import { HOUR_MS, MINUTE_MS } from "../../core/duration.js";
-import type { Config } from "../config.js";
+import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
+import type { Config } from "../config/config.js";
 import type { Report } from "../errors.js";
 import { chunk } from "../chunk.js";
 import { isFailure } from "../problems.js";
-import type { Slot } from "../slot.js";
+import type { Slot } from "../registry/slot.js";
 import { pause, waitFor } from "../timers.js";
 import { claimChecks, saveReadings, selectReadings, type StoredRow } from "./readings.js";
 import { deleteHistoryBefore } from "./retention.js";

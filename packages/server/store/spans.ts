@@ -1,5 +1,4 @@
-import type { Reason, Status } from "../../core/snapshot.js";
-import { judge } from "../../core/status.js";
+import { judge, type Reason, type Status } from "../../core/shared.js";
 import type { Row } from "../database.js";
 import { isReason } from "../problems.js";
 import { createPace } from "./pace.js";

@@ -1,6 +1,6 @@
 import type { Cell, Database, Row } from "../database.js";
 import { describeError } from "../errors.js";
-import { failureOf, runAlone } from "../probe/gate.js";
+import { failureOf, runAlone } from "../origins/gate.js";
 
 /** Anything that the store keeps. Times are epoch milliseconds. */
 export type StoredValue = string | number | null;

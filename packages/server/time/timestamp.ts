@@ -1,16 +1,16 @@
-import { MINUTE_MS } from "../../core/duration.js";
-import type { Problem } from "../../core/snapshot.js";
-import { MAX_DRIFT_MS } from "../../core/status.js";
-import { problemOf } from "../problems.js";
+import { MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
+import { diagnose, type Diagnosis } from "../problems.js";
 import { fromWall, isTimeZone } from "./zone.js";
 
 export interface Timestamp {
   asOfMs: number;
   /** Set where the value is only a date. */
   asOfDay: string | null;
+  /** A time of day that carried no zone, so it is right only if `timeZone` is. */
+  isWallTime?: true;
 }
 
-type Outcome = Timestamp | Problem;
+type Outcome = Timestamp | Diagnosis;
 type Fields = Partial<Record<string, string>>;
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -37,25 +37,25 @@ const OFFSET =
 const EPOCH_DIGITS = [10, 13, 16, 19];
 const MAX_LENGTH = 100;
 
-const UNREADABLE = problemOf("unreadable-timestamp");
-const FUTURE = problemOf("future-timestamp");
-const NO_ROWS = problemOf("no-rows");
-const NOT_AN_EPOCH = problemOf(
-  "unreadable-timestamp",
-  "The value is a number that is not a date or an epoch time, such as a row id. Point this source at a time column.",
-);
-const SWAPPABLE = problemOf(
-  "unreadable-timestamp",
-  "The value is a date in which day and month could be swapped. Store it year first, or convert it with an expression.",
-);
-const UNKNOWN_ZONE = problemOf(
-  "unreadable-timestamp",
-  "The value's time zone is unknown or could mean several. Store an offset such as +02:00.",
-);
-const IMPOSSIBLE = problemOf(
-  "unreadable-timestamp",
-  "The value is a day or time that does not exist. Correct the row, or leave it out with a filter.",
-);
+const UNREADABLE = diagnose("unreadable-timestamp");
+const FUTURE = diagnose("future-timestamp");
+const NO_ROWS = diagnose("no-rows");
+const NOT_AN_EPOCH = diagnose("unreadable-timestamp", {
+  meaning: "The value is a number that is not a date or an epoch time, such as a row id.",
+  fix: "Point this source at a time column.",
+});
+const SWAPPABLE = diagnose("unreadable-timestamp", {
+  meaning: "The value is a date in which day and month could be swapped.",
+  fix: "Store it year first, or convert it with an expression.",
+});
+const UNKNOWN_ZONE = diagnose("unreadable-timestamp", {
+  meaning: "The value's time zone is unknown or could mean several.",
+  fix: "Store an offset such as +02:00.",
+});
+const IMPOSSIBLE = diagnose("unreadable-timestamp", {
+  meaning: "The value is a day or time that does not exist.",
+  fix: "Correct the row, or leave it out with a filter.",
+});
 
 function toInstant(wallMs: number, zone: string | undefined, timeZone: string): number | null {
   if (zone === undefined) return fromWall(wallMs, timeZone);
@@ -87,7 +87,8 @@ function readFields(fields: Fields, timeZone: string): Outcome {
   if (year < 1000 || wall.getUTCMonth() !== month || wall.getUTCDate() !== day) return IMPOSSIBLE;
   const asOfMs = toInstant(wall.getTime(), fields.zone, timeZone);
   if (asOfMs === null) return UNKNOWN_ZONE;
-  return { asOfMs, asOfDay: fields.hour === undefined ? wall.toISOString().slice(0, 10) : null };
+  if (fields.hour === undefined) return { asOfMs, asOfDay: wall.toISOString().slice(0, 10) };
+  return { asOfMs, asOfDay: null, ...(fields.zone === undefined && { isWallTime: true }) };
 }
 
 function readText(text: string, timeZone: string): Outcome | undefined {

@@ -1,6 +1,6 @@
 import { Temporal } from "temporal-polyfill";
 import * as v from "valibot";
-import { fix } from "../options.js";
+import { fix } from "../config/options.js";
 
 // A "wall" time is what a clock in some zone shows, as epoch milliseconds read as if in UTC.
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { Registry } from "prom-client";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { registerMetrics } from "../../../packages/monitor/prometheus.js";
+import { registerMetrics } from "../../../packages/insights/prometheus.js";
 import { HOUR, instance, MINUTE } from "../../server/support.js";
 import { startPrometheus } from "../support/prometheus.js";
 import { findProgram } from "../support/server-process.js";

@@ -1,9 +1,8 @@
-import type { Problem } from "../core/snapshot.js";
-import { MAX_DRIFT_MS } from "../core/status.js";
-import { describeError } from "./errors.js";
-import { isFailure, isReason, problemOf } from "./problems.js";
-import { isRecord } from "./options.js";
-import { parseTimestamp, readTimestamp } from "./time/timestamp.js";
+import { MAX_DRIFT_MS, type Problem } from "../../core/shared.js";
+import { describeError } from "../errors.js";
+import { isFailure, isReason, diagnose } from "../problems.js";
+import { isRecord } from "../config/options.js";
+import { parseTimestamp, readTimestamp } from "../time/timestamp.js";
 
 /** What a check came back with, before any timestamp is read. */
 export type Finding =
@@ -31,7 +30,7 @@ export const NO_FACTS = {
 };
 
 export function failed(reason: Problem["reason"], error: unknown): Finding {
-  return { problem: problemOf(reason), detail: describeError(error) };
+  return { problem: diagnose(reason), detail: describeError(error) };
 }
 
 /** The finding for what a source's `read` returned. */
@@ -39,7 +38,7 @@ export function findingOf(result: unknown): Finding {
   if (!isRecord(result) || result instanceof Date) return { asOf: result };
   const { problem } = result;
   if (isRecord(problem) && isReason(problem.reason) && typeof problem.meaning === "string") {
-    return { problem: problemOf(problem.reason, problem.meaning) };
+    return { problem: diagnose(problem.reason, { meaning: problem.meaning }) };
   }
   return { asOf: result.asOf, lastLoadedAt: result.lastLoadedAt, measuredAt: result.measuredAt };
 }
@@ -67,7 +66,7 @@ export function nextReading(
   const measuredAtMs = finding.measuredAt == null ? nowMs : instant(finding.measuredAt);
   const aheadMs = read.asOfMs - Math.min(measuredAtMs ?? nowMs, nowMs);
   if (aheadMs > MAX_DRIFT_MS || read.asOfMs === previous?.futureMs) {
-    return { ...nothing, futureMs: read.asOfMs, problem: problemOf("future-timestamp") };
+    return { ...nothing, futureMs: read.asOfMs, problem: diagnose("future-timestamp") };
   }
   return {
     asOfMs: read.asOfMs,

@@ -1,8 +1,8 @@
-import type { Reason } from "../core/snapshot.js";
-import { ConfigError } from "./options.js";
-import { problemOf } from "./problems.js";
-import { parseSla } from "./sla/sla.js";
-import { parseSourceOptions, type Read, type SourceOptions } from "./source.js";
+import type { Reason } from "../../core/shared.js";
+import { ConfigError } from "../config/options.js";
+import { diagnose } from "../problems.js";
+import { parseSla } from "../sla/sla.js";
+import { parseSourceOptions, type Read, type SourceOptions } from "../config/source.js";
 
 // Sources that come from what others wrote, in dbt or in a table's comment. A mistake there makes
 // one source unknown; it must not stop the app that imports it.
@@ -15,7 +15,7 @@ export type Imported<Entry> = Record<string, Entry> & { [Symbol.toStringTag]?: n
 
 /** A `read` for a source that has no reading, for a cause that is known in advance. */
 export function cannotRead(reason: Reason, meaning: string): Read {
-  const problem = problemOf(reason, meaning);
+  const problem = diagnose(reason, { meaning });
   // As JSON it is its problem, so that two imports can be compared.
   return Object.assign(() => ({ problem }), { toJSON: () => problem });
 }

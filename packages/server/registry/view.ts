@@ -1,9 +1,15 @@
-import { toIso, type Problem, type SourceFreshness } from "../core/snapshot.js";
-import { judge, type Evidence, type Verdict } from "../core/status.js";
-import { problemOf } from "./problems.js";
+import {
+  judge,
+  toIso,
+  type Evidence,
+  type Problem,
+  type SourceFreshness,
+  type Verdict,
+} from "../../core/shared.js";
+import { diagnose } from "../problems.js";
 import { NO_FACTS, type Reading } from "./reading.js";
-import { NO_DEADLINES, type Deadlines, type Sla } from "./sla/sla.js";
-import type { Source } from "./source.js";
+import { NO_DEADLINES, type Deadlines, type Sla } from "../sla/sla.js";
+import type { Source } from "../config/source.js";
 
 /** A source as a snapshot shows it, with what a roll-up needs to rank it. */
 export interface Judged extends Verdict {
@@ -13,7 +19,7 @@ export interface Judged extends Verdict {
 type Names = Pick<Source, "id" | "label" | "owner">;
 type Facts = Omit<Reading, "checkedAtMs">;
 
-const NEVER_READ: Facts = { ...NO_FACTS, problem: problemOf("no-record") };
+const NEVER_READ: Facts = { ...NO_FACTS, problem: diagnose("no-record") };
 
 function instantsOf(asOfMs: number | null, { dueAtMs, warnAtMs, staleAtMs }: Deadlines) {
   return {
@@ -95,12 +101,12 @@ export class View {
       problem,
     };
     if (sla?.hasBusinessHours) source.businessLimitMs = sla.limits?.warnAfterMs;
-    return { id: names.id, status, asOfMs, hasSla, source: Object.freeze(source) };
+    return { id: names.id, status, asOfMs, hasSla, isCalm: false, source: Object.freeze(source) };
   }
 }
 
 /** Stands in for an id that is not configured. It counts in roll-ups, so a typo is never fresh. */
 export function notConfigured(id: string, meaning?: string): Judged {
   const view = new View({ id, label: id, owner: null }, undefined);
-  return view.despite(problemOf("not-configured", meaning), NaN);
+  return view.despite(diagnose("not-configured", { meaning }), NaN);
 }

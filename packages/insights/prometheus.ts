@@ -1,12 +1,15 @@
 import { Counter, Gauge, register, type Registry, type RegistryContentType } from "prom-client";
-import type { Status } from "../core/snapshot.js";
-import type { Freshness } from "../server/freshness.js";
-import { ConfigError, fix } from "../server/options.js";
-import { isFailure } from "../server/problems.js";
-import { runtimeOf } from "../server/runtime.js";
-import type { Slot } from "../server/slot.js";
-import type { View } from "../server/view.js";
-import { subjectsOf } from "./subject.js";
+import type { Status } from "../core/shared.js";
+import {
+  ConfigError,
+  fix,
+  isFailure,
+  runtimeOf,
+  type Freshness,
+  type Slot,
+  type View,
+} from "../server/shared.js";
+import { subjectsOf } from "../monitor/subject.js";
 
 type Labels = Record<string, string>;
 

@@ -1,25 +1,30 @@
 import * as v from "valibot";
-import { DAY_MS } from "../core/duration.js";
-import { toIso } from "../core/snapshot.js";
-import type { Freshness } from "../server/freshness.js";
-import { fix, notASource, parseOptions, strictOptions } from "../server/options.js";
-import { runtimeOf } from "../server/runtime.js";
-import { createSlaParser, type Sla, type SlaOption } from "../server/sla/sla.js";
-import { inHistory } from "../server/store/history.js";
-import { selectIncidents, type Incident } from "../server/store/incidents.js";
-import { createPace } from "../server/store/pace.js";
+import { DAY_MS, toIso } from "../core/shared.js";
 import {
   allUnobserved,
   countSpan,
+  createPace,
+  createSlaParser,
+  fix,
   forEachSpan,
+  inHistory,
+  notASource,
+  parseOptions,
+  runtimeOf,
+  selectIncidents,
+  strictOptions,
+  type Freshness,
+  type Incident,
+  type Sla,
+  type SlaOption,
   type Span,
+  type Store,
   type TimeInStatus,
   type TimeRange,
-} from "../server/store/spans.js";
-import type { Store } from "../server/store/store.js";
+} from "../server/shared.js";
 import { cadenceOf, type Cadence } from "./cadence.js";
-import { subjectsOf, type Subject } from "./subject.js";
-import { limitText } from "./time-text.js";
+import { subjectsOf, type Subject } from "../monitor/subject.js";
+import { limitText } from "../monitor/time-text.js";
 
 export interface ReportOptions {
   /** Default: all. */

@@ -1,5 +1,5 @@
-import type { Config } from "./config.js";
-import { ConfigError, isRecord, show, suggest } from "./options.js";
+import type { Config } from "../config/config.js";
+import { ConfigError, isRecord, show, suggest } from "../config/options.js";
 import { Slot } from "./slot.js";
 import { notConfigured, type Judged, type View } from "./view.js";
 

@@ -1,8 +1,8 @@
 import { chunk } from "../chunk.js";
 import type { Database, Row } from "../database.js";
-import { problemOf } from "../problems.js";
-import { failed, findingOf, type Finding } from "../reading.js";
-import type { LogOrigin, Read, Source, TableOrigin } from "../source.js";
+import { diagnose } from "../problems.js";
+import { failed, findingOf, type Finding } from "../registry/reading.js";
+import type { LogOrigin, Read, Source, TableOrigin } from "../config/source.js";
 import { createDeadline } from "../timers.js";
 import { sendProbes, type Probe } from "./batches.js";
 import { failureOf, queriesWithin, type Budget } from "./gate.js";
@@ -22,12 +22,12 @@ interface Plan {
 }
 
 const LOG_ROWS_PER_PROBE = 250;
-const NO_RECORD: Finding = { problem: problemOf("no-record") };
+const NO_RECORD: Finding = { problem: diagnose("no-record") };
 const SEVERAL_RECORDS: Finding = {
-  problem: problemOf(
-    "unreadable-timestamp",
-    "The log holds several rows for this source. Keep one, and make table_name its primary key.",
-  ),
+  problem: diagnose("unreadable-timestamp", {
+    meaning: "The log holds several rows for this source.",
+    fix: "Keep one, and make table_name its primary key.",
+  }),
 };
 
 function findingIn(rows: Row[] | undefined): Finding {
@@ -46,7 +46,7 @@ async function lookUpColumn(origin: TableOrigin, budget: Budget): Promise<string
   try {
     const columns = await database.catalog?.columns(queriesWithin(database, budget), table);
     if (columns?.length === 0) return failed("not-found", `no table ${table.join(".")}`);
-    return rankTimeColumns(columns ?? [])[0]?.name ?? { problem: problemOf("no-time-column") };
+    return rankTimeColumns(columns ?? [])[0]?.name ?? { problem: diagnose("no-time-column") };
   } catch (error) {
     return failureIn(database, error);
   }

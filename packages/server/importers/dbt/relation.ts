@@ -1,4 +1,4 @@
-import type { TableName } from "../database.js";
+import type { TableName } from "../../database.js";
 import type { DbtNode } from "./artifact.js";
 
 /** The table that dbt would query. */

@@ -1,7 +1,6 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS, type Duration } from "../core/duration.js";
-import type { SlaOption } from "../server/sla/sla.js";
-import { toWall } from "../server/time/zone.js";
-import { lengthText } from "./time-text.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, type Duration } from "../core/shared.js";
+import { toWall, type SlaOption } from "../server/shared.js";
+import { lengthText } from "../monitor/time-text.js";
 
 export interface Cadence {
   kind: "streaming" | "hourly" | "daily" | "weekly" | "other";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { DAY_MS, type Duration } from "../core/duration.js";
-import type { Database } from "./database.js";
-import type { OnError } from "./errors.js";
+import { DAY_MS, type Duration } from "../../core/shared.js";
+import type { Database } from "../database.js";
+import type { OnError } from "../errors.js";
 import {
   callback,
   ConfigError,
@@ -14,7 +14,7 @@ import {
   strictOptions,
   type OptionPath,
 } from "./options.js";
-import { createSlaParser, type Sla, type SlaOption } from "./sla/sla.js";
+import { createSlaParser, type Sla, type SlaOption } from "../sla/sla.js";
 import {
   databaseOption,
   ID_RULE,

@@ -1,10 +1,17 @@
 import * as v from "valibot";
-import type { Database } from "../database.js";
-import { describeError } from "../errors.js";
+import type { Database } from "../../database.js";
+import { describeError } from "../../errors.js";
 import type { Imported } from "../imported.js";
-import { ConfigError, parseOptions, show, strictOptions, suggest, text } from "../options.js";
-import { queriesOf } from "../probe/gate.js";
-import { databaseOption, toId, type SourceOptions } from "../source.js";
+import {
+  ConfigError,
+  parseOptions,
+  show,
+  strictOptions,
+  suggest,
+  text,
+} from "../../config/options.js";
+import { queriesOf } from "../../origins/gate.js";
+import { databaseOption, toId, type SourceOptions } from "../../config/source.js";
 import { parseComment } from "./comment.js";
 
 export interface DiscoverOptions {

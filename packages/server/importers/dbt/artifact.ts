@@ -1,4 +1,4 @@
-import { isRecord } from "../options.js";
+import { isRecord } from "../../config/options.js";
 
 // Only the fields that are read. Versions differ in whether they omit a key or set it to null.
 

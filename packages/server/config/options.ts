@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
-import { parseDuration } from "../core/duration.js";
-import { maskCredentials } from "./errors.js";
+import { parseDuration } from "../../core/shared.js";
+import { maskCredentials } from "../errors.js";
 
 export type OptionPath = readonly (string | number)[];
 

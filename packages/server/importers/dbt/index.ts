@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import type { Database } from "../database.js";
+import type { Database } from "../../database.js";
 import { cannotRead, checked, type Imported } from "../imported.js";
-import { callback, ConfigError, parseOptions, strictOptions } from "../options.js";
-import { databaseOption, type SourceOptions } from "../source.js";
+import { callback, ConfigError, parseOptions, strictOptions } from "../../config/options.js";
+import { databaseOption, type SourceOptions } from "../../config/source.js";
 import { identify, type DbtNode, type Manifest } from "./artifact.js";
 import { declarationOf, type Declaration } from "./declaration.js";
 import { assignIds } from "./ids.js";

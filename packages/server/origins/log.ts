@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { MAX_DRIFT_MS } from "../core/status.js";
-import type { Config } from "./config.js";
-import { quoteTable, type Database, type LogWriter } from "./database.js";
-import { ConfigError, fix, parseOptions, show, strictOptions } from "./options.js";
-import { queriesOf } from "./probe/gate.js";
-import type { LogOrigin, Source, TimestampInput } from "./source.js";
-import { despiteRaces } from "./store/schema.js";
-import { readTimestamp } from "./time/timestamp.js";
-import { toOffsetIso } from "./time/zone.js";
+import { MAX_DRIFT_MS } from "../../core/shared.js";
+import type { Config } from "../config/config.js";
+import { quoteTable, type Database, type LogWriter } from "../database.js";
+import { ConfigError, fix, parseOptions, show, strictOptions } from "../config/options.js";
+import { queriesOf } from "./gate.js";
+import type { LogOrigin, Source, TimestampInput } from "../config/source.js";
+import { despiteRaces } from "../store/schema.js";
+import { readTimestamp } from "../time/timestamp.js";
+import { toOffsetIso } from "../time/zone.js";
 
 export interface RecordOptions {
   /** The newest record of this load. Needed for a source in the log; a probed one is measured. */

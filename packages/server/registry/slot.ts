@@ -1,7 +1,7 @@
-import { isFailure } from "./problems.js";
+import { isFailure } from "../problems.js";
 import type { Reading } from "./reading.js";
-import type { Sla } from "./sla/sla.js";
-import type { Source } from "./source.js";
+import type { Sla } from "../sla/sla.js";
+import type { Source } from "../config/source.js";
 import { View } from "./view.js";
 
 const FAILURE_TTL_MS = 5000;

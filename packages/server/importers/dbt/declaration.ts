@@ -1,5 +1,5 @@
 import { ownerName } from "../imported.js";
-import { isRecord } from "../options.js";
+import { isRecord } from "../../config/options.js";
 import type { DbtFreshness, DbtNode, Manifest, Threshold } from "./artifact.js";
 
 /** What a node says about its freshness. Nothing in it has been checked yet. */

@@ -1,5 +1,5 @@
 import { quoteTable, type Database } from "../database.js";
-import type { LogOrigin, TableOrigin } from "../source.js";
+import type { LogOrigin, TableOrigin } from "../config/source.js";
 
 // Every probe gives rows of (key, asOf, lastLoadedAt), so that any of them can be joined by UNION.
 

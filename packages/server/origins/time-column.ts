@@ -1,5 +1,5 @@
 import type { ColumnInfo } from "../database.js";
-import type { TableOrigin } from "../source.js";
+import type { TableOrigin } from "../config/source.js";
 
 const words = (list: string): RegExp => new RegExp(`(^|_)(${list.replaceAll(" ", "|")})(_|$)`);
 

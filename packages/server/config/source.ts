@@ -1,7 +1,6 @@
 import * as v from "valibot";
-import type { Duration } from "../core/duration.js";
-import type { Problem } from "../core/snapshot.js";
-import type { Database, TableName } from "./database.js";
+import type { Duration, Problem } from "../../core/shared.js";
+import type { Database, TableName } from "../database.js";
 import {
   callback,
   ConfigError,
@@ -13,8 +12,8 @@ import {
   text,
   type OptionPath,
 } from "./options.js";
-import type { parseSla, Sla, SlaOption } from "./sla/sla.js";
-import { timeZoneOption } from "./time/zone.js";
+import type { parseSla, Sla, SlaOption } from "../sla/sla.js";
+import { timeZoneOption } from "../time/zone.js";
 
 /** A `Date`, text such as `"2026-06-15 12:00"`, an epoch number or a date key such as 20260615. */
 export type TimestampInput = Date | string | number | bigint;

@@ -1,10 +1,10 @@
-import type { Problem } from "../core/snapshot.js";
-import type { Report } from "./errors.js";
-import type { Checker } from "./probe/checker.js";
+import type { Problem } from "../../core/shared.js";
+import type { Report } from "../errors.js";
+import type { Checker } from "../origins/checker.js";
 import { nextReading, type Finding } from "./reading.js";
 import type { Slot } from "./slot.js";
-import type { Source } from "./source.js";
-import type { Sharing } from "./store/sharing.js";
+import type { Source } from "../config/source.js";
+import type { Sharing } from "../store/sharing.js";
 
 /** A check that this instance made. Readings taken from the store are not checks. */
 export interface CheckEvent {

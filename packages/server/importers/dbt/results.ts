@@ -1,15 +1,17 @@
-import { problemOf } from "../problems.js";
-import type { Read, ReadResult } from "../source.js";
+import { diagnose } from "../../problems.js";
+import type { Read, ReadResult } from "../../config/source.js";
 import { identify, type DbtResult } from "./artifact.js";
 
 /** Gives dbt's parsed `sources.json`, or the `freshness.json` of dbt 2. */
 export type LoadResults = () => unknown;
 
-const MISSING = problemOf(
-  "no-record",
-  "dbt's last freshness run has no result for this source: its check failed, was not selected, or is not one that dbt makes.",
-);
-const FAILED = problemOf("query-failed", "dbt's last freshness check of this source failed.");
+const MISSING = diagnose("no-record", {
+  meaning:
+    "dbt's last freshness run has no result for this source: its check failed, was not selected, or is not one that dbt makes.",
+});
+const FAILED = diagnose("query-failed", {
+  meaning: "dbt's last freshness check of this source failed.",
+});
 
 type Lookup = (uniqueId: string) => ReadResult;
 
@@ -18,7 +20,7 @@ async function index(load: LoadResults): Promise<Lookup> {
   const kind = identify(artifact);
   if (kind !== "sources.json" && kind !== "freshness.json") {
     const meaning = `dbt's results are ${kind}. Give the parsed target/sources.json, which "dbt source freshness" writes.`;
-    return () => ({ problem: problemOf("query-failed", meaning) });
+    return () => ({ problem: diagnose("query-failed", { meaning }) });
   }
   const { results } = artifact as { results: DbtResult[] };
   const byId = new Map(results.map((result) => [result.unique_id, result]));

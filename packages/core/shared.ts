@@ -1,0 +1,25 @@
+// What the other packages may use of core. The public names are in index.ts.
+export { ageInWords, ageUnit, formatAge, unitsAgo } from "./age.js";
+export { DAY_MS, HOUR_MS, MINUTE_MS, parseDuration, type Duration } from "./duration.js";
+export { formatInstant } from "./formatters.js";
+export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
+export {
+  toIso,
+  type FreshnessSnapshot,
+  type Problem,
+  type Reason,
+  type SourceFreshness,
+  type Status,
+} from "./snapshot.js";
+export {
+  evidenceOf,
+  isWorse,
+  judge,
+  MAX_DRIFT_MS,
+  rank,
+  rollUpVerdicts,
+  verdictOf,
+  worstFirst,
+  type Evidence,
+  type Verdict,
+} from "./status.js";

@@ -1,0 +1,73 @@
+// What the monitor, insights and the command line may use of the server. Not public: see index.ts.
+export { append } from "./append.js";
+export { chunk } from "./chunk.js";
+export { timerOption, type FreshnessOptions } from "./config/config.js";
+export {
+  ConfigError,
+  duration,
+  fix,
+  isRecord,
+  listOf,
+  notASource,
+  parseOptions,
+  show,
+  strictOptions,
+  suggest,
+  text,
+  type OptionPath,
+} from "./config/options.js";
+export { toId, type Source, type SourceOptions, type TableOrigin } from "./config/source.js";
+export {
+  quoteTable,
+  type Cell,
+  type ColumnInfo,
+  type Database,
+  type TableInfo,
+  type TableName,
+} from "./database.js";
+export { createConsoleLog, describeError, maskCredentials } from "./errors.js";
+export { createFreshness, type Freshness } from "./freshness.js";
+export { answerForError, answerWith, HttpError, type Answer } from "./http/exchange.js";
+export { createHandler } from "./http/handler.js";
+export { idFromPath } from "./http/input.js";
+export { toNodeListener, type NodeListener } from "./http/node-listener.js";
+export { parseComment } from "./importers/comments/comment.js";
+export { discoverSources } from "./importers/comments/discover.js";
+export { fromDbt, type DbtImport } from "./importers/dbt/index.js";
+export { cannotRead } from "./importers/imported.js";
+export { failureOf, queriesOf } from "./origins/gate.js";
+export { createLogs, type RecordOptions } from "./origins/log.js";
+export { asText, enclose } from "./origins/sql.js";
+export { isAuto, rankTimeColumns } from "./origins/time-column.js";
+export { diagnose, isFailure } from "./problems.js";
+export type { Check } from "./registry/cache.js";
+export type { Scope } from "./registry/scope.js";
+export type { Slot } from "./registry/slot.js";
+export type { View } from "./registry/view.js";
+export { runtimeOf, type Runtime } from "./runtime.js";
+export { parseSchedule, type Schedule } from "./sla/schedule.js";
+export { createSlaParser, type Sla, type SlaOption } from "./sla/sla.js";
+export { inHistory, readIncidents } from "./store/history.js";
+export {
+  selectIncidents,
+  upsertIncidents,
+  type Incident,
+  type IncidentFacts,
+  type Trouble,
+} from "./store/incidents.js";
+export { createPace } from "./store/pace.js";
+export { definitionOf } from "./store/readings.js";
+export { migrate } from "./store/schema.js";
+export {
+  allUnobserved,
+  countSpan,
+  forEachSpan,
+  statusIn,
+  type Span,
+  type TimeInStatus,
+  type TimeRange,
+} from "./store/spans.js";
+export { describeStoreError, type Store } from "./store/store.js";
+export { parseTimestamp } from "./time/timestamp.js";
+export { isTimeZone, timeZoneOption, toWall } from "./time/zone.js";
+export { inForeground, waitFor, withDeadline } from "./timers.js";
