@@ -23,3 +23,16 @@ export {
   type Evidence,
   type Verdict,
 } from "./status.js";
+export {
+  fromOffset,
+  isPlaceholder,
+  MAX_TIMESTAMP_LENGTH,
+  NUMBER,
+  parseCommonTimestamp,
+  resolveTime,
+  splitCommonForm,
+  type TimeFault,
+  type TimeFields,
+  type Timestamp,
+  type WrittenTime,
+} from "./timestamp.js";

@@ -68,6 +68,6 @@ export {
   type TimeRange,
 } from "./store/spans.js";
 export { describeStoreError, type Store } from "./store/store.js";
-export { parseTimestamp } from "./time/timestamp.js";
+export { parseTime, parseTimestamp } from "./time/timestamp.js";
 export { isTimeZone, timeZoneOption, toWall } from "./time/zone.js";
 export { inForeground, waitFor, withDeadline } from "./timers.js";
