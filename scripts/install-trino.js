@@ -4,21 +4,13 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { micromamba } from "./micromamba.js";
 
 const VERSION = "434";
 const PARTS = ["lib", "plugin/memory", "plugin/iceberg"];
 
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "freshness-kit");
 const home = join(cache, `trino-${VERSION}`);
-
-function micromamba(...args) {
-  try {
-    return execFileSync("micromamba", args, { encoding: "utf8", stdio: ["ignore", "pipe", 2] });
-  } catch (cause) {
-    if (cause.code !== "ENOENT") throw cause;
-    throw new Error("Trino is installed from conda-forge; put micromamba on the PATH", { cause });
-  }
-}
 
 function install(work) {
   // By the package's address, which skips its Java: that does not resolve on arm64.

@@ -24,21 +24,32 @@ export interface MariadbServer extends ServerProcess {
 /** A new MariaDB server on loopback. `settings` are those of my.cnf. */
 export async function startMariadb(settings: Record<string, string> = {}): Promise<MariadbServer> {
   const folder = serverFolder("mariadb");
-  const port = await freePort();
-  const password = "maria-s3cret-pw";
-  const base = ["--no-defaults", `--datadir=${join(folder, "data")}`, "--innodb-log-file-size=8M"];
+  const args = ["--no-defaults", "--innodb-log-file-size=8M"];
   await promisify(execFile)(
     findProgram("mariadb-install-db", "mariadb-server"),
-    [...base, "--skip-test-db"],
+    [...args, `--datadir=${join(folder, "data")}`, "--skip-test-db"],
     { ...serverUser(), cwd: folder },
   );
+  return serveMysql({ program: findProgram("mariadbd", "mariadb-server"), args, folder }, settings);
+}
+
+/** Starts MySQL or MariaDB on the files in the folder's `data`. */
+export async function serveMysql(
+  launch: Omit<Parameters<typeof startServer>[0], "ping">,
+  settings: Record<string, string>,
+): Promise<MariadbServer> {
+  const { folder, args } = launch;
+  const port = await freePort();
+  const password = "maria-s3cret-pw";
   writeFileSync(
     join(folder, "init.sql"),
     `CREATE DATABASE IF NOT EXISTS app;
-     GRANT ALL ON *.* TO admin@'%' IDENTIFIED BY '${password}' WITH GRANT OPTION;\n`,
+     CREATE USER IF NOT EXISTS admin@'%' IDENTIFIED BY '${password}';
+     GRANT ALL ON *.* TO admin@'%' WITH GRANT OPTION;\n`,
   );
   const all = {
     port,
+    datadir: join(folder, "data"),
     "bind-address": "127.0.0.1",
     socket: join(folder, "socket"),
     "init-file": join(folder, "init.sql"),
@@ -59,9 +70,8 @@ export async function startMariadb(settings: Record<string, string> = {}): Promi
   }
 
   const server = await startServer({
-    program: findProgram("mariadbd", "mariadb-server"),
-    args: [...base, ...Object.entries(all).map(([name, value]) => `--${name}=${value}`)],
-    folder,
+    ...launch,
+    args: [...args, ...Object.entries(all).map(([name, value]) => `--${name}=${value}`)],
     ping: () => sql("SELECT 1"),
   });
   return { ...server, port, url, password, sql };
