@@ -16,6 +16,7 @@ export class EngineError extends Error {
 export interface DriverError {
   code?: unknown;
   errno?: unknown;
+  errcode?: unknown;
   message?: unknown;
 }
 

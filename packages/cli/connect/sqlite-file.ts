@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { sqlite } from "../../databases/sqlite/index.js";
+import type { Database } from "../../server/database.js";
 import { findDriver, MissingDriver, type Connection } from "./driver.js";
 import { statDatabaseFile } from "./files.js";
 import { findNodeSqlite, type OpenSqlite } from "./node-sqlite.js";
@@ -11,9 +12,9 @@ export function findSqlite(folder: string): OpenSqlite | undefined {
   const builtIn = findNodeSqlite();
   if (builtIn) return builtIn;
   type Driver = new (path: string) => Client;
-  const Database =
+  const Sqlite =
     findDriver<Driver>("better-sqlite3", folder) ?? findDriver<Driver>("libsql", folder);
-  return Database && ((path) => new Database(path));
+  return Sqlite && ((path) => new Sqlite(path));
 }
 
 /** Only the store's file is ever created. */
@@ -42,13 +43,13 @@ export function connectSqlite(path: string, folder: string, isStore: boolean): C
     return (current ??= { client: open!(path), inode }).client;
   }
 
-  const database = sqlite({
-    open: true,
-    get inTransaction() {
-      return current?.client.inTransaction ?? false;
-    },
-    prepare: (sql) => client().prepare(sql),
-    exec: (sql) => client().exec(sql),
-  });
+  const blank = open(":memory:");
+  const engine = sqlite(blank);
+  blank.close();
+  const database: Database = {
+    ...engine,
+    query: async (sql, limits) => sqlite(client()).query(sql, limits),
+    transact: async (statements, limits) => sqlite(client()).transact?.(statements, limits),
+  };
   return { database, close };
 }

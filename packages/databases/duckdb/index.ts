@@ -4,6 +4,7 @@ import { inAppTransaction, tooLate } from "../failure.js";
 import { doubleQuote, singleQuote } from "../quoting.js";
 import { untilAborted } from "../waiting.js";
 import { catalog, classify, log } from "./dialect.js";
+import { identify } from "./identity.js";
 
 interface DuckdbConnection {
   runAndReadAll(sql: string): Promise<{ getRowsJson(): unknown[][] }>;
@@ -37,6 +38,7 @@ export function duckdb(client: DuckdbClient): Database {
     asText: (sql) => `CAST(${sql} AS VARCHAR)`,
     catalog,
     log,
+    identify: (ask) => identify(ask, client),
     ...pace,
   }));
 }

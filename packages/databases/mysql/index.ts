@@ -5,6 +5,7 @@ import { backQuote } from "../quoting.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
 import { send, type Connection } from "./connection.js";
 import { catalog, classify, literal, log } from "./dialect.js";
+import { identify } from "./identity.js";
 
 /** A pool or connection of `mysql2` or `mysql2/promise`. */
 export interface MysqlClient {
@@ -39,6 +40,7 @@ export function mysql(client: MysqlClient): Database {
     probing: "single",
     catalog,
     log,
+    identify,
     ...("getConnection" in inner ? onPool(inner) : onConnection(inner)),
   }));
 }

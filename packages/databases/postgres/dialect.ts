@@ -1,4 +1,11 @@
-import type { Catalog, Failure, LogWriter, Row, StatementLimits } from "../../server/database.js";
+import type {
+  Catalog,
+  Database,
+  Failure,
+  LogWriter,
+  Row,
+  StatementLimits,
+} from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { createLog, logValues, upsertOnConflict } from "../log.js";
@@ -9,6 +16,8 @@ export interface Driver {
   concurrency: number;
   /** Statements in one message are one transaction. Gives the rows of the last, as text. */
   send(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
+  /** Where there is no server to know the rows by. */
+  identify?: Database["identify"];
 }
 
 /** Makes a time's text ISO, with an offset only where its type has one. Cheaper than `to_json`. */

@@ -2,6 +2,7 @@ import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { doubleQuote } from "../quoting.js";
 import { catalog, classify, literal, log, type Driver } from "./dialect.js";
+import { identify } from "./identity.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJsDriver, type PostgresJs } from "./postgres-js.js";
@@ -27,6 +28,7 @@ export function postgres(client: PostgresClient): Database {
       concurrency: driver.concurrency,
       catalog,
       log,
+      identify: driver.identify ?? identify,
       async transact(statements, limits) {
         if (statements.length > 0) await driver.send(statements.join("\n;"), limits);
       },

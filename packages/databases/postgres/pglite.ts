@@ -1,7 +1,9 @@
 import type { Row } from "../../server/database.js";
 import { EngineError, inAppTransaction } from "../failure.js";
+import { identifyClient } from "../identity.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
 import { classify, ISO_DATES, type Driver } from "./dialect.js";
+import { identify } from "./identity.js";
 
 /** The part of `PGlite` that is used. */
 export interface Pglite {
@@ -39,6 +41,8 @@ export function pgliteDriver(pglite: Pglite): Driver {
 
   return {
     concurrency: 1,
+    // Its clock is coarse, so two can start at the same moment.
+    identify: async (run) => identifyClient(pglite) + (await identify(run)),
     send: (sql, limits) =>
       retryWhileLocked(
         () => untilAborted(send(sql, limits.signal), limits.signal),

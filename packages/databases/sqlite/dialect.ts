@@ -4,9 +4,24 @@ import { classifyWith } from "../failure.js";
 import { createLog, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
 import { backQuote, singleQuote } from "../quoting.js";
 
-export const classify = classifyWith(({ code, message }) => {
-  if (/^SQLITE_(BUSY|LOCKED)/.test(String(code))) return "locked";
-  if (/^SQLITE_(CANTOPEN|IOERR|NOTADB|CORRUPT)/.test(String(code))) return "unreachable";
+/** The codes that say nothing against the statement itself. */
+const CODES: Record<number, string> = {
+  5: "BUSY",
+  6: "LOCKED",
+  10: "IOERR",
+  11: "CORRUPT",
+  14: "CANTOPEN",
+  26: "NOTADB",
+};
+
+export const classify = classifyWith(({ code, errcode, message }) => {
+  // node:sqlite gives SQLite's code as a number, whose low byte is the kind.
+  const name =
+    typeof errcode === "number"
+      ? CODES[errcode & 0xff]
+      : /^SQLITE_([A-Z]+)/.exec(String(code))?.[1];
+  if (name === "BUSY" || name === "LOCKED") return "locked";
+  if (name && Object.values(CODES).includes(name)) return "unreachable";
   const isMissing = /^(no such (table|column)|unknown database)/.test(String(message));
   return isMissing ? "not-found" : "query-failed";
 });

@@ -4,6 +4,7 @@ import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { classifyWith, EngineError, tooLate } from "../failure.js";
 import { doubleQuote, singleQuote } from "../quoting.js";
 import { catalog, failureOf, log } from "./dialect.js";
+import { identify } from "./identity.js";
 
 /** A client from trino-client's `Trino.create`. */
 export interface TrinoClient {
@@ -52,6 +53,7 @@ export function trino(client: TrinoClient): Database {
     asText: (sql) => `nullif(format('%s', ${sql}), 'null')`,
     catalog,
     log,
+    identify: (run) => identify(run, client, http.clientConfig?.headers),
   }));
 }
 

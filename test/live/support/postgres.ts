@@ -21,6 +21,8 @@ export interface PostgresServer extends ServerProcess {
   sql(text: string): Promise<Record<string, unknown>[]>;
 }
 
+const password = "pg-s3cret-pw";
+
 /** Debian keeps the server's programs off the PATH, in one folder per version. */
 function postgresProgram(name: string): string {
   const root = "/usr/lib/postgresql";
@@ -45,14 +47,31 @@ export async function startPostgres(
   settings: Record<string, string> = {},
 ): Promise<PostgresServer> {
   const folder = serverFolder("postgres");
-  const port = await freePort();
-  const password = "pg-s3cret-pw";
   writeFileSync(join(folder, "password"), password);
   await promisify(execFile)(
     postgresProgram("initdb"),
     "-D data -U postgres -A scram-sha-256 --pwfile password -E UTF8 --locale C -N".split(" "),
     { ...serverUser(), cwd: folder },
   );
+  return serve(folder, settings);
+}
+
+/** Another server, from a base backup of this one: a replica that follows it, or a copy of its own. */
+export async function clonePostgres(
+  { url }: PostgresServer,
+  kind: "replica" | "copy",
+): Promise<PostgresServer> {
+  const folder = serverFolder("postgres");
+  await promisify(execFile)(
+    postgresProgram("pg_basebackup"),
+    ["-d", url, ..."-D data -c fast -N".split(" "), ...(kind === "replica" ? ["-R"] : [])],
+    { ...serverUser(), cwd: folder },
+  );
+  return serve(folder, {});
+}
+
+async function serve(folder: string, settings: Record<string, string>): Promise<PostgresServer> {
+  const port = await freePort();
   const all = {
     port,
     listen_addresses: "127.0.0.1",

@@ -1,0 +1,14 @@
+import type { RunQuery } from "../../server/database.js";
+
+/**
+ * A server is known by the microsecond at which it started, so a restart makes it a new one.
+ * Nothing that lasts longer would do: replicas and restored copies have the `system_identifier`
+ * and the settings of their original, and in containers or behind a pooler its address too.
+ */
+export async function identify(run: RunQuery): Promise<string> {
+  const rows = await run(
+    `SELECT extract(epoch FROM pg_postmaster_start_time()), pg_is_in_recovery(), current_database(),
+       session_user, current_user, current_setting('search_path'), current_setting('TimeZone')`,
+  );
+  return JSON.stringify(["postgres", rows]);
+}

@@ -1,0 +1,87 @@
+import { copyFileSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DuckDBInstance } from "@duckdb/node-api";
+import { PGlite } from "@electric-sql/pglite";
+import Database from "libsql";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { duckdb } from "../../packages/databases/duckdb/index.js";
+import { postgres } from "../../packages/databases/postgres/index.js";
+import { sqlite } from "../../packages/databases/sqlite/index.js";
+import { identityOf } from "./identity-of.js";
+
+const ENGINES = {
+  async SQLite(path) {
+    const db = new Database(path);
+    return { database: sqlite(db), sql: async (text) => db.exec(text), close: () => db.close() };
+  },
+  async DuckDB(path) {
+    const instance = await DuckDBInstance.create(path);
+    const connection = await instance.connect();
+    return {
+      database: duckdb(connection),
+      sql: (text) => connection.run(text),
+      close() {
+        connection.closeSync();
+        instance.closeSync();
+      },
+    };
+  },
+};
+
+function newFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "freshness-identity-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+describe.each(Object.entries(ENGINES))("%s", (_, open) => {
+  async function identityAt(path, statement = "CREATE TABLE IF NOT EXISTS orders (day date)") {
+    const { database, sql, close } = await open(path);
+    await sql(statement);
+    return identityOf(database).finally(close);
+  }
+
+  test("a file is the same when it is opened again or rebuilt, and its copy is another", async () => {
+    const [path, copy] = [newFolder(), newFolder()].map((folder) => join(folder, "app.db"));
+    const identity = await identityAt(path);
+    expect(await identityAt(path, "CREATE TEMP TABLE scratch (a int)")).toBe(identity);
+    copyFileSync(path, copy);
+    expect(await identityAt(copy)).not.toBe(identity);
+    renameSync(copy, path);
+    expect(await identityAt(path)).toBe(identity);
+  });
+
+  test("what is attached counts", async () => {
+    const folder = newFolder();
+    const attaching = (name) =>
+      identityAt(join(folder, "app.db"), `ATTACH '${join(folder, name)}' AS side`);
+    expect(await attaching("eu.db")).toBe(await attaching("eu.db"));
+    expect(await attaching("eu.db")).not.toBe(await attaching("us.db"));
+  });
+
+  test("a database in memory is only itself", async () => {
+    const { database, close } = await open(":memory:");
+    onTestFinished(close);
+    expect(await identityOf(database)).toBe(await identityOf(database));
+    expect(await identityOf(database)).not.toBe(await identityAt(":memory:"));
+  });
+});
+
+test("DuckDB's search path counts", async () => {
+  const { database, sql, close } = await ENGINES.DuckDB(":memory:");
+  onTestFinished(close);
+  const before = await identityOf(database);
+  await sql("CREATE SCHEMA eu; SET search_path = 'eu'");
+  expect(await identityOf(database)).not.toBe(before);
+});
+
+test("a PGlite is only itself, and its search path counts", async () => {
+  const [one, other] = [new PGlite(), new PGlite()];
+  onTestFinished(() => Promise.all([one.close(), other.close()]));
+  const identity = await identityOf(postgres(one));
+  expect(await identityOf(postgres(one))).toBe(identity);
+  expect(await identityOf(postgres(other))).not.toBe(identity);
+  await one.exec("SET search_path = eu");
+  expect(await identityOf(postgres(one))).not.toBe(identity);
+});
