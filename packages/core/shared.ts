@@ -1,6 +1,14 @@
 // What the other packages may use of core. The public names are in index.ts.
 export { ageInWords, ageUnit, formatAge, unitsAgo } from "./age.js";
-export { DAY_MS, HOUR_MS, MINUTE_MS, parseDuration, type Duration } from "./duration.js";
+export {
+  adviseDuration,
+  DAY_MS,
+  HOUR_MS,
+  MAX_DURATION_MS,
+  MINUTE_MS,
+  parseDuration,
+  type Duration,
+} from "./duration.js";
 export { formatInstant } from "./formatters.js";
 export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
 export {

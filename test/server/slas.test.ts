@@ -9,8 +9,55 @@ function deadlines(sla, asOf) {
   return instance({ sources }, { now: Date.parse(asOf) }).only("t");
 }
 
-test.each(shared.cases)("$name", async ({ sla, asOf, expect: expected }) => {
-  expect(await deadlines(sla, asOf)).toMatchObject(expected);
+const refused = shared.cases.filter((each) => each.expect === "refused");
+
+test.each(shared.cases.filter((each) => !refused.includes(each)))(
+  "$name",
+  async ({ sla, asOf, expect: expected }) => {
+    expect(await deadlines(sla, asOf)).toMatchObject(expected);
+  },
+);
+
+test.each(refused)("refuses what is ambiguous: $name", ({ sla, asOf }) => {
+  expect(() => deadlines(sla, asOf)).toThrow(/could be/);
+});
+
+// From noon on Monday, 15 June 2026.
+test.each([
+  ["cron(0 6 ? * 2-6 *)", "16T06:00"],
+  ["0 6 ? * 1 *", "21T06:00"],
+  ["0 6 ? * 7,1 2026-2199", "20T06:00"],
+  ["0 6 ? * 6L *", "26T06:00"],
+  ["0 6 ? * 3#4 *", "23T06:00"],
+  ["0/20 * * * ? *", "15T12:20"],
+  ["0 0 6 ? * 2 *", "22T06:00"],
+  ["0 0 6 ? * FRI#3", "19T06:00"],
+  ["0 0 6 20 * ?", "20T06:00"],
+  ["0 0 6 ? * 0", "21T06:00"],
+  ["0 0 6 * * 2", "16T06:00"],
+  ["0 6 ? * 2", "16T06:00"],
+  ["0 6 * * fri-mon", "19T06:00"],
+  ["0 6 * * 6-0", "20T06:00"],
+  ["0 21-5/4 * * *", "15T21:00"],
+  ["0 6 28-3 NOV-JUN *", "28T06:00"],
+])("the next run of %s is on June %s", async (cron, run) => {
+  const { dueAt } = await deadlines({ cron, warnAfter: "1h" }, "2026-06-15T12:00:00Z");
+  expect(dueAt).toBe(`2026-06-${run}:00.000Z`);
+});
+
+test.each([
+  ["0 0 6 ? * 2-6", "Quartz"],
+  ["0 0 6 ? * */2", "Quartz"],
+  ["0 0 6 * * 2 *", "Quartz"],
+  ["0 6 ? * 0 *", "1 (Sunday) to 7"],
+  ["H 6 * * *", "Jenkins"],
+  ["rate(5 minutes)", "is an interval"],
+  ["@every 1h", "is an interval"],
+  ["CRON_TZ=Europe/Berlin 0 6 * * *", "timeZone"],
+  ["0 6 * * * America/Los_Angeles", "timeZone"],
+  ["0 30-2 * * *", "is not a cron pattern"],
+])("says why it cannot use the cron %s", (cron, advice) => {
+  expect(() => deadlines({ cron, warnAfter: "1h" }, iso(T0))).toThrow(advice);
 });
 
 test("names the run that is awaited, strictly after the newest record", async () => {

@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
-import { parseDuration } from "../../core/shared.js";
+import { adviseDuration, parseDuration } from "../../core/shared.js";
 import { maskCredentials } from "../errors.js";
 
 export type OptionPath = readonly (string | number)[];
@@ -100,8 +100,7 @@ export function duration({ allowZero = false } = {}): v.GenericSchema<unknown, n
     v.rawTransform(({ dataset: { value }, addIssue, NEVER }) => {
       const durationMs = parseDuration(value);
       if (durationMs !== null && (durationMs > 0 || allowZero)) return durationMs;
-      const bare = /^\s*\d+\s*$/.test(String(value)) && Number(value);
-      const advice = bare ? `add a unit, such as "${bare}m" or "${bare}h"` : 'try "5m" or "2h"';
+      const advice = adviseDuration(value);
       addIssue({
         message: durationMs === 0 ? `${show(value)} must be above zero; ${advice}` : fix(advice),
       });
