@@ -21,6 +21,12 @@ function fill(value: unknown, env = {}) {
   return fillEnvironment(value, [], { host, terminal: new Terminal(host) });
 }
 
+function cpuMsOf(work: () => unknown) {
+  const before = process.cpuUsage();
+  work();
+  return process.cpuUsage(before).user / 1000;
+}
+
 describe("a mistake gives its file, line and fix", () => {
   test.each([
     [`${HEAD}    sla: 5x`, 4, 'sources.orders.sla: cannot read "5x"; try "5m" or "2h"'],
@@ -47,6 +53,10 @@ describe("a mistake gives its file, line and fix", () => {
     ["database: sqlite:app.db\nsources: &all\n  a: *all", 3, "nests deeper"],
     ["```yaml\nsources: {}\n```", 1, "remove the ``` lines"],
     ["", 1, "holds no options"],
+    [`${HEAD}    sla:\n      warnAfter: 2h\n      staleAfter:`, 6, "staleAfter is empty"],
+    [`${HEAD}    sla: { warnAfter: 2h, staleAfter: }`, 4, "or null for never"],
+    [`${HEAD}    sla:2h`, 3, "a space after its colon"],
+    [`${HEAD}    <<: 2h`, 4, "<< must merge a mapping"],
   ])("%j", async (text, line, advice) => {
     const { code, stdout, stderr } = await withConfig(text).cli("check --json", { BLANK: "" });
     expect({ code, stdout }).toEqual({ code: 2, stdout: "" });
@@ -78,11 +88,43 @@ describe("freshness.yml", () => {
       "a variable in braces",
       "database: sqlite:app.db\nsources: { orders: { sla: ${LIMIT:-2h}, column: updated_at } }",
     ],
+    [
+      "no stale stage",
+      `${HEAD}    sla: { warnAfter: 2h, staleAfter: null }\n    column: updated_at`,
+    ],
     ["variables that only serve needs", `${ORDERS}serve: { readToken: \${UNSET} }`],
   ])("is read with %s", async (_, text) => {
     expect(outcomes((await withConfig(text).cli("check --json")).stdout)).toEqual({
       orders: "fresh",
     });
+  });
+
+  test("merges anchors as YAML does: own keys first, then the earlier anchor", () => {
+    const text =
+      "a: &a { x: 1, y: 1 }\nb: &b { y: 2, z: 2 }\nc: { x: 3, <<: [*a, *b] }\nd: &a 4\ne: *a";
+    expect(parseYaml(text)).toMatchObject({ c: { x: "3", y: "1", z: "2" }, e: "4" });
+  });
+
+  test("refuses aliases that multiply without bound", () => {
+    const levels = Array.from(
+      { length: 30 },
+      (_, at) => `k${at + 1}: &k${at + 1} [*k${at}, *k${at}]`,
+    );
+    expect(() => parseYaml(`k0: &k0 x\n${levels.join("\n")}`)).toThrow("aliases expand");
+  });
+
+  test("takes no longer to read for using an anchor in every source", () => {
+    const costOf = (line: string) => {
+      const sources = Array.from({ length: 12_000 }, (_, at) => `  s${at}: ${line}\n`).join("");
+      return cpuMsOf(() => parseYaml(`x-a: &a 2h\nsources:\n${sources}`));
+    };
+    expect(costOf("*a")).toBeLessThan(3 * costOf("2h") + 100);
+  });
+
+  test("refuses source 50,001 before it reads any", async () => {
+    const sources = Array.from({ length: 50_001 }, (_, at) => `  s${at}:\n    sla: "2h\n`).join("");
+    const { stderr } = await withConfig(`sources:\n${sources}`).cli("check");
+    expect(stderr).toMatch(/freshness.yml:100002: .*50,000/);
   });
 
   test("keeps names that look like numbers as typed", () => {
@@ -128,6 +170,23 @@ describe("variables", () => {
     expect(fill(parseYaml("label: ${A}\nnote: $${A}"), { A })).toEqual({ label: A, note: "${A}" });
   });
 
+  test("are masked in thousands of messages at a cost that does not grow with their number", () => {
+    const terminal = new Terminal({ env: {}, stdout: {} } as never);
+    const values = Array.from({ length: 5000 }, (_, at) => `region = 'hunter2' AND id = ${at}`);
+    for (const value of values) terminal.conceal(value);
+    const costMs = cpuMsOf(() => {
+      for (const value of values) expect(terminal.redact(`near ${value}.`)).toBe("near ***.");
+    });
+    expect(costMs).toBeLessThan(2000);
+  });
+
+  test("are masked whole where two overlap", () => {
+    const terminal = new Terminal({ env: {}, stdout: {} } as never);
+    terminal.conceal("app:h", "A");
+    terminal.conceal("hunter2", "B");
+    expect(terminal.redact("(app:hunter2)")).toBe("(AB)");
+  });
+
   test("are encoded as a URL's user and password, and nowhere else", () => {
     const env = { USER: "a@b", PASSWORD: "p#/@%", HOST: "db:5432", URL: "postgres://u:p%40@h/d" };
     expect(fill(["postgres://${USER}:${PASSWORD}@${HOST}/app", "${URL}"], env)).toEqual([
@@ -146,6 +205,17 @@ describe("variables", () => {
     ["check", 'database: "hunter2'],
     ["check", `${HEAD}    sla: 2h\n    column: \${SECRET}`],
     ["serve", `${ORDERS}serve: { readToken: hunter2 }`],
+    ["serve", `${ORDERS}serve:\n  readToken:hunter2`],
+    ["serve", `${ORDERS}serve:\n  readTokn:hunter2`],
+    ["serve", `${ORDERS}serve:\n  readToken hunter2`],
+    ["serve", `${ORDERS}serve:\n  readToken=hunter2`],
+    ["serve", `${ORDERS}serve:\n  readToken:hunter2: x`],
+    ["serve", `${ORDERS}serve:\n  port: 80\n    readToken:hunter2`],
+    ["serve", `${ORDERS}serve: hunter2`],
+    ["serve", `${ORDERS}serve: { readToken:hunter2 }`],
+    ["serve", `${ORDERS}serve: { readToken: 0123456789abcdef,hunter2,hunter2 }`],
+    ["check", `${ORDERS}databases:\n  lake:postgres://hunter2.example.com/db`],
+    ["check", `${ORDERS}dbt:\n  - token:hunter2\nreadToken:hunter2:`],
     ["serve", `${ORDERS}serve: { port: \${SECRET} }`],
     ["serve", `${ORDERS}monitor: { notify: [{ slack: hunter2 }] }`],
     ["serve", `${ORDERS}monitor: { notify: [https://hooks.example.com/hunter2] }`],

@@ -4,6 +4,7 @@ import { ConfigError, describeError, isRecord, type OptionPath } from "../../ser
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";
 import { fillEnvironment } from "./environment.js";
+import { YamlMistake } from "./yaml-mistake.js";
 
 const NAMES = ["freshness.yml", "freshness.yaml", "freshness.config.ts", "freshness.config.js"];
 const MAX_BYTES = 16 * 1024 * 1024;
@@ -21,8 +22,9 @@ export interface ConfigFile {
 
 interface Parsed {
   content: unknown;
-  offsetOf(path: OptionPath): number;
   fill(value: unknown, key: string): unknown;
+  /** Where a mistake is, and its message as it may be printed. */
+  place(error: ConfigError): { offset: number; message: string };
 }
 
 function findFile(cwd: string, given: string | undefined): string {
@@ -56,11 +58,11 @@ export async function readConfigFile(context: Context, given?: string): Promise<
     new UsageError(`${name}:${line}: ${message}`);
 
   async function parseAsYaml(): Promise<Parsed> {
-    const { parseYaml, offsetInYaml, YamlMistake } = await import("./yaml.js");
+    const { parseYaml, placeInYaml } = await import("./yaml.js");
     try {
       return {
         content: parseYaml(text),
-        offsetOf: (option) => offsetInYaml(text, option),
+        place: (error) => placeInYaml(text, error),
         fill: (value, key) => fillEnvironment(value, [key], context),
       };
     } catch (error) {
@@ -75,7 +77,11 @@ export async function readConfigFile(context: Context, given?: string): Promise<
       const { default: options, ...named } = await importModule(path);
       const isInstance = isRecord(options) && typeof options.load === "function";
       const content = isInstance ? { ...named, freshness: options } : (options ?? named);
-      return { content, offsetOf, fill: (value) => value };
+      return {
+        content,
+        fill: (value) => value,
+        place: ({ path: option, message }) => ({ offset: offsetOf(option), message }),
+      };
     } catch (error) {
       // By shape, since the module may have a copy of the class of its own.
       const { advice, path: option } = Object(error) as Partial<ConfigError>;
@@ -94,9 +100,10 @@ export async function readConfigFile(context: Context, given?: string): Promise<
     content,
     // A section whose lines are all commented out is null.
     option: (key) => parsed.fill(content[key] ?? undefined, key),
-    locate: (error) =>
-      error instanceof ConfigError
-        ? mistakeAt(lineAt(parsed.offsetOf(error.path)), error.message)
-        : error,
+    locate(error) {
+      if (!(error instanceof ConfigError)) return error;
+      const { offset, message } = parsed.place(error);
+      return mistakeAt(lineAt(offset), message);
+    },
   };
 }

@@ -1,18 +1,9 @@
-import { isMap, isScalar, isSeq, parseDocument, visit, type Document, type Node } from "yaml";
-import { show, type OptionPath } from "../../server/shared.js";
-
-/** A mistake in the YAML itself. It never quotes the file, whose lines may hold secrets. */
-export class YamlMistake extends Error {
-  constructor(
-    readonly offset: number,
-    advice: string,
-  ) {
-    super(advice);
-  }
-}
+import { isMap, isScalar, isSeq, parseDocument, visit, type Document } from "yaml";
+import { MAX_SOURCES, show, type ConfigError, type OptionPath } from "../../server/shared.js";
+import { QUOTE, YamlMistake } from "./yaml-mistake.js";
+import { hideBraces, offsetOf, showBraces, toValue } from "./yaml-value.js";
 
 const INDENT = "the indentation is off; line this key up with its neighbours, using spaces";
-const QUOTE = "a value holds characters that mean something in YAML; put it in quotes";
 const ADVICE: Record<string, string> = {
   TAB_AS_INDENT: "YAML cannot be indented with tabs; use spaces",
   BAD_INDENT: `${INDENT}, and close every [ and {`,
@@ -24,71 +15,48 @@ const ADVICE: Record<string, string> = {
   MULTIPLE_DOCS: 'the file holds a second document; remove the "---"',
 };
 
-const MAX_ALIASES = 100_000;
-
-// `{ slack: ${URL} }` is not YAML, yet it is what people write. So the braces of a variable are
-// swapped for private-use characters, of the same length, while the file is parsed.
-const hideBraces = (text: string): string => text.replace(/\$\{([^{}\n]*)\}/g, "$\ue000$1\ue001");
-const showBraces = (text: string): string => text.replace(/(?<=\$)\ue000(.*?)\ue001/gs, "{$1}");
-
 function parse(text: string): Document {
   // Text that was pasted from a web page is indented with no-break spaces.
   const spaced = text.replaceAll("\u00a0", " ");
   // The library's own check for repeated keys takes quadratic time.
-  return parseDocument(hideBraces(spaced), { merge: true, uniqueKeys: false, prettyErrors: false });
+  return parseDocument(hideBraces(spaced), { uniqueKeys: false, prettyErrors: false });
 }
 
-const offsetOf = (node: unknown): number => (node as Node | null)?.range?.[0] ?? 0;
+/** Counts by the indentation alone, since parsing that many sources takes seconds. */
+function refuseTooManySources(text: string): void {
+  const head = /^sources: *(?:#.*)?\n/m.exec(text);
+  if (!head) return;
+  const keys = /^( *)[^\s#\]}]/gm;
+  keys.lastIndex = head.index + head[0].length;
+  let firstIndent: string | undefined;
+  let count = 0;
+  for (const { 1: indent, index } of text.matchAll(keys)) {
+    if (!indent) return;
+    firstIndent ??= indent;
+    if (indent === firstIndent && ++count > MAX_SOURCES) {
+      const limit = MAX_SOURCES.toLocaleString("en");
+      throw new YamlMistake(
+        index,
+        `sources: has more than ${limit}; split them over several files`,
+      );
+    }
+  }
+}
 
-/** Numbers stay text, as typed: `007` and `1.10` are names here, and `90` lacks its unit. */
 export function parseYaml(text: string): unknown {
   const fenceAt = text.search(/^```/m);
   if (fenceAt >= 0)
     throw new YamlMistake(fenceAt, "a Markdown fence was copied too; remove the ``` lines");
+  refuseTooManySources(text);
   const document = parse(text);
   const [mistake] = [...document.errors, ...document.warnings];
   if (mistake) throw new YamlMistake(mistake.pos[0], ADVICE[mistake.code] ?? QUOTE);
-
-  const anchors = new Set<string>();
-  visit(document, {
-    Alias(_, alias) {
-      if (anchors.has(alias.source)) return;
-      const advice =
-        "a value that starts with * names an anchor, and none is set; put it in quotes";
-      throw new YamlMistake(offsetOf(alias), advice);
-    },
-    Value(role, node) {
-      if (node.anchor) anchors.add(node.anchor);
-      if (isMap(node)) refuseRepeats(node.items.map(({ key }) => key));
-      if (!isScalar(node) || typeof node.value === "symbol") return;
-      if (typeof node.value === "string") node.value = showBraces(node.value);
-      else if (role === "key" || typeof node.value === "number") node.value = node.source;
-    },
-  });
-  try {
-    return document.toJS({ maxAliasCount: MAX_ALIASES });
-  } catch {
-    throw new YamlMistake(
-      0,
-      `<< must merge a mapping, and aliases expand ${MAX_ALIASES} times at most`,
-    );
-  }
+  return toValue(document.contents);
 }
 
-function refuseRepeats(keys: unknown[]): void {
-  const seen = new Set<unknown>();
-  for (const key of keys) {
-    if (!isScalar(key)) throw new YamlMistake(offsetOf(key), QUOTE);
-    if (seen.has(key.source)) {
-      throw new YamlMistake(offsetOf(key), `${show(key.source)} is given twice; keep one`);
-    }
-    seen.add(key.source);
-  }
-}
-
-/** Where an option is, or else the nearest of its parents. Parses again, to keep no tree around. */
-export function offsetInYaml(text: string, path: OptionPath): number {
-  let node: unknown = parse(text).contents;
+/** Where an option is, or else the nearest of its parents. */
+function offsetIn(document: Document, path: OptionPath): number {
+  let node: unknown = document.contents;
   let offset = offsetOf(node);
   for (const step of path) {
     const pair = isMap(node)
@@ -100,4 +68,34 @@ export function offsetInYaml(text: string, path: OptionPath): number {
     node = pair?.value ?? item;
   }
   return offset;
+}
+
+/** `readToken:abc` and `readToken=abc` are one word to YAML, and may be a key with its secret. */
+const RUN_TOGETHER = /(^|\s)[a-z][\w-]*[:=](?![/:])\S/i;
+const NAMES_A_SECRET = /(token|secret|password|authorization)\W+\S/i;
+const SECTIONS_WITH_SECRETS = ["serve", "monitor", "databases"];
+const SPACE = 'a key needs a space after its colon, as in "sla: 2h"';
+
+/** An error quotes the key or value that it is about, which is unsafe where a line was misread. */
+function withoutMisreadLines(document: Document, { message, path }: ConfigError): string {
+  const sections = SECTIONS_WITH_SECRETS.map((key) => document.get(key, true));
+  let safe = message;
+  visit(document, {
+    Scalar(role, node) {
+      if (typeof node.value !== "string") return;
+      const text = showBraces(node.value);
+      if (role === "key") {
+        if (text === path.at(-1) && RUN_TOGETHER.test(text)) safe = safe.replaceAll(text, "…");
+      } else if (RUN_TOGETHER.test(text) || NAMES_A_SECRET.test(text) || sections.includes(node)) {
+        safe = safe.replaceAll(show(text), "this text");
+      }
+    },
+  });
+  return safe === message ? message : `${safe} (${SPACE})`;
+}
+
+/** Where a mistake is, and its message as it may be printed. Parses again, to keep no tree around. */
+export function placeInYaml(text: string, error: ConfigError): { offset: number; message: string } {
+  const document = parse(text);
+  return { offset: offsetIn(document, error.path), message: withoutMisreadLines(document, error) };
 }

@@ -1,5 +1,6 @@
-import { maskCredentials, show } from "../../server/shared.js";
+import { maskCredentials } from "../../server/shared.js";
 import type { Host } from "../host.js";
+import { Secrets } from "./secrets.js";
 import { printable, printableJson } from "./text.js";
 
 const STYLES = { fresh: 32, warning: 33, stale: 31, unknown: 35, bold: 1, dim: 2, plain: 0 };
@@ -8,12 +9,9 @@ export type Style = keyof typeof STYLES;
 /** Text, or text in a style. Either is made printable, whoever wrote it. */
 export type Span = string | readonly [text: string, style: Style];
 
-/** Shorter values would match ordinary words in a message. */
-const MIN_SECRET_LENGTH = 4;
-
 /** The only way out to stdout and stderr, so that neither escapes nor secrets get there. */
 export class Terminal {
-  readonly #secrets = new Map<string, string>();
+  readonly #secrets = new Secrets();
   readonly #hasColour: boolean;
   #hasProgressLine = false;
 
@@ -25,18 +23,12 @@ export class Terminal {
 
   /** From now on, messages show `standIn` where they would hold `secret`. */
   conceal(secret: string, standIn = "***"): void {
-    if (secret.length < MIN_SECRET_LENGTH || this.#secrets.has(show(secret))) return;
-    // A config error quotes a value in a shortened form of its own.
-    this.#secrets.set(show(secret), `"${standIn}"`);
-    this.#secrets.set(secret, standIn);
+    this.#secrets.add(secret, standIn);
   }
 
   /** For text that a driver, a notifier or a config error wrote. */
   redact(message: string): string {
-    const longestFirst = [...this.#secrets].sort(([a], [b]) => b.length - a.length);
-    return maskCredentials(
-      longestFirst.reduce((text, [secret, to]) => text.replaceAll(secret, () => to), message),
-    );
+    return maskCredentials(this.#secrets.mask(message));
   }
 
   /** One line of the result. */

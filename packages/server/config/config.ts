@@ -68,7 +68,7 @@ export interface Config {
   onError: OnError | undefined;
 }
 
-const MAX_SOURCES = 50_000;
+export const MAX_SOURCES = 50_000;
 
 export function timerOption(options?: { allowZero: boolean }): v.GenericSchema<unknown, number> {
   return v.pipe(duration(options), v.maxValue(DAY_MS, 'is over a day; try "30s"'));
