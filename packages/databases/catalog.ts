@@ -24,3 +24,12 @@ export function toTables(rows: readonly Row[], schema: string | undefined): Tabl
     comment: comment ? String(comment) : null,
   }));
 }
+
+/** Reads rows of an index's name and one of its columns, which are in the index's order. */
+export function toIndexes(rows: readonly Row[]): (string | null)[][] {
+  const indexes = new Map<unknown, (string | null)[]>();
+  for (const [index, column] of rows) {
+    indexes.set(index, [...(indexes.get(index) ?? []), column == null ? null : String(column)]);
+  }
+  return [...indexes.values()];
+}

@@ -39,6 +39,12 @@ export interface Catalog {
   columns(run: RunQuery, table: TableName): Promise<ColumnInfo[]>;
   /** The tables and views of a schema; by default, of the connection's own. */
   tables(run: RunQuery, schema?: string): Promise<TableInfo[]>;
+  /** Tells a misspelt schema from an empty one. Default: from `information_schema.schemata`. */
+  schemas?(run: RunQuery): Promise<string[]>;
+  /** For `doctor`: the columns of each sorted index over all rows, with null for an expression. */
+  indexes?(run: RunQuery, table: TableName): Promise<(string | null)[][]>;
+  /** For `doctor`: the columns that a table's policies read. Null where none applies to this role. */
+  policyColumns?(run: RunQuery, table: TableName): Promise<string[] | null>;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Catalog, Failure, LogWriter, StatementLimits } from "../../server/database.js";
-import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { createLog, describeLog, LOG_COLUMNS, logValues, newestOf, wallClock } from "../log.js";
 
@@ -89,6 +89,16 @@ export const catalog: Catalog = {
        FROM information_schema.columns WHERE ${named} ORDER BY ordinal_position`,
     );
     return toColumns(rows, KINDS);
+  },
+
+  async indexes(run, table) {
+    const rows = await run(
+      `SELECT index_name, column_name FROM information_schema.statistics
+       WHERE ${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")}
+         AND index_type = 'BTREE'
+       ORDER BY index_name, seq_in_index`,
+    );
+    return toIndexes(rows);
   },
 
   async tables(run, schema) {

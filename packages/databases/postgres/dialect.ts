@@ -6,7 +6,7 @@ import type {
   Row,
   StatementLimits,
 } from "../../server/database.js";
-import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { createLog, logValues, upsertOnConflict } from "../log.js";
 import { doubleQuote, singleQuote } from "../quoting.js";
@@ -64,6 +64,9 @@ const KINDS: Kinds = [
   [/^(text|varchar|bpchar|citext)$/, "text"],
 ];
 
+const relationOf = (table: readonly string[]): string =>
+  `to_regclass(${literal(table.map(doubleQuote).join("."))})`;
+
 export const catalog: Catalog = {
   async columns(run, table) {
     // Only a whole, valid B-tree answers max() without a scan. A view shows no index of its own.
@@ -76,11 +79,35 @@ export const catalog: Catalog = {
              AND i.indisvalid AND i.indpred IS NULL AND am.amname = 'btree') END
        FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
        JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
-       WHERE c.oid = to_regclass(${literal(table.map(doubleQuote).join("."))})
+       WHERE c.oid = ${relationOf(table)}
          AND a.attnum > 0 AND NOT a.attisdropped
        ORDER BY a.attnum`,
     );
     return toColumns(rows, KINDS);
+  },
+
+  async indexes(run, table) {
+    const rows = await run(
+      `SELECT ic.relname, a.attname FROM pg_index i
+       JOIN pg_class ic ON ic.oid = i.indexrelid JOIN pg_am am ON am.oid = ic.relam
+       CROSS JOIN generate_series(0, i.indnkeyatts - 1) AS place
+       LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[place]
+       WHERE i.indrelid = ${relationOf(table)}
+         AND i.indisvalid AND i.indpred IS NULL AND am.amname = 'btree'
+       ORDER BY ic.relname, place`,
+    );
+    return toIndexes(rows);
+  },
+
+  async policyColumns(run, table) {
+    const rows = await run(
+      `SELECT DISTINCT a.attname FROM pg_class c
+       LEFT JOIN pg_depend d
+         ON d.classid = 'pg_policy'::regclass AND d.refobjid = c.oid AND d.refobjsubid > 0
+       LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = d.refobjsubid
+       WHERE c.oid = ${relationOf(table)} AND row_security_active(c.oid)`,
+    );
+    return rows.length > 0 ? rows.flatMap(([name]) => (name == null ? [] : [String(name)])) : null;
   },
 
   async tables(run, schema) {

@@ -1,5 +1,5 @@
 import type { Catalog, LogWriter } from "../../server/database.js";
-import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { createLog, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
 import { backQuote, singleQuote } from "../quoting.js";
@@ -76,6 +76,17 @@ export const catalog: Catalog = {
        FROM pragma_table_xinfo(${name}${schema}) c WHERE c.hidden <> 1 ORDER BY c.cid`,
     );
     return toColumns(rows, KINDS);
+  },
+
+  async indexes(run, table) {
+    const schema = table.length > 1 ? `, ${singleQuote(table.at(-2) ?? "")}` : "";
+    const rows = await run(
+      `SELECT i.name, k.name
+       FROM pragma_index_list(${singleQuote(table.at(-1) ?? "")}${schema}) i,
+         pragma_index_info(i.name${schema}) k
+       WHERE NOT i.partial ORDER BY i.name, k.seqno`,
+    );
+    return toIndexes(rows);
   },
 
   async tables(run, schema) {
