@@ -17,6 +17,31 @@ const TIERS = [
   /^(timestamp|ts|time|datetime)$/,
 ];
 
+/** The first tiers say when a row arrived; the rest, when something happened to it. */
+const LOAD_TIERS = 2;
+
+/** Where loaders put the time of a load under a name that does not say so, or as text or a number. */
+const LOADER_COLUMNS = new Set([
+  "dlt_load_id", // an epoch, as text
+  "hoodie_commit_time",
+  "commit_timestamp", // Delta Lake
+  "flow_published_at", // Estuary
+  "fivetran_synced",
+  "airbyte_normalized_at",
+  "artie_updated_at",
+  "daton_batch_runtime",
+  "rivery_last_update",
+  "dms_timestamp",
+  "ts_ms", // Debezium
+  "uuid_ts", // Segment and RudderStack
+  "ldts", // Data Vault
+  "load_dts",
+]);
+
+/** As a database that folds case leaves `LastModifiedDate` and `loadedAt`. */
+const RUN_TOGETHER =
+  /^(last|system|date)?(loaded|load|synced|inserted|updated|modified|modstamp|created|event)(at|on|date|time|timestamp)?$/;
+
 /** Times that lie ahead, belong to a person, or are set on only a few rows. */
 const NEVER = words(
   "expire expires expired expiry expiration birth born dob due valid until end ends next schedule scheduled " +
@@ -31,22 +56,54 @@ export function isAuto(origin: TableOrigin): boolean {
   return origin.kind === "column" && origin.value === "auto";
 }
 
+/** In lower case, with underscores between its words. */
+function plainName({ name }: ColumnInfo): string {
+  return name
+    .replace(/(?<=[a-z\d])(?=[A-Z])|[\s-]+/g, "_")
+    .toLowerCase()
+    .replace(/^["_]+|"$/g, "")
+    .replace(RUN_TOGETHER, (_, ...parts: unknown[]) => parts.slice(0, 3).filter(Boolean).join("_"));
+}
+
+/** Negative for a name that says nothing about recency. */
+function tierOf(name: string): number {
+  return LOADER_COLUMNS.has(name) ? 0 : TIERS.findIndex((pattern) => pattern.test(name));
+}
+
+function mayHoldPastTimes(column: ColumnInfo): boolean {
+  const name = plainName(column);
+  if (column.kind === "other" || NEVER.test(name)) return false;
+  // Text and numbers count only under a name like created_at, which keeps out created_by.
+  const isTimeType = column.kind !== "text" && column.kind !== "number";
+  return isTimeType || TIME_ENDING.test(name) || LOADER_COLUMNS.has(name);
+}
+
+function isLoadTime(column: ColumnInfo): boolean {
+  const tier = tierOf(plainName(column));
+  return tier >= 0 && tier < LOAD_TIERS;
+}
+
 /** The columns that could say how recent a table is, best first. */
 export function rankTimeColumns(columns: readonly ColumnInfo[]): ColumnInfo[] {
-  const ranked = columns.flatMap((column) => {
-    const name = column.name
-      .replace(/(?<=[a-z\d])(?=[A-Z])|[\s-]+/g, "_")
-      .toLowerCase()
-      .replace(/^_+/, "");
-    const tier = TIERS.findIndex((pattern) => pattern.test(name));
+  const ranked = columns.filter(mayHoldPastTimes).flatMap((column) => {
+    const name = plainName(column);
+    const tier = tierOf(name);
     const type = TYPE_ORDER.indexOf(column.kind);
-    // Text and numbers count only under a name like created_at, which keeps out created_by.
-    const holdsTime = type >= 0 && (type <= 2 || TIME_ENDING.test(name));
-    if (tier < 0 || !holdsTime || NEVER.test(name)) return [];
     // Among equals: the row's own time (updated_at) before a part's (email_updated_at).
-    return [{ column, order: [tier, type, name.split("_").length, column.indexed ? 0 : 1] }];
+    const order = [tier, type, name.split("_").length, column.indexed ? 0 : 1];
+    return tier < 0 ? [] : [{ column, order }];
   });
   return ranked
-    .sort((a, b) => a.order.map((value, at) => value - b.order[at]!).find(Boolean) ?? 0)
+    .sort((a, b) => a.order.map((value, at) => value - (b.order[at] ?? 0)).find(Boolean) ?? 0)
     .map(({ column }) => column);
+}
+
+/** Beside a load time, the columns that say when things happened, best first. Otherwise none. */
+export function eventColumnsBeside(
+  column: ColumnInfo,
+  columns: readonly ColumnInfo[],
+): ColumnInfo[] {
+  if (!isLoadTime(column)) return [];
+  const candidates = new Set([...rankTimeColumns(columns), ...columns.filter(mayHoldPastTimes)]);
+  return [...candidates].filter((other) => !isLoadTime(other));
 }
