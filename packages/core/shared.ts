@@ -14,6 +14,7 @@ export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./lim
 export {
   toIso,
   type FreshnessSnapshot,
+  type Notice,
   type Problem,
   type Reason,
   type SourceFreshness,
@@ -21,6 +22,7 @@ export {
 } from "./snapshot.js";
 export {
   evidenceOf,
+  isCalm,
   isWorse,
   judge,
   MAX_DRIFT_MS,

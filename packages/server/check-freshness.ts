@@ -7,7 +7,8 @@ import { createFreshness } from "./freshness.js";
 import { fix, parseOptions, strictOptions, text } from "./config/options.js";
 import { queriesOf } from "./origins/gate.js";
 import { runtimeOf } from "./runtime.js";
-import { databaseOption, tableOption, toId } from "./config/source.js";
+import { databaseOption, tableOption } from "./config/source-options.js";
+import { toId } from "./config/ids.js";
 import { timeZoneOption } from "./time/zone.js";
 
 export interface FreshnessRule {
@@ -99,7 +100,7 @@ export async function checkFreshness(
       else error = message;
     },
   });
-  const { now, timeoutMs } = runtimeOf(freshness).config;
+  const { now, timeoutMs } = runtimeOf(freshness).settings;
   if (store) await freshness.setup().catch((cause: unknown) => log(describeError(cause)));
 
   const { status, asOf, problem } = await freshness.measure(id);

@@ -4,6 +4,8 @@ export interface ErrorContext {
   /** The source's id; null for the store, a notifier or a request. */
   source: string | null;
   reason: Reason | null;
+  /** Only for a per-tenant source. */
+  tenant?: string;
 }
 
 /** Hears of each problem when it begins. The only place that driver text and hosts go. */
@@ -37,19 +39,20 @@ export function describeError(error: unknown): string {
 
 /** Sources that fail together for one cause, as in an outage, share a line. */
 export function createConsoleLog(write = (line: string) => console.error(line)): OnError {
-  const lines = new Map<string, string[]>();
+  const lines = new Map<string, Set<string>>();
   function flush(): void {
-    for (const [message, ids] of lines) {
+    for (const [message, named] of lines) {
+      const ids = [...named];
       const more = ids.length > 3 ? ` and ${ids.length - 3} more` : "";
       const subject = ids.length > 0 ? `${ids.slice(0, 3).join(", ")}${more}: ` : "";
       write(`freshness-kit: ${subject}${message}`);
     }
     lines.clear();
   }
-  return ({ message }, { source }) => {
+  return ({ message }, { source, tenant }) => {
     if (lines.size === 0) queueMicrotask(flush);
-    const ids = lines.get(message) ?? [];
-    if (source !== null) ids.push(source);
+    const ids = lines.get(message) ?? new Set();
+    if (source !== null) ids.add(tenant ? `${source} for ${JSON.stringify(tenant)}` : source);
     lines.set(message, ids);
   };
 }

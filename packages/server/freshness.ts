@@ -5,25 +5,48 @@ import {
   type FreshnessSnapshot,
   type SourceFreshness,
 } from "../core/shared.js";
-import { createCache, type Check } from "./registry/cache.js";
-import { parseConfig, timerOption, type FreshnessOptions } from "./config/config.js";
-import { createReport, describeError } from "./errors.js";
-import { createLogs, recordLoad, type RecordOptions } from "./origins/log.js";
-import { ConfigError, notASource, parseOptions, show, strictOptions } from "./config/options.js";
-import { createChecker } from "./origins/checker.js";
-import { diagnose } from "./problems.js";
-import { RUNTIME, type Runtime } from "./runtime.js";
-import { createScopes, type Scope, type Selection } from "./registry/scope.js";
-import type { Slot } from "./registry/slot.js";
-import { migrate } from "./store/schema.js";
-import { createSharing } from "./store/sharing.js";
-import { createStore } from "./store/store.js";
+import { timerOption, type FreshnessOptions } from "./config/config.js";
+import { parseNoticeChange, type NoticeAudience, type NoticeOptions } from "./config/notice.js";
+import {
+  callback,
+  ConfigError,
+  fix,
+  notASource,
+  parseOptions,
+  show,
+  strictOptions,
+} from "./config/options.js";
+import type { TimestampInput } from "./config/source-options.js";
+import type { Source } from "./config/source.js";
+import { parseTenant, type TenantInput } from "./config/tenant.js";
+import { describeError } from "./errors.js";
+import { createLogs, recordLoad } from "./origins/log.js";
+import { explain } from "./problems.js";
+import type { Assessment } from "./registry/assess.js";
+import type { Scope, Selected, Selection } from "./registry/scope.js";
+import { createRuntime, RUNTIME, type Runtime } from "./runtime.js";
 import { inForeground, waitFor } from "./timers.js";
-import { notConfigured } from "./registry/view.js";
+
+/** Keeps work running after its request is answered, on a host that would end it. */
+export type WaitUntil = (work: Promise<unknown>) => void;
 
 export interface LoadOptions {
   /** Overrides `wait` for this call; a script can give it the whole `timeout`. */
   wait?: Duration;
+  /** Lets a check outlive its request: `(work) => ctx.waitUntil(work)`. */
+  waitUntil?: WaitUntil | undefined;
+}
+
+export interface MeasureOptions {
+  /** Needed for a per-tenant source. */
+  tenant?: TenantInput | null | undefined;
+}
+
+export interface RecordOptions extends MeasureOptions {
+  /** The newest record of this load. Needed for a source in the log; a probed one is measured. */
+  asOf?: TimestampInput;
+  /** Lets an older `asOf` move the log back. */
+  replace?: boolean;
 }
 
 /** A literal must be a configured id. Any `string` will do, since an id that is not one is `unknown`. */
@@ -36,41 +59,40 @@ export interface Freshness<SourceId extends string = string, DashboardId extends
     options?: LoadOptions,
   ): Promise<FreshnessSnapshot>;
   /** Always a new reading, which also updates the cache and the store. */
-  measure<S extends string = SourceId>(id: Asked<S, SourceId>): Promise<SourceFreshness>;
-  /** A snapshot from cached and stored readings only. Never touches a source. */
+  measure<S extends string = SourceId>(
+    id: Asked<S, SourceId>,
+    options?: MeasureOptions,
+  ): Promise<SourceFreshness>;
+  /** A snapshot from cached and stored readings only. Never reads a source's rows. */
   peek<S extends string = SourceId, D extends string = DashboardId>(
     scope?: Scope<Asked<S, SourceId>, Asked<D, DashboardId>>,
   ): Promise<FreshnessSnapshot>;
   /** A pipeline's last step: writes the log, or measures a probed source. Rejects if a write fails. */
   record(id: SourceId, options?: RecordOptions): Promise<SourceFreshness>;
-  /** Creates the log where a source needs it, and the store's tables. Safe to repeat. */
+  /**
+   * Tells a source's readers what its owner knows; null ends the notice. Needs a store.
+   *
+   * @example await freshness.setNotice("payments", { text: "Provider outage. Back by 15:00." })
+   * @example await freshness.setNotice("charges", null, { tenant: org.id })
+   */
+  setNotice(id: SourceId, notice: NoticeOptions | null, audience?: NoticeAudience): Promise<void>;
+  /** Creates the logs where a source needs them, and the store's tables. Safe to repeat. */
   setup(): Promise<void>;
 }
 
-const CHECKING = diagnose("checking");
-const loadSchema = strictOptions({ wait: v.optional(timerOption({ allowZero: true })) });
-
-function snapshotOf(
-  selection: Selection,
-  nowMs: number,
-  checks?: Map<Slot, Check>,
-): FreshnessSnapshot {
-  const judged = selection.items.map((item) => {
-    if (!("slot" in item)) return item;
-    const last = item.view.at(nowMs);
-    const isPending = checks?.get(item.slot)?.isOver === false && !item.slot.isCurrent(nowMs);
-    return isPending && last.status !== "fresh" ? item.view.despite(CHECKING, nowMs) : last;
-  });
-  const { status, worst } = rollUpVerdicts(judged);
-  return {
-    version: 1,
-    now: new Date(nowMs).toISOString(),
-    dashboard: selection.dashboard,
-    status,
-    worst,
-    sources: judged.map(({ source }) => source),
-  };
-}
+const loadSchema = strictOptions({
+  wait: v.optional(timerOption({ allowZero: true })),
+  waitUntil: v.optional(
+    callback<WaitUntil>("give a function such as (work) => ctx.waitUntil(work)"),
+  ),
+});
+const tenantOption = v.optional(v.custom<MeasureOptions["tenant"]>(() => true));
+const measureSchema = strictOptions({ tenant: tenantOption });
+const recordSchema = strictOptions({
+  tenant: tenantOption,
+  asOf: v.optional(v.unknown()),
+  replace: v.optional(v.boolean(fix("use true or false")), false),
+});
 
 /** Rejects with an error of our own, since a driver's may hold credentials. */
 async function explained(action: string, work: Promise<void>): Promise<void> {
@@ -80,6 +102,137 @@ async function explained(action: string, work: Promise<void>): Promise<void> {
     if (error instanceof ConfigError) throw error;
     throw new Error(`${action} failed: ${describeError(error)}`);
   }
+}
+
+/** The tenant whose load is recorded. One tenant's load must not move the log that all of them read. */
+function tenantOfLoad({ isPerTenant, origin }: Source, tenant: unknown): string | null {
+  if (isPerTenant) return parseTenant(tenant);
+  if (tenant == null || origin.kind !== "log") return null;
+  throw new ConfigError(
+    ["tenant"],
+    "cannot be used on a shared source; drop it, or set perTenant: true",
+  );
+}
+
+function instanceOf(runtime: Runtime): Freshness {
+  const { settings, registry, store } = runtime;
+  const { now } = settings;
+  const askedWithoutTenant = new WeakSet<Source>();
+
+  function sourceOf(id: string): Source {
+    const source = registry.sources.get(id);
+    if (source) return source;
+    throw notASource(["id"], id, registry.sources.keys());
+  }
+
+  function assessmentOf(item: Selected, { isForTenant }: Selection, nowMs: number): Assessment {
+    return item.kind === "entry"
+      ? runtime.assess(item.entry, item.sla, nowMs, isForTenant)
+      : item.assessment;
+  }
+
+  function snapshotOf(selection: Selection, nowMs: number): FreshnessSnapshot {
+    const assessments = selection.items.map((item) => assessmentOf(item, selection, nowMs));
+    const { status, worst } = rollUpVerdicts(assessments);
+    const snapshot: FreshnessSnapshot = {
+      version: 1,
+      now: new Date(nowMs).toISOString(),
+      dashboard: selection.dashboard,
+      status,
+      worst,
+      sources: assessments.map(({ freshness }) => freshness),
+    };
+    if (selection.tenant !== null) snapshot.tenant = selection.tenant;
+    return snapshot;
+  }
+
+  /** A reload while a call waited has replaced the SLAs that its selection holds. */
+  async function snapshotAfter(
+    work: Promise<unknown>,
+    selection: Selection,
+    scope?: Scope,
+  ): Promise<FreshnessSnapshot> {
+    const { sources } = registry;
+    await work;
+    return snapshotOf(sources === registry.sources ? selection : runtime.select(scope), now());
+  }
+
+  function reportMissingTenant({ items }: Selection): void {
+    for (const item of items) {
+      if (item.kind !== "no-tenant" || askedWithoutTenant.has(item.source)) continue;
+      askedWithoutTenant.add(item.source);
+      const { diagnosis } = item.assessment;
+      if (diagnosis)
+        runtime.report(explain(diagnosis), { source: item.id, reason: diagnosis.reason });
+    }
+  }
+
+  async function measure(id: string, options: MeasureOptions = {}): Promise<SourceFreshness> {
+    const scope = { sources: [id], ...parseOptions(measureSchema, options) };
+    const selection = runtime.select(scope);
+    const work = [
+      ...selection.entries.map((entry) => runtime.measure(entry)),
+      store?.notices.refresh(now()),
+    ];
+    const { sources } = await snapshotAfter(inForeground(Promise.all(work)), selection, scope);
+    return sources[0] as SourceFreshness;
+  }
+
+  return {
+    measure,
+
+    async load(scope, options) {
+      const selection = runtime.select(scope);
+      const { wait: waitMs = settings.waitMs, waitUntil } = options
+        ? parseOptions(loadSchema, options)
+        : {};
+      if (selection.entries.length < selection.items.length) reportMissingTenant(selection);
+      const nowMs = now();
+      const pending = selection.entries.map((entry) => runtime.refresh(entry, nowMs));
+      pending.push(store?.notices.refresh(nowMs));
+      if (!pending.some(Boolean)) return snapshotOf(selection, nowMs);
+      const checked = Promise.all(pending.filter((work) => work !== undefined));
+      // A check that another request began may have died with it, so this wait has an end too.
+      waitUntil?.(
+        waitFor(checked, settings.timeoutMs + 1000).then(() => store?.readings.flushed()),
+      );
+      return snapshotAfter(waitFor(checked, waitMs), selection, scope);
+    },
+
+    async peek(scope) {
+      const selection = runtime.select(scope);
+      if (!store || selection.entries.length === 0) return snapshotOf(selection, now());
+      const stored = store.readings.pull(selection.entries, Math.max(settings.waitMs, 1000));
+      return snapshotAfter(Promise.all([stored, store.notices.refresh(now())]), selection, scope);
+    },
+
+    async record(id, options = {}) {
+      const source = sourceOf(id);
+      const { tenant: given, ...load } = parseOptions(recordSchema, options);
+      const tenant = tenantOfLoad(source, given);
+      await explained(`record(${show(id)})`, recordLoad(source, tenant, load, settings));
+      return measure(id, given === undefined ? {} : { tenant: given });
+    },
+
+    async setNotice(id, notice, audience = {}) {
+      const source = sourceOf(id);
+      const change = parseNoticeChange(notice, audience, {
+        isPerTenant: source.isPerTenant,
+        nowMs: now(),
+      });
+      if (!store) {
+        const advice =
+          "is missing; notices are kept in a store, such as postgres(pool) or sqlite(db)";
+        throw new ConfigError(["store"], advice);
+      }
+      await explained(`setNotice(${show(id)})`, store.notices.set(source, change));
+    },
+
+    async setup() {
+      await explained("setup() of the log", createLogs(registry.sources.values(), settings));
+      if (store) await explained("setup() of the store", store.setup());
+    },
+  };
 }
 
 /**
@@ -94,57 +247,6 @@ async function explained(action: string, work: Promise<void>): Promise<void> {
 export function createFreshness<SourceId extends string, DashboardId extends string = never>(
   options: FreshnessOptions<SourceId, DashboardId>,
 ): Freshness<SourceId, DashboardId> {
-  const config = parseConfig(options);
-  const { now } = config;
-  const report = createReport(config.onError);
-  const scopes = createScopes(config);
-  const store = config.store && createStore(config.store, config.timeoutMs);
-  const sharing = store && createSharing(store, config, report);
-  const cache = createCache({ checker: createChecker(config), sharing, now, report });
-
-  async function measure(id: string): Promise<SourceFreshness> {
-    const member = scopes.members.get(id);
-    if (!member) return notConfigured(id).source;
-    await inForeground(cache.measure(member.slot));
-    return member.view.at(now()).source;
-  }
-
-  const freshness: Freshness = {
-    measure,
-
-    async load(scope, loadOptions) {
-      const selection = scopes.select(scope);
-      const waitMs = (loadOptions && parseOptions(loadSchema, loadOptions).wait) ?? config.waitMs;
-      const nowMs = now();
-      let checks: Map<Slot, Check> | undefined;
-      for (const { slot } of selection.members) {
-        if (!slot.isCurrent(nowMs)) (checks ??= new Map()).set(slot, cache.refresh(slot));
-      }
-      if (!checks) return snapshotOf(selection, nowMs);
-      await waitFor(Promise.all(Array.from(checks.values(), (check) => check.settled)), waitMs);
-      return snapshotOf(selection, now(), checks);
-    },
-
-    async peek(scope) {
-      const selection = scopes.select(scope);
-      const slots = selection.members.map(({ slot }) => slot);
-      if (slots.length > 0) await sharing?.pull(slots, Math.max(config.waitMs, 1000));
-      return snapshotOf(selection, now());
-    },
-
-    async record(id, recordOptions = {}) {
-      const source = config.sources.get(id);
-      if (!source) throw notASource(["id"], id, config.sources.keys());
-      await explained(`record(${show(id)})`, recordLoad(source, recordOptions, config));
-      return measure(id);
-    },
-
-    async setup() {
-      await explained("setup() of the log", createLogs(config));
-      if (store) await explained("setup() of the store", migrate(store));
-      sharing?.resume();
-    },
-  };
-  const runtime: Runtime = { config, scopes, cache, store, sharing, report };
-  return Object.assign(freshness, { [RUNTIME]: runtime });
+  const runtime = createRuntime(options);
+  return Object.assign(instanceOf(runtime), { [RUNTIME]: runtime });
 }

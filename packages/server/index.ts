@@ -9,7 +9,8 @@ export { checkFreshness, type CheckResult, type FreshnessRule } from "./check-fr
 export type { DashboardOptions, FreshnessOptions } from "./config/config.js";
 export type { Database } from "./database.js";
 export { discoverSources, type DiscoverOptions } from "./importers/comments/discover.js";
-export { createFreshness, type Freshness } from "./freshness.js";
+export type { NoticeOptions } from "./config/notice.js";
+export { createFreshness, type Freshness, type LoadOptions } from "./freshness.js";
 export { freshnessTypeDefs } from "./graphql.js";
 export type { Dataset } from "./http/dataset.js";
 export {
@@ -21,4 +22,4 @@ export {
 export { toNodeListener } from "./http/node-listener.js";
 export type { Scope } from "./registry/scope.js";
 export type { SlaOption } from "./sla/sla.js";
-export type { SourceOptions } from "./config/source.js";
+export type { SourceOptions } from "./config/source-options.js";

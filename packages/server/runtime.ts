@@ -1,19 +1,29 @@
-import type { Cache } from "./registry/cache.js";
-import type { Config } from "./config/config.js";
-import type { Report } from "./errors.js";
+import type { Status } from "../core/shared.js";
+import { parseConfig, type FreshnessOptions, type Settings } from "./config/config.js";
 import { ConfigError, fix } from "./config/options.js";
-import type { Scopes } from "./registry/scope.js";
-import type { Sharing } from "./store/sharing.js";
-import type { Store } from "./store/store.js";
+import { createReport, type Report } from "./errors.js";
+import { createChecker } from "./origins/checker.js";
+import { assess, statusOf, type Assessment } from "./registry/assess.js";
+import { createChecks, type Checks } from "./registry/checks.js";
+import type { Entry } from "./registry/entry.js";
+import { Registry } from "./registry/registry.js";
+import { select, type Scope, type Selection } from "./registry/scope.js";
+import type { Sla } from "./sla/sla.js";
+import { createStore, type Store } from "./store/index.js";
 
 /** The inside of an instance, for the handler, the monitor and the command line. Not public. */
-export interface Runtime {
-  config: Config;
-  scopes: Scopes;
-  cache: Cache;
+export interface Runtime extends Checks {
+  settings: Settings;
+  registry: Registry;
   store: Store | undefined;
-  sharing: Sharing | undefined;
   report: Report;
+  /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
+  define(options: FreshnessOptions): void;
+  select(scope?: Scope): Selection;
+  /** An entry under one of its source's `slas`. By default, as an operator sees it. */
+  assess(entry: Entry, sla: Sla, nowMs: number, isForTenant?: boolean): Assessment;
+  /** The `status` of `assess`, at less cost. */
+  statusOf(entry: Entry, sla: Sla, nowMs: number): Status;
 }
 
 /** A registered symbol, since a bundler may give a route and a loader separate copies of this file. */
@@ -24,4 +34,25 @@ export function runtimeOf(freshness: object): Runtime {
   if (runtime) return runtime;
   const advice = fix("pass what createFreshness returned");
   throw new ConfigError(["freshness"], advice({ input: freshness }));
+}
+
+export function createRuntime(options: unknown): Runtime {
+  const { settings, definitions } = parseConfig(options);
+  const report = createReport(settings.onError);
+  const registry = new Registry(definitions, settings.now);
+  const store = settings.store && createStore(settings.store, { settings, registry, report });
+  return {
+    ...createChecks({ registry, checker: createChecker(settings), store, settings, report }),
+    settings,
+    registry,
+    store,
+    report,
+    statusOf,
+    define: (next) => registry.define(parseConfig(next).definitions),
+    select: (scope) => select(registry, scope),
+    assess(entry, sla, nowMs, isForTenant = false) {
+      const notice = store?.notices.of(entry, nowMs)?.notice ?? null;
+      return assess(entry, sla, nowMs, { sources: registry.sources, notice, isForTenant });
+    },
+  };
 }

@@ -16,7 +16,9 @@ export {
   text,
   type OptionPath,
 } from "./config/options.js";
-export { toId, type Source, type SourceOptions, type TableOrigin } from "./config/source.js";
+export { toId } from "./config/ids.js";
+export { type Source, type TableOrigin } from "./config/source.js";
+export { type SourceOptions } from "./config/source-options.js";
 export {
   quoteTable,
   type Cell,
@@ -26,7 +28,7 @@ export {
   type TableName,
 } from "./database.js";
 export { createConsoleLog, describeError, maskCredentials } from "./errors.js";
-export { createFreshness, type Freshness } from "./freshness.js";
+export { createFreshness, type Freshness, type RecordOptions } from "./freshness.js";
 export { answerForError, answerWith, HttpError, type Answer } from "./http/exchange.js";
 export { createHandler } from "./http/handler.js";
 export { idFromPath } from "./http/input.js";
@@ -36,14 +38,13 @@ export { discoverSources } from "./importers/comments/discover.js";
 export { fromDbt, type DbtImport } from "./importers/dbt/index.js";
 export { cannotRead } from "./importers/imported.js";
 export { failureOf, queriesOf } from "./origins/gate.js";
-export { createLogs, type RecordOptions } from "./origins/log.js";
+export { createLogs } from "./origins/log.js";
 export { asText, enclose } from "./origins/sql.js";
 export { isAuto, rankTimeColumns } from "./origins/time-column.js";
-export { diagnose, isFailure } from "./problems.js";
-export type { Check } from "./registry/cache.js";
+export { diagnose, explain, isFailure } from "./problems.js";
 export type { Scope } from "./registry/scope.js";
-export type { Slot } from "./registry/slot.js";
-export type { View } from "./registry/view.js";
+export type { Assessment } from "./registry/assess.js";
+export type { Entry } from "./registry/entry.js";
 export { runtimeOf, type Runtime } from "./runtime.js";
 export { parseSchedule, type Schedule } from "./sla/schedule.js";
 export { createSlaParser, type Sla, type SlaOption } from "./sla/sla.js";

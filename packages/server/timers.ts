@@ -67,3 +67,26 @@ export async function inForeground<T>(work: Promise<T>): Promise<T> {
     clearInterval(timer);
   }
 }
+
+/** Shows whether work that was begun is still being run. */
+export interface Pulse {
+  /** The host froze the process meanwhile, or ended the request that the work belonged to. */
+  isBroken(): boolean;
+  stop(): void;
+}
+
+const BEAT_MS = 500;
+const MAX_SILENCE_MS = 3000;
+
+/** A host that drops or freezes work tells nobody, but it stops the work's timers too. */
+export function createPulse(): Pulse {
+  let beatAtMs = Date.now();
+  let hasMissed = false;
+  const isBroken = (): boolean => (hasMissed ||= Date.now() - beatAtMs > MAX_SILENCE_MS);
+  const timer = inBackground(
+    setInterval(() => {
+      if (!isBroken()) beatAtMs = Date.now();
+    }, BEAT_MS),
+  );
+  return { isBroken, stop: () => clearInterval(timer) };
+}

@@ -209,6 +209,7 @@ describe("a scope", () => {
       measuredAt: iso(T0),
       dueAt: null,
       problem: null,
+      revision: expect.any(String),
     };
     expect(snapshot).toStrictEqual({
       version: 1,

@@ -12,19 +12,22 @@ import {
   parseOptions,
   show,
   strictOptions,
+  text,
   type OptionPath,
 } from "./options.js";
 import { createSlaParser, type Sla, type SlaOption } from "../sla/sla.js";
+import { linkDependencies } from "./dependencies.js";
+import { ID_RULE, isId } from "./ids.js";
 import {
+  anyDatabaseOption,
   databaseOption,
-  ID_RULE,
-  isId,
-  parseSource,
+  givenZoneOption,
+  ownerOption,
   tableOption,
-  type Source,
-  type SourceDefaults,
+  type DatabaseOption,
   type SourceOptions,
-} from "./source.js";
+} from "./source-options.js";
+import { parseSource, type Source, type SourceDefaults } from "./source.js";
 
 /** A list of source ids, or ids with this dashboard's own SLA for each (`true` keeps the source's). */
 export type DashboardOptions<SourceId extends string = string> =
@@ -37,18 +40,24 @@ export interface FreshnessOptions<
   sources: Record<SourceId, SourceOptions>;
   dashboards?: Record<DashboardId, DashboardOptions<NoInfer<SourceId>>>;
   /** Where sources live unless they name their own, such as `postgres(pool)`. */
-  database?: Database;
+  database?: DatabaseOption;
+  /** Fills what a source leaves out. */
+  defaults?: Pick<SourceOptions, "sla" | "owner" | "timeZone">;
+  /** Names this app in a store. Instances of one name are one app; others share nothing with it. */
+  name?: string;
   /** `postgres(pool)` or `sqlite(db)`: keeps readings and history, and shares them. */
   store?: Database;
   /** Default: `"freshness_log"`. */
   logTable?: string | readonly string[];
-  /** How long a reading is reused. Default: `"15s"`. */
+  /** Default: `"freshness_tenant_log"`, in the schema of `logTable`. */
+  tenantLogTable?: string | readonly string[];
+  /** How long a reading is reused. Default: 15 seconds, or longer where a check is costly. */
   cacheTtl?: Duration;
   /** How long `load` waits for a check. Default: `"1s"`. */
   wait?: Duration;
   /** When a check is cancelled. Default: `"30s"`. */
   timeout?: Duration;
-  /** How long the store keeps history. Default: `"90d"`. */
+  /** How long the store keeps history, at least a day. Default: `"90d"`. */
   retention?: Duration;
   /** Epoch milliseconds: the only clock for judgement and cache age. Default: `Date.now`. */
   now?: () => number;
@@ -56,10 +65,16 @@ export interface FreshnessOptions<
   onError?: OnError;
 }
 
-export interface Config {
-  sources: Map<string, Source>;
+/** The options that can change while an instance runs. */
+export interface Definitions {
+  sources: ReadonlyMap<string, Source>;
   /** Each dashboard's sources, with the SLA that it holds them to. */
-  dashboards: Map<string, Map<Source, Sla>>;
+  dashboards: ReadonlyMap<string, ReadonlyMap<Source, Sla>>;
+}
+
+/** The options that are fixed at start-up. */
+export interface Settings {
+  name: string | null;
   store: Database | undefined;
   waitMs: number;
   timeoutMs: number;
@@ -91,13 +106,32 @@ const optionsSchema = strictOptions(
   {
     sources: table(SOURCES_EXAMPLE),
     dashboards: v.optional(table('{ sales: ["orders"] }'), {}),
-    database: v.optional(databaseOption),
+    database: v.optional(anyDatabaseOption),
+    defaults: v.optional(
+      strictOptions({
+        sla: v.optional(v.unknown()),
+        owner: v.nullish(ownerOption),
+        timeZone: givenZoneOption,
+      }),
+      {},
+    ),
+    name: v.optional(v.pipe(text('name this app, such as "shop"'), v.check(isId, fix(ID_RULE)))),
     store: v.optional(storeOption),
     logTable: v.optional(tableOption, "freshness_log"),
-    cacheTtl: v.optional(duration({ allowZero: true }), "15s"),
+    tenantLogTable: v.optional(tableOption),
+    cacheTtl: v.optional(duration({ allowZero: true })),
     wait: v.optional(timerOption({ allowZero: true }), "1s"),
     timeout: v.optional(timerOption(), "30s"),
-    retention: v.optional(duration(), "90d"),
+    retention: v.optional(
+      v.pipe(
+        duration(),
+        v.minValue(
+          DAY_MS,
+          'is under a day; "m" means minutes, so write months as days, such as "365d"',
+        ),
+      ),
+      "90d",
+    ),
     now: v.optional(callback<() => number>("give a function that returns epoch milliseconds")),
     onError: v.optional(callback<OnError>("give a function")),
   },
@@ -122,45 +156,62 @@ function parseEach<T>(
 }
 
 function parseDashboard(
-  path: OptionPath,
+  name: string,
   option: unknown,
-  sources: Map<string, Source>,
+  sources: ReadonlyMap<string, Source>,
   { parseSla }: SourceDefaults,
 ): Map<Source, Sla> {
+  const path: OptionPath = ["dashboards", name];
   if (!Array.isArray(option) && !isRecord(option)) {
     const advice = fix('list its sources, such as ["orders"] or { orders: "15m" }');
     throw new ConfigError(path, advice({ input: option }));
   }
-  const members = new Map<Source, Sla>();
+  const slas = new Map<Source, Sla>();
   for (const [key, value] of Object.entries(option)) {
     const [id, sla, at] = Array.isArray(option) ? [value, true, Number(key)] : [key, value, key];
     const source = sources.get(id as string);
     if (!source) throw notASource([...path, at], id, sources.keys());
-    members.set(source, sla === true ? source.sla : parseSla(sla, [...path, at]));
+    slas.set(source, sla === true ? source.sla : parseSla(sla, [...path, at]));
   }
-  return members;
+  for (const [source, sla] of slas) {
+    source.dashboards.push([name, sla]);
+    if (!source.slas.includes(sla)) source.slas.push(sla);
+  }
+  return slas;
 }
 
-export function parseConfig(input: unknown): Config {
+function parseDefinitions(options: v.InferOutput<typeof optionsSchema>): Definitions {
+  const { sla, owner, timeZone } = options.defaults;
+  const { logTable, tenantLogTable = logTable.with(-1, "freshness_tenant_log") } = options;
+  const parseSla = createSlaParser();
+  const defaults: SourceDefaults = {
+    sla: sla === undefined ? undefined : parseSla(sla, ["defaults", "sla"]),
+    owner,
+    timeZone,
+    database: options.database,
+    logTable,
+    tenantLogTable,
+    cacheTtlMs: options.cacheTtl,
+    parseSla,
+  };
+  const sources = parseEach("sources", options.sources, (id, option) =>
+    parseSource(id, option, defaults),
+  );
+  linkDependencies(sources);
+  const dashboards = parseEach("dashboards", options.dashboards, (name, option) =>
+    parseDashboard(name, option, sources, defaults),
+  );
+  return { sources, dashboards };
+}
+
+export function parseConfig(input: unknown): { settings: Settings; definitions: Definitions } {
   const options = parseOptions(optionsSchema, input);
   const now = options.now ?? (() => Date.now());
   if (!Number.isFinite(now())) {
     throw new ConfigError(["now"], `returned ${show(now())}; return epoch milliseconds`);
   }
-  const defaults: SourceDefaults = {
-    database: options.database,
-    logTable: options.logTable,
-    cacheTtlMs: options.cacheTtl,
-    parseSla: createSlaParser(),
-  };
-  const sources = parseEach("sources", options.sources, (id, option) =>
-    parseSource(id, option, defaults),
-  );
-  return {
-    sources,
-    dashboards: parseEach("dashboards", options.dashboards, (id, option) =>
-      parseDashboard(["dashboards", id], option, sources, defaults),
-    ),
+  const settings: Settings = {
+    name: options.name ?? null,
     store: options.store,
     waitMs: options.wait,
     timeoutMs: options.timeout,
@@ -168,4 +219,5 @@ export function parseConfig(input: unknown): Config {
     now: () => Math.floor(now()),
     onError: options.onError,
   };
+  return { settings, definitions: parseDefinitions(options) };
 }

@@ -12,6 +12,8 @@ export class ConfigError extends Error {
   constructor(
     readonly path: OptionPath,
     readonly advice: string,
+    /** For a caller who can give better advice on this kind of mistake. */
+    readonly code?: "no-database",
   ) {
     super(`${path.join(".") || "options"}: ${advice}`);
   }

@@ -1,6 +1,6 @@
 import { show } from "../config/options.js";
 import type { Scope } from "../registry/scope.js";
-import { ID_RULE, isId } from "../config/source.js";
+import { ID_RULE, isId } from "../config/ids.js";
 import { HttpError } from "./exchange.js";
 
 const MAX_IDS = 1000;

@@ -2,7 +2,7 @@ import type { Reason } from "../../core/shared.js";
 import { ConfigError } from "../config/options.js";
 import { diagnose } from "../problems.js";
 import { parseSla } from "../sla/sla.js";
-import { parseSourceOptions, type Read, type SourceOptions } from "../config/source.js";
+import { parseSourceOptions, type Read, type SourceOptions } from "../config/source-options.js";
 
 // Sources that come from what others wrote, in dbt or in a table's comment. A mistake there makes
 // one source unknown; it must not stop the app that imports it.

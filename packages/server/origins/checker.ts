@@ -1,8 +1,11 @@
 import { chunk } from "../chunk.js";
 import type { Database, Row } from "../database.js";
 import { diagnose } from "../problems.js";
-import { failed, findingOf, type Finding } from "../registry/reading.js";
-import type { LogOrigin, Read, Source, TableOrigin } from "../config/source.js";
+import { describeError } from "../errors.js";
+import type { Checker, Finding } from "./check.js";
+import { callRead } from "./read.js";
+import type { LogOrigin, Source, TableOrigin } from "../config/source.js";
+import type { Read } from "../config/source-options.js";
 import { createDeadline } from "../timers.js";
 import { sendProbes, type Probe } from "./batches.js";
 import { failureOf, queriesWithin, type Budget } from "./gate.js";
@@ -11,8 +14,10 @@ import { isAuto, rankTimeColumns } from "./time-column.js";
 
 type Finish = (source: Source, finding: Finding) => void;
 
-/** Checks sources that are due together. `finish` is called exactly once for each. */
-export type Checker = (sources: readonly Source[], finish: Finish) => void;
+const failed = (reason: Parameters<typeof diagnose>[0], error: unknown): Finding => ({
+  problem: diagnose(reason),
+  detail: describeError(error),
+});
 
 interface Plan {
   key: string;
@@ -52,14 +57,6 @@ async function lookUpColumn(origin: TableOrigin, budget: Budget): Promise<string
   }
 }
 
-async function callRead(read: Read, signal: AbortSignal): Promise<Finding> {
-  try {
-    return findingOf(await read({ signal }));
-  } catch (error) {
-    return failed("query-failed", error);
-  }
-}
-
 export function createChecker({
   waitMs,
   timeoutMs,
@@ -69,15 +66,15 @@ export function createChecker({
 }): Checker {
   // A batch, its part and a single table can each run out of time, and the rest still answer.
   const quickMs = Math.min(Math.max(waitMs / 5, 50), timeoutMs / 5, 1000);
-  const plans = new Map<Source | Database, Plan>();
+  const plans = new Map<object, Plan>();
 
   function planFor(subject: Source | Database): Plan {
-    const plan = plans.get(subject) ?? {
+    const plan = plans.get("origin" in subject ? subject.origin : subject) ?? {
       key: `${plans.size}`,
       sql: undefined,
       habit: { costMs: 0 },
     };
-    plans.set(subject, plan);
+    plans.set("origin" in subject ? subject.origin : subject, plan);
     return plan;
   }
 
@@ -113,12 +110,14 @@ export function createChecker({
     };
   }
 
-  return (sources, onFinding) => {
+  return (requests, onFinding) => {
+    const sources = requests.map(({ source }) => ({ ...source }));
+    const requestOf = new Map(sources.map((source, at) => [source, requests[at]!]));
     const open = new Set(sources);
     const finish: Finish = (source, finding) => {
       if (!open.delete(source)) return;
       if (open.size === 0) deadline.clear();
-      onFinding(source, finding);
+      onFinding(requestOf.get(source)!, finding);
     };
     const deadline = createDeadline(timeoutMs, (error) => {
       const finding = failed("timeout", error);
@@ -130,7 +129,9 @@ export function createChecker({
     for (const source of sources) {
       const { origin } = source;
       if (origin.kind === "read") {
-        void callRead(origin.read, deadline.signal).then((finding) => finish(source, finding));
+        void callRead(origin.read, requestOf.get(source)!.tenant, deadline.signal).then((finding) =>
+          finish(source, finding),
+        );
       } else if (origin.kind !== "log" && isAuto(origin) && !planFor(source).sql) {
         void lookUpColumn(origin, budget).then((value) => {
           if (typeof value !== "string") return finish(source, value);

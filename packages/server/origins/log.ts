@@ -1,25 +1,14 @@
 import * as v from "valibot";
 import { MAX_DRIFT_MS } from "../../core/shared.js";
-import type { Config } from "../config/config.js";
+import type { Settings } from "../config/config.js";
 import { quoteTable, type Database, type LogWriter } from "../database.js";
 import { ConfigError, fix, parseOptions, show, strictOptions } from "../config/options.js";
 import { queriesOf } from "./gate.js";
-import type { LogOrigin, Source, TimestampInput } from "../config/source.js";
+import type { LogOrigin, Source } from "../config/source.js";
+import type { TimestampInput } from "../config/source-options.js";
 import { despiteRaces } from "../store/schema.js";
 import { readTimestamp } from "../time/timestamp.js";
 import { toOffsetIso } from "../time/zone.js";
-
-export interface RecordOptions {
-  /** The newest record of this load. Needed for a source in the log; a probed one is measured. */
-  asOf?: TimestampInput;
-  /** Lets an older `asOf` move the log back. */
-  replace?: boolean;
-}
-
-const recordSchema = strictOptions({
-  asOf: v.optional(v.unknown()),
-  replace: v.optional(v.boolean(fix("use true or false")), false),
-});
 
 function writerOf(database: Database): LogWriter {
   if (database.log) return database.log;
@@ -27,9 +16,14 @@ function writerOf(database: Database): LogWriter {
 }
 
 /** Checks a load's options and, for a source in the log, writes its row. */
-export async function recordLoad(source: Source, input: unknown, config: Config): Promise<void> {
-  const { asOf, replace } = parseOptions(recordSchema, input);
-  const { origin, timeZone } = source;
+export async function recordLoad(
+  source: Source,
+  _tenant: string | null,
+  { asOf, replace }: { asOf?: unknown; replace: boolean },
+  config: Settings,
+): Promise<void> {
+  const { origin } = source;
+  const timeZone = source.timeZone ?? "UTC";
   if (asOf === undefined) {
     if (origin.kind !== "log") return;
     throw new ConfigError(["asOf"], "is missing; give the time of this load's newest record");
@@ -62,9 +56,12 @@ export async function recordLoad(source: Source, input: unknown, config: Config)
   );
 }
 
-export async function createLogs({ sources, timeoutMs }: Config): Promise<void> {
+export async function createLogs(
+  sources: Iterable<Source>,
+  { timeoutMs }: Settings,
+): Promise<void> {
   const logs = new Map<Database, LogOrigin>();
-  for (const { origin } of sources.values()) {
+  for (const { origin } of sources) {
     if (origin.kind === "log") logs.set(origin.database, origin);
   }
   for (const { database, table } of logs.values()) {

@@ -1,80 +1,68 @@
-import { MAX_DRIFT_MS, type Problem } from "../../core/shared.js";
-import { describeError } from "../errors.js";
-import { isFailure, isReason, diagnose } from "../problems.js";
-import { isRecord } from "../config/options.js";
-import { parseTimestamp, readTimestamp } from "../time/timestamp.js";
+import type { Notice } from "../../core/shared.js";
+import type { Diagnosis } from "../problems.js";
 
-/** What a check came back with, before any timestamp is read. */
-export type Finding =
-  | { asOf: unknown; lastLoadedAt?: unknown; measuredAt?: unknown }
-  | { problem: Problem; /** Driver text, for `onError` only. */ detail?: string };
+/** How far ahead another instance's clock may be while its readings still count as current. */
+export const SKEW_MS = 2000;
 
-/** What is known of a source after a check. */
-export interface Reading {
+/** What is known of an entry's data. */
+export interface Facts {
   asOfMs: number | null;
   asOfDay: string | null;
   lastLoadedAtMs: number | null;
   measuredAtMs: number | null;
   /** A newest record that was seen before its own time. It stays wrong when that time has come. */
   futureMs: number | null;
-  problem: Problem | null;
-  checkedAtMs: number;
+  /** The oldest groups, those without a time first. */
+  groups: { count: number; oldest: { key: string | null; asOfMs: number | null }[] } | null;
+  revision: string | null;
 }
 
-export const NO_FACTS = {
+export const NO_FACTS: Facts = {
   asOfMs: null,
   asOfDay: null,
   lastLoadedAtMs: null,
   measuredAtMs: null,
   futureMs: null,
+  groups: null,
+  revision: null,
 };
 
-export function failed(reason: Problem["reason"], error: unknown): Finding {
-  return { problem: diagnose(reason), detail: describeError(error) };
+/** The times that a source takes from an upstream source that was late at its build. */
+export interface LateUpstream {
+  /** The root cause. */
+  id: string;
+  asOfMs: number;
+  warnAtMs: number;
+  staleAtMs: number | null;
 }
 
-/** The finding for what a source's `read` returned. */
-export function findingOf(result: unknown): Finding {
-  if (!isRecord(result) || result instanceof Date) return { asOf: result };
-  const { problem } = result;
-  if (isRecord(problem) && isReason(problem.reason) && typeof problem.meaning === "string") {
-    return { problem: diagnose(problem.reason, { meaning: problem.meaning }) };
-  }
-  return { asOf: result.asOf, lastLoadedAt: result.lastLoadedAt, measuredAt: result.measuredAt };
+/** What a source's upstream sources were at the moment of its build. */
+export interface Lineage {
+  builtAtMs: number;
+  late: LateUpstream | null;
+  /** The id of one that no reading speaks for at that moment. */
+  unknown: string | null;
 }
 
-/** A check that fails keeps the last good facts; one that succeeds and finds nothing keeps none. */
-export function nextReading(
-  previous: Reading | null,
-  finding: Finding,
-  timeZone: string,
-  nowMs: number,
-): Reading {
-  if ("problem" in finding) {
-    const { problem } = finding;
-    return { ...((isFailure(problem) && previous) || NO_FACTS), problem, checkedAtMs: nowMs };
-  }
-  const instant = (value: unknown): number | null => {
-    if (value == null) return null;
-    const read = readTimestamp(value, timeZone, nowMs);
-    return "asOfMs" in read ? read.asOfMs : null;
-  };
-  const read = parseTimestamp(finding.asOf, timeZone);
-  const lastLoadedAtMs = instant(finding.lastLoadedAt);
-  const nothing = { ...NO_FACTS, lastLoadedAtMs, checkedAtMs: nowMs };
-  if ("reason" in read) return { ...nothing, problem: read };
-  const measuredAtMs = finding.measuredAt == null ? nowMs : instant(finding.measuredAt);
-  const aheadMs = read.asOfMs - Math.min(measuredAtMs ?? nowMs, nowMs);
-  if (aheadMs > MAX_DRIFT_MS || read.asOfMs === previous?.futureMs) {
-    return { ...nothing, futureMs: read.asOfMs, problem: diagnose("future-timestamp") };
-  }
-  return {
-    asOfMs: read.asOfMs,
-    asOfDay: read.asOfDay,
-    lastLoadedAtMs,
-    measuredAtMs,
-    futureMs: null,
-    problem: null,
-    checkedAtMs: nowMs,
-  };
+/** What is known of an entry after a check. Plain JSON, never changed in place. */
+export interface Reading extends Facts {
+  problem: Diagnosis | null;
+  /** How many checks in a row before this one had a problem. */
+  problemsBefore: number;
+  /** From the source's `read`. */
+  notice: Notice | null;
+  lineage: Lineage | null;
+  /** Its place in the order in which the checks began, on any instance. */
+  turn: number;
+  /** When the latest check ended, one that a catalog put off included. */
+  checkedAtMs: number;
+  /** When the origin itself was last asked. */
+  askedAtMs: number;
+  /** When a check last looked at every row. */
+  wholeAtMs: number;
+  costMs: number;
+  /** How long to leave the origin alone, to keep the source within its share of a connection. */
+  restMs: number;
+  /** Only on an engine that bills. The mark is null where its catalog tells nothing. */
+  billing: { mark: string | null } | null;
 }

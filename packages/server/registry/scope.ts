@@ -1,35 +1,44 @@
-import type { Config } from "../config/config.js";
 import { ConfigError, isRecord, show, suggest } from "../config/options.js";
-import { Slot } from "./slot.js";
-import { notConfigured, type Judged, type View } from "./view.js";
+import type { Source } from "../config/source.js";
+import { toTenant, type TenantInput } from "../config/tenant.js";
+import { diagnose } from "../problems.js";
+import type { Sla } from "../sla/sla.js";
+import { withoutEntry, type Assessment } from "./assess.js";
+import type { Entry } from "./entry.js";
+import type { Registry } from "./registry.js";
 
 /** Some sources, or a dashboard. Left out: every source. */
-export type Scope<SourceId extends string = string, DashboardId extends string = string> =
+export type Scope<SourceId extends string = string, DashboardId extends string = string> = (
   | { sources: SourceId | readonly SourceId[]; dashboard?: undefined }
   | { dashboard: DashboardId; sources?: undefined }
-  | { dashboard?: undefined; sources?: undefined };
+  | { dashboard?: undefined; sources?: undefined }
+) & {
+  /** Whose data. Without one, per-tenant sources are unknown. */
+  tenant?: TenantInput | null | undefined;
+};
 
-/** A source as one scope holds it. */
-export interface Member {
-  slot: Slot;
-  view: View;
-}
+/** One source of a scope, under the SLA that the scope holds it to. */
+export type Selected =
+  | { kind: "entry"; id: string; sla: Sla; entry: Entry }
+  | { kind: "no-tenant"; id: string; sla: Sla; source: Source; assessment: Assessment }
+  | { kind: "not-configured"; id: string; assessment: Assessment };
 
 export interface Selection {
   dashboard: string | null;
-  /** In the order asked for. An id that is not configured is already judged. */
-  items: readonly (Member | Judged)[];
-  members: readonly Member[];
+  tenant: string | null;
+  /** The scope has a `tenant`, if only a bad one, so its reader is a customer and not an operator. */
+  isForTenant: boolean;
+  /** In the order asked for. */
+  items: Selected[];
+  entries: Entry[];
 }
 
-export interface Scopes {
-  /** Each source under its own SLA. */
-  members: ReadonlyMap<string, Member>;
-  dashboards: ReadonlyMap<string, Selection>;
-  select(scope: Scope | undefined): Selection;
-}
-
-const KEYS = ["sources", "dashboard"];
+const KEYS = ["sources", "dashboard", "tenant"];
+const NO_SOURCE = diagnose("not-configured");
+const NO_DASHBOARD = diagnose("not-configured", {
+  meaning: "No dashboard of this name is configured.",
+});
+const NO_TENANT = diagnose("no-tenant");
 
 function checkScope(scope: unknown): void {
   if (!isRecord(scope)) {
@@ -52,46 +61,46 @@ function asText(id: unknown): string {
   return typeof id === "string" ? id : show(id);
 }
 
-export function createScopes(config: Config): Scopes {
-  const members = new Map<string, Member>();
-  for (const [id, source] of config.sources) {
-    const slot = new Slot(source);
-    members.set(id, { slot, view: slot.views[0] });
-  }
-  const selectionOf = (dashboard: string | null, items: Member[]): Selection => ({
-    dashboard,
-    items,
-    members: items,
-  });
-  const everything = selectionOf(null, [...members.values()]);
-  const dashboards = new Map<string, Selection>();
-  for (const [name, slas] of config.dashboards) {
-    const items = [...slas].map(([{ id }, sla]) => {
-      const { slot } = members.get(id)!;
-      return { slot, view: slot.viewUnder(sla) };
-    });
-    dashboards.set(name, selectionOf(name, items));
+function notConfigured(given: unknown, diagnosis = NO_SOURCE): Selected {
+  const id = asText(given);
+  return { kind: "not-configured", id, assessment: withoutEntry(id, id, diagnosis) };
+}
+
+function itemsOf(
+  registry: Registry,
+  { dashboard, sources }: Scope,
+  tenant: string | null,
+): Selected[] {
+  function selected(source: Source, sla = source.sla): Selected {
+    const { id, label } = source;
+    const entry = registry.entryOf(source, tenant);
+    if (entry) return { kind: "entry", id, sla, entry };
+    const assessment = withoutEntry(id, label, NO_TENANT, sla.limits !== null);
+    return { kind: "no-tenant", id, sla, source, assessment };
   }
 
+  if (dashboard !== undefined) {
+    const slas = registry.dashboards.get(dashboard);
+    if (!slas) return [notConfigured(dashboard, NO_DASHBOARD)];
+    return [...slas].map(([source, sla]) => selected(source, sla));
+  }
+  if (sources === undefined)
+    return [...registry.sources.values()].map((source) => selected(source));
+  return [...new Set([sources].flat())].map((id) => {
+    const source = registry.sources.get(id);
+    return source ? selected(source) : notConfigured(id);
+  });
+}
+
+export function select(registry: Registry, scope: Scope = {}): Selection {
+  checkScope(scope);
+  const tenant = toTenant(scope.tenant);
+  const items = itemsOf(registry, scope, tenant);
   return {
-    members,
-    dashboards,
-    select(scope = {}) {
-      checkScope(scope);
-      const { dashboard, sources } = scope;
-      if (dashboard !== undefined) {
-        return (
-          dashboards.get(dashboard) ?? {
-            dashboard: asText(dashboard),
-            items: [notConfigured(asText(dashboard), "No dashboard of this name is configured.")],
-            members: [],
-          }
-        );
-      }
-      if (sources === undefined) return everything;
-      const ids = new Set([sources].flat());
-      const items = [...ids].map((id) => members.get(id) ?? notConfigured(asText(id)));
-      return { dashboard: null, items, members: items.filter((item) => "slot" in item) };
-    },
+    dashboard: scope.dashboard === undefined ? null : asText(scope.dashboard),
+    tenant,
+    isForTenant: "tenant" in scope,
+    items,
+    entries: items.filter((item) => item.kind === "entry").map(({ entry }) => entry),
   };
 }

@@ -1,6 +1,6 @@
 import { checked, malformed, ownerName } from "../imported.js";
 import { show, suggest } from "../../config/options.js";
-import type { SourceOptions } from "../../config/source.js";
+import type { SourceOptions } from "../../config/source-options.js";
 
 const WHERE = "The freshness line in this table's comment";
 const EXAMPLE = "write freshness: sla=2h column=loaded_at";

@@ -11,7 +11,8 @@ import {
   text,
 } from "../../config/options.js";
 import { queriesOf } from "../../origins/gate.js";
-import { databaseOption, toId, type SourceOptions } from "../../config/source.js";
+import { databaseOption, type SourceOptions } from "../../config/source-options.js";
+import { toId } from "../../config/ids.js";
 import { parseComment } from "./comment.js";
 
 export interface DiscoverOptions {

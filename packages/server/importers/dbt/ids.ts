@@ -1,4 +1,4 @@
-import { toId } from "../../config/source.js";
+import { toId } from "../../config/ids.js";
 import type { DbtNode } from "./artifact.js";
 
 function candidatesOf(uniqueId: string, node: DbtNode): string[] {

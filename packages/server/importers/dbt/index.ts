@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Database } from "../../database.js";
 import { cannotRead, checked, type Imported } from "../imported.js";
 import { callback, ConfigError, parseOptions, strictOptions } from "../../config/options.js";
-import { databaseOption, type SourceOptions } from "../../config/source.js";
+import { databaseOption, type SourceOptions } from "../../config/source-options.js";
 import { identify, type DbtNode, type Manifest } from "./artifact.js";
 import { declarationOf, type Declaration } from "./declaration.js";
 import { assignIds } from "./ids.js";

@@ -1,5 +1,5 @@
 import { diagnose } from "../../problems.js";
-import type { Read, ReadResult } from "../../config/source.js";
+import type { Read, ReadResult } from "../../config/source-options.js";
 import { identify, type DbtResult } from "./artifact.js";
 
 /** Gives dbt's parsed `sources.json`, or the `freshness.json` of dbt 2. */

@@ -1,0 +1,214 @@
+import { isCalm } from "../../core/shared.js";
+import type { Settings } from "../config/config.js";
+import type { Report } from "../errors.js";
+import type { Checker, CheckRequest, Finding } from "../origins/check.js";
+import { explain, isFailure } from "../problems.js";
+import { createPacer } from "../schedule/cost.js";
+import type { Store } from "../store/index.js";
+import { createPulse, type Pulse } from "../timers.js";
+import type { Check, Entry } from "./entry.js";
+import { interpret } from "./interpret.js";
+import { upstreamEntries, withLineage, type LineageParts } from "./lineage.js";
+import type { Reading } from "./reading.js";
+import type { Registry } from "./registry.js";
+
+export interface Checks {
+  /**
+   * Undefined where the reading is current. Otherwise joins the entry's check, or starts one
+   * together with all others asked for in this tick, and resolves when that is over. Never rejects.
+   */
+  refresh(entry: Entry, nowMs?: number): Promise<void> | undefined;
+  /** A whole check of its own, which begins after this call. */
+  measure(entry: Entry): Promise<void>;
+}
+
+interface ChecksParts {
+  registry: Registry;
+  checker: Checker;
+  store: Store | undefined;
+  settings: Settings;
+  report: Report;
+}
+
+interface Request extends CheckRequest {
+  entry: Entry;
+  turn: number;
+  askedAtMs: number;
+  startedMs: number;
+  /** The shared check that was open when this one began. */
+  shared: Check | null;
+}
+
+/** The checks that were asked for in one tick. */
+interface Round {
+  entries: Entry[];
+  open: number;
+  pulse: Pulse;
+}
+
+export function createChecks({ registry, checker, store, settings, report }: ChecksParts): Checks {
+  const { now } = settings;
+  // Apart, so that one tenant's failing checks do not slow the others' good ones.
+  const pacers = { good: createPacer(), failed: createPacer() };
+  const lineageParts: LineageParts = {
+    registry,
+    refresh,
+    pastReadings: async (entry, atMs) => (await store?.history.around(entry, atMs)) ?? [],
+  };
+  let gathering: Round | undefined;
+
+  function readingOf(
+    { entry, source, turn, askedAtMs }: Request,
+    finding: Finding,
+    checkedAtMs: number,
+  ): Reading {
+    const previous = entry.reading;
+    if (finding.isUnchanged && previous) return { ...previous, turn, checkedAtMs };
+    const nowMs = now();
+    const found = interpret(source, previous, finding, { askedAtMs, nowMs });
+    const { costMs = 0, mark } = finding;
+    const hasFailed = isFailure(finding.problem);
+    const pacer = hasFailed ? pacers.failed : pacers.good;
+    return {
+      ...found,
+      problemsBefore: found.problem && previous?.problem ? previous.problemsBefore + 1 : 0,
+      notice: finding.notice ?? (hasFailed ? (previous?.notice ?? null) : null),
+      lineage: null,
+      turn,
+      checkedAtMs,
+      askedAtMs,
+      wholeAtMs: finding.isPartial && previous ? previous.wholeAtMs : askedAtMs,
+      costMs,
+      restMs: pacer(source, { costMs, lastCostMs: previous?.costMs ?? 0, nowMs }),
+      billing: mark === undefined ? null : { mark: hasFailed ? null : mark },
+    };
+  }
+
+  function reportNewProblem(entry: Entry, { problem }: Reading, { detail }: Finding): void {
+    const { source, tenant, reported } = entry;
+    entry.reported = problem?.reason ?? null;
+    if (!problem || problem.reason === reported || isCalm(problem)) return;
+    // Any request may name a tenant, and one that has no data is no fault.
+    if (!registry.isKnown(entry) && /^no-(rows|record)$/.test(problem.reason)) return;
+    const context = {
+      source: source.id,
+      reason: problem.reason,
+      ...(tenant !== null && { tenant }),
+    };
+    report(explain(problem) + (detail ? ` ${detail}` : ""), context);
+  }
+
+  function conclude(request: Request, finding: Finding, reading: Reading | null): void {
+    const { entry, shared, startedMs } = request;
+    if (reading && entry.accept(reading)) {
+      const isKept = registry.isDefined(entry.source) && registry.isKnown(entry);
+      entry.check?.settle(isKept ? store?.readings.save(entry) : undefined);
+      reportNewProblem(entry, reading, finding);
+    }
+    // Overtaken or dropped, it still releases its own callers, but not those of a check opened since.
+    shared?.settle();
+    if (!reading) return;
+    const { costMs = 0, isUnchanged: isPutOff = false } = finding;
+    const durationMs = performance.now() - startedMs;
+    registry.publish({
+      kind: "check",
+      entry,
+      durationMs,
+      costMs,
+      problem: reading.problem,
+      isPutOff,
+    });
+  }
+
+  async function finish(request: Request, finding: Finding, pulse: Pulse): Promise<void> {
+    const { entry, memo, askedAtMs } = request;
+    // After a freeze, an answer is as old as its question, and a timeout is not the source's fault.
+    const wasFrozen = pulse.isBroken();
+    const isVoid =
+      wasFrozen && finding.problem?.reason === "timeout" && entry.check !== request.shared;
+    if (isVoid) return conclude(request, finding, null);
+    const own = readingOf(request, finding, wasFrozen ? askedAtMs : now());
+    const reading =
+      entry.source.dependsOn.length > 0 ? await withLineage(entry, own, lineageParts) : own;
+    conclude(request, finding, reading);
+    // The source was redefined meanwhile.
+    if (entry.memo !== memo) entry.expire();
+  }
+
+  /** `lead` puts a measurement after a routine check that another instance began in the same ms. */
+  function requestFor(entry: Entry, nowMs: number, lead = 0): Request {
+    const { source, tenant, memo, check: shared } = entry;
+    const depth = entry.depthAt(nowMs);
+    const turn = entry.nextTurn(nowMs + lead);
+    return {
+      entry,
+      source,
+      tenant,
+      memo,
+      depth,
+      turn,
+      askedAtMs: nowMs,
+      startedMs: performance.now(),
+      shared,
+    };
+  }
+
+  function start({ entries, pulse }: Round): void {
+    gathering = undefined;
+    function check(due: readonly Entry[]): void {
+      const nowMs = now();
+      const requests = due.map((entry) => requestFor(entry, nowMs));
+      checker(requests, (request, finding) => void finish(request, finding, pulse));
+    }
+    if (!store) return check(entries);
+    void store.readings.divide(entries, { check, skip: (entry) => entry.check?.settle() });
+  }
+
+  function open(entry: Entry): Check {
+    const round = (gathering ??= { entries: [], open: 0, pulse: createPulse() });
+    if (round.entries.push(entry) === 1) queueMicrotask(() => start(round));
+    round.open++;
+    let resolve: Check["settle"];
+    let isOpen = true;
+    const check: Check = {
+      pulse: round.pulse,
+      settled: new Promise((done) => (resolve = done)),
+      settle(saved) {
+        if (!isOpen) return;
+        isOpen = false;
+        if (entry.check === check) entry.check = null;
+        if (--round.open === 0) round.pulse.stop();
+        resolve(saved);
+      },
+    };
+    return check;
+  }
+
+  function refresh(entry: Entry, nowMs = now()): Promise<void> | undefined {
+    if (entry.isCurrent(nowMs)) return undefined;
+    if (entry.check && !entry.check.pulse.isBroken()) return entry.check.settled;
+    const abandoned = entry.check;
+    const check = (entry.check = open(entry));
+    abandoned?.settle(check.settled);
+    // A build is judged by readings from before it, so those are taken all along.
+    for (const upstream of upstreamEntries(entry, registry)) void refresh(upstream, nowMs);
+    return check.settled;
+  }
+
+  async function measure(entry: Entry): Promise<void> {
+    await store?.readings.pull([entry]);
+    const request: Request = {
+      ...requestFor(entry, now(), 1),
+      depth: { kind: "whole" },
+      shared: null,
+    };
+    const pulse = createPulse();
+    await new Promise((resolve) =>
+      checker([request], (_, finding) => resolve(finish(request, finding, pulse))),
+    );
+    pulse.stop();
+    await store?.readings.flushed();
+  }
+
+  return { refresh, measure };
+}
