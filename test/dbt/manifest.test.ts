@@ -7,14 +7,22 @@ import { exposure, limit, manifest, metadata, model, source, UNSET } from "./pro
 
 const pglite = new PGlite();
 afterAll(() => pglite.close());
+const databaseNames = {
+  warehouse: (await pglite.query("SELECT current_database() AS name")).rows[0].name,
+};
 await pglite.exec(`CREATE SCHEMA raw;
   CREATE TABLE raw.orders (loaded_at timestamp, region text);
   INSERT INTO raw.orders VALUES ('2026-06-15 11:30', 'eu'), ('2026-06-15 10:30', 'us');
   CREATE VIEW raw."Odd.""Name" AS SELECT * FROM raw.orders;
   CREATE TABLE raw.revenue AS SELECT timestamptz '2026-06-13 12:00Z' AS updated_at`);
 
-const load = (project, scope) =>
-  instance({ database: postgres(pglite), wait: "20s", ...fromDbt(project) }).freshness.load(scope);
+const start = (project, options = {}) =>
+  instance({
+    database: postgres(pglite),
+    wait: "20s",
+    ...fromDbt(project, { databaseNames, ...options }),
+  });
+const load = (project, scope) => start(project).freshness.load(scope);
 const only = async (node) => (await load(manifest([node]))).sources[0];
 const EU = iso(T0 - HOUR / 2);
 const US = iso(T0 - 1.5 * HOUR);
@@ -43,6 +51,24 @@ test.each([
     US,
   ],
   ["prose in meta.freshness", { meta: { freshness: "daily" } }, EU],
+  ["a team's own keys in meta.freshness", { meta: { freshness: { tier: "gold", slo: 99 } } }, EU],
+  ["a team's own grade under sla", { meta: { freshness: { sla: "gold" } } }, EU],
+  ["a flag in meta.freshness", { meta: { freshness: true } }, EU],
+  [
+    "a team's keys beside ours",
+    { meta: { freshness: { tier: "gold", where: "region = 'us'" } } },
+    US,
+  ],
+  [
+    "the parts of this",
+    {
+      loaded_at_query:
+        "select max(loaded_at) from {{ this.database }}.{{this.schema}}.{{ this.identifier }}",
+    },
+    EU,
+  ],
+  ["groups in meta", { meta: { freshness: { by: "region", expect_groups: ["eu", "us"] } } }, US],
+  ["a least number of rows in meta", { meta: { freshness: { min_rows: 2 } } }, US],
   ["quoted names", { relation_name: '"warehouse"."raw"."Odd.""Name"' }, EU],
   ["unquoted names", { relation_name: "Warehouse.RAW.Orders" }, EU],
   [
@@ -68,14 +94,64 @@ test.each([null, undefined, { warn_after: UNSET, error_after: UNSET, filter: nul
 test.each([
   [{ loaded_at_field: null }, "no loaded_at_field"],
   [{ loaded_at_query: "select {{ var('at') }}" }, "Jinja"],
+  [{ meta: { freshness: { staleAfter: "5h" } } }, "staleAfter: is not an option"],
+  [{ meta: { freshness: { dependsOn: ["nowhere"] } } }, '"nowhere" is not a source'],
+  [{ meta: { freshness: { dependsOn: ["orders"] } } }, "cycle"],
   [{ meta: { freshness: "5x" } }, 'sla: cannot read "5x"'],
   [{ meta: { freshness: { sla: "1h", colum: "at" } } }, 'did you mean "column"'],
 ])("a source with %j is unknown and says why", async (overrides, cause) => {
-  expect(await only(source("orders", overrides))).toMatchObject({
-    status: "unknown",
-    hasSla: true,
-    problem: { meaning: expect.stringContaining(cause) },
+  const { only: read, errors } = start(manifest([source("orders", overrides)]));
+  const orders = await read("orders");
+  expect(orders).toMatchObject({ status: "unknown", hasSla: true });
+  expect(errors[0].message).toContain(cause);
+  expect(JSON.stringify(orders)).not.toMatch(/dbt|fix/);
+});
+
+test("a limit of 9999 days is never", async () => {
+  const never = limit(9999, "day");
+  const under = (freshness) => only(source("orders", { freshness }));
+  expect(await under({ warn_after: limit(1), error_after: never })).toMatchObject({
+    status: "fresh",
+    warnAt: iso(T0 + HOUR / 2),
+    staleAt: null,
   });
+  expect(await under({ error_after: never })).toMatchObject({ hasSla: false, asOf: EU });
+});
+
+test("a table of the same name in the connection's database does not pass for another's", async () => {
+  const elsewhere = source("orders", { database: "lake", relation_name: '"lake"."raw"."orders"' });
+  expect(await only(elsewhere)).toMatchObject({ status: "unknown", asOf: null });
+});
+
+test("a tenant's rows are picked by a column or by the table's name", async () => {
+  await pglite.exec("CREATE VIEW raw.orders_us AS SELECT * FROM raw.orders WHERE region = 'us'");
+  const project = manifest([
+    source("orders", { meta: { freshness: { tenant_column: "region" } } }),
+    source("own", { meta: { freshness: { table: "raw.orders_{tenant}" } } }),
+  ]);
+  expect((await load(project, { tenant: "us" })).sources).toMatchObject([
+    { asOf: US },
+    { asOf: US },
+  ]);
+});
+
+test("lineage leads to the nearest nodes that have a limit", () => {
+  const [orders, rates] = [source("orders"), source("rates", { freshness: null })];
+  const own = source("own", { meta: { freshness: { tenantColumn: "region" } } });
+  const staging = model("staging", [orders, rates, own]);
+  const revenue = model("revenue", [staging], { meta: { freshness: "26h" } });
+  const board = model("board", [revenue], { meta: { freshness: { sla: "2d", dependsOn: "api" } } });
+  const project = manifest([orders, rates, own, staging, revenue, board]);
+  const beside = { api: { sla: "1h", read: () => T0 } };
+  const { sources } = fromDbt(project, { lineage: true, beside });
+  expect([sources.revenue.dependsOn, sources.board.dependsOn]).toEqual([
+    ["orders"],
+    ["api", "revenue"],
+  ]);
+  expect(() =>
+    instance({ database: postgres(pglite), sources: { ...sources, ...beside } }),
+  ).not.toThrow();
+  expect(fromDbt(project).sources.revenue.dependsOn).toBeUndefined();
 });
 
 test("meta can give a source a schedule", async () => {
@@ -126,7 +202,7 @@ test("ids are qualified only where names clash, and disabled nodes are left out"
   ]);
 });
 
-test("tables keep their database where a project spans several", () => {
+test("tables keep their database", () => {
   const other = source("refunds", { database: "lake", relation_name: "`lake`.`raw`.`orders`" });
   const { sources } = fromDbt(manifest([source("orders"), other]));
   expect([sources.orders.table, sources.refunds.table]).toEqual([

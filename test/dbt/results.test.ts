@@ -47,13 +47,14 @@ test("loads the results once for all sources, and again when readings expire", a
   const results = vi.fn(async () =>
     run(["a", "b"].map((name) => passed(name, iso(T0 - 15 * MINUTE)))),
   );
-  const { freshness, clock } = instance(fromDbt(manifest([source("a"), source("b")]), { results }));
+  const { freshness, clock, errors } = instance(
+    fromDbt(manifest([source("a"), source("b")]), { results }),
+  );
   expect((await freshness.load()).status).toBe("fresh");
   results.mockResolvedValue(run([], "run-results", 6));
   clock.now += MINUTE;
-  expect((await freshness.load()).sources[1].problem.meaning).toMatch(
-    /run_results.json.*target\/sources.json/,
-  );
+  expect((await freshness.load()).sources[1].problem.reason).toBe("query-failed");
+  expect(errors[1].message).toMatch(/run_results.json.*target\/sources.json/);
   expect(results).toHaveBeenCalledTimes(2);
 });
 
@@ -68,6 +69,16 @@ test("probes what dbt does not check, where a database is given", async () => {
     (await instance(fromDbt(project, { results: () => run([]), ...options })).freshness.load())
       .status;
   expect([await status({}), await status({ database })]).toEqual(["unknown", "fresh"]);
+});
+
+test.each([
+  [{ loaded_at_field: null }, "modified-time-only"],
+  [{ meta: { freshness: { by: "region" } } }, "not-configured"],
+  [{ meta: { freshness: { tenantColumn: "org" } } }, "not-configured"],
+])("a result is no evidence for a source with %j", async (overrides, reason) => {
+  const results = () => run([passed("a", iso(T0 - 15 * MINUTE))]);
+  const { only } = instance(fromDbt(manifest([source("a", overrides)]), { results }));
+  expect(await only("a")).toMatchObject({ status: "unknown", asOf: null, problem: { reason } });
 });
 
 test("gives dbt's verdict for any thresholds and age", async () => {

@@ -1,6 +1,8 @@
+import { MAX_DURATION_MS, MINUTE_MS, parseDuration } from "../../../core/shared.js";
 import { ownerName } from "../imported.js";
 import { isRecord } from "../../config/options.js";
 import type { DbtFreshness, DbtNode, Manifest, Threshold } from "./artifact.js";
+import { isProse, optionsIn } from "./meta.js";
 
 /** What a node says about its freshness. Nothing in it has been checked yet. */
 export interface Declaration {
@@ -8,6 +10,8 @@ export interface Declaration {
   sla: unknown;
   /** Whether dbt checks this node itself, and so lists it in its results. */
   isCheckedByDbt: boolean;
+  /** dbt has no column or query for it, and so reports when its table was last modified. */
+  isModifiedTimeOnly: boolean;
   field: string | undefined;
   query: string | undefined;
   filter: string | undefined;
@@ -18,22 +22,33 @@ export interface Declaration {
 
 const PERIOD_MINUTES: Partial<Record<string, number>> = { minute: 1, hour: 60, day: 1440 };
 
-function limitOf(
-  threshold: Threshold | null | undefined,
-): { text: string; minutes: number } | null {
+interface Limit {
+  text: string;
+  durationMs: number;
+}
+
+/** In `meta`, a threshold may also be one of our durations. */
+function limitOf(threshold: Threshold | string | null | undefined): Limit | null {
+  if (typeof threshold === "string") {
+    return { text: threshold, durationMs: parseDuration(threshold) ?? NaN };
+  }
   if (threshold?.count == null || !threshold.period) return null;
   const { count, period } = threshold;
-  const minutes = count * (PERIOD_MINUTES[period.toLowerCase()] ?? NaN);
+  const durationMs = count * (PERIOD_MINUTES[String(period).toLowerCase()] ?? NaN) * MINUTE_MS;
   // dbt allows a limit of zero, which any age breaches.
-  return { text: count === 0 ? "1ms" : `${count} ${period}`, minutes };
+  return { text: count === 0 ? "1ms" : `${count} ${period}`, durationMs };
 }
 
 /** dbt has no default for the second limit, and tests the error limit first. */
 function slaOf(freshness: DbtFreshness | null | undefined): unknown {
-  const warn = limitOf(freshness?.warn_after);
-  const error = limitOf(freshness?.error_after);
-  if (!warn) return error ? { staleAfter: error.text } : undefined;
-  if (error && error.minutes <= warn.minutes) return { staleAfter: error.text };
+  const given = [limitOf(freshness?.warn_after), limitOf(freshness?.error_after)];
+  if (!given.some(Boolean)) return undefined;
+  // People write 9999 days for "never".
+  const [warn, error] = given.map((limit) =>
+    limit && limit.durationMs > MAX_DURATION_MS ? null : limit,
+  );
+  if (!warn) return error ? { staleAfter: error.text } : "none";
+  if (error && error.durationMs <= warn.durationMs) return { staleAfter: error.text };
   return { warnAfter: warn.text, staleAfter: error?.text ?? null };
 }
 
@@ -50,7 +65,7 @@ function groupOwner(node: DbtNode, manifest: Manifest): string | undefined {
 
 export function declarationOf(node: DbtNode, manifest: Manifest): Declaration {
   const meta = { ...node.source_meta, ...node.config?.meta, ...node.meta };
-  const own = isRecord(meta.freshness) ? meta.freshness : { sla: meta.freshness ?? undefined };
+  const own = optionsIn(meta.freshness);
   // `meta.freshness` takes dbt's words as well as ours.
   const {
     sla,
@@ -68,15 +83,15 @@ export function declarationOf(node: DbtNode, manifest: Manifest): Declaration {
   const native = node.freshness === undefined ? node.config?.freshness : node.freshness;
   const nativeSla = slaOf(native);
   // Some projects describe a source there ("daily"), which must not replace its thresholds.
-  const isProse =
-    nativeSla !== undefined &&
-    typeof meta.freshness === "string" &&
-    !/^\s*(\d|none\s*$)/i.test(meta.freshness);
+  const ownSla = nativeSla !== undefined && isProse(sla) ? undefined : sla;
+  const nativeField = node.loaded_at_field || node.config?.loaded_at_field;
+  const nativeQuery = node.loaded_at_query || node.config?.loaded_at_query;
   return {
-    sla: (isProse ? undefined : sla) ?? slaOf({ warn_after, error_after }) ?? nativeSla,
+    sla: ownSla ?? slaOf({ warn_after, error_after }) ?? nativeSla,
     isCheckedByDbt: nativeSla !== undefined,
-    field: loaded_at_field || node.loaded_at_field || node.config?.loaded_at_field || undefined,
-    query: loaded_at_query || node.loaded_at_query || node.config?.loaded_at_query || undefined,
+    isModifiedTimeOnly: nativeSla !== undefined && !nativeField && !nativeQuery,
+    field: loaded_at_field || nativeField || undefined,
+    query: loaded_at_query || nativeQuery || undefined,
     filter: filter || native?.filter || undefined,
     options,
     owner: nameOf(owner) ?? nameOf(meta.owner) ?? groupOwner(node, manifest),

@@ -1,12 +1,18 @@
 import type { Manifest } from "./artifact.js";
 
-/** Every node that feeds this one, however far upstream. */
-export function ancestorsOf(uniqueId: string, manifest: Manifest): Set<string> {
+/** The nodes that feed this one, however far upstream, but none beyond a node where `stopsAt`. */
+export function ancestorsOf(
+  uniqueId: string,
+  manifest: Manifest,
+  stopsAt: (id: string) => boolean = () => false,
+): Set<string> {
   const { parent_map: parentMap, nodes, exposures } = manifest;
   const parentsOf = (id: string): string[] =>
     parentMap?.[id] ?? (nodes?.[id] ?? exposures?.[id])?.depends_on?.nodes ?? [];
   const ancestors = new Set(parentsOf(uniqueId));
   // A Set's iterator also visits what is added on the way.
-  for (const id of ancestors) for (const parent of parentsOf(id)) ancestors.add(parent);
+  for (const id of ancestors) {
+    if (!stopsAt(id)) for (const parent of parentsOf(id)) ancestors.add(parent);
+  }
   return ancestors;
 }

@@ -1,14 +1,22 @@
 import type { TableName } from "../../database.js";
 import type { DbtNode } from "./artifact.js";
 
-/** The table that dbt would query. */
+/** What dbt would query. */
 export interface Relation {
-  table: TableName;
+  /** Unset where it is not a name, but a call such as `read_csv(…)` or a subquery. */
+  table: TableName | undefined;
   /** As dbt writes it in SQL. */
   sql: string;
+  /** What `{{ this.identifier }}` and its kind stand for. */
+  parts: Partial<Record<string, string | null>>;
 }
 
-const PART = /"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^.]+)/g;
+const PART = /"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^."`[\]()']+)/g;
+/** DuckDB reads a file under its path, quoted as text or as a name alike. */
+const FILE = /^'((?:[^']|'')*)'$/;
+
+/** Their names have a schema and a table, whatever dbt has in `database`. */
+const TWO_PART_ADAPTERS = ["sqlite", "mysql", "mysql5", "mariadb", "clickhouse"];
 
 /** What a database makes of a name without quotes. We always quote, so it is done here. */
 function fold(name: string, adapter: string): string {
@@ -16,25 +24,65 @@ function fold(name: string, adapter: string): string {
   return adapter === "postgres" || adapter === "redshift" ? name.toLowerCase() : name;
 }
 
+const doubleQuote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
 /** `relation_name` has the quoting resolved; this stands in where a manifest lacks it. */
-function relationNameOf(node: DbtNode, adapter: string): string {
-  const { database, schema, quoting } = node;
-  const parts = { database, schema, identifier: node.identifier ?? node.alias ?? node.name };
-  const quoted = Object.entries(parts).map(([key, name]) => {
-    const isQuoted = quoting?.[key as keyof typeof parts] ?? adapter !== "snowflake";
-    return name && isQuoted ? `"${name.replaceAll('"', '""')}"` : name;
-  });
-  return quoted.filter(Boolean).join(".");
+function relationNameOf({ quoting }: DbtNode, parts: Relation["parts"], adapter: string): string {
+  return (["database", "schema", "identifier"] as const)
+    .flatMap((key) => {
+      const name = parts[key];
+      if (!name) return [];
+      return (quoting?.[key] ?? adapter !== "snowflake") ? doubleQuote(name) : name;
+    })
+    .join(".");
 }
 
-export function relationOf(node: DbtNode, adapter: string, keepsDatabase: boolean): Relation {
-  const name = node.relation_name || relationNameOf(node, adapter);
-  const parts = [...name.matchAll(PART)].slice(keepsDatabase ? 0 : -2);
-  return {
-    table: parts.map(
-      ([, double, back, bracket, bare]) =>
-        double?.replaceAll('""', '"') ?? back ?? bracket ?? fold(bare!, adapter),
-    ),
-    sql: parts.map(([written]) => written).join("."),
+/**
+ * A table keeps its database, so that one of the same name in the connection's cannot pass for it.
+ * `databaseNames` gives the name that a database has on the connection, where that differs.
+ */
+export function relationOf(
+  node: DbtNode,
+  adapter: string,
+  databaseNames: ReadonlyMap<string, string>,
+): Relation {
+  const renamed = databaseNames.get(node.database ?? "");
+  const identifier = node.identifier ?? node.alias ?? node.name;
+  const parts = {
+    database: renamed ?? node.database,
+    schema: node.schema,
+    identifier,
+    name: identifier,
+    table: identifier,
   };
+  const sql = node.relation_name || relationNameOf(node, parts, adapter);
+  const file = FILE.exec(sql)?.[1];
+  if (file) return { table: [file.replaceAll("''", "'")], sql, parts };
+
+  const all = [...sql.matchAll(PART)].map(([written, double, back, bracket, bare = ""]) => ({
+    written,
+    name: double?.replaceAll('""', '"') ?? back ?? bracket ?? fold(bare, adapter),
+  }));
+  if (all.map(({ written }) => written).join(".") !== sql) return { table: undefined, sql, parts };
+
+  const names = TWO_PART_ADAPTERS.includes(adapter) ? all.slice(-2) : all;
+  if (renamed && names.length === 3) {
+    names[0] = {
+      name: renamed,
+      written: sql.startsWith("`") ? `\`${renamed}\`` : doubleQuote(renamed),
+    };
+  }
+  return {
+    table: names.map(({ name }) => name),
+    sql: names.map(({ written }) => written).join("."),
+    parts,
+  };
+}
+
+/** Fills in `{{ this }}` and its parts. Any other Jinja stays. */
+export function fillThis(sql: string, relation: Relation): string {
+  return sql.replace(
+    /\{\{-?\s*this(?:\.(database|schema|identifier|name|table))?\s*-?\}\}/g,
+    (whole, part?: string) => (part ? relation.parts[part] : relation.sql) ?? whole,
+  );
 }

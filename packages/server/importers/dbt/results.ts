@@ -6,12 +6,10 @@ import { identify, type DbtResult } from "./artifact.js";
 export type LoadResults = () => unknown;
 
 const MISSING = diagnose("no-record", {
-  meaning:
-    "dbt's last freshness run has no result for this source: its check failed, was not selected, or is not one that dbt makes.",
+  meaning: "The last check of the data has no result for this source.",
+  fix: "In dbt's last freshness run its check failed, was not selected, or is not one that dbt makes.",
 });
-const FAILED = diagnose("query-failed", {
-  meaning: "dbt's last freshness check of this source failed.",
-});
+const FAILED = diagnose("query-failed", { fix: "See the log of dbt's last freshness run." });
 
 type Lookup = (uniqueId: string) => ReadResult;
 
@@ -19,8 +17,8 @@ async function index(load: LoadResults): Promise<Lookup> {
   const artifact = await load();
   const kind = identify(artifact);
   if (kind !== "sources.json" && kind !== "freshness.json") {
-    const meaning = `dbt's results are ${kind}. Give the parsed target/sources.json, which "dbt source freshness" writes.`;
-    return () => ({ problem: diagnose("query-failed", { meaning }) });
+    const fix = `dbt's results are ${kind}. Give the parsed target/sources.json, which "dbt source freshness" writes.`;
+    return () => ({ problem: diagnose("query-failed", { fix }) });
   }
   const { results } = artifact as { results: DbtResult[] };
   const byId = new Map(results.map((result) => [result.unique_id, result]));
@@ -36,10 +34,13 @@ async function index(load: LoadResults): Promise<Lookup> {
 export function createResultReader(load: LoadResults): (uniqueId: string) => Read {
   // Checks that start together share their signal.
   const loads = new WeakMap<AbortSignal, Promise<Lookup>>();
-  return (uniqueId) =>
-    async ({ signal }) => {
+  return (uniqueId) => {
+    const read: Read = async ({ signal }) => {
       const lookup = loads.get(signal) ?? index(load);
       loads.set(signal, lookup);
       return (await lookup)(uniqueId);
     };
+    // As JSON it is its node, so that two imports can be compared.
+    return Object.assign(read, { toJSON: () => uniqueId });
+  };
 }

@@ -1,0 +1,51 @@
+import { ConfigError, type OptionPath } from "../config/options.js";
+import { splitTable } from "../config/source-options.js";
+
+// Source options as they are written in freshness.yml, a table's comment or dbt's meta, where there
+// are no functions, and where a number may be text.
+
+const TENANT = "{tenant}";
+const NOT_FILLED = ["column", "expression", "query", "where"];
+
+const hasTenant = (value: unknown): boolean => typeof value === "string" && value.includes(TENANT);
+
+/** The name is split first, so a dot in a tenant cannot lead to another schema. */
+function tableOf(table: unknown): unknown {
+  const parts = [table].flat();
+  if (!parts.some(hasTenant) || parts.some((part) => typeof part !== "string")) return table;
+  const template = splitTable(table as string | string[]);
+  const forTenant = ({ tenant }: { tenant: string }): string[] =>
+    template.map((part) => part.replaceAll(TENANT, () => tenant));
+  // As JSON it is its template, so that two imports can be compared.
+  return Object.assign(forTenant, { toJSON: () => template });
+}
+
+const asList = (value: unknown): unknown => (typeof value === "string" ? [value] : value);
+
+const CONVERSIONS: Record<string, (value: unknown) => unknown> = {
+  table: tableOf,
+  minRows: (value) =>
+    typeof value === "string" && /^\d+([,_]\d{3})*$/.test(value)
+      ? Number(value.replace(/\D/g, ""))
+      : value,
+  perTenant: (value) => (value === "true" || value === "false" ? value === "true" : value),
+  expectGroups: asList,
+  dependsOn: asList,
+};
+
+/** The options as code would give them. What is wrong with them is left for the usual check. */
+export function fromWritten(
+  options: Record<string, unknown>,
+  path: OptionPath,
+): Record<string, unknown> {
+  const misplaced = NOT_FILLED.find((key) => hasTenant(options[key]));
+  if (misplaced) {
+    const advice = `holds ${TENANT}, which is filled in only in table; to pick a tenant's rows, set tenantColumn`;
+    throw new ConfigError([...path, misplaced], advice);
+  }
+  const converted = { ...options };
+  for (const [key, convert] of Object.entries(CONVERSIONS)) {
+    if (options[key] !== undefined) converted[key] = convert(options[key]);
+  }
+  return converted;
+}
