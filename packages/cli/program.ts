@@ -93,6 +93,13 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
     },
   );
 
+  configured("retire", "end discovered sources whose table or comment is gone for good")
+    .argument("<sources...>")
+    .action(async (sources, flags) => {
+      const { retire } = await import("./commands/retire.js");
+      finish(await retire(context, sources, flags));
+    });
+
   return program;
 }
 

@@ -18,7 +18,7 @@ export {
 } from "./config/options.js";
 export { toId } from "./config/ids.js";
 export { type Source, type TableOrigin } from "./config/source.js";
-export { type SourceOptions } from "./config/source-options.js";
+export { type DatabaseOption, type SourceOptions } from "./config/source-options.js";
 export {
   quoteTable,
   type Cell,
@@ -34,9 +34,11 @@ export { createHandler } from "./http/handler.js";
 export { idFromPath } from "./http/input.js";
 export { toNodeListener, type NodeListener } from "./http/node-listener.js";
 export { parseComment } from "./importers/comments/comment.js";
-export { discoverSources } from "./importers/comments/discover.js";
-export { fromDbt, type DbtImport } from "./importers/dbt/index.js";
-export { cannotRead } from "./importers/imported.js";
+export { Discovery, type DiscoveryOptions } from "./importers/comments/discovery.js";
+export { listTables, type ListedTable } from "./importers/comments/tables.js";
+export { importProject, projectOptions, type DbtImport } from "./importers/dbt/project.js";
+export { joinSources } from "./importers/join.js";
+export { fromWritten } from "./importers/written.js";
 export { failureOf, queriesOf } from "./origins/gate.js";
 export { createLogs } from "./origins/log.js";
 export { asText, enclose } from "./origins/sql.js";

@@ -55,6 +55,10 @@ describe("a mistake gives its file, line and fix", () => {
     ["", 1, "holds no options"],
     [`${HEAD}    sla:\n      warnAfter: 2h\n      staleAfter:`, 6, "staleAfter is empty"],
     [`${HEAD}    sla: { warnAfter: 2h, staleAfter: }`, 4, "or null for never"],
+    [`${ORDERS}    where: org = '{tenant}'`, 6, "set tenantColumn"],
+    [`${ORDERS}    minRows: lots`, 6, "give a whole number"],
+    [`${ORDERS}    dependsOn: [ordres]`, 6, 'did you mean "orders"?'],
+    [`${ORDERS}defaults:\n  timeZone: Mars`, 7, "use an IANA zone"],
     [`${HEAD}    sla:2h`, 3, "a space after its colon"],
     [`${HEAD}    <<: 2h`, 4, "<< must merge a mapping"],
   ])("%j", async (text, line, advice) => {
@@ -146,6 +150,33 @@ sources:
     expect(outcomes((await cli("check --json -c conf/freshness.yml")).stdout)).toEqual({
       one: "fresh",
       two: "stale",
+    });
+  });
+
+  test("takes defaults, groups, a least number of rows and each form of tenant", async () => {
+    const { cli, sql } = workspace({
+      "freshness.yml": `name: shop
+database: sqlite:app.db
+defaults: { sla: 2h, owner: ops, timeZone: UTC }
+sources:
+  logged:
+  grouped: { table: t, column: at, by: org, expectGroups: [7, 8], runbook: "https://example.com/t" }
+  thin: { table: t, column: at, minRows: 1_000 }
+  by_column: { table: t, column: at, tenantColumn: org }
+  by_log: { perTenant: true }
+  by_table:
+    table: t_{tenant}
+    column: at`,
+    });
+    sql(`CREATE TABLE t AS SELECT 7 AS org, '${ago(1)}' AS at UNION SELECT 8, '${ago(9)}';
+      CREATE TABLE t_8 AS SELECT '${ago(2.5)}' AS at`);
+    expect(outcomes((await cli("check --json --tenant 8")).stdout)).toEqual({
+      logged: "not-found",
+      grouped: "stale",
+      thin: "too-few-rows",
+      by_column: "stale",
+      by_log: "not-found",
+      by_table: "warning",
     });
   });
 

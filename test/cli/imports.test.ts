@@ -9,7 +9,7 @@ import { ago, eventually, outcomes, receiver, shop, workspace } from "./support.
 
 const QUICK = "serve: { reloadEvery: 50ms }\n";
 
-function manifest(hoursByTable: Record<string, number>) {
+function manifest(hoursByTable: Record<string, number>, more = {}, adapter = "sqlite") {
   const sources = Object.entries(hoursByTable).map(([name, count]) => [
     `source.shop.raw.${name}`,
     {
@@ -19,12 +19,13 @@ function manifest(hoursByTable: Record<string, number>) {
       identifier: name,
       loaded_at_field: "updated_at",
       freshness: { warn_after: { count, period: "hour" } },
+      ...more,
     },
   ]);
   return JSON.stringify({
     metadata: {
       dbt_schema_version: "https://schemas.getdbt.com/dbt/manifest/v12.json",
-      adapter_type: "sqlite",
+      adapter_type: adapter,
     },
     sources: Object.fromEntries(sources),
     exposures: { "exposure.shop.sales": { name: "sales" } },
@@ -44,6 +45,21 @@ describe("dbt", () => {
     expect(outcomes(stdout)).toEqual({ orders: "fresh", late: "fresh" });
     expect(JSON.parse(stdout).sources[1].owner).toBe("ops");
   });
+
+  test.each(["'o.parquet'", "read_parquet('o.parquet')", '"lake"."main"."orders"'])(
+    "reads what dbt-duckdb names %s",
+    async (relation_name) => {
+      const { cli, path } = workspace({
+        "freshness.yml": "database: duckdb:lake.duckdb\ndbt: { manifest: m.json, lineage: true }",
+        "m.json": manifest({ orders: 2 }, { relation_name }, "duckdb"),
+      });
+      await runOnDuckdb(
+        path("lake.duckdb"),
+        `CREATE TABLE orders AS SELECT now() AS updated_at; COPY orders TO '${path("o.parquet")}'`,
+      );
+      expect(outcomes((await cli("check --json")).stdout)).toEqual({ orders: "fresh" });
+    },
+  );
 
   test("needs no database with dbt's own results", async () => {
     const { cli } = workspace({
@@ -141,11 +157,60 @@ describe("discover", () => {
     expect((await cli("check")).stdout).toMatch(/fresh +orders +\d+ minutes ago +2h /);
   });
 
+  test("a table that loses its comment stays unknown, across a restart, until it is retired", async () => {
+    const { serve, cli, path } = workspace({
+      "freshness.yml": `database: duckdb:shop.duckdb\ndiscover: true\n${QUICK}sources: { orders: { minRows: 1 } }`,
+    });
+    const sql = (text: string) => runOnDuckdb(path("shop.duckdb"), text);
+    await sql(`${ORDERS}; CREATE TABLE stock AS SELECT TIMESTAMPTZ '${ago(9)}' AS loaded_at;
+      COMMENT ON TABLE stock IS 'freshness: sla=2h owner=ops'`);
+    const sees = ({ json }, expected: object) =>
+      eventually(async () => expect(outcomes(await json("/api/freshness"))).toEqual(expected));
+    const LOST = { orders: "fresh", stock: "not-configured" };
+
+    const first = await serve();
+    await sees(first, { orders: "fresh", stock: "stale" });
+    expect((await cli("retire stock")).stderr).toContain("take the freshness line out");
+    await sql(
+      "CREATE TABLE copy AS FROM stock; DROP TABLE stock; ALTER TABLE copy RENAME TO stock",
+    );
+    await sees(first, LOST);
+    await first.stop();
+    expect(outcomes((await cli("check --json")).stdout)).toEqual(LOST);
+
+    const second = await serve();
+    await sees(second, LOST);
+    expect(await second.json("/api/freshness?sources=stock")).toMatchObject({
+      status: "unknown",
+      sources: [{ owner: "ops" }],
+    });
+    expect((await cli("retire stok")).stderr).toContain('did you mean "stock"?');
+    expect(await cli("retire stock")).toMatchObject({ code: 0 });
+    await sees(second, { orders: "fresh" });
+  });
+
+  test("a comment's dependsOn names its neighbours without the prefix, and the file's sources too", async () => {
+    const { cli, path } = workspace({
+      "freshness.yml": `database: duckdb:shop.duckdb\ndiscover: { prefix: shop. }
+sources: { api: { sla: 2h, table: orders, column: loaded_at } }`,
+    });
+    await runOnDuckdb(
+      path("shop.duckdb"),
+      `${ORDERS}; CREATE TABLE mart AS SELECT now() AS loaded_at; CREATE TABLE odd AS FROM mart;
+       COMMENT ON TABLE mart IS 'freshness: sla=2h dependsOn=orders,api';
+       COMMENT ON TABLE odd IS 'freshness: sla=2h dependsOn=nothing'`,
+    );
+    expect(outcomes((await cli("check --json")).stdout)).toMatchObject({
+      "shop.mart": "fresh",
+      "shop.odd": "not-configured",
+    });
+  });
+
   test("serve starts before its database, and follows each change of a comment", async () => {
     const { serve, path } = workspace({
       "freshness.yml": `${CONFIG}${QUICK}monitor: { mute: [absent, { sources: [later] }] }`,
     });
-    const { json } = await serve();
+    const { json, output } = await serve();
     async function after(sql: string, expected: object) {
       await runOnDuckdb(path("shop.duckdb"), sql);
       await eventually(async () =>
@@ -159,12 +224,8 @@ describe("discover", () => {
       status: "stale",
       owner: "ops",
     });
-    await after(comment("freshness: sla=5x"), {
-      problem: { meaning: expect.stringContaining("5x") },
-    });
-    await after(comment("freshness: sla=6x"), {
-      problem: { meaning: expect.stringContaining("6x") },
-    });
+    await after(comment("freshness: sla=5x"), { problem: { reason: "not-configured" } });
+    await eventually(() => expect(output.stderr).toContain('cannot read "5x"'));
     await after(comment("No limit."), {
       status: "unknown",
       problem: { meaning: expect.stringContaining("at present") },

@@ -17,9 +17,10 @@ await pglite.exec(`CREATE SCHEMA "Marts";
 async function withComment(comment) {
   await pglite.exec(`COMMENT ON TABLE "Marts"."Daily, Sales" IS ${database.literal(comment)}`);
   const sources = await discoverSources(database, { schema: "Marts" });
-  const snapshot = await instance({ sources, wait: "20s" }).freshness.load();
+  const { freshness, errors } = instance({ sources, wait: "20s" });
+  const snapshot = await freshness.load();
   expect(snapshot.sources.at(-1)).toMatchObject({ id: "healthy", status: "fresh" });
-  return { ...snapshot, source: snapshot.sources.find(({ id }) => id === "Daily_ Sales") };
+  return { ...snapshot, errors, source: snapshot.sources.find(({ id }) => id === "Daily_ Sales") };
 }
 
 test.each([
@@ -48,6 +49,23 @@ test("reads schedules and zones", async () => {
   });
 });
 
+test("reads groups, rows, tenants, lineage and a runbook", async () => {
+  await withComment("No limit.");
+  await pglite.exec(
+    `COMMENT ON TABLE "Marts".scratch IS 'freshness: sla=2h by=region expect_groups=eu, us minRows=1,000 tenantColumn=org dependsOn=healthy,api runbook=https://wiki.example.com/a?b=c.'`,
+  );
+  const sources = await discoverSources(database, { schema: "Marts", beside: { api: {} } });
+  await pglite.exec(`COMMENT ON TABLE "Marts".scratch IS NULL`);
+  expect(sources.scratch).toMatchObject({
+    by: "region",
+    expectGroups: ["eu", "us"],
+    minRows: 1000,
+    tenantColumn: "org",
+    dependsOn: ["healthy", "api"],
+    runbook: "https://wiki.example.com/a?b=c",
+  });
+});
+
 test("passes over prose that declares nothing", async () => {
   expect((await withComment("Data freshness: depends on the vendor.")).source).toBeUndefined();
 });
@@ -61,11 +79,14 @@ test.each([
   ["freshness: sla=2h owner=data-eng\nfreshness: sla=3h", "two such lines"],
   ["freshness: sla=2h owner=data-eng. column=at", "cannot read"],
   ["freshness: sla=2h owner=data-eng where=true", '"where" is not a key'],
+  ["freshness: sla=2h owner=data-eng minRows=many", 'minRows: cannot read "many"'],
+  ["freshness: sla=2h owner=data-eng dependsOn=helthy", '"helthy" is not a source'],
   ["freshness: sla=2h owner=data-eng cron=@daily timeZone=Asia/Tokyo", "add cronTimeZone"],
 ])("makes %j unknown, with the cause and its owner", async (comment, cause) => {
   expect(await withComment(comment)).toMatchObject({
     status: "unknown",
-    source: { owner: "data-eng", problem: { meaning: expect.stringContaining(cause) } },
+    source: { owner: "data-eng", problem: { meaning: "This source is not set up correctly." } },
+    errors: [{ message: expect.stringContaining(cause) }],
   });
 });
 

@@ -4,15 +4,15 @@ import { existsSync, statSync } from "node:fs";
 import * as v from "valibot";
 import {
   ConfigError,
-  fromDbt,
+  importProject,
   parseOptions,
+  projectOptions,
   strictOptions,
   text,
-  type Database,
   type DbtImport,
 } from "../../server/shared.js";
 import { versionOfFile } from "../connect/files.js";
-import type { ResolveDatabase } from "./databases.js";
+import type { Databases } from "./databases.js";
 
 const MANIFEST = 'give the path of target/manifest.json, which "dbt parse" writes';
 
@@ -21,6 +21,7 @@ const schema = strictOptions(
     manifest: text(MANIFEST),
     results: v.optional(text("give the path of target/sources.json")),
     database: v.optional(v.unknown()),
+    ...projectOptions,
   },
   { manifest: MANIFEST },
 );
@@ -46,14 +47,13 @@ function manifestAt(path: string): string {
 export async function createDbtReader(
   option: unknown,
   folder: string,
-  resolveDatabase: ResolveDatabase,
-  fallback: Database | undefined,
+  databases: Databases,
 ): Promise<() => Promise<DbtImport>> {
   const options = parseOptions(schema, typeof option === "string" ? { manifest: option } : option, [
     "dbt",
   ]);
   const at = typeof option === "string" ? ["dbt"] : ["dbt", "manifest"];
-  const database = (await resolveDatabase(options.database, ["dbt", "database"])) ?? fallback;
+  const database = await databases.forImport(options.database, ["dbt", "database"]);
   const resultsPath = options.results && resolve(folder, options.results);
   if (!database && !resultsPath) {
     const advice = "set database, or read dbt's own run with results: target/sources.json";
@@ -68,7 +68,8 @@ export async function createDbtReader(
     if (!version) throw new ConfigError(at, `there is no file ${path}; ${MANIFEST}`);
     try {
       if (last?.version !== version) {
-        last = { version, imported: fromDbt(await readArtifact(path), { results, database }) };
+        const manifest = await readArtifact(path);
+        last = { version, imported: importProject(manifest, { ...options, results, database }) };
       }
       return last.imported;
     } catch (error) {

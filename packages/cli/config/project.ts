@@ -1,23 +1,26 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import {
   ConfigError,
   createConsoleLog,
   createFreshness,
   runtimeOf,
   suggest,
+  type Database,
+  type Discovery,
   type Freshness,
   type FreshnessOptions,
 } from "../../server/shared.js";
-import { Connector, parseFileUrl } from "../connect/connector.js";
+import { Connector } from "../connect/connector.js";
 import type { Context } from "../terminal/terminal.js";
-import { createDatabaseResolver } from "./databases.js";
+import { changedSet } from "./changes.js";
+import { createDatabases } from "./databases.js";
 import { readConfigFile, type ConfigFile } from "./file.js";
 import { createSourceReader, type SourceSet } from "./sources.js";
+import { connectStore } from "./store.js";
 
-const DEFAULT_STORE = "sqlite:.freshness/store.db";
-
-const PASSED_ON = ["logTable", "cacheTtl", "wait", "timeout", "retention"];
+const PASSED_ON = [
+  ...["name", "defaults", "logTable", "tenantLogTable"],
+  ...["cacheTtl", "wait", "timeout", "retention"],
+];
 const SOURCE_KEYS = ["database", "databases", "sources", "dashboards", "dbt", "discover"];
 const KEYS = [...SOURCE_KEYS, "store", "monitor", "serve", ...PASSED_ON];
 const MODULE_KEYS = ["now", "onError"];
@@ -29,14 +32,21 @@ export interface ProjectOptions {
   store: "none" | "existing" | "create";
 }
 
+/** What `dbt` and `discover` give, which changes while a server runs. */
+export interface Imports {
+  /** Reads them again and redefines the instance. True if anything changed; a mistake changes nothing. */
+  reload(): Promise<boolean>;
+  /** Whether `discover` still awaits its first listing. */
+  isPartial(): boolean;
+}
+
 /** A config file, made ready to use. */
 export interface Project {
   file: ConfigFile;
   freshness: Freshness;
-  /** Reads `dbt` and `discover` again. Gives a new instance on the same connections if they changed. */
-  rebuild?: () => Promise<Freshness | undefined>;
-  /** Whether `discover` still awaits its first listing. */
-  isPartial?: () => boolean;
+  discoveries: readonly Discovery[];
+  /** Only for a server whose file imports sources. */
+  imports?: Imports;
 }
 
 function checkKeys(content: object): void {
@@ -47,96 +57,72 @@ function checkKeys(content: object): void {
   if (stray) throw new ConfigError([stray], `is not an option; ${suggest(stray, KEYS)}`);
 }
 
-async function connectStore(
-  file: ConfigFile,
-  connector: Connector,
-  need: ProjectOptions["store"],
-  warn: (message: string) => void,
-): Promise<unknown> {
-  if (need === "none") return undefined;
-  const option = file.option("store") ?? DEFAULT_STORE;
-  if (typeof option !== "string") return option;
-  const named = Object(file.option("databases")) as Record<string, unknown>;
-  const url = Object.hasOwn(named, option) ? named[option] : option;
-  if (typeof url !== "string") return url;
-  if (/^(duckdb|mysql|mariadb|trino)\b/i.test(url)) {
-    throw new ConfigError(["store"], `must be Postgres or SQLite, such as ${DEFAULT_STORE}`);
-  }
-  const path = parseFileUrl(url)?.path;
-  const isNew = path !== undefined && !existsSync(resolve(file.folder, path));
-  if (need === "existing" && isNew) return undefined;
+/** The library's advice for a missing database is code, and a file needs a URL. */
+function inFileTerms<T>(work: () => T): T {
   try {
-    return await connector.connect(url, ["store"], true);
+    return work();
   } catch (error) {
-    // A first look needs no SQLite driver. Alerts do, since only a store keeps them from being lost.
-    const isFirstLook = isNew && !file.content.store && !file.content.monitor;
-    if (!isFirstLook || !(error instanceof ConfigError)) throw error;
-    warn(`No history is kept, since the store ${error.advice}`);
-    return undefined;
+    if (!(error instanceof ConfigError) || error.code !== "no-database") throw error;
+    throw new ConfigError(
+      error.path,
+      "is missing; add database: ${DATABASE_URL} here or at the top",
+    );
   }
-}
-
-/** An engine counts by its name alone: the file decides which one a source has. */
-function fingerprintOf(set: SourceSet): string {
-  return JSON.stringify(set, (key, value: { engine?: string } | undefined) =>
-    key === "database" && value?.engine ? value.engine : value,
-  );
 }
 
 async function build(
   { terminal }: Context,
   file: ConfigFile,
   connector: Connector,
-  options: ProjectOptions,
+  { store: need }: ProjectOptions,
 ): Promise<Project> {
   if (typeof Object(file.content.freshness).load === "function") {
     const freshness = file.content.freshness as Freshness;
     runtimeOf(freshness);
-    return { file, freshness };
+    return { file, freshness, discoveries: [] };
   }
   checkKeys(file.content);
   const warn = (message: string): void => terminal.warn(message);
-  const resolveDatabase = createDatabaseResolver(file, connector);
-  const database = await resolveDatabase(file.option("database"), ["database"]);
-  const shared = {
+  const databases = createDatabases(file, connector);
+  const settings = {
     ...Object.fromEntries([...PASSED_ON, "now"].map((key) => [key, file.option(key)])),
-    database,
-    store: await connectStore(file, connector, options.store, warn),
+    database: await databases.resolve(file.option("database"), ["database"]),
+    store: need === "none" ? undefined : await connectStore(file, connector, need, warn),
     onError: file.option("onError") ?? createConsoleLog(warn),
   };
-  const readSources = await createSourceReader(file, resolveDatabase, database, warn);
+  const optionsOf = (set: SourceSet): FreshnessOptions =>
+    ({ ...settings, ...set }) as FreshnessOptions;
 
-  function create({ sources, dashboards }: SourceSet): Freshness {
-    try {
-      return createFreshness({ ...shared, sources, dashboards } as FreshnessOptions);
-    } catch (error) {
-      const lacksDatabase =
-        error instanceof ConfigError && error.advice.startsWith("is missing; set database");
-      if (!lacksDatabase) throw error;
-      throw new ConfigError(
-        error.path,
-        "is missing; add database: ${DATABASE_URL} here or at the top",
-      );
-    }
+  /** A command that keeps nothing still asks which sources were seen, where it can. */
+  async function storeOfSeen(): Promise<Database | undefined> {
+    if (need !== "none" || !file.content.discover) return settings.store;
+    return connectStore(file, connector, "existing", warn).catch((error: unknown) => {
+      if (!(error instanceof ConfigError)) throw error;
+      warn(`A table that has lost its comment goes unnoticed without the store: ${error.advice}`);
+      return undefined;
+    });
   }
 
-  const isServing = options.store === "create";
-  const first = await readSources(isServing ? "start" : "command");
-  const freshness = create(first);
-  if (!isServing || !(file.content.dbt || file.content.discover)) return { file, freshness };
+  const isServing = need === "create";
+  const name = file.option("name") as string | undefined;
+  const memory = { name, store: await storeOfSeen(), remembers: isServing };
+  const { read, discoveries } = await createSourceReader(file, databases, memory, warn);
+  let current = await read(isServing ? "start" : "command");
+  const freshness = inFileTerms(() => createFreshness(optionsOf(current)));
+  const project = { file, freshness, discoveries };
+  if (!isServing || !(file.content.dbt || file.content.discover)) return project;
 
-  let { isPartial = false } = first;
-  let fingerprint = fingerprintOf(first);
-  async function rebuild(): Promise<Freshness | undefined> {
-    const set = await readSources("reload");
-    const next = fingerprintOf(set);
-    if (next === fingerprint) return undefined;
-    const rebuilt = create(set);
-    fingerprint = next;
-    isPartial = set.isPartial ?? false;
-    return rebuilt;
+  const isPartial = (): boolean => discoveries.some((one) => !one.isComplete);
+  // A listing that ends after the start is not in the instance until the next reload.
+  let wasPartial = isPartial();
+  async function reload(): Promise<boolean> {
+    const next = changedSet(current, await read("reload"));
+    if (next) inFileTerms(() => runtimeOf(freshness).define(optionsOf(next)));
+    current = next ?? current;
+    wasPartial = isPartial();
+    return next !== undefined;
   }
-  return { file, freshness, rebuild, isPartial: () => isPartial };
+  return { ...project, imports: { reload, isPartial: () => wasPartial } };
 }
 
 /** Reads the config, runs a command on it and closes its connections. Errors get their line. */

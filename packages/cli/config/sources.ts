@@ -1,121 +1,100 @@
 import {
-  cannotRead,
   ConfigError,
+  fromWritten,
   isRecord,
+  joinSources,
   show,
   waitFor,
-  type Database,
+  type Discovery,
 } from "../../server/shared.js";
-import type { ResolveDatabase } from "./databases.js";
+import type { Databases } from "./databases.js";
+import { createDbtReader } from "./dbt.js";
+import { createDiscoveries, type Memory } from "./discover.js";
 import type { ConfigFile } from "./file.js";
-
-type Table = Record<string, unknown>;
 
 export interface SourceSet {
   sources: unknown;
   dashboards: unknown;
-  /** The tables of some schema have not been listed yet. */
-  isPartial?: boolean;
 }
 
-/** A server, at its `start` or a `reload`, lets a dashboard name a source that no import gives. */
-export type ReadSources = (occasion: "command" | "start" | "reload") => Promise<SourceSet>;
+export interface SourceReader {
+  /**
+   * Joins the file's sources and dashboards with what is imported just now. A server, at its `start`
+   * or a `reload`, lets the file name a source that no import gives.
+   */
+  read(occasion: "command" | "start" | "reload"): Promise<SourceSet>;
+  discoveries: readonly Discovery[];
+}
 
 /** A database that hangs must not keep a server from starting. */
 const START_PATIENCE_MS = 3000;
 
-const ORIGINS = ["column", "expression", "query", "read"];
-
-const NOT_IMPORTED = {
-  sla: "1h",
-  read: cannotRead(
-    "not-configured",
-    "No table comment or dbt node declares this source at present.",
-  ),
-};
-
-/** The file's options win over imported ones, key by key; a new origin replaces the old one. */
-function overlay(imported: unknown, own: unknown): unknown {
-  if (!isRecord(imported) || !isRecord(own)) return own;
-  const hasOrigin = ORIGINS.some((key) => key in own);
-  const kept = Object.entries(imported).filter(([key]) => !(hasOrigin && ORIGINS.includes(key)));
-  return { ...Object.fromEntries(kept), ...own };
-}
-
-function membersOf(dashboard: unknown): unknown[] {
-  return Array.isArray(dashboard) ? dashboard : isRecord(dashboard) ? Object.keys(dashboard) : [];
-}
-
-async function resolveOwnSources(
-  option: unknown,
-  resolveDatabase: ResolveDatabase,
-): Promise<unknown> {
+async function readOwnSources(option: unknown, databases: Databases): Promise<unknown> {
   if (!isRecord(option)) return option;
   const entries: [string, unknown][] = [];
-  for (const [id, source] of Object.entries(option)) {
-    const given = isRecord(source) ? source.database : undefined;
-    const database = given && (await resolveDatabase(given, ["sources", id, "database"]));
-    entries.push([id, database ? { ...(source as Table), database } : source]);
+  for (const [id, given] of Object.entries(option)) {
+    // A name with nothing after it takes everything from `defaults`.
+    const written = given ?? {};
+    const source = isRecord(written) ? fromWritten(written, ["sources", id]) : written;
+    if (isRecord(source) && source.database) {
+      source.database = await databases.resolve(source.database, ["sources", id, "database"]);
+    }
+    entries.push([id, source]);
   }
   return Object.fromEntries(entries);
 }
 
-/** Gives a function that joins the file's sources and dashboards with what is imported just now. */
 export async function createSourceReader(
   file: ConfigFile,
-  resolveDatabase: ResolveDatabase,
-  database: Database | undefined,
+  databases: Databases,
+  memory: Memory,
   warn: (message: string) => void,
-): Promise<ReadSources> {
-  const sources = await resolveOwnSources(file.option("sources"), resolveDatabase);
-  const dashboards = file.option("dashboards");
+): Promise<SourceReader> {
+  const given: SourceSet = {
+    sources: await readOwnSources(file.option("sources"), databases),
+    dashboards: file.option("dashboards"),
+  };
+  const { sources = {}, dashboards = {} } = given;
   const [dbt, discover] = [file.option("dbt"), file.option("discover")];
-  const [ownSources, ownDashboards] = [sources ?? {}, dashboards ?? {}];
-  if ((!dbt && !discover) || !isRecord(ownSources) || !isRecord(ownDashboards)) {
-    return async () => ({ sources, dashboards });
+  if ((!dbt && !discover) || !isRecord(sources) || !isRecord(dashboards)) {
+    return { read: async () => given, discoveries: [] };
   }
+  const hasDefaultSla = Object(file.option("defaults")).sla !== undefined;
+  const readDbt = dbt ? await createDbtReader(dbt, file.folder, databases) : undefined;
+  const placed = discover ? await createDiscoveries(discover, databases, memory, warn) : [];
+  const discoveries = placed.map(({ discovery }) => discovery);
 
-  const readDbt = dbt
-    ? await (await import("./dbt.js")).createDbtReader(dbt, file.folder, resolveDatabase, database)
-    : undefined;
-  const discoveries = discover
-    ? await (
-        await import("./discover.js")
-      ).createDiscoveries(discover, resolveDatabase, database, warn)
-    : [];
-
-  return async (occasion) => {
-    const listing = Promise.all(discoveries.map((one) => one.refresh()));
-    const fromDbt = await readDbt?.();
-    await (occasion === "start" ? waitFor(listing, START_PATIENCE_MS) : listing);
-    const all = new Map<string, unknown>(Object.entries(fromDbt?.sources ?? {}));
-    for (const discovery of discoveries) {
-      for (const [id, source] of Object.entries(discovery.sources())) {
-        if (all.has(id)) {
+  function addDiscovered(imported: Map<string, unknown>): void {
+    const listed = placed.map(({ path, discovery }) => ({ path, ...discovery.sources() }));
+    for (const { path, declared } of listed) {
+      for (const [id, source] of declared) {
+        if (imported.has(id)) {
           const advice = 'keep them apart with a prefix, such as prefix: "marts."';
-          throw new ConfigError(
-            discovery.path,
-            `finds ${show(id)}, which is imported already; ${advice}`,
-          );
+          throw new ConfigError(path, `finds ${show(id)}, which is imported already; ${advice}`);
         }
-        all.set(id, source);
+        imported.set(id, source);
       }
     }
+    // A source that has moved to dbt or to another schema is not lost.
+    for (const [id, source] of listed.flatMap(({ lost }) => [...lost])) {
+      if (!imported.has(id)) imported.set(id, source);
+    }
+  }
 
-    const isPartial = discoveries.some((one) => !one.isListed());
-    const mayLack = isPartial || occasion !== "command";
-    for (const [id, own] of Object.entries(ownSources)) {
-      // Without an SLA of its own, an entry only adds to an import.
-      const isOrphan = mayLack && !all.has(id) && isRecord(own) && !("sla" in own);
-      all.set(id, isOrphan ? { ...NOT_IMPORTED, owner: own.owner } : overlay(all.get(id), own));
-    }
-    for (const id of mayLack ? Object.values(ownDashboards).flatMap(membersOf) : []) {
-      if (typeof id === "string" && !all.has(id)) all.set(id, NOT_IMPORTED);
-    }
-    return {
-      sources: Object.fromEntries(all),
-      dashboards: { ...fromDbt?.dashboards, ...ownDashboards },
-      isPartial,
-    };
+  return {
+    discoveries,
+    async read(occasion) {
+      const listing = Promise.all(discoveries.map((one) => one.refresh()));
+      const fromDbt = await readDbt?.();
+      await (occasion === "start" ? waitFor(listing, START_PATIENCE_MS) : listing);
+      const imported = new Map<string, unknown>(Object.entries(fromDbt?.sources ?? {}));
+      addDiscovered(imported);
+      const mayLack = occasion !== "command" || discoveries.some((one) => !one.isComplete);
+      const all = joinSources({ imported, sources, dashboards, hasDefaultSla, mayLack });
+      return {
+        sources: Object.fromEntries(all),
+        dashboards: { ...fromDbt?.dashboards, ...dashboards },
+      };
+    },
   };
 }

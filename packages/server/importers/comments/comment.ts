@@ -17,7 +17,17 @@ const KEYS = [
   "timeZone",
   "owner",
   "label",
+  "runbook",
+  "by",
+  "expectGroups",
+  "minRows",
+  "dependsOn",
+  "tenantColumn",
+  "tenantSetting",
 ] as const;
+
+/** Their items are parted by commas. */
+const LISTS = ["expectGroups", "dependsOn"] as const;
 
 type Pairs = Partial<Record<(typeof KEYS)[number], string>>;
 
@@ -68,6 +78,10 @@ export function parseComment(comment: string): SourceOptions | undefined {
   }
 
   const { sla, staleAfter, cron, cronTimeZone, lag, column = "auto", owner, ...rest } = pairs;
+  const lists = LISTS.flatMap((key) => {
+    const items = pairs[key]?.split(",").map((item) => item.trim());
+    return items ? [[key, items] as const] : [];
+  });
   const rules = {
     staleAfter: staleAfter === "never" ? null : staleAfter,
     cron,
@@ -80,5 +94,6 @@ export function parseComment(comment: string): SourceOptions | undefined {
     column,
     ...(owner !== undefined && { owner: ownerName(owner) }),
     ...rest,
+    ...Object.fromEntries(lists),
   });
 }

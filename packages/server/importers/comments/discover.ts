@@ -1,28 +1,21 @@
 import * as v from "valibot";
-import type { Database } from "../../database.js";
-import { describeError } from "../../errors.js";
-import type { Imported } from "../imported.js";
-import {
-  ConfigError,
-  parseOptions,
-  show,
-  strictOptions,
-  suggest,
-  text,
-} from "../../config/options.js";
-import { queriesOf } from "../../origins/gate.js";
+import { parseOptions, strictOptions, text } from "../../config/options.js";
 import { databaseOption, type SourceOptions } from "../../config/source-options.js";
-import { toId } from "../../config/ids.js";
-import { parseComment } from "./comment.js";
+import type { Database } from "../../database.js";
+import { besideOption, withSoundDependencies } from "../dependencies.js";
+import type { Imported } from "../imported.js";
+import { listTables } from "./tables.js";
 
 export interface DiscoverOptions {
   /** Default: the connection's own. */
   schema?: string;
+  /** The app's other sources, where a comment's `dependsOn` names one of them. */
+  beside?: Record<string, unknown>;
 }
 
-const TIMEOUT_MS = 30_000;
 const optionsSchema = strictOptions({
   schema: v.optional(text('name a schema, such as "public"')),
+  beside: besideOption,
 });
 
 /**
@@ -35,26 +28,9 @@ export async function discoverSources(
   database: Database,
   options: DiscoverOptions = {},
 ): Promise<Imported<SourceOptions>> {
-  const { catalog, engine } = parseOptions(databaseOption, database, ["database"]);
-  const { schema } = parseOptions(optionsSchema, options);
-  if (!catalog) throw new ConfigError(["database"], `${engine} has no catalog; list its sources`);
-  const run = queriesOf(database, TIMEOUT_MS);
-  const explain = (error: unknown): never => {
-    throw new Error(`discoverSources failed: ${describeError(error)}`);
-  };
-  const tables = await catalog.tables(run, schema).catch(explain);
-  // An empty schema is no mistake, but a misspelt one looks the same. SQLite refuses one by itself.
-  if (tables.length === 0 && schema !== undefined && engine !== "sqlite") {
-    const rows = await run("SELECT schema_name FROM information_schema.schemata").catch(explain);
-    const names = rows.map(([name]) => String(name));
-    if (!names.includes(schema)) {
-      throw new ConfigError(["schema"], `${show(schema)} was not found; ${suggest(schema, names)}`);
-    }
-  }
-  return Object.fromEntries(
-    tables.flatMap(({ name, comment }) => {
-      const declared = comment && parseComment(comment);
-      return declared ? [[toId(name.at(-1)!), { ...declared, table: name, database }]] : [];
-    }),
-  );
+  parseOptions(databaseOption, database, ["database"]);
+  const { schema, beside } = parseOptions(optionsSchema, options);
+  const tables = await listTables(database, schema);
+  const declared = tables.flatMap(({ id, source }) => (source ? [[id, source] as const] : []));
+  return withSoundDependencies(Object.fromEntries(declared), beside);
 }

@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { ConfigError, type Database } from "../../server/shared.js";
+import { parseFileUrl, type Connector } from "../connect/connector.js";
+import type { ConfigFile } from "./file.js";
+
+const DEFAULT_STORE = "sqlite:.freshness/store.db";
+
+/** `existing` leaves the store out where it is a file that `serve` has not made yet. */
+export async function connectStore(
+  file: ConfigFile,
+  connector: Connector,
+  need: "existing" | "create",
+  warn: (message: string) => void,
+): Promise<Database | undefined> {
+  const option = file.option("store") ?? DEFAULT_STORE;
+  const named = Object(file.option("databases")) as Record<string, unknown>;
+  const url = typeof option === "string" && Object.hasOwn(named, option) ? named[option] : option;
+  // A module's own engine, which `createFreshness` checks.
+  if (typeof url !== "string") return url as Database;
+  if (!/^\s*(postgres|sqlite)/i.test(url)) {
+    throw new ConfigError(["store"], `must be Postgres or SQLite, such as ${DEFAULT_STORE}`);
+  }
+  const path = parseFileUrl(url)?.path;
+  const isNew = path !== undefined && !existsSync(resolve(file.folder, path));
+  if (need === "existing" && isNew) return undefined;
+  try {
+    return await connector.connect(url, ["store"], true);
+  } catch (error) {
+    // A first look needs no SQLite driver. Alerts do, since only a store keeps them from being lost.
+    const isFirstLook = isNew && !file.content.store && !file.content.monitor;
+    if (!isFirstLook || !(error instanceof ConfigError)) throw error;
+    warn(`No history is kept, since the store ${error.advice}`);
+    return undefined;
+  }
+}

@@ -1,0 +1,69 @@
+import { isRecord } from "../config/options.js";
+import { brokenDependents } from "./dependencies.js";
+import { cannotRead, isUnreadable } from "./imported.js";
+
+type Options = Record<string, unknown>;
+
+export interface Parts {
+  imported: ReadonlyMap<string, unknown>;
+  /** What the config file itself has. */
+  sources: Options;
+  dashboards: Options;
+  hasDefaultSla: boolean;
+  /** Whether the file may name a source that no import gives at present. It is then unknown. */
+  mayLack: boolean;
+}
+
+const ORIGINS = ["column", "expression", "query", "read"];
+/** All that can be said of a source that has no rows to read. */
+const NAMES_AND_LIMIT = ["sla", "label", "owner", "runbook"];
+
+const NOT_IMPORTED = {
+  sla: "1h",
+  read: cannotRead("not-configured", {
+    meaning: "This source is not declared at present.",
+    fix: "No table comment or dbt node declares it; restore that, or take its name out of the config.",
+  }),
+};
+
+function keeping(options: Options, isKept: (key: string) => boolean): Options {
+  return Object.fromEntries(Object.entries(options).filter(([key]) => isKept(key)));
+}
+
+/** The file's options win over imported ones, key by key; a new origin replaces the old one. */
+function overlay(imported: unknown, own: unknown): unknown {
+  if (!isRecord(imported) || !isRecord(own)) return own;
+  if (ORIGINS.some((key) => key in own)) {
+    return { ...keeping(imported, (key) => !ORIGINS.includes(key)), ...own };
+  }
+  if (!isUnreadable(imported)) return { ...imported, ...own };
+  return { ...imported, ...keeping(own, (key) => NAMES_AND_LIMIT.includes(key)) };
+}
+
+function membersOf(dashboard: unknown): unknown[] {
+  return Array.isArray(dashboard) ? dashboard : isRecord(dashboard) ? Object.keys(dashboard) : [];
+}
+
+/** Imported sources together with a config file's own, by id. */
+export function joinSources(parts: Parts): Map<string, unknown> {
+  const { imported, sources, dashboards, hasDefaultSla, mayLack } = parts;
+  const all = new Map(imported);
+  for (const [id, own] of Object.entries(sources)) {
+    // Without an SLA, an entry only adds to an import.
+    const isAddition = isRecord(own) && !("sla" in own) && !hasDefaultSla;
+    all.set(id, overlay(all.get(id) ?? (mayLack && isAddition ? NOT_IMPORTED : undefined), own));
+  }
+
+  const ownUpstream = (id: string): unknown => Object(sources[id]).dependsOn;
+  const named = [
+    ...Object.values(dashboards).flatMap(membersOf),
+    ...Object.keys(sources).flatMap((id) => membersOf(ownUpstream(id))),
+  ];
+  for (const id of mayLack ? named : []) {
+    if (typeof id === "string" && !all.has(id)) all.set(id, NOT_IMPORTED);
+  }
+
+  // A wrong dependsOn in the file itself is a mistake like any other there.
+  const declaredByOthers = [...imported.keys()].filter((id) => !ownUpstream(id));
+  return new Map([...all, ...brokenDependents(declaredByOthers, all)]);
+}
