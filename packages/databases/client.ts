@@ -1,11 +1,16 @@
 import type { Database } from "../server/database.js";
 
-const databases = new WeakMap<object, Database>();
+const databases = new WeakMap<object, Map<string, Database>>();
 
-/** One `Database` for each pool, so that all who use the pool share one limit on statements. */
-export function databaseOf(client: object, create: () => Database): Database {
-  const database = databases.get(client) ?? create();
-  databases.set(client, database);
+/**
+ * One `Database` for each pool and its options, so that all who use the pool share one limit on
+ * statements.
+ */
+export function databaseOf(client: object, create: () => Database, options: object = {}): Database {
+  const ofClient = databases.get(client) ?? new Map<string, Database>();
+  const key = JSON.stringify(options);
+  const database = ofClient.get(key) ?? create();
+  databases.set(client, ofClient.set(key, database));
   return database;
 }
 

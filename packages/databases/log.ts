@@ -64,3 +64,24 @@ export function upsertOnConflict(
     VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})
     ON CONFLICT (table_name) DO UPDATE SET updated_at = excluded.updated_at, newest_record_ts = ${newest}`;
 }
+
+/** The write for engines that enforce no key. */
+export function mergeInto(table: string, values: LogValues): string {
+  return `MERGE INTO ${table} log USING (SELECT ${values.name} AS name) latest
+    ON log.table_name = latest.name
+    WHEN MATCHED THEN UPDATE SET updated_at = ${values.loadedAt},
+      newest_record_ts = ${newestOf(STORED, values)}
+    WHEN NOT MATCHED THEN INSERT ${LOG_COLUMNS}
+      VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})`;
+}
+
+/** A time as a value of a column's own type, for engines that compare only like with like. */
+export function timeFor(
+  time: string,
+  { kind, type }: { kind: ColumnInfo["kind"]; type: string },
+  literal: (text: string) => string,
+): string {
+  if (kind === "text") return literal(time);
+  const text = kind === "instant" ? time : wallClock(time);
+  return `CAST(${literal(kind === "date" ? text.slice(0, 10) : text)} AS ${type})`;
+}

@@ -14,3 +14,17 @@ export function backQuote(name: string): string {
 export function singleQuote(text: string): string {
   return enclose("'", text);
 }
+
+const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\0": "\uFFFD" };
+
+/** `enclose`, for engines in which a backslash escapes. BigQuery allows no raw line break. */
+export function encloseEscaped(mark: string, text: string): string {
+  const escape = (unit: string): string =>
+    unit === mark || unit === "\\" ? `\\${unit}` : (ESCAPES[unit] ?? unit);
+  return mark + Array.from(text, escape).join("") + mark;
+}
+
+/** `singleQuote`, for engines in which a backslash escapes too. */
+export function singleQuoteEscaped(text: string): string {
+  return singleQuote(text.replaceAll("\\", "\\\\"));
+}

@@ -87,6 +87,8 @@ export interface Database {
   probing?: "batched" | "single" | "slow";
   /** The most statements at once. Default 4. */
   concurrency?: number;
+  /** Whether it reads one column of a large table quickly, with no index. */
+  columnar?: boolean;
   /** Needed by `column: "auto"`, `discoverSources`, `init` and `doctor`. */
   catalog?: Catalog;
   /** Needed by `record` and `setup` for sources in the log. */

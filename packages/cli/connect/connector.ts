@@ -1,33 +1,35 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { ConnectMistake, type Connection } from "../../databases/url.js";
 import { ConfigError, waitFor, type Database, type OptionPath } from "../../server/shared.js";
 import type { Context } from "../terminal/terminal.js";
-import { ConnectMistake, installCommand, MissingDriver, type Connection } from "./driver.js";
-import { connectMysql, connectPostgres, connectTrino } from "./servers.js";
+import { installCommand, MissingDriver, requireDriver } from "./driver.js";
+import { ALIASES, ENGINES } from "./engines.js";
 
-const SERVERS = {
-  postgres: connectPostgres,
-  postgresql: connectPostgres,
-  mysql: connectMysql,
-  mariadb: connectMysql,
-  trino: connectTrino,
-};
-
-const FORMS =
-  "postgres://user:password@host/db, mysql://…, trino://…, sqlite:./app.db or duckdb:./app.duckdb";
+const FORMS = [
+  "sqlite:./app.db, duckdb:./app.duckdb or engine://user:password@host/db, where engine is one of",
+  Object.keys(ENGINES).join(", "),
+].join(" ");
 const CLOSE_WAIT_MS = 1000;
+
+function withHome(path: string): string {
+  return path.replace(/^~(?=[\\/])/, homedir);
+}
 
 /** The engine and path of a URL that names a file. */
 export function parseFileUrl(url: string): { engine: string; path: string } | undefined {
   const [, engine, path] = /^(sqlite|duckdb)3?:(?:\/\/)?(.+)$/i.exec(url.trim()) ?? [];
   if (!engine || !path) return undefined;
-  return { engine: engine.toLowerCase(), path: path.replace(/^~(?=[\\/])/, homedir) };
+  return { engine: engine.toLowerCase(), path: withHome(path) };
 }
 
-function passwordsIn(url: string): string[] {
+/** Each as it is meant, and as it is written. */
+function secretsIn(url: string): string[] {
   const { password, searchParams } = new URL(url);
-  const passwords = [password, decodeURIComponent(password), searchParams.get("password")];
-  return passwords.filter((text): text is string => Boolean(text));
+  const inOptions = [...searchParams]
+    .filter(([name]) => /pass(word)?$|token$/i.test(name))
+    .flatMap(([, value]) => [value, encodeURIComponent(value)]);
+  return [password, decodeURIComponent(password), ...inOptions].filter(Boolean);
 }
 
 /** Opens databases by URL, each once. Nothing reaches a server before the first statement. */
@@ -79,23 +81,28 @@ export class Connector {
 
     // SQLAlchemy puts its driver's name after the scheme.
     const [, scheme = "", rest] =
-      /^(\w+)(?:\+(?:psycopg|pg|asyncpg|pymysql|mysql)\w*)?(:\/\/.*)$/is.exec(url) ?? [];
-    const engine = scheme.toLowerCase();
-    if (!Object.hasOwn(SERVERS, engine)) {
-      throw new ConnectMistake(`is not a database URL; use ${FORMS}`);
-    }
-    this.#concealPasswords(engine + rest);
-    return SERVERS[engine as keyof typeof SERVERS](engine + rest, folder);
+      /^(\w+)(?:\+(?:psycopg|pg|asyncpg|pymysql|mysql|redshift|http)\w*)?(:\/\/.*)$/is.exec(url) ??
+      [];
+    const written = scheme.toLowerCase();
+    const engine = Object.hasOwn(ALIASES, written) ? ALIASES[written] : written;
+    const load = Object.entries(ENGINES).find(([name]) => name === engine)?.[1];
+    if (!load) throw new ConnectMistake(`is not a database URL; use ${FORMS}`);
+    this.#concealSecrets(written + rest);
+    const { connect } = await load();
+    return connect(written + rest, {
+      load: (name, env) => requireDriver(name, folder, env),
+      resolvePath: (path) => resolve(folder, withHome(path)),
+    });
   }
 
-  #concealPasswords(url: string): void {
+  #concealSecrets(url: string): void {
     // libpq allows a user with no host, for sockets; the URL standard does not.
     const standard = url.replace(/^(\w+:\/\/[^/]*@)\//, "$1localhost/");
     try {
       // A raw # or / ends the host early, and part of the password would pass for something else.
       const { hash, pathname } = new URL(standard);
       if (hash || pathname.includes("@")) throw new URIError();
-      for (const password of passwordsIn(standard)) this.context.terminal.conceal(password);
+      for (const secret of secretsIn(standard)) this.context.terminal.conceal(secret);
     } catch {
       throw new ConnectMistake(
         "is not a valid URL; check its port, and percent-encode any #, /, ? or % in the password",

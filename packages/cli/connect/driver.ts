@@ -1,21 +1,12 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import type { Database } from "../../server/shared.js";
 
-export interface Connection {
-  database: Database;
-  close(): unknown;
-}
-
-/** What is wrong with a database's URL or driver. It never quotes the URL. */
-export class ConnectMistake extends Error {}
-
-const INSTALLERS = ["pnpm add", "yarn add", "bun add"];
+const INSTALLERS = ["pnpm", "yarn", "bun"];
 
 /** The install command of the package manager that started us. */
 export function installCommand(packages: string, userAgent = ""): string {
-  const installer = INSTALLERS.find((command) => userAgent.startsWith(command.split(" ")[0]!));
-  return `${installer ?? "npm install"} ${packages}`;
+  const installer = INSTALLERS.find((name) => userAgent.startsWith(name));
+  return `${installer ? `${installer} add` : "npm install"} ${packages}`;
 }
 
 export class MissingDriver extends Error {
@@ -38,7 +29,13 @@ export function findDriver<T>(name: string, folder: string): T | undefined {
   return undefined;
 }
 
-export function requireDriver<T>(name: string, folder: string): T {
+/** `env` is for settings that a driver reads while it loads. The user's own values stay. */
+export function requireDriver<T>(
+  name: string,
+  folder: string,
+  env: Record<string, string> = {},
+): T {
+  for (const [variable, value] of Object.entries(env)) process.env[variable] ||= value;
   const driver = findDriver<T>(name, folder);
   if (!driver) throw new MissingDriver(name);
   return driver;

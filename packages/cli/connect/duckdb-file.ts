@@ -5,8 +5,10 @@ import { basename, join } from "node:path";
 import type { DuckDBInstance } from "@duckdb/node-api";
 import { duckdb } from "../../databases/duckdb/index.js";
 import { EngineError } from "../../databases/failure.js";
+import { identifyFile } from "../../databases/identity.js";
+import type { Connection } from "../../databases/url.js";
 import { describeError } from "../../server/shared.js";
-import { requireDriver, type Connection } from "./driver.js";
+import { requireDriver } from "./driver.js";
 import { statDatabaseFile, versionOfFile } from "./files.js";
 
 // While any process has a DuckDB file open, even to read, no other can open it to write. So checks
@@ -99,6 +101,11 @@ export async function connectDuckdb(path: string | null, folder: string): Promis
       ...dialect,
       // One at a time, so that no statement is using a copy when it is replaced.
       concurrency: 1,
+      // The rows are the file's, though statements see a copy that no other process has.
+      async identify() {
+        statDatabaseFile(path);
+        return JSON.stringify(["duckdb", identifyFile(path), folder]);
+      },
       async query(sql, limits) {
         const opened = await openFor(sql);
         try {

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { sqlite } from "../../databases/sqlite/index.js";
-import type { Database } from "../../server/database.js";
-import { findDriver, MissingDriver, type Connection } from "./driver.js";
+import type { Connection } from "../../databases/url.js";
+import type { Database } from "../../server/shared.js";
+import { findDriver, MissingDriver } from "./driver.js";
 import { statDatabaseFile } from "./files.js";
 import { findNodeSqlite, type OpenSqlite } from "./node-sqlite.js";
 
@@ -17,10 +18,15 @@ export function findSqlite(folder: string): OpenSqlite | undefined {
   return Sqlite && ((path) => new Sqlite(path));
 }
 
-/** Only the store's file is ever created. */
-export function connectSqlite(path: string, folder: string, isStore: boolean): Connection {
+function requireSqlite(folder: string): OpenSqlite {
   const open = findSqlite(folder);
   if (!open) throw new MissingDriver("libsql");
+  return open;
+}
+
+/** Only the store's file is ever created. */
+export function connectSqlite(path: string, folder: string, isStore: boolean): Connection {
+  const open = requireSqlite(folder);
   let current: { client: Client; inode: number } | undefined;
 
   function close(): void {
@@ -33,14 +39,14 @@ export function connectSqlite(path: string, folder: string, isStore: boolean): C
     if (isStore && !existsSync(path)) {
       close();
       mkdirSync(dirname(path), { recursive: true });
-      const created = open!(path);
+      const created = open(path);
       // So that `report` and `record` can use the file while `serve` writes to it.
       created.exec("PRAGMA journal_mode = WAL");
       current = { client: created, inode: statDatabaseFile(path).ino };
     }
     const { ino: inode } = statDatabaseFile(path);
     if (current?.inode !== inode) close();
-    return (current ??= { client: open!(path), inode }).client;
+    return (current ??= { client: open(path), inode }).client;
   }
 
   const blank = open(":memory:");

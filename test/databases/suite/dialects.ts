@@ -48,3 +48,58 @@ export const TRINO: Dialect = {
   comment: commentOn,
   hasKeys: false,
 };
+
+export const REDSHIFT: Dialect = {
+  ...POSTGRES,
+  name: "Redshift",
+  plan: undefined,
+  lacks: ["documented-log"],
+};
+
+export const SNOWFLAKE: Dialect = {
+  name: "Snowflake",
+  types: { ...POSTGRES.types, instant: "timestamp_tz", local: "timestamp_ntz" },
+  instant: (utc) => `CAST('${utc}+00:00' AS timestamp_tz)`,
+  comment: commentOn,
+  lacks: ["documented-log"],
+};
+
+export const BIGQUERY: Dialect = {
+  name: "BigQuery",
+  types: {
+    instant: "TIMESTAMP",
+    local: "DATETIME",
+    date: "DATE",
+    integer: "INT64",
+    real: "FLOAT64",
+    decimal: "NUMERIC(20,3)",
+    text: "STRING",
+  },
+  instant: (utc) => `TIMESTAMP '${utc}+00'`,
+  local: (text) => `'${text}'`,
+  comment: (table, text) =>
+    `ALTER TABLE ${table} SET OPTIONS (description = '${text.replaceAll("\n", "\\n")}')`,
+  hasKeys: false,
+  names: /^[\p{L}\w ]+$/u,
+  lacks: ["documented-log"],
+};
+
+/** Kept to what ClickHouse 18 has. A time without a zone can only be text. */
+export const CLICKHOUSE: Dialect = {
+  name: "ClickHouse",
+  types: {
+    instant: "Nullable(DateTime)",
+    local: "Nullable(String)",
+    date: "Nullable(Date)",
+    integer: "Nullable(Int64)",
+    real: "Nullable(Float64)",
+    decimal: "Nullable(Decimal(38,3))",
+    text: "Nullable(String)",
+  },
+  instant: (utc) => `${Math.floor(Date.parse(`${utc}Z`) / 1000)}`,
+  local: (text) => `'${text}'`,
+  createSchema: (quoted) => `CREATE DATABASE ${quoted}`,
+  tableOptions: "ENGINE = Memory",
+  names: /^[^.]+$/,
+  lacks: ["fractions", "local-times", "common-table-expressions"],
+};

@@ -16,6 +16,12 @@ export interface Dialect {
   /** For engines whose `max()` needs an index. */
   plan?: { explain: string; indexed: RegExp; scan: RegExp };
   hasKeys?: false;
+  /** What follows the columns in `CREATE TABLE`. */
+  tableOptions?: string;
+  /** Matches the names that a table or a column may have. Default: any. */
+  names?: RegExp;
+  /** What the engine has no way to say or hold. */
+  lacks?: ("fractions" | "local-times" | "common-table-expressions" | "documented-log")[];
 }
 
 export interface Connected {
@@ -75,7 +81,9 @@ export async function createTable(
   const definitions = Object.entries(columns).map(
     ([column, kind]) => `${database.quote(column)} ${dialect.types[kind]}`,
   );
-  await sql(`CREATE TABLE ${name.join(".")} (${definitions.join(", ")})`);
+  await sql(
+    `CREATE TABLE ${name.join(".")} (${definitions.join(", ")}) ${dialect.tableOptions ?? ""}`,
+  );
   if (rows.length === 0) return;
   const tuples = rows.map((row) => `(${row.map(value).join(", ")})`);
   await sql(`INSERT INTO ${name.join(".")} VALUES ${tuples.join(", ")}`);

@@ -58,6 +58,8 @@ export function describeLog(engine: Engine) {
     },
   );
 
+  if (engine.dialect.lacks?.includes("documented-log")) return;
+
   test.each(["instant", "local"] as const)(
     "the statement in the docs writes the log from a column of kind %s",
     async (kind) => {

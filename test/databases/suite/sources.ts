@@ -15,6 +15,9 @@ const ODD_NAMES = [
 
 export function describeSources(engine: Engine) {
   const run = (sql) => engine.database.query(sql, limits());
+  const { lacks = [], names = /./ } = engine.dialect;
+  const oddNames = ODD_NAMES.filter((name) => names.test(name));
+  const otherSide = names.test("other-side?") ? "other side" : "other_side";
 
   beforeAll(async () => {
     await createTable(
@@ -30,13 +33,13 @@ export function describeSources(engine: Engine) {
   });
 
   test("reads tables and columns with odd names", async () => {
-    for (const name of ODD_NAMES) {
+    for (const name of oddNames) {
       await createTable(engine, [name], { [name]: "instant" }, [["2026-06-15 12:00:00"]]);
     }
-    const sources = ODD_NAMES.map((name, at) => [`t${at}`, { table: [name], column: name }]);
+    const sources = oddNames.map((name, at) => [`t${at}`, { table: [name], column: name }]);
     const found = await read(engine.database, Object.fromEntries(sources));
-    expect(Object.values(found)).toEqual(ODD_NAMES.map(() => NOON));
-    for (const name of ODD_NAMES) {
+    expect(Object.values(found)).toEqual(oddNames.map(() => NOON));
+    for (const name of oddNames) {
       const columns = await engine.database.catalog.columns(run, [name]);
       expect(columns.map((column) => column.name.toLowerCase())).toEqual([name.toLowerCase()]);
     }
@@ -51,21 +54,19 @@ export function describeSources(engine: Engine) {
 
   test("reads a table in another schema, and lists it only there", async () => {
     const { database, dialect, sql } = engine;
-    const schema = database.quote("other side");
+    const schema = database.quote(otherSide);
     await sql(dialect.createSchema?.(schema) ?? `CREATE SCHEMA ${schema}`);
-    await createTable(engine, ["other side", "events"], { at: "instant" }, [
-      ["2026-06-15 12:00:00"],
-    ]);
+    await createTable(engine, [otherSide, "events"], { at: "instant" }, [["2026-06-15 12:00:00"]]);
     expect(
       await read(database, {
-        dotted: { table: "other side.events", column: "at" },
-        parts: { table: ["other side", "events"], column: "at" },
+        dotted: { table: `${otherSide}.events`, column: "at" },
+        parts: { table: [otherSide, "events"], column: "at" },
       }),
     ).toEqual({ dotted: NOON, parts: NOON });
-    expect(await database.catalog.tables(run, "other side")).toEqual([
-      { name: ["other side", "events"], isView: false, comment: null },
+    expect(await database.catalog.tables(run, otherSide)).toEqual([
+      { name: [otherSide, "events"], isView: false, comment: null },
     ]);
-    expect(await database.catalog.columns(run, ["other side", "events"])).toMatchObject([
+    expect(await database.catalog.columns(run, [otherSide, "events"])).toMatchObject([
       { name: "at", kind: "instant" },
     ]);
   });
@@ -81,7 +82,11 @@ export function describeSources(engine: Engine) {
         none: { ...happened, where: "region = 'asia'" },
         expression: { table: "events", expression: "coalesce(happened_at, loaded_at)" },
         query: { query: "SELECT min(happened_at) FROM events;", timeZone: "Asia/Tokyo" },
-        common: { query: "WITH e AS (SELECT * FROM us_events) SELECT happened_at FROM e" },
+        common: {
+          query: lacks.includes("common-table-expressions")
+            ? "SELECT happened_at FROM (SELECT * FROM us_events)"
+            : "WITH e AS (SELECT * FROM us_events) SELECT happened_at FROM e",
+        },
       }),
     ).toEqual({
       us_events: nine,
@@ -147,7 +152,7 @@ export function describeSources(engine: Engine) {
     const columns = await database.catalog.columns(run, ["described"]);
     expect(columns.map(({ name }) => name)).toEqual(kinds.map((kind) => `a_${kind}`));
     expect(columns.map(({ kind }) => kind).join()).toBe(
-      "instant,local,date,number,number,number,text",
+      `instant,${lacks.includes("local-times") ? "text" : "local"},date,number,number,number,text`,
     );
     const tables = await database.catalog.tables(run);
     expect(tables).toContainEqual({ name: ["described"], isView: false, comment });

@@ -61,7 +61,7 @@ export function describeValues(engine: Engine) {
       expect(outcomes(snapshot)).toEqual({
         instant: NOON,
         local: NOON,
-        micros: "2026-06-15T12:00:00.999Z",
+        micros: engine.dialect.lacks?.includes("fractions") ? NOON : "2026-06-15T12:00:00.999Z",
         repeated_hour: "2025-11-02T06:30:00.000Z",
         day: "2026-06-15T00:00:00.000Z",
         seconds: NOON,

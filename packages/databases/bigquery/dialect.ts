@@ -1,0 +1,66 @@
+import type { Failure, LogWriter, RunQuery } from "../../server/database.js";
+import { kindOf, type Kinds } from "../catalog.js";
+import { classifyWith } from "../failure.js";
+import { createLog, logValues, mergeInto, timeFor } from "../log.js";
+import { encloseEscaped } from "../quoting.js";
+
+function literal(text: string): string {
+  return encloseEscaped("'", text);
+}
+
+/** The client's error. `code` is the HTTP status, where there was an answer. */
+export interface ApiError {
+  code?: unknown;
+  message?: unknown;
+  errors?: { reason?: string }[];
+}
+
+export function failureOf({ code, message, errors }: ApiError): Failure {
+  const reason = errors?.[0]?.reason;
+  if (reason === "notFound") return "not-found";
+  if (reason === "stopped" || reason === "timeout") return "timeout";
+  // A missing column has no reason of its own.
+  if (/^Unrecognized name/.test(String(message))) return "not-found";
+  const isRefused = reason !== undefined && (code === 400 || code === 403);
+  return isRefused || reason === "bytesBilledLimitExceeded" ? "query-failed" : "unreachable";
+}
+
+/** The API still gives the older names INTEGER and FLOAT. */
+export const KINDS: Kinds = [
+  [/^TIMESTAMP$/, "instant"],
+  [/^DATETIME$/, "local"],
+  [/^DATE$/, "date"],
+  [/^(INT64|INTEGER|FLOAT(64)?|(BIG)?NUMERIC)$/, "number"],
+  [/^STRING$/, "text"],
+];
+
+const log: LogWriter = {
+  create: createLog(
+    "table_name STRING NOT NULL, updated_at TIMESTAMP NOT NULL, newest_record_ts TIMESTAMP",
+  ),
+  async upsert(run, table, entry) {
+    const [[ofLoad, ofRecord] = []] = await run(
+      `SELECT TYPEOF(max(updated_at)), TYPEOF(max(newest_record_ts)) FROM ${table} WHERE FALSE`,
+    );
+    const values = logValues(entry, literal, (time, column) => {
+      const type = String(column === "updated_at" ? ofLoad : ofRecord);
+      return timeFor(time, { kind: kindOf(type, KINDS), type }, literal);
+    });
+    return run(mergeInto(table, values));
+  },
+};
+
+/** It reads no bytes, so it is not billed. The user counts, since a row access policy can name one. */
+async function identify(run: RunQuery): Promise<string> {
+  return JSON.stringify(await run("SELECT SESSION_USER(), @@project_id"));
+}
+
+export const dialect = {
+  engine: "bigquery",
+  quote: (name: string): string => encloseEscaped("`", name),
+  literal,
+  classify: classifyWith(failureOf),
+  columnar: true,
+  log,
+  identify,
+};

@@ -1,0 +1,101 @@
+import type { Catalog, Database, TableName } from "../../server/database.js";
+import { toColumns } from "../catalog.js";
+import { EngineError } from "../failure.js";
+import { sendUntil, type BigQueryClient, type Field } from "./api.js";
+import { dialect, KINDS } from "./dialect.js";
+
+interface Table {
+  type?: string;
+  description?: string;
+  schema?: { fields?: Field[] };
+  creationTime?: string;
+  lastModifiedTime?: string;
+  numRows?: string;
+  streamingBuffer?: object;
+}
+
+interface TableList {
+  tables?: { tableReference: { tableId: string } }[];
+  nextPageToken?: string;
+}
+
+const CATALOG_TIMEOUT_MS = 30_000;
+/** Well within BigQuery's limit of 100 requests a second. */
+const REQUESTS_AT_ONCE = 8;
+
+async function mapFew<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (let at = 0; at < items.length; at += REQUESTS_AT_ONCE) {
+    results.push(...(await Promise.all(items.slice(at, at + REQUESTS_AT_ONCE).map(work))));
+  }
+  return results;
+}
+
+/** Only a plain table's rows change with its metadata, and not while rows are being streamed in. */
+function markOf(table: Table): string | null {
+  if (table.type !== "TABLE" || table.streamingBuffer) return null;
+  return `${table.creationTime} ${table.lastModifiedTime} ${table.numRows}`;
+}
+
+/** Asks the API for tables, which is free, where INFORMATION_SCHEMA bills 10 MB for each query. */
+export function tablesOf(
+  client: BigQueryClient,
+  defaultDataset: TableName,
+): Pick<Database, "catalog" | "changeMarks"> {
+  async function get<T>(
+    dataset: TableName,
+    path: string,
+    signal: AbortSignal,
+    qs = {},
+  ): Promise<T> {
+    const [datasetId, projectId = defaultDataset.at(-2)] = (
+      dataset.length > 0 ? dataset : defaultDataset
+    ).toReversed();
+    if (datasetId === undefined) {
+      const advice = "name the dataset, as in shop.orders, or give a default one";
+      throw new EngineError("query-failed", advice);
+    }
+    const uri = `/datasets/${encodeURIComponent(datasetId)}/tables/${encodeURIComponent(path)}`;
+    const project = projectId === undefined ? {} : { projectId: encodeURIComponent(projectId) };
+    return sendUntil<T>(client, { uri, qs, ...project }, signal);
+  }
+
+  const getTable = (table: TableName, signal = AbortSignal.timeout(CATALOG_TIMEOUT_MS)) =>
+    get<Table>(table.slice(0, -1), table.at(-1) ?? "", signal);
+
+  const catalog: Catalog = {
+    async columns(_run, table) {
+      const fields = (await getTable(table)).schema?.fields ?? [];
+      const rows = fields.map(({ name, type, mode }) => [name, mode === "REPEATED" ? null : type]);
+      return toColumns(rows, KINDS);
+    },
+
+    async tables(_run, schema) {
+      const dataset = schema?.split(".") ?? [];
+      const names: TableName[] = [];
+      let pageToken: string | undefined;
+      do {
+        const signal = AbortSignal.timeout(CATALOG_TIMEOUT_MS);
+        const page = await get<TableList>(dataset, "", signal, { maxResults: 1000, pageToken });
+        for (const one of page.tables ?? []) names.push([...dataset, one.tableReference.tableId]);
+        pageToken = page.nextPageToken;
+      } while (pageToken);
+      // The list leaves descriptions out.
+      return mapFew(names, async (name) => {
+        const { type, description } = await getTable(name);
+        return { name, isView: type === "VIEW", comment: description || null };
+      });
+    },
+  };
+
+  return {
+    catalog,
+    changeMarks: (tables, { signal }) =>
+      mapFew(tables, (table) =>
+        getTable(table, signal).then(markOf, (error: unknown) => {
+          if (["unreachable", "timeout"].includes(dialect.classify(error))) throw error;
+          return null;
+        }),
+      ),
+  };
+}

@@ -1,0 +1,92 @@
+import type { Catalog, Failure, RunQuery } from "../../server/database.js";
+import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { classifyWith } from "../failure.js";
+import { identifyClient } from "../identity.js";
+import { encloseEscaped } from "../quoting.js";
+
+function quote(name: string): string {
+  return encloseEscaped("`", name);
+}
+
+function literal(text: string): string {
+  return encloseEscaped("'", text);
+}
+
+const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
+  // No such column in a table, identifier, table, database.
+  ["not-found", [16, 47, 60, 81]],
+  // Over the time limit, expected to be, cancelled.
+  ["timeout", [159, 160, 394]],
+  // Too many queries at once, the session is in use, a lock was not given in time.
+  ["locked", [202, 373, 473]],
+  // Login refused.
+  ["unreachable", [192, 193, 194, 195, 516]],
+  // Another node did not answer.
+  ["unreachable", [209, 210, 279]],
+];
+
+const classify = classifyWith(({ code, message }) => {
+  // The client takes the number out only of a newer server's message.
+  const number = Number(code ?? /^Code: (\d+)/.exec(String(message))?.[1]);
+  if (!number) return "unreachable";
+  return FAILURES.find(([, numbers]) => numbers.includes(number))?.[0] ?? "query-failed";
+});
+
+/** A type without the wrappers that change only how it is stored. */
+export function plainType(type: unknown): string {
+  return String(type).replace(/^(Nullable\(|LowCardinality\(|SimpleAggregateFunction\(\w+, )+/, "");
+}
+
+/** A DateTime is always an instant: its zone only says how to print it. */
+const KINDS: Kinds = [
+  [/^DateTime/, "instant"],
+  [/^Date/, "date"],
+  [/^(U?Int\d|Float|Decimal)/, "number"],
+  [/^(Fixed)?String/, "text"],
+];
+
+const catalog: Catalog = {
+  async columns(run, table) {
+    const rows = await run(`DESCRIBE TABLE ${table.map(quote).join(".")}`);
+    return toColumns(
+      rows.map(([name = null, type]) => [name, plainType(type)]),
+      KINDS,
+    );
+  },
+
+  async tables(run, schema) {
+    const database = schema === undefined ? "currentDatabase()" : literal(schema);
+    const [[hasComments] = []] = await run(
+      `SELECT count() FROM system.columns
+       WHERE database = 'system' AND table = 'tables' AND name = 'comment'`,
+    );
+    // The inner tables hold the rows of materialized views, which are listed themselves.
+    const rows = await run(
+      `SELECT name, engine = 'View', ${Number(hasComments) ? "comment" : "NULL"} FROM system.tables
+       WHERE database = ${database} AND name NOT LIKE '.inner%' ORDER BY name`,
+    );
+    return toTables(rows, schema);
+  },
+};
+
+/**
+ * A host's name, such as `clickhouse-0`, can be another cluster's too, so it takes the server's own
+ * id. That came with ClickHouse 21.9; an older server shares its readings with nobody.
+ */
+export async function identify(run: RunQuery, client: object): Promise<string> {
+  const [[hasId] = []] = await run(
+    "SELECT count() FROM system.functions WHERE name = 'serverUUID'",
+  );
+  if (!Number(hasId)) return identifyClient(client);
+  const rows = await run("SELECT serverUUID(), currentDatabase(), currentUser(), enabledRoles()");
+  return JSON.stringify(rows);
+}
+
+export const dialect = {
+  engine: "clickhouse",
+  quote,
+  literal,
+  classify,
+  columnar: true,
+  catalog,
+};

@@ -1,0 +1,33 @@
+import type { Database } from "../../server/database.js";
+import { billing } from "../billing.js";
+import { databaseOf, hasMethods, wrongClient } from "../client.js";
+import { BOOLEAN, checkOptions } from "../options.js";
+import { dialect, identify } from "./dialect.js";
+import { createQuery, type ClickHouseClient } from "./statement.js";
+
+export type { ClickHouseClient };
+
+export interface ClickHouseOptions {
+  /** Checks as seldom as on an engine that bills by the query, so that a service can idle. Default false. */
+  billed?: boolean | undefined;
+}
+
+/**
+ * ClickHouse, through your own `@clickhouse/client`.
+ *
+ * @example createFreshness({ database: clickhouse(createClient({ url })), sources })
+ */
+export function clickhouse(client: ClickHouseClient, options: ClickHouseOptions = {}): Database {
+  if (!hasMethods<ClickHouseClient>(client, "query", "command")) {
+    throw wrongClient("clickhouse", client, "@clickhouse/client's createClient({ url })");
+  }
+  checkOptions("clickhouse", options, { billed: BOOLEAN });
+  const { billed = false } = options;
+  const create = (): Database => ({
+    ...dialect,
+    ...billing(billed),
+    query: createQuery(client),
+    identify: (run) => identify(run, client),
+  });
+  return databaseOf(client, create, { billed });
+}

@@ -1,0 +1,25 @@
+import { parseFlag, parseUrl, type Connect } from "../url.js";
+import { clickhouse } from "./index.js";
+
+/** A statement has a time limit of its own, which the client's must not undercut. */
+const NEVER_MS = 2 ** 31 - 1;
+
+/** `clickhouse://user:password@host:port/database`, on the server's HTTP port. */
+export const connect: Connect = (url, context) => {
+  const driver = context.load<typeof import("@clickhouse/client")>("@clickhouse/client");
+  const parts = parseUrl(url, "ClickHouse", ["ssl", "billed"]);
+  const { user, password, host, port, path, options } = parts;
+  const isSecure = parseFlag("ssl", options.ssl) ?? (port ? port !== "8123" : password !== "");
+  const client = driver.createClient({
+    url: `${isSecure ? "https" : "http"}://${host}${port ? "" : isSecure ? ":8443" : ":8123"}`,
+    username: user || "default",
+    password,
+    database: path[0] ?? "default",
+    application: "freshness-kit",
+    request_timeout: NEVER_MS,
+    // A failure is reported once, as the source's problem.
+    log: { level: driver.ClickHouseLogLevel.OFF },
+  });
+  const database = clickhouse(client, { billed: parseFlag("billed", options.billed) });
+  return { database, close: () => client.close() };
+};

@@ -1,0 +1,21 @@
+import type { Pool } from "pg";
+import { POOL_SIZE, type Connect, type ConnectContext } from "../url.js";
+import { postgres } from "./index.js";
+
+/** Longer than the monitor's default interval, so that its checks reuse their connections. */
+const IDLE_MS = 90_000;
+
+export function createPool(connectionString: string, context: ConnectContext): Pool {
+  return new (context.load<typeof import("pg")>("pg").Pool)({
+    connectionString,
+    max: POOL_SIZE,
+    idleTimeoutMillis: IDLE_MS,
+    keepAlive: true,
+    fallback_application_name: "freshness-kit",
+  });
+}
+
+export const connect: Connect = (url, context) => {
+  const pool = createPool(url, context);
+  return { database: postgres(pool), close: () => pool.end() };
+};

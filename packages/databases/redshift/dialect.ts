@@ -1,0 +1,80 @@
+import type { Catalog, LogWriter, RunQuery } from "../../server/database.js";
+import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { createLog, LOG_COLUMNS, logValues, newestOf } from "../log.js";
+import { classify } from "../postgres/dialect.js";
+import { doubleQuote, singleQuoteEscaped as literal } from "../quoting.js";
+
+const KINDS: Kinds = [
+  [/^timestamp with time zone$/, "instant"],
+  [/^timestamp/, "local"],
+  [/^date$/, "date"],
+  [/^((small|big)?int|numeric|decimal|real|double|float)/, "number"],
+  [/char|^(text|string)$/, "text"],
+];
+
+/** Redshift enforces no key, and its MERGE wants a table as the source. */
+const log: LogWriter = {
+  create: createLog(
+    `table_name varchar(1024) NOT NULL, updated_at timestamptz NOT NULL,
+     newest_record_ts timestamptz`,
+  ),
+  upsert(run, table, entry) {
+    const values = logValues(entry, literal);
+    const named = `table_name = ${values.name}`;
+    // The lock comes first, so that two first loads cannot both find no row.
+    return run(
+      `LOCK ${table};
+       INSERT INTO ${table} ${LOG_COLUMNS} SELECT ${values.name}, ${values.loadedAt}, ${values.asOf}
+         WHERE NOT EXISTS (SELECT 1 FROM ${table} WHERE ${named});
+       UPDATE ${table} SET updated_at = ${values.loadedAt},
+         newest_record_ts = ${newestOf("newest_record_ts", values)} WHERE ${named}`,
+    );
+  },
+};
+
+/** Unless a cluster is told otherwise, Redshift keeps even a quoted name in lower case. */
+function isNamed(column: string, name: string): string {
+  return `${column} IN (${literal(name)}, ${literal(name.toLowerCase())})`;
+}
+
+/** `current_schema()` runs only on the leader node, so it is kept out of queries on tables. */
+async function inSchema(run: RunQuery, schema: string | undefined): Promise<string> {
+  const name = schema ?? String((await run("SELECT current_schema()"))[0]?.[0]);
+  return isNamed("table_schema", name);
+}
+
+// These views, unlike information_schema, include external tables and late-binding views.
+const catalog: Catalog = {
+  async columns(run, table) {
+    const [name = "", schema, database] = table.toReversed();
+    // Only the slower view reaches other databases and datashares.
+    const columns =
+      database === undefined
+        ? `svv_columns WHERE ${await inSchema(run, schema)}`
+        : `svv_all_columns WHERE ${isNamed("database_name", database)}
+           AND ${isNamed("schema_name", schema ?? "")}`;
+    const rows = await run(
+      `SELECT column_name, data_type FROM ${columns} AND ${isNamed("table_name", name)}
+       ORDER BY ordinal_position`,
+    );
+    return toColumns(rows, KINDS);
+  },
+
+  async tables(run, schema) {
+    const rows = await run(
+      `SELECT table_name, CASE WHEN table_type = 'VIEW' THEN 1 ELSE 0 END, remarks FROM svv_tables
+       WHERE ${await inSchema(run, schema)} ORDER BY table_name`,
+    );
+    return toTables(rows, schema);
+  },
+};
+
+export const dialect = {
+  engine: "redshift",
+  quote: doubleQuote,
+  literal,
+  classify,
+  columnar: true,
+  catalog,
+  log,
+};

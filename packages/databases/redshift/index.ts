@@ -1,0 +1,130 @@
+import type { Database, Row, StatementLimits } from "../../server/database.js";
+import { billing, TAG } from "../billing.js";
+import { databaseOf, hasMethods, ignoreErrorEvent, wrongClient } from "../client.js";
+import { BOOLEAN, checkOptions } from "../options.js";
+import { createBorrow, shareOfPool, type Lease } from "../pool.js";
+import { dialect } from "./dialect.js";
+
+interface RedshiftConnection {
+  query(config: { text: string; rowMode: "array" }): Promise<unknown>;
+  on(event: "error", listener: () => void): unknown;
+  off(event: "error", listener: () => void): unknown;
+  release(destroy?: boolean): void;
+}
+
+/** The part of `pg.Pool` that is used. */
+export interface RedshiftPool {
+  readonly totalCount: number;
+  readonly options: {
+    max?: number | undefined;
+    host?: string | undefined;
+    connectionString?: string | undefined;
+  };
+  connect(): Promise<RedshiftConnection>;
+  on(event: "error", listener: () => void): unknown;
+  listenerCount(event: "connect"): number;
+}
+
+export interface RedshiftOptions {
+  /**
+   * Whether each query costs money, as on Redshift Serverless, so that checks are made seldom.
+   * Default: true, unless the pool's host is that of a provisioned cluster.
+   */
+  billed?: boolean | undefined;
+}
+
+const CLUSTER_HOST = /\.redshift\.amazonaws\.com\b/;
+const AWS_HOST = /\.redshift(-serverless)?\.amazonaws\.com\b/;
+const AS_TEXT = { getTypeParser: () => String };
+
+/**
+ * Amazon Redshift, through your own `pg` Pool.
+ *
+ * @example createFreshness({ database: redshift(new pg.Pool({ connectionString })), sources })
+ */
+export function redshift(pool: RedshiftPool, options: RedshiftOptions = {}): Database {
+  if (!hasMethods<RedshiftPool>(pool, "connect", "on") || !("totalCount" in pool)) {
+    throw wrongClient("redshift", pool, "a pg Pool such as new pg.Pool({ connectionString })");
+  }
+  checkOptions("redshift", options, { billed: BOOLEAN });
+  const { billed = !CLUSTER_HOST.test(addressOf(pool)) } = options;
+  const create = (): Database => {
+    pool.on("error", ignoreErrorEvent);
+    const borrow = createBorrow(() => acquire(pool), dialect.classify);
+    return {
+      ...dialect,
+      ...billing(billed),
+      ...identityOf(pool),
+      concurrency: shareOfPool(pool.options.max),
+      query: (sql, limits) => borrow(limits, (connection) => send(connection, sql, limits)),
+    };
+  };
+  return databaseOf(pool, create, { billed });
+}
+
+function addressOf({ options }: RedshiftPool): string {
+  return options.connectionString ?? options.host ?? "";
+}
+
+/**
+ * Redshift Serverless bills any query, so this comes from the pool's options. They say enough only
+ * if the host is not a tunnel, which could lead anywhere, and no hook can change the search path.
+ */
+function identityOf(pool: RedshiftPool): Pick<Database, "identify"> {
+  const given = pool.options as Record<string, unknown>;
+  if (!AWS_HOST.test(addressOf(pool)) || given.onConnect || pool.listenerCount("connect") > 0) {
+    return {};
+  }
+  const url = URL.parse(addressOf(pool));
+  const { host, port, database, user, options } = given;
+  const inUrl = url && [
+    url.host,
+    url.pathname,
+    url.username,
+    url.searchParams.getAll("user"),
+    url.searchParams.getAll("options"),
+  ];
+  // Without a user or a database, pg takes them from the environment.
+  if (!(url?.username || user) || !(url?.pathname.slice(1) || database)) return {};
+  return { identify: async () => JSON.stringify([host, port, database, user, options, inUrl]) };
+}
+
+async function acquire(pool: RedshiftPool): Promise<Lease<RedshiftConnection>> {
+  const connection = await pool.connect();
+  // The pool listens only while a connection is idle.
+  connection.on("error", ignoreErrorEvent);
+  const giveBack = (destroy: boolean) => () => {
+    connection.release(destroy);
+    connection.off("error", ignoreErrorEvent);
+  };
+  return { connection, release: giveBack(false), destroy: giveBack(true) };
+}
+
+/**
+ * Redshift comes from Postgres 8, which starts the timer when a message arrives. So the limit goes
+ * in a message before the statement's, and a transaction holds the two together.
+ */
+async function send(
+  connection: RedshiftConnection,
+  sql: string,
+  { timeoutMs }: StatementLimits,
+): Promise<Row[]> {
+  async function ask(text: string): Promise<Row[]> {
+    const config = { text, rowMode: "array" as const, types: AS_TEXT };
+    const results = [await connection.query(config)].flat() as { rows: Row[] }[];
+    return results.at(-1)?.rows ?? [];
+  }
+  try {
+    await ask(
+      `BEGIN; SET LOCAL statement_timeout TO ${Math.max(1, Math.ceil(timeoutMs))};
+       SET LOCAL query_group TO '${TAG}'; SET LOCAL datestyle TO 'ISO, MDY'`,
+    );
+    const rows = await ask(sql);
+    await ask("COMMIT");
+    return rows;
+  } catch (error) {
+    // An open transaction is billed for as long as it lasts. A broken connection is closed instead.
+    if (dialect.classify(error) !== "unreachable") await ask("ROLLBACK");
+    throw error;
+  }
+}

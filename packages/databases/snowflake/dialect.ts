@@ -1,0 +1,101 @@
+import type { Catalog, Failure, LogWriter, RunQuery, TableName } from "../../server/database.js";
+import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { classifyWith } from "../failure.js";
+import { createLog, describeLog, logValues, mergeInto, timeFor } from "../log.js";
+import { doubleQuote, singleQuoteEscaped as literal } from "../quoting.js";
+
+const PLAIN_NAME = /^[A-Za-z_][\w$]*$/;
+
+/** As in Snowflake's own SQL, `orders` means ORDERS, and `"orders"` in double quotes is exact. */
+function quote(name: string): string {
+  if (PLAIN_NAME.test(name)) return doubleQuote(name.toUpperCase());
+  const exact = /^"(.*)"$/.exec(name)?.[1] ?? "";
+  return doubleQuote(PLAIN_NAME.test(exact) ? exact : name);
+}
+
+/** The way to write a stored name so that `quote` finds it. */
+function writtenName(stored: unknown): string {
+  const name = String(stored);
+  if (!PLAIN_NAME.test(name)) return name;
+  return name === name.toUpperCase() ? name.toLowerCase() : `"${name}"`;
+}
+
+export function qualified(table: TableName): string {
+  return table.map(quote).join(".");
+}
+
+/** What one of Snowflake's error numbers means. */
+export function failureOf(code: unknown): Failure {
+  const number = Number(code);
+  // No such column, object, object to show.
+  if ([904, 2003, 2043].includes(number)) return "not-found";
+  // Cancelled, over its time limit.
+  if ([604, 630].includes(number)) return "timeout";
+  if (number === 625) return "locked";
+  // From 390000 they are about logging in, and from 400000 they are the driver's own.
+  return number > 0 && number < 390_000 ? "query-failed" : "unreachable";
+}
+
+const KINDS: Kinds = [
+  [/^TIMESTAMP_L?TZ/, "instant"],
+  [/^TIMESTAMP_NTZ/, "local"],
+  [/^DATE$/, "date"],
+  [/^(NUMBER|FLOAT)/, "number"],
+  [/^VARCHAR/, "text"],
+];
+
+const log: LogWriter = {
+  create: createLog(
+    "table_name VARCHAR PRIMARY KEY, updated_at TIMESTAMP_TZ NOT NULL, newest_record_ts TIMESTAMP_TZ",
+  ),
+  async upsert(run, table, entry) {
+    const describe = await describeLog(run, `TABLE ${table}`, KINDS);
+    const values = logValues(entry, literal, (time, name) =>
+      timeFor(time, describe(name), literal),
+    );
+    return run(mergeInto(table, values));
+  },
+};
+
+// DESCRIBE and SHOW need no warehouse, where information_schema would wake one.
+const catalog: Catalog = {
+  async columns(run, table) {
+    const rows = await run(`DESCRIBE TABLE ${qualified(table)}`);
+    return toColumns(
+      rows.map(([name, type = null]) => [writtenName(name), type]),
+      KINDS,
+    );
+  },
+
+  async tables(run, schema) {
+    const rows = await run(`SHOW OBJECTS IN SCHEMA ${schema === undefined ? "" : quote(schema)}`);
+    return toTables(
+      rows.map(([, name, , , kind, comment = null]) => [
+        writtenName(name),
+        Number(kind === "VIEW"),
+        comment,
+      ]),
+      schema,
+    );
+  },
+};
+
+/** Context functions need no warehouse. The user counts, since a row access policy can name one. */
+async function identify(run: RunQuery): Promise<string> {
+  const rows = await run(
+    `SELECT CURRENT_REGION(), CURRENT_ACCOUNT(), CURRENT_USER(), CURRENT_ROLE(),
+       CURRENT_SECONDARY_ROLES(), CURRENT_DATABASE(), CURRENT_SCHEMAS()`,
+  );
+  return JSON.stringify(rows);
+}
+
+export const dialect = {
+  engine: "snowflake",
+  quote,
+  literal,
+  classify: classifyWith(({ code }) => failureOf(code)),
+  columnar: true,
+  catalog,
+  log,
+  identify,
+};

@@ -1,0 +1,84 @@
+import type { Database, Failure } from "../../server/database.js";
+import { billing } from "../billing.js";
+import { hasMethods } from "../client.js";
+import { EngineError, tooLate } from "../failure.js";
+import { BOOLEAN, checkOptions, type Rule } from "../options.js";
+import { readChangeMarks } from "../snowflake/change-marks.js";
+import { untilAborted } from "../waiting.js";
+import { nameColumns } from "./column-names.js";
+import { dialectOf, DIALECTS, type CustomDialect, type DialectName } from "./dialects.js";
+import { parseRows } from "./rows.js";
+
+export type { CustomDialect, DialectName };
+
+export interface SqlEngineOptions {
+  /** The SQL that the database speaks, or your own `{ engine, quote, literal, asText }`. */
+  dialect: DialectName | CustomDialect;
+  /**
+   * Runs one statement, which has no parameters, and gives its rows as arrays or as objects.
+   * Pass `timeoutMs` and `signal` on where you can: otherwise a statement outlives its check.
+   */
+  query(sql: string, limits: { timeoutMs: number; signal: AbortSignal }): unknown;
+  /** The most statements at once. Default 4. */
+  concurrency?: number | undefined;
+  /**
+   * Whether each query costs money, so that checks are made seldom.
+   * Default: true for snowflake, bigquery and redshift.
+   */
+  billed?: boolean | undefined;
+}
+
+const NAMES = Object.keys(DIALECTS);
+
+const RULES: Record<keyof SqlEngineOptions, Rule> = {
+  dialect: [
+    (value) =>
+      typeof value === "string"
+        ? NAMES.includes(value)
+        : hasMethods<CustomDialect>(value, "quote", "literal") && typeof value.engine === "string",
+    `use one of ${NAMES.join(", ")}, or { engine, quote, literal, asText }`,
+  ],
+  query: [
+    (value) => typeof value === "function",
+    "give a function such as async (sql) => (await pool.query(sql)).rows",
+  ],
+  concurrency: [(value) => Number.isInteger(value) && Number(value) > 0, "use 1 or more"],
+  billed: BOOLEAN,
+};
+
+/** A query builder wraps the driver's error, whose code says what it means. */
+function driverErrorIn(error: unknown): unknown {
+  const { code, errno, cause } = Object(error) as Record<string, unknown>;
+  return code === undefined && errno === undefined && cause instanceof Error ? cause : error;
+}
+
+/**
+ * Makes an engine of any function from SQL text to rows: an HTTP driver, an ORM or a proxy.
+ *
+ * @example sqlEngine({ dialect: "postgres", query: (sql) => prisma.$queryRawUnsafe(sql) })
+ */
+export function sqlEngine(options: SqlEngineOptions): Database {
+  checkOptions("sqlEngine", options, RULES, ["dialect", "query"]);
+  const { withLimits, isBilled = false, ...dialect } = dialectOf(options.dialect);
+  const { billed = isBilled, concurrency = dialect.concurrency ?? 4 } = options;
+  const hasBackslashEscapes = dialect.engine === "mysql" || dialect.literal("\\") === "'\\\\'";
+
+  const query: Database["query"] = async (text, limits) => {
+    const { timeoutMs, signal } = limits;
+    if (signal.aborted) throw tooLate();
+    const { sql, names } = nameColumns(text, hasBackslashEscapes);
+    const answer = options.query(withLimits?.(sql, limits) ?? sql, { timeoutMs, signal });
+    return parseRows(await untilAborted(Promise.resolve(answer), signal), text, names);
+  };
+
+  function classify(error: unknown): Failure {
+    if (error instanceof EngineError) return error.failure;
+    return dialect.classify?.(driverErrorIn(error)) ?? "query-failed";
+  }
+
+  const database: Database = { ...billing(billed), ...dialect, query, classify, concurrency };
+  if (billed && options.dialect === "snowflake") {
+    database.changeMarks = (tables, limits) => readChangeMarks((sql) => query(sql, limits), tables);
+  }
+  return database;
+}

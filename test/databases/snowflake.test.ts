@@ -1,0 +1,117 @@
+import { inspect } from "node:util";
+import sdk from "snowflake-sdk";
+import { expect, onTestFinished, test } from "vitest";
+import { snowflake } from "../../packages/databases/snowflake/index.js";
+import { identityOf } from "./identity-of.js";
+import { startSnowflake, type SnowflakeStandIn } from "./stand-ins/snowflake.js";
+import { STATEMENTS } from "./stand-ins/warehouse.js";
+import { SNOWFLAKE } from "./suite/dialects.js";
+import { createTable, limits, NOON, read } from "./suite/engine.js";
+import { describeEngine } from "./suite/index.js";
+import { testCancelling, testStatements } from "./suite/statements.js";
+
+sdk.configure({ logLevel: "OFF" });
+
+let server: SnowflakeStandIn;
+
+async function connect() {
+  server = await startSnowflake();
+  // Options of the app's that must not change what a check reads.
+  const pool = sdk.createPool(
+    { ...server.options, fetchAsString: ["Date"], streamResult: true, rowMode: "object" },
+    { min: 0, max: 8 },
+  );
+  return {
+    database: snowflake(pool),
+    sql: server.sql,
+    async close() {
+      await pool.drain().then(() => pool.clear());
+      server.close();
+    },
+  };
+}
+
+describeEngine("snowflake-sdk on a stand-in", SNOWFLAKE, connect, {
+  more(engine) {
+    const statements = { ...STATEMENTS, running: () => server.running.size };
+    const run = (sql) => engine.database.query(sql, limits());
+    const events = { events: { column: "happened_at" } };
+    testStatements(engine, statements);
+    testCancelling(engine, statements);
+
+    test("tags each statement and limits it, without changing the session", async () => {
+      await engine.database.query("SELECT 1", limits({ timeoutMs: 9500 }));
+      expect(server.statements.at(-1).parameters).toEqual({
+        QUERY_TAG: "freshness-kit",
+        STATEMENT_TIMEOUT_IN_SECONDS: 9,
+      });
+      expect(server.statements.filter(({ sql }) => /ALTER SESSION/i.test(sql))).toEqual([]);
+    });
+
+    test("a plain name is in any case, and one in double quotes is exact", async () => {
+      await engine.sql(`CREATE TABLE cased (at_time timestamp_tz, "at_time" timestamp_tz)`);
+      await engine.sql(`INSERT INTO cased VALUES ('${NOON}', NULL)`);
+      const columns = await engine.database.catalog.columns(run, ["Cased"]);
+      expect(columns.map(({ name }) => name)).toEqual(["at_time", '"at_time"']);
+      expect(
+        await read(engine.database, {
+          plain: { table: "Cased", column: "at_time" },
+          exact: { table: '"CASED"', column: '"at_time"' },
+          other: { table: '"cased"', column: "at_time" },
+        }),
+      ).toEqual({ plain: NOON, exact: "no-rows", other: "not-found" });
+    });
+
+    test("a change mark moves with its own table, and a missing table hides no other", async () => {
+      await createTable(engine, "marked", { n: "integer" });
+      const marks = () =>
+        engine.database.changeMarks([["events"], ["absent"], ["marked"]], limits());
+      const before = await marks();
+      expect(before).toEqual([expect.any(String), null, expect.any(String)]);
+      expect(await marks()).toEqual(before);
+      await engine.sql("INSERT INTO marked VALUES (1)");
+      expect((await marks()).map((mark, at) => mark === before[at])).toEqual([true, true, false]);
+    });
+
+    test("change marks, the catalog and the identity need no warehouse", async () => {
+      server.statements.length = 0;
+      await engine.database.changeMarks(Array(150).fill(["events"]), limits());
+      await engine.database.catalog.tables(run);
+      await engine.database.catalog.columns(run, ["events"]);
+      expect(await identityOf(engine.database)).toContain("ACCOUNT");
+      expect(server.statements.map(({ wakes }) => wakes)).toEqual(Array(5).fill(false));
+    });
+
+    test("a pool replaces sessions that have ended", async () => {
+      const pool = sdk.createPool(server.options, { min: 0, max: 1 });
+      onTestFinished(() => pool.drain().then(() => pool.clear()));
+      expect(await read(snowflake(pool), events)).toEqual({ events: NOON });
+      server.endSessions();
+      await read(snowflake(pool), events);
+      expect(await read(snowflake(pool), events)).toEqual({ events: NOON });
+    });
+
+    test("a single connection is unreachable until the app connects it", async () => {
+      const connection = sdk.createConnection(server.options);
+      expect(await read(snowflake(connection), events)).toEqual({ events: "unreachable" });
+      await connection.connectAsync();
+      expect(await read(snowflake(connection), events)).toEqual({ events: NOON });
+      const error = await snowflake(connection)
+        .query("SELECT =", limits())
+        .catch((error) => error);
+      expect(inspect(error, { depth: null })).not.toMatch(/s3cret|session-token/);
+    });
+
+    test("a wrong password is unreachable, and so are its change marks", async () => {
+      const database = snowflake(sdk.createPool({ ...server.options, password: "wrong" }));
+      expect(await read(database, events)).toEqual({ events: "unreachable" });
+      await expect(database.changeMarks([["events"]], limits())).rejects.toThrow("Incorrect");
+    });
+  },
+});
+
+test("options in place of a client are refused, and not shown", () => {
+  expect(() => snowflake({ password: "hunter2" } as never)).toThrow(
+    "snowflake() was given another kind of object; pass snowflake-sdk's createPool(options), or a connection",
+  );
+});
