@@ -106,8 +106,9 @@ export async function serveJson(route: Route) {
     const text = String(request.headers["content-encoding"] === "gzip" ? gunzipSync(sent) : sent);
     const url = new URL(request.url, "http://127.0.0.1");
     const [status, body] = await route(url, text ? JSON.parse(text) : {}, request);
-    response.writeHead(status, { "content-type": "application/json" });
-    response.end(typeof body === "string" ? body : JSON.stringify(body));
+    const isText = typeof body === "string";
+    response.writeHead(status, { "content-type": isText ? "text/plain" : "application/json" });
+    response.end(isText ? body : JSON.stringify(body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {

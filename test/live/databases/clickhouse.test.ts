@@ -98,7 +98,7 @@ describeEngine("ClickHouse", CLICKHOUSE, connect, {
     test("a user who may change no setting can read, and its statements are still stopped", async () => {
       const database = open({ username: "reader" });
       expect(await read(database, events)).toEqual({ events: NOON });
-      const endless = { endless: { query: statements.endless } };
+      const endless = { endless: { table: "system.numbers", expression: "sleep(0.1) + number" } };
       const snapshot = await freshnessOn(database, endless, { timeout: "1s" }).load();
       expect(outcomes(snapshot)).toEqual({ endless: "timeout" });
       await expect.poll(statements.running, { timeout: 20_000 }).toBe(0);
