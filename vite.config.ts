@@ -22,7 +22,7 @@ export default defineConfig({
         test: {
           name: "node",
           include: ["test/**/*.test.{ts,tsx}"],
-          exclude: ["test/react/**", "test/live/**", "test/package/**"],
+          exclude: ["test/react/**", "test/live/**", "test/package/**", "test/account/**"],
           // PGlite takes seconds to start on a busy machine.
           testTimeout: 30_000,
           hookTimeout: 60_000,
@@ -48,7 +48,7 @@ export default defineConfig({
           server: { deps: { inline: ["@testing-library/react", "@tanstack/react-query"] } },
         },
       },
-      ...["live", "package"].map((name) => ({
+      ...["live", "package", "account"].map((name) => ({
         extends: true as const,
         test: {
           name,

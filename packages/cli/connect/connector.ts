@@ -100,7 +100,9 @@ export class Connector {
     const standard = url.replace(/^(\w+:\/\/[^/]*@)\//, "$1localhost/");
     try {
       // A raw # or / ends the host early, and part of the password would pass for something else.
-      const { hash, pathname } = new URL(standard);
+      const { hash, pathname, username } = new URL(standard);
+      // It throws on a raw %.
+      decodeURIComponent(username + pathname);
       if (hash || pathname.includes("@")) throw new URIError();
       for (const secret of secretsIn(standard)) this.context.terminal.conceal(secret);
     } catch {

@@ -14,8 +14,11 @@ interface NodeSqlite {
  * at start-up turns one warning off, so `emitWarning` is replaced for this one call.
  */
 function loadWithoutWarning(): NodeSqlite | undefined {
-  const emitWarning = process.emitWarning.bind(process);
-  process.emitWarning = () => {};
+  // oxlint-disable-next-line typescript/unbound-method -- it is put back as it was
+  const { emitWarning } = process;
+  process.emitWarning = (...given: unknown[]) => {
+    if (given[1] !== "ExperimentalWarning") Reflect.apply(emitWarning, process, given);
+  };
   try {
     return process.getBuiltinModule("node:sqlite") as NodeSqlite | undefined;
   } finally {

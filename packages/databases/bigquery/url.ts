@@ -30,9 +30,13 @@ export const connect: Connect = (url, context) => {
     ...(accessToken && { authClient: { getRequestHeaders } as unknown }),
   } as BigQueryOptions);
   try {
-    const bytes = maximumBytesBilled === undefined ? undefined : Number(maximumBytesBilled);
+    // What is no number stays text, so that the error can show it.
+    const bytes = Number(maximumBytesBilled) || maximumBytesBilled;
     const dataset = path.join(".") || undefined;
-    return { database: bigquery(client, { dataset, maximumBytesBilled: bytes }), close() {} };
+    return {
+      database: bigquery(client, { dataset, maximumBytesBilled: bytes as number }),
+      close() {},
+    };
   } catch (error) {
     throw new ConnectMistake((error as Error).message);
   }

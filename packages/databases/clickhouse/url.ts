@@ -1,4 +1,4 @@
-import { parseFlag, parseUrl, type Connect } from "../url.js";
+import { ConnectMistake, parseFlag, parseUrl, type Connect } from "../url.js";
 import { clickhouse } from "./index.js";
 
 /** A statement has a time limit of its own, which the client's must not undercut. */
@@ -9,7 +9,13 @@ export const connect: Connect = (url, context) => {
   const driver = context.load<typeof import("@clickhouse/client")>("@clickhouse/client");
   const parts = parseUrl(url, "ClickHouse", ["ssl", "billed"]);
   const { user, password, host, port, path, options } = parts;
-  const isSecure = parseFlag("ssl", options.ssl) ?? (port ? port !== "8123" : password !== "");
+  if (port === "9000" || port === "9440") {
+    throw new ConnectMistake(
+      `${port} is the port of the native protocol; use 8123, or 8443 for TLS`,
+    );
+  }
+  const isSecure =
+    parseFlag("ssl", options.ssl) ?? (port !== "8123" && (password !== "" || port.endsWith("443")));
   const client = driver.createClient({
     url: `${isSecure ? "https" : "http"}://${host}${port ? "" : isSecure ? ":8443" : ":8123"}`,
     username: user || "default",

@@ -168,8 +168,8 @@ export async function startSnowflake() {
     }
   }
 
-  function logIn({ data }) {
-    seen.logins.push(data);
+  function logIn({ data }, session: URLSearchParams) {
+    seen.logins.push({ ...data, ...Object.fromEntries(session) });
     if (data.PASSWORD !== PASSWORD && !data.TOKEN) {
       return refusal("390100", "08004", "Incorrect username or password was specified.");
     }
@@ -180,7 +180,7 @@ export async function startSnowflake() {
   }
 
   const { origin, close } = await serveJson(async ({ pathname, searchParams }, body, request) => {
-    if (pathname === "/session/v1/login-request") return [200, logIn(body)];
+    if (pathname === "/session/v1/login-request") return [200, logIn(body, searchParams)];
     if (pathname.startsWith("/chunks/")) return [200, later.get(pathname)];
     if (!sessions.has(/"(.*)"/.exec(request.headers.authorization ?? "")?.[1])) {
       return [200, refusal("390111", "08001", "Session no longer exists.")];

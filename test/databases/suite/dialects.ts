@@ -101,5 +101,5 @@ export const CLICKHOUSE: Dialect = {
   createSchema: (quoted) => `CREATE DATABASE ${quoted}`,
   tableOptions: "ENGINE = Memory",
   names: /^[^.]+$/,
-  lacks: ["fractions", "local-times", "common-table-expressions"],
+  lacks: ["fractions", "local-times", "common-table-expressions", "log-writer"],
 };

@@ -21,7 +21,9 @@ export interface Dialect {
   /** Matches the names that a table or a column may have. Default: any. */
   names?: RegExp;
   /** What the engine has no way to say or hold. */
-  lacks?: ("fractions" | "local-times" | "common-table-expressions" | "documented-log")[];
+  lacks?: (
+    "fractions" | "local-times" | "common-table-expressions" | "log-writer" | "documented-log"
+  )[];
 }
 
 export interface Connected {

@@ -22,8 +22,11 @@ export function describeEngine(
     beforeAll(async () => {
       Object.assign(engine, await connect());
     });
-    afterAll(() => engine.close());
-    for (const part of parts) describe(`${part}`, () => PARTS[part](engine));
+    afterAll(() => engine.close?.());
+    for (const part of parts.filter(
+      (part) => part !== "log" || !dialect.lacks?.includes("log-writer"),
+    ))
+      describe(`${part}`, () => PARTS[part](engine));
     more?.(engine);
   });
 }

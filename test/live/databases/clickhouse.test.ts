@@ -46,7 +46,6 @@ const statements = {
 };
 
 describeEngine("ClickHouse", CLICKHOUSE, connect, {
-  parts: ["values", "sources"],
   more(engine) {
     const events = { events: { column: "happened_at" } };
     testStatements(engine, statements);
