@@ -1,10 +1,6 @@
 #!/usr/bin/env node
 import { Console } from "node:console";
-import { setFlagsFromString } from "node:v8";
 import { run } from "./program.js";
-
-// V8 sizes its heap for the machine, and the garbage of 5,000 sources then takes 60 MB more.
-setFlagsFromString("--optimize-for-size --semi-space-growth-factor=1");
 
 const { stdout, stderr, env } = process;
 

@@ -9,9 +9,12 @@ export function loadInFull(
   freshness: Freshness,
   scope: Scope,
 ): Promise<FreshnessSnapshot> {
-  const { scopes, cache } = runtimeOf(freshness);
-  return withProgress(context, "Checked", scopes.select(scope).members.length, (step) => {
-    cache.listeners.add(step);
-    return freshness.load(scope, { wait: "1d" });
+  const runtime = runtimeOf(freshness);
+  const waiting = new Set(runtime.select(scope).entries);
+  return withProgress(context, "Checked", waiting.size, (step) => {
+    const unsubscribe = runtime.registry.subscribe((change) => {
+      if (change.kind === "reading" && waiting.delete(change.entry)) step();
+    });
+    return freshness.load(scope, { wait: "1d" }).finally(unsubscribe);
   });
 }

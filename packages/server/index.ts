@@ -15,8 +15,10 @@ export { freshnessTypeDefs } from "./graphql.js";
 export type { Dataset } from "./http/dataset.js";
 export {
   createHandler,
+  type Access,
   type Authorize,
   type Handler,
+  type HandlerContext,
   type HandlerOptions,
 } from "./http/handler.js";
 export { toNodeListener } from "./http/node-listener.js";

@@ -29,10 +29,11 @@ export {
 } from "./database.js";
 export { createConsoleLog, describeError, maskCredentials } from "./errors.js";
 export { createFreshness, type Freshness, type RecordOptions } from "./freshness.js";
-export { answerForError, answerWith, HttpError, type Answer } from "./http/exchange.js";
-export { createHandler } from "./http/handler.js";
-export { idFromPath } from "./http/input.js";
-export { toNodeListener, type NodeListener } from "./http/node-listener.js";
+export type { Admit, Caller } from "./http/call.js";
+export { scopeOfRequest } from "./http/input.js";
+export { toNodeListener } from "./http/node-listener.js";
+export { HttpError, respond, respondJson } from "./http/response.js";
+export { createRouter } from "./http/router.js";
 export { parseComment } from "./importers/comments/comment.js";
 export { Discovery, type DiscoveryOptions } from "./importers/comments/discovery.js";
 export { listTables, type ListedTable } from "./importers/comments/tables.js";

@@ -114,7 +114,9 @@ describe.each(ENGINES)("history in %s", (engine) => {
       expect((await get(query)).status).toBe(400);
     }
     expect((await get("", "b")).status).toBe(404);
-    expect((await call(createHandler(freshness), "/v1/datasets/a/history")).status).toBe(403);
+    expect(
+      (await call(createHandler(freshness, { public: true }), "/v1/datasets/a/history")).status,
+    ).toBe(403);
     store.failure = down;
     expect(await get("")).toMatchObject({ status: 503, body: { error: { code: "store-failed" } } });
   });

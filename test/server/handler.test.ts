@@ -39,7 +39,7 @@ describe("the snapshot route", () => {
     ["?sources=", { sources: [] }],
     ["?dashboard=typo", { dashboard: "typo" }],
   ])("gives for %j what the loader gives", async (target, scope) => {
-    const { get, freshness } = await api({});
+    const { get, freshness } = await api({ public: true });
     expect(await get(target)).toEqual({ status: 200, body: await freshness.load(scope) });
   });
 
@@ -74,14 +74,14 @@ describe("the snapshot route", () => {
     ["GET", "/fresh/v2", 404],
     ["GET", "/", 404],
   ])("under a basePath, %s %s is %i", async (method, path, status) => {
-    const { handler } = await api({ basePath: "/fresh/" });
+    const { handler } = await api({ basePath: "/fresh/", public: true });
     expect((await handler(new Request(`http://localhost${path}`, { method }))).status).toBe(status);
   });
 });
 
 describe("the dataset routes", () => {
   test("cost a source nothing, and claim no reading that was not taken", async () => {
-    const { get, database } = await api({});
+    const { get, database } = await api({ public: true });
     const unread = {
       status: "UNKNOWN",
       asOf: null,
@@ -121,7 +121,7 @@ describe("the dataset routes", () => {
       asOfSource: "column_max",
     });
 
-    const other = createHandler(instance(config, { now: T0 + MINUTE }).freshness);
+    const other = createHandler(instance(config, { now: T0 + MINUTE }).freshness, { public: true });
     expect((await call(other, "/v1/dashboards/ops")).body).toMatchObject({
       status: "stale",
       worst: "orders",
@@ -234,10 +234,11 @@ describe("authorize", () => {
       expect(authorize).toHaveBeenCalledWith(expect.any(Request), {
         action,
         sources: expect.arrayContaining(["orders"]),
+        tenant: null,
       });
       expect(guarded.database.statements).toEqual([]);
 
-      const { status, body } = await call((await api({})).handler, path, { method });
+      const { status, body } = await call((await api({ public: true })).handler, path, { method });
       expect([status, body.error?.message]).toEqual(
         action === "read" ? [200, undefined] : [403, expect.stringContaining("pass authorize")],
       );

@@ -14,7 +14,7 @@ const app = express();
 app.get("/", async (_, response) => response.send(await renderPage()));
 app.use("/assets", express.static(fileURLToPath(new URL("../client/assets", import.meta.url))));
 
-app.use("/api/freshness", toNodeListener(createHandler(freshness)));
+app.use("/api/freshness", toNodeListener(createHandler(freshness, { public: true })));
 app.use("/api/simulation", controls);
 app.get("/api/alerts", (_, response) => response.json(alerts));
 for (const name of chartNames) {

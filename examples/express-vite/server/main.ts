@@ -4,7 +4,7 @@ import { freshness, pool } from "./freshness";
 import { graphqlHandler } from "./graphql";
 
 const app = express();
-app.use("/api/freshness", toNodeListener(createHandler(freshness)));
+app.use("/api/freshness", toNodeListener(createHandler(freshness, { public: true })));
 app.all("/graphql", graphqlHandler);
 app.get("/api/orders", async (_, response) => {
   const { rows } = await pool.query("SELECT count(*) FROM orders");

@@ -71,8 +71,8 @@ export function check(context: Context, names: string[], flags: CheckFlags): Pro
   return withProject(context, { config: flags.config, store: "none" }, async ({ freshness }) => {
     const scope = scopeOf(freshness, names, flags.dashboard);
     const snapshot = await loadInFull(context, freshness, scope);
-    const { members } = runtimeOf(freshness).scopes.select(scope);
-    const slas = new Map(members.map(({ slot, view }) => [slot.source.id, view.sla!]));
+    const { items } = runtimeOf(freshness).select(scope);
+    const slas = new Map(items.flatMap((item) => ("sla" in item ? [[item.id, item.sla]] : [])));
     if (flags.json) context.terminal.printJson(snapshot);
     else context.terminal.printLines(linesOf(snapshot, slas));
     return flags.failOn === "never" || isWorse(flags.failOn, snapshot.status) ? 0 : 1;

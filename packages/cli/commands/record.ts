@@ -1,5 +1,5 @@
 import { formatAge, type SourceFreshness } from "../../core/shared.js";
-import { ConfigError, describeError, migrate, runtimeOf, waitFor } from "../../server/shared.js";
+import { ConfigError, describeError, runtimeOf, waitFor } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { recordCreatingLog } from "../record-load.js";
@@ -29,19 +29,21 @@ export function record(context: Context, id: string, flags: RecordFlags): Promis
     async ({ freshness }) => {
       if (id.includes(",")) throw new UsageError("record takes one source; run it once for each");
       scopeOf(freshness, [id]);
-      const { config, store } = runtimeOf(freshness);
-      const { now, sources } = config;
+      const runtime = runtimeOf(freshness);
+      const { store } = runtime;
+      const { now } = runtime.settings;
+      const { sources } = runtime.registry;
       // A pipeline may run before serve ever has. A store that fails is reported by the record itself.
       if (store)
         await waitFor(
-          migrate(store).catch(() => {}),
+          store.setup().catch(() => {}),
           STORE_PATIENCE_MS,
         );
       if (flags.asOf !== undefined && sources.get(id)?.origin.kind !== "log") {
         terminal.warn(`${id} is read from its table, so --as-of is not used`);
       }
       const asOf = flags.asOf?.toLowerCase() === "now" ? new Date(now()) : flags.asOf;
-      const reading = await recordCreatingLog(freshness, id, {
+      const reading = await recordCreatingLog(freshness, runtime, id, {
         asOf,
         replace: flags.replace,
       }).catch((error: unknown) => {

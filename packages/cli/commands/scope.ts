@@ -15,13 +15,13 @@ function requireKnown(noun: string, id: string, known: ReadonlyMap<string, unkno
 
 /** The scope that a command's arguments name. A name that is not configured is a usage error. */
 export function scopeOf(freshness: Freshness, names: readonly string[], dashboard?: string): Scope {
-  const { config } = runtimeOf(freshness);
+  const { registry } = runtimeOf(freshness);
   const sources = names.flatMap((list) => list.split(",")).map((id) => id.trim());
   if (dashboard !== undefined) {
     if (sources.length > 0) throw new UsageError("name some sources or a --dashboard, not both");
-    requireKnown("dashboard", dashboard, config.dashboards);
+    requireKnown("dashboard", dashboard, registry.dashboards);
     return { dashboard };
   }
-  for (const id of sources) requireKnown("source", id, config.sources);
+  for (const id of sources) requireKnown("source", id, registry.sources);
   return sources.length > 0 ? { sources } : {};
 }

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { describeError, waitFor } from "../../server/shared.js";
+import { describeError, toNodeListener, waitFor } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
+import { createApp } from "../serve/app.js";
 import { describeSize, Service } from "../serve/service.js";
 import { parseSettings, type ServeFlags, type Settings } from "../serve/settings.js";
 import type { Context } from "../terminal/terminal.js";
@@ -30,7 +31,7 @@ export function serve(context: Context, flags: ServeFlags): Promise<number> {
   return withProject(context, { config: flags.config, store: "create" }, async (project) => {
     const settings = parseSettings(project.file.option("serve"), flags, context);
     const service = new Service(project, settings, terminal);
-    const server = createServer(service.listener);
+    const server = createServer(toNodeListener(createApp(service.parts)));
     const stopped = host.untilStopped();
     try {
       await service.prepare();
@@ -38,7 +39,7 @@ export function serve(context: Context, flags: ServeFlags): Promise<number> {
       service.start();
       const note = settings.readToken ? ", with the read token" : "";
       terminal.printLines([
-        [["✓", "fresh"], ` Serving ${describeSize(project.freshness)}${note}`],
+        [["✓", "fresh"], ` Serving ${describeSize(service.parts.runtime)}${note}`],
         [["  Status page  ", "dim"], `${url}/`],
         [["  API          ", "dim"], `${url}/api/freshness`],
         [["  Metrics      ", "dim"], `${url}/metrics`],

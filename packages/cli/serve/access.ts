@@ -1,82 +1,134 @@
-import { createHash, timingSafeEqual } from "node:crypto";
-import type { IncomingMessage } from "node:http";
-import { HttpError } from "../../server/shared.js";
+import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import {
+  HttpError,
+  type Admit,
+  type Caller,
+  type Runtime,
+  type Scope,
+} from "../../server/shared.js";
+import type { Terminal } from "../terminal/terminal.js";
 import { isLoopback, type Settings } from "./settings.js";
 
-export interface Rights {
-  read: boolean;
-  /** To record a load, or to have a source measured past the cache. */
-  write: boolean;
-}
-
-/** Throws an `HttpError` for a request that may not even be told what it lacks. */
-export type Access = (request: IncomingMessage, query: URLSearchParams) => Rights;
+const TENANT_HEADER = "freshness-tenant";
 
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
 /** Digests have one length, so the comparison tells nothing of the token, not even its length. */
-function matcherOf(token: string | undefined): (given: string | null | undefined) => boolean {
-  const expected = token && digest(token);
-  return (given) => Boolean(expected && given && timingSafeEqual(digest(given), expected));
+function isSame(given: string | undefined, token: string | undefined): boolean {
+  return Boolean(given && token && timingSafeEqual(digest(given), digest(token)));
 }
 
-/** Browsers say where a request comes from; other clients say nothing, and are nobody's tool. */
-function isFromAnotherSite({ headers }: IncomingMessage): boolean {
-  const site = headers["sec-fetch-site"];
-  if (site !== undefined) return site !== "same-origin" && site !== "none";
-  const from = headers.origin ?? headers.referer;
-  return from !== undefined && (!URL.canParse(from) || new URL(from).host !== headers.host);
+function bearerOf({ headers }: Request): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
 }
 
-export function createAccess({ readToken, writeToken, allowedHosts }: Settings): Access {
-  const isReadToken = matcherOf(readToken);
-  const isWriteToken = matcherOf(writeToken);
+/** A + that nobody encoded arrives as a space. */
+function tokenInUrl({ url }: Request): string | undefined {
+  return new URL(url).searchParams.get("token")?.replaceAll(" ", "+");
+}
 
-  return (request, query) => {
-    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    // Only the read token may travel in a URL, where a + that nobody encoded arrives as a space.
-    const inUrl = query.get("token")?.replaceAll(" ", "+");
-    if (readToken) {
-      return { read: isReadToken(bearer) || isReadToken(inUrl), write: isWriteToken(bearer) };
-    }
+/** Only tokens that read may travel in a URL. */
+function carries(request: Request, token: string | undefined): boolean {
+  return isSame(bearerOf(request), token) || isSame(tokenInUrl(request), token);
+}
 
-    // Any site can point its own name at 127.0.0.1, and would then be this page's origin.
-    const name = (request.headers.host ?? "localhost").replace(/:\d*$/, "").toLowerCase();
-    if (!isLoopback(name) && !allowedHosts.includes(name)) {
-      const advice = "add the name to serve.allowedHosts, or set serve.readToken";
-      throw new HttpError(403, "bad-host", `This server answers only as localhost; ${advice}.`);
+function unauthorized(message: string): HttpError {
+  return new HttpError(401, "unauthorized", message, { "www-authenticate": "Bearer" });
+}
+
+/** Whom a write is for. It is percent-encoded, since a header holds only ASCII. */
+function writerOf({ headers }: Request): Caller {
+  const tenant = headers.get(TENANT_HEADER);
+  try {
+    return tenant === null ? {} : { tenant: decodeURIComponent(tenant) };
+  } catch {
+    throw new HttpError(422, "malformed-id", "Freshness-Tenant is not percent-encoded UTF-8.");
+  }
+}
+
+/** Who may do what on `serve`. Each `require` throws an `HttpError`. */
+export class Access {
+  #hasWarned = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly runtime: Runtime,
+    private readonly terminal: Terminal,
+  ) {}
+
+  /** For the routes of the API. */
+  readonly admit: Admit = (request, { action, scope, isPoll }) => {
+    if (action !== "read" && action !== "history") {
+      this.requireWrite(request);
+      return writerOf(request);
     }
-    // Behind a proxy, a request that looks local may be anybody's.
-    const isLocal = allowedHosts.length === 0 && !("x-forwarded-for" in request.headers);
-    const write = writeToken ? isWriteToken(bearer) : isLocal && !isFromAnotherSite(request);
-    return { read: true, write };
+    if (isPoll && carries(request, this.tokenFor(scope))) return this.#embedReader(request);
+    this.requireRead(request);
+    return {};
   };
-}
 
-export function refusal(right: keyof Rights, settings: Settings): HttpError {
-  if (right === "write" && !settings.writeToken) {
-    return new HttpError(
-      403,
-      "forbidden",
-      "This route is closed; to open it, set serve.writeToken.",
+  /**
+   * Opens the embed, the image and the polls of one dashboard or source; any other scope has none.
+   * It changes with `readToken`. Without that, it only tells an embed's polls from an operator's.
+   */
+  tokenFor({ dashboard, sources = [] }: Scope): string | undefined {
+    const ids = dashboard === undefined ? [sources].flat() : [dashboard];
+    if (ids.length !== 1) return undefined;
+    return createHmac("sha256", this.settings.readToken ?? "")
+      .update(JSON.stringify([dashboard === undefined ? "source" : "dashboard", ...ids]))
+      .digest("base64url");
+  }
+
+  requireRead(request: Request): void {
+    this.#requireOwnHost(request);
+    const { readToken } = this.settings;
+    if (!readToken || carries(request, readToken)) return;
+    throw unauthorized('Send the read token as "Authorization: Bearer …" or ?token=….');
+  }
+
+  requireWrite(request: Request): void {
+    this.#requireOwnHost(request);
+    const { writeToken } = this.settings;
+    if (!writeToken) {
+      const advice = 'set serve.writeToken, and send it as "Authorization: Bearer …"';
+      throw new HttpError(403, "forbidden", `Writing needs a token, also on localhost; ${advice}.`);
+    }
+    if (isSame(bearerOf(request), writeToken)) return;
+    throw unauthorized('Send the write token as "Authorization: Bearer …".');
+  }
+
+  /** For an embed or an image. Gives the scope to load it with. */
+  requireEmbed(request: Request, scope: Scope): Scope {
+    const { readToken } = this.settings;
+    if (isSame(tokenInUrl(request), readToken)) this.#warnOfReadToken();
+    if (readToken && !carries(request, readToken) && !carries(request, this.tokenFor(scope))) {
+      throw unauthorized("This address needs its own token; copy it from the status page.");
+    }
+    return { ...scope, ...this.#embedReader(request) };
+  }
+
+  /** Where there are tenants, the groups of a shared source could name them. */
+  #embedReader(request: Request): Caller {
+    this.#requireOwnHost(request);
+    const hasTenants = [...this.runtime.registry.sources.values()].some((one) => one.isPerTenant);
+    return hasTenants ? { tenant: null } : {};
+  }
+
+  /** Any site can point its own name at 127.0.0.1, and would then be this page's origin. */
+  #requireOwnHost({ url }: Request): void {
+    const { readToken, allowedHosts } = this.settings;
+    if (readToken) return;
+    const { hostname } = new URL(url);
+    if (isLoopback(hostname) || allowedHosts.includes(hostname)) return;
+    const advice = "add the name to serve.allowedHosts, or set serve.readToken";
+    throw new HttpError(403, "bad-host", `This server answers only as localhost; ${advice}.`);
+  }
+
+  #warnOfReadToken(): void {
+    if (this.#hasWarned) return;
+    this.#hasWarned = true;
+    this.terminal.warn(
+      "An embed carries readToken, which reads every source; copy its snippet from the status page again, and then change readToken",
     );
   }
-  const ways =
-    right === "read" ? '"Authorization: Bearer …" or ?token=…' : '"Authorization: Bearer …"';
-  return new HttpError(401, "unauthorized", `Send the ${right} token as ${ways}.`, {
-    "www-authenticate": "Bearer",
-  });
-}
-
-/** Headers that let a named site read the answer. No site is ever allowed to write. */
-export function crossOriginHeaders(
-  { method, headers: { origin } }: IncomingMessage,
-  { allowedOrigins }: Settings,
-): [name: string, value: string][] {
-  if (!origin || method === "POST" || !allowedOrigins.includes(origin)) return [];
-  return [
-    ["access-control-allow-origin", origin],
-    ["access-control-allow-headers", "authorization"],
-    ["access-control-max-age", "600"],
-  ];
 }

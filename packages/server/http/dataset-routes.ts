@@ -1,107 +1,63 @@
 import { rollUpVerdicts, type FreshnessSnapshot, type SourceFreshness } from "../../core/shared.js";
-import { describeError } from "../errors.js";
-import type { RecordOptions } from "../origins/log.js";
-import { ConfigError, show } from "../config/options.js";
-
+import { show } from "../config/options.js";
+import type { Selected } from "../registry/scope.js";
+import { requireSource, sourceOf, type Call, type Route } from "./call.js";
 import { toDataset, type Dataset } from "./dataset.js";
-import { answerWith, HttpError, type Answer } from "./exchange.js";
-import { readJson } from "./input.js";
-import { sourceOf, type Call, type Route } from "./route.js";
+import { HttpError, respondJson } from "./response.js";
 
 async function peekDatasets(call: Call): Promise<[FreshnessSnapshot, Dataset[]]> {
-  const { dashboard, sources = [] } = call.scope;
-  if (dashboard !== undefined && !call.runtime.config.dashboards.has(dashboard)) {
+  const { freshness, runtime, scope } = call;
+  const { dashboard, sources = [] } = scope;
+  if (dashboard !== undefined && !runtime.registry.dashboards.has(dashboard)) {
     throw new HttpError(404, "not-found", `No dashboard ${show(dashboard)} is configured.`);
   }
-  for (const id of [sources].flat()) sourceOf({ ...call, id });
+  for (const id of [sources].flat()) requireSource(runtime, id);
 
-  const snapshot = await call.freshness.peek(call.scope);
+  const snapshot = await freshness.peek(scope);
+  const slas = dashboard === undefined ? undefined : runtime.registry.dashboards.get(dashboard);
   const moment = { nowMs: Date.parse(snapshot.now), isJustTaken: false };
-  const datasets = call.runtime.scopes
-    .select(call.scope)
-    .members.map(({ slot, view }, at) =>
-      toDataset(snapshot.sources[at]!, { origin: slot.source.origin, sla: view.sla! }, moment),
-    );
+  const datasets = snapshot.sources.map((reading) => {
+    const source = requireSource(runtime, reading.id);
+    return toDataset(reading, { ...source, sla: slas?.get(source) ?? source.sla }, moment);
+  });
   return [snapshot, datasets];
 }
 
-function justTaken(call: Call, reading: SourceFreshness): Answer {
-  const moment = { nowMs: call.runtime.config.now(), isJustTaken: true };
-  return answerWith(toDataset(reading, sourceOf(call), moment));
+export function respondJustTaken(call: Call, reading: SourceFreshness): Response {
+  const moment = { nowMs: call.runtime.settings.now(), isJustTaken: true };
+  return respondJson(toDataset(reading, sourceOf(call), moment));
 }
 
-async function recordLoad(call: Call): Promise<Answer> {
-  const { id } = sourceOf(call);
-  const body = await readJson(call.incoming.request());
-  try {
-    return justTaken(call, await call.freshness.record(id, body as RecordOptions));
-  } catch (error) {
-    if (error instanceof ConfigError) throw new HttpError(422, "bad-load", error.message);
-    call.runtime.report(describeError(error), { source: id, reason: null });
-    throw new HttpError(
-      503,
-      "not-recorded",
-      "The load could not be written to the log; try again.",
-    );
-  }
-}
+export const listDatasets: Route = async (call) => {
+  const [{ now }, datasets] = await peekDatasets(call);
+  return respondJson({ now, datasets });
+};
 
-async function listDashboards(call: Call): Promise<Answer> {
+export const getDataset: Route = async (call) => {
+  const [, [dataset]] = await peekDatasets(call);
+  return respondJson(dataset);
+};
+
+export const measureDataset: Route = async (call) =>
+  respondJustTaken(call, await call.freshness.measure(sourceOf(call).id, call.caller));
+
+export const listDashboards: Route = async ({ freshness, runtime, scope, caller }) => {
   // One look at the store serves every dashboard.
-  const { now, sources } = await call.freshness.peek(call.scope);
+  const { now, sources } = await freshness.peek(scope);
   const inScope = new Set(sources.map(({ id }) => id));
-  const nowMs = Date.parse(now);
-  const dashboards = [...call.runtime.scopes.dashboards].flatMap(([id, { members }]) => {
-    const judged = members.map(({ view }) => view.at(nowMs));
-    const ids = judged.map((source) => source.id);
+  const verdictOf = (item: Selected) =>
+    item.kind === "entry" ? runtime.assess(item.entry, item.sla, Date.parse(now)) : item.assessment;
+  const dashboards = [...runtime.registry.dashboards].flatMap(([id, slas]) => {
+    const ids = [...slas.keys()].map((source) => source.id);
     // `authorize` was asked about the scope only.
-    return ids.every((member) => inScope.has(member))
-      ? [{ id, ...rollUpVerdicts(judged), sources: ids }]
-      : [];
+    if (!ids.every((source) => inScope.has(source))) return [];
+    const { items } = runtime.select({ dashboard: id, ...caller });
+    return [{ id, ...rollUpVerdicts(items.map(verdictOf)), sources: ids }];
   });
-  return answerWith({ now, dashboards });
-}
+  return respondJson({ now, dashboards });
+};
 
-export const datasetRoutes: Route[] = [
-  {
-    method: "GET",
-    path: /^\/v1\/datasets$/,
-    action: "read",
-    async answer(call) {
-      const [{ now }, datasets] = await peekDatasets(call);
-      return answerWith({ now, datasets });
-    },
-  },
-  {
-    method: "GET",
-    path: /^\/v1\/datasets\/([^/]*)$/,
-    names: "source",
-    action: "read",
-    answer: async (call) => answerWith((await peekDatasets(call))[1][0]),
-  },
-  {
-    method: "GET",
-    path: /^\/v1\/datasets\/([^/]*)\/freshness$/,
-    names: "source",
-    action: "measure",
-    answer: async (call) => justTaken(call, await call.freshness.measure(sourceOf(call).id)),
-  },
-  {
-    method: "POST",
-    path: /^\/v1\/datasets\/([^/]*)\/loads$/,
-    names: "source",
-    action: "record",
-    answer: recordLoad,
-  },
-  { method: "GET", path: /^\/v1\/dashboards$/, action: "read", answer: listDashboards },
-  {
-    method: "GET",
-    path: /^\/v1\/dashboards\/([^/]*)$/,
-    names: "dashboard",
-    action: "read",
-    async answer(call) {
-      const [{ now, status, worst }, datasets] = await peekDatasets(call);
-      return answerWith({ id: call.id, now, status, worst, datasets });
-    },
-  },
-];
+export const getDashboard: Route = async (call) => {
+  const [{ dashboard, now, status, worst }, datasets] = await peekDatasets(call);
+  return respondJson({ id: dashboard, now, status, worst, datasets });
+};

@@ -1,38 +1,68 @@
 import * as v from "valibot";
-import type { Freshness } from "../freshness.js";
-import { callback, fix, parseOptions, strictOptions } from "../config/options.js";
-import { runtimeOf } from "../runtime.js";
+import { callback, ConfigError, fix, parseOptions, strictOptions } from "../config/options.js";
+import { toTenant, type TenantInput } from "../config/tenant.js";
+import { describeError } from "../errors.js";
+import type { Freshness, WaitUntil } from "../freshness.js";
 import type { Scope } from "../registry/scope.js";
-import { datasetRoutes } from "./dataset-routes.js";
-import {
-  answerForError,
-  EXCHANGE,
-  HttpError,
-  type Answer,
-  type Exchange,
-  type Incoming,
-} from "./exchange.js";
-import { historyRoute } from "./history-route.js";
-import { idFromPath, scopeFromQuery } from "./input.js";
-import type { Action, Route } from "./route.js";
-import { snapshotRoute } from "./snapshot-route.js";
+import { runtimeOf, type Runtime } from "../runtime.js";
+import type { Action, Admit, Caller } from "./call.js";
+import { HttpError } from "./response.js";
+import { createRouter } from "./router.js";
 
-export type Handler = (request: Request) => Promise<Response>;
-
-/** Only `true` lets a request through. `sources` holds the ids that it would read or write. */
-export type Authorize = (
-  request: Request,
-  access: { action: Action; sources: string[] },
-) => boolean | Promise<boolean>;
-
-export interface HandlerOptions {
-  /** Where the handler is mounted. Default: `"/api/freshness"`. */
-  basePath?: string;
-  /** Without it, only `read` is open. */
-  authorize?: Authorize;
+export interface HandlerContext {
+  /** Lets a check outlive its request. A Worker's `ctx` can be passed as it is. */
+  waitUntil?: WaitUntil | undefined;
+  /** What Next.js passes. It is not read. */
+  params?: unknown;
 }
 
-const ROUTES: Route[] = [snapshotRoute, ...datasetRoutes, historyRoute];
+export interface Handler {
+  (request: Request, context?: HandlerContext): Promise<Response>;
+  // Next.js checks the last signature, and refuses a second parameter that is not its own.
+  (request: Request): Promise<Response>;
+}
+
+export interface Access {
+  action: Action;
+  /** The ids that the request would read or write. */
+  sources: string[];
+  /** From the handler's `tenant` function. Null without one, or where it gave no tenant. */
+  tenant: string | null;
+}
+
+/** Only `true` lets a request through. */
+export type Authorize = (request: Request, access: Access) => boolean | Promise<boolean>;
+
+export type TenantOf = (
+  request: Request,
+) => TenantInput | null | undefined | Promise<TenantInput | null | undefined>;
+
+interface CommonOptions {
+  /** Where the handler is mounted. Default: `"/api/freshness"`. */
+  basePath?: string;
+}
+
+interface GuardedOptions extends CommonOptions {
+  /** Asked before every route. */
+  authorize: Authorize;
+  /**
+   * Whose data a request is about, on every route. If it throws, the request is refused. A handler
+   * that has it changes nothing that tenants share.
+   *
+   * @example tenant: (request) => sessionOf(request).orgId
+   */
+  tenant?: TenantOf;
+  public?: false;
+}
+
+interface PublicOptions extends CommonOptions {
+  /** Anyone may read every source's name, owner and times. All other actions are closed. */
+  public: true;
+  authorize?: undefined;
+  tenant?: undefined;
+}
+
+export type HandlerOptions = GuardedOptions | PublicOptions;
 
 const optionsSchema = strictOptions({
   basePath: v.optional(
@@ -43,79 +73,82 @@ const optionsSchema = strictOptions({
     "/api/freshness",
   ),
   authorize: v.optional(callback<Authorize>("give a function that returns a boolean")),
+  public: v.optional(v.boolean(fix("use true or false")), false),
+  tenant: v.optional(callback<TenantOf>("give a function from the request to its tenant's id")),
 });
 
-function withoutEndSlash(path: string): string {
-  return path.endsWith("/") ? path.slice(0, -1) : path;
+const admitReaders: Admit = (_, { action }) => {
+  if (action === "read") return {};
+  const advice = `pass authorize to createHandler and return true for the action "${action}"`;
+  throw new HttpError(403, "forbidden", `This route is closed; to open it, ${advice}.`);
+};
+
+function idsIn({ registry }: Runtime, { dashboard, sources }: Scope): string[] {
+  if (dashboard === undefined)
+    return [...new Set([sources ?? [...registry.sources.keys()]].flat())];
+  return Array.from(registry.dashboards.get(dashboard)?.keys() ?? [], ({ id }) => id);
 }
 
-function findRoute(method: string, path: string, basePath: string): [Route, id: string] {
-  const below = withoutEndSlash(path.slice(basePath.length));
-  const route = path.startsWith(basePath)
-    ? ROUTES.find((known) => known.path.test(below))
-    : undefined;
-  if (!route) {
-    throw new HttpError(404, "no-route", `No such route. The snapshot is at ${basePath || "/"}.`);
+function admitAuthorized(runtime: Runtime, authorize: Authorize, tenantOf?: TenantOf): Admit {
+  async function callerOf(request: Request): Promise<Caller> {
+    try {
+      return tenantOf ? { tenant: toTenant(await tenantOf(request)) } : {};
+    } catch (error) {
+      runtime.report(`The tenant function refused a request: ${describeError(error)}`);
+      throw new HttpError(403, "forbidden", "The tenant of this request could not be found.");
+    }
   }
-  if (route.method !== (method === "HEAD" ? "GET" : method)) {
-    throw new HttpError(405, "bad-method", `Use ${route.method}.`, { allow: route.method });
+
+  async function isAllowed(request: Request, access: Access): Promise<boolean> {
+    try {
+      return ((await authorize(request, access)) as unknown) === true;
+    } catch (error) {
+      // The router takes only errors, and some frameworks throw a Response.
+      throw new Error(describeError(error));
+    }
   }
-  return [route, route.names ? idFromPath(route.path.exec(below)![1]!) : ""];
+
+  return async (request, { action, scope }) => {
+    const caller = await callerOf(request);
+    const access = { action, sources: idsIn(runtime, scope), tenant: caller.tenant ?? null };
+    if (await isAllowed(request, access)) return caller;
+    const message = `The action "${action}" is not allowed for this request.`;
+    throw new HttpError(403, "forbidden", message);
+  };
+}
+
+function admitOf(runtime: Runtime, options: v.InferOutput<typeof optionsSchema>): Admit {
+  const { authorize, tenant, public: isPublic } = options;
+  if (isPublic && tenant) {
+    const advice = "cannot go with tenant, whose data is not public; pass authorize in its place";
+    throw new ConfigError(["public"], advice);
+  }
+  if (isPublic && authorize) {
+    const advice = 'cannot go with authorize; drop it, and return true for the action "read"';
+    throw new ConfigError(["public"], advice);
+  }
+  if (isPublic) return admitReaders;
+  if (authorize) return admitAuthorized(runtime, authorize, tenant);
+  const open = ", or { public: true } to show every source's name, owner and times to anyone";
+  throw new ConfigError(
+    ["authorize"],
+    `is missing; pass { authorize: (request) => isSignedIn(request) } to createHandler${tenant ? "" : open}`,
+  );
 }
 
 /**
  * The snapshot route and the dataset API, for anything that speaks `Request` and `Response`.
  *
- * @example export const GET = createHandler(freshness);
+ * @example export const GET = createHandler(freshness, { authorize: isSignedIn });
  */
-export function createHandler(freshness: Freshness, options: HandlerOptions = {}): Handler {
+export function createHandler(freshness: Freshness, options: HandlerOptions): Handler {
   const runtime = runtimeOf(freshness);
-  const { authorize, basePath: mount } = parseOptions(optionsSchema, options);
-  const basePath = withoutEndSlash(mount);
-
-  async function admit(incoming: Incoming, action: Action, scope: Scope): Promise<void> {
-    if (!authorize) {
-      const advice = `pass authorize to createHandler and return true for the action "${action}"`;
-      throw new HttpError(403, "forbidden", `This route is closed; to open it, ${advice}.`);
-    }
-    const { items, members, dashboard } = runtime.scopes.select(scope);
-    const sources = (dashboard === null ? items : members).map((item) =>
-      "slot" in item ? item.slot.source.id : item.id,
-    );
-    const verdict: unknown = await authorize(incoming.request(), { action, sources });
-    if (verdict !== true) {
-      throw new HttpError(
-        403,
-        "forbidden",
-        `The action "${action}" is not allowed for this request.`,
-      );
-    }
-  }
-
-  const exchange: Exchange = async (incoming): Promise<Answer> => {
-    try {
-      const { method, target } = incoming;
-      const queryAt = target.includes("?") ? target.indexOf("?") : target.length;
-      const [route, id] = findRoute(method, target.slice(0, queryAt), basePath);
-      const query = new URLSearchParams(target.slice(queryAt));
-      const inPath = route.names === "dashboard" ? { dashboard: id } : { sources: [id] };
-      const scope = route.names ? inPath : scopeFromQuery(query);
-      if (authorize || route.action !== "read") await admit(incoming, route.action, scope);
-      return await route.answer({ freshness, runtime, incoming, query, id, scope });
-    } catch (error) {
-      return answerForError(error, runtime.report);
-    }
-  };
-
-  const handler: Handler = async (request) => {
-    const { pathname, search } = new URL(request.url);
-    const { method } = request;
-    const { body, ...init } = await exchange({
-      method,
-      target: pathname + search,
-      request: () => request,
-    });
-    return new Response(method === "HEAD" ? null : body, init);
-  };
-  return Object.assign(handler, { [EXCHANGE]: exchange });
+  const parsed = parseOptions(optionsSchema, options ?? {});
+  const router = createRouter(freshness, runtime, {
+    // The router matches decoded paths.
+    basePath: decodeURI(parsed.basePath).replace(/\/$/, ""),
+    admit: admitOf(runtime, parsed),
+  });
+  return async (request: Request, context?: HandlerContext) =>
+    router.fetch(request, { waitUntil: context?.waitUntil?.bind(context) });
 }

@@ -1,9 +1,9 @@
 import { describeError } from "../errors.js";
 import { show } from "../config/options.js";
 import { readHistory, type HistoryQuery } from "../store/history.js";
-import { parseTimestamp } from "../time/timestamp.js";
-import { answerWith, HttpError } from "./exchange.js";
-import { sourceOf, type Route } from "./route.js";
+import { parseTime } from "../time/timestamp.js";
+import { requireTenant, sourceOf, type Route } from "./call.js";
+import { HttpError, respondJson } from "./response.js";
 
 const MAX_LIMIT = 5000;
 
@@ -15,7 +15,7 @@ function instantIn(query: URLSearchParams, name: string): number | undefined {
   const value = query.get(name);
   if (value === null) return undefined;
   // An offset's "+" arrives as a space unless the caller encoded it.
-  const read = parseTimestamp(value.replace(/(?<=T\S+) (?=\d\d:?\d\d$)/, "+"), "UTC");
+  const read = parseTime(value.replace(/(?<=T\S+) (?=\d\d:?\d\d$)/, "+"), "UTC");
   if ("asOfMs" in read) return read.asOfMs;
   throw refuse(name, value, 'use a time such as "2026-06-15T12:00:00Z"');
 }
@@ -33,22 +33,17 @@ function parseQuery(query: URLSearchParams): HistoryQuery {
   return { fromMs, toMs, limit: Number(limit) };
 }
 
-export const historyRoute: Route = {
-  method: "GET",
-  path: /^\/v1\/datasets\/([^/]*)\/history$/,
-  names: "source",
-  action: "history",
-  async answer(call) {
-    const { id } = sourceOf(call);
-    const query = parseQuery(call.query);
-    if (!call.runtime.store) {
-      throw new HttpError(404, "no-store", "No history is kept; pass a store to createFreshness.");
-    }
-    try {
-      return answerWith(await readHistory(call.freshness, id, query));
-    } catch (error) {
-      call.runtime.report(`The store failed: ${describeError(error)}`);
-      throw new HttpError(503, "store-failed", "The history could not be read; try again.");
-    }
-  },
+export const getHistory: Route = async (call, { req }) => {
+  const source = sourceOf(call);
+  requireTenant(call, source);
+  const query = parseQuery(new URL(req.url).searchParams);
+  if (!call.runtime.store) {
+    throw new HttpError(404, "no-store", "No history is kept; pass a store to createFreshness.");
+  }
+  try {
+    return respondJson(await readHistory(call.freshness, source.id, query));
+  } catch (error) {
+    call.runtime.report(`The store failed: ${describeError(error)}`);
+    throw new HttpError(503, "store-failed", "The history could not be read; try again.");
+  }
 };

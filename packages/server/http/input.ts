@@ -1,7 +1,9 @@
-import { show } from "../config/options.js";
-import type { Scope } from "../registry/scope.js";
+import type { Context, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { ID_RULE, isId } from "../config/ids.js";
-import { HttpError } from "./exchange.js";
+import { isRecord, show } from "../config/options.js";
+import type { Scope } from "../registry/scope.js";
+import { HttpError } from "./response.js";
 
 const MAX_IDS = 1000;
 const MAX_BODY_BYTES = 16 * 1024;
@@ -11,16 +13,17 @@ function checkId(id: string): string {
   throw new HttpError(422, "malformed-id", `${show(id)} is malformed: ${ID_RULE}.`);
 }
 
-export function idFromPath(segment: string): string {
+/** The router passes on what it cannot decode, which would then be looked up as an id. */
+function checkEncoding(url: string): void {
+  const { pathname } = new URL(url);
   try {
-    return checkId(decodeURIComponent(segment));
-  } catch (error) {
-    if (!(error instanceof URIError)) throw error;
-    throw new HttpError(422, "malformed-id", `${show(segment)} is not percent-encoded UTF-8.`);
+    decodeURIComponent(pathname);
+  } catch {
+    throw new HttpError(422, "malformed-id", `${show(pathname)} is not percent-encoded UTF-8.`);
   }
 }
 
-export function scopeFromQuery(query: URLSearchParams): Scope {
+function scopeFromQuery(query: URLSearchParams): Scope {
   const dashboards = query.getAll("dashboard");
   const lists = query.getAll("sources");
   if (dashboards.length + Math.sign(lists.length) > 1) {
@@ -44,26 +47,53 @@ export function scopeFromQuery(query: URLSearchParams): Scope {
   };
 }
 
-/** The JSON body, or an empty object where there is none. */
-export async function readJson(request: Request): Promise<unknown> {
-  // Another site's form can post with the reader's cookies, but not as JSON.
-  const isJson = /^application\/json\b/i.test(request.headers.get("content-type") ?? "");
-  if (request.headers.has("origin") && !isJson) {
-    throw new HttpError(415, "not-json", "Send the body as Content-Type: application/json.");
-  }
-  let size = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(bytes, controller) {
-      if ((size += bytes.length) <= MAX_BODY_BYTES) return controller.enqueue(bytes);
+/** The route's `:source` or `:dashboard`, or else what the query names. Never a tenant. */
+export function scopeOfRequest({ req }: Context): Scope {
+  const { source, dashboard } = req.param() as Record<string, string | undefined>;
+  const id = source ?? dashboard;
+  if (id === undefined) return scopeFromQuery(new URL(req.url).searchParams);
+  checkEncoding(req.url);
+  return source === undefined ? { dashboard: checkId(id) } : { sources: checkId(id) };
+}
+
+export function limitBody(): MiddlewareHandler {
+  return bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError() {
       const message = `The body is over ${MAX_BODY_BYTES} bytes.`;
-      controller.error(new HttpError(413, "too-large", message, { connection: "close" }));
+      throw new HttpError(413, "too-large", message, { connection: "close" });
     },
   });
-  const text = await new Response(request.body?.pipeThrough(limit, { preventCancel: true })).text();
+}
+
+function parseJson(text: string, example: string): unknown {
   try {
-    return text.trim() === "" ? {} : JSON.parse(text);
+    return text === "" ? {} : JSON.parse(text);
   } catch {
-    const example = '{"asOf": "2026-06-15T12:00:00Z"}';
     throw new HttpError(400, "bad-json", `The body is not JSON; send, for example, ${example}.`);
   }
+}
+
+/** The JSON object in the body, or an empty one where there is no body. `code` is for a bad one. */
+export async function readBody(
+  { req }: Context,
+  { code, example }: { code: string; example: string },
+): Promise<Record<string, unknown>> {
+  // Another site's form can post with the reader's cookies, but not as JSON.
+  const isJson = /^application\/json\b/i.test(req.header("content-type") ?? "");
+  if (req.header("origin") !== undefined && !isJson) {
+    throw new HttpError(415, "not-json", "Send the body as Content-Type: application/json.");
+  }
+  const body = parseJson((await req.text()).trim(), example);
+  if (!isRecord(body)) {
+    throw new HttpError(
+      422,
+      code,
+      `body: cannot read ${show(body)}; send, for example, ${example}.`,
+    );
+  }
+  if ("tenant" in body) {
+    throw new HttpError(422, code, "tenant: cannot be given in a body; the server decides it.");
+  }
+  return body;
 }

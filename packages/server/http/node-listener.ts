@@ -1,67 +1,93 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { createReport } from "../errors.js";
-import { answerForError, EXCHANGE, HttpError, type Answer, type Exchange } from "./exchange.js";
-import type { Handler } from "./handler.js";
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { createReport, describeError } from "../errors.js";
+import { restoreBody } from "./node-body.js";
+import { HttpError } from "./response.js";
 
 /** With what Express and Connect add. */
 type NodeRequest = IncomingMessage & { originalUrl?: string; body?: unknown };
 
-export type NodeListener = (request: IncomingMessage, response: ServerResponse) => void;
-
-function bodyOf(request: NodeRequest): unknown {
-  if (request.method === "GET" || request.method === "HEAD") return null;
-  if (!request.readableEnded) return request.iterator({ destroyOnReturn: false });
-  // A body parser was here first.
-  const { body } = request;
-  return typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body);
+interface FastifyRequest {
+  raw: IncomingMessage;
+  body?: unknown;
 }
 
-function toRequest(request: NodeRequest, target: string): Request {
-  const headers = new Headers();
-  for (const [name, value] of Object.entries(request.headers)) {
-    // HTTP/2 has pseudo-headers such as ":path".
-    if (!name.startsWith(":")) headers.set(name, String(value));
+interface FastifyReply {
+  raw: ServerResponse;
+  hijack(): unknown;
+  getHeaders(): OutgoingHttpHeaders | Record<string, OutgoingHttpHeaders[string]>;
+}
+
+export type NodeListener = (
+  request: IncomingMessage | FastifyRequest,
+  response: ServerResponse | FastifyReply,
+) => void;
+
+/** The adapter's own request only imitates one: a session library could not copy it. */
+function toRequest(adapted: Request, incoming: NodeRequest): Request {
+  const { method } = adapted;
+  const headers = new Headers([...adapted.headers]);
+  // Express takes the path that it mounts a listener at off `url`.
+  const { originalUrl } = incoming;
+  const url = originalUrl?.startsWith("/")
+    ? new URL(adapted.url).origin + originalUrl
+    : adapted.url;
+  if (method === "GET" || method === "HEAD") return new Request(url, { method, headers });
+  const isRead = incoming.readableDidRead || incoming.readableEnded;
+  const body = isRead ? restoreBody(headers, incoming.body) : adapted.body;
+  // A parser may have inflated the body.
+  if (isRead) headers.delete("content-length");
+  return new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
+}
+
+function takeOver(reply: FastifyReply): ServerResponse {
+  reply.hijack();
+  for (const [name, value] of Object.entries(reply.getHeaders())) {
+    if (value !== undefined) reply.raw.setHeader(name, value);
   }
-  const origin = `${"encrypted" in request.socket ? "https" : "http"}://${request.headers.host ?? "localhost"}`;
-  if (!URL.canParse(origin)) throw new HttpError(400, "bad-host", "The Host header is malformed.");
-  const init = { method: request.method, headers, body: bodyOf(request), duplex: "half" };
-  return new Request(new URL(origin).origin + target, init as RequestInit);
+  return reply.raw;
 }
 
-function send(response: ServerResponse, { status, headers, body }: Answer): void {
-  response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
-}
-
-async function relay(response: ServerResponse, answer: Response): Promise<void> {
-  const body = new Uint8Array(await answer.arrayBuffer());
-  for (const [name, value] of answer.headers) response.appendHeader(name, value);
-  response.statusCode = answer.status;
-  response.end(body);
+async function adapt(
+  handler: (request: Request) => Response | Promise<Response>,
+): Promise<(incoming: IncomingMessage, outgoing: ServerResponse) => Promise<void>> {
+  // Not at the top: they load node:http, and the rest of this entry runs where there is none.
+  const { getRequestListener, RequestError } = await import("@hono/node-server");
+  const { RESPONSE_ALREADY_SENT } = await import("@hono/node-server/utils/response");
+  const report = createReport();
+  return getRequestListener(
+    async (request, { incoming, outgoing }) => {
+      const response = await handler(toRequest(request, incoming as NodeRequest));
+      // A timeout middleware may have answered in the meantime.
+      return outgoing.headersSent ? RESPONSE_ALREADY_SENT : response;
+    },
+    {
+      hostname: "localhost",
+      overrideGlobalObjects: false,
+      errorHandler(error) {
+        if (error instanceof RequestError) {
+          return new HttpError(400, "bad-host", "The host or the path is malformed.").toResponse();
+        }
+        report(`A request failed: ${describeError(error)}`);
+        return new HttpError(500, "internal", "The request failed on the server.").toResponse();
+      },
+    },
+  );
 }
 
 /**
- * Fits a handler to `node:http`, Express and Vite. Mount it at the handler's `basePath`.
+ * Fits a handler to `node:http`, Express, Fastify and Vite. Mount it at the handler's `basePath`.
  *
- * @example app.use("/api/freshness", toNodeListener(createHandler(freshness)));
+ * @example app.use("/api/freshness", toNodeListener(handler)); // Express
+ * @example app.all("/api/freshness*", toNodeListener(handler)); // Fastify
  */
-export function toNodeListener(handler: Handler): NodeListener {
-  // Building a Request and a Response costs several times more than a cached snapshot, so our own
-  // handlers are called without them.
-  const exchange = (handler as { [EXCHANGE]?: Exchange })[EXCHANGE];
-  const report = createReport();
-
-  async function serve(request: NodeRequest, response: ServerResponse): Promise<void> {
-    const target = request.originalUrl ?? request.url ?? "/";
-    let built: Request | undefined;
-    const build = (): Request => (built ??= toRequest(request, target));
-    if (!exchange) return relay(response, await handler(build()));
-    send(response, await exchange({ method: request.method ?? "GET", target, request: build }));
-  }
-
+export function toNodeListener(
+  handler: (request: Request) => Response | Promise<Response>,
+): NodeListener {
+  const adapted = adapt(handler);
   return (request, response) => {
-    serve(request, response).catch((error: unknown) => {
-      // A timeout middleware may have answered in the meantime.
-      if (!response.headersSent) send(response, answerForError(error, report));
-    });
+    const incoming =
+      "raw" in request ? Object.assign(request.raw, { body: request.body }) : request;
+    const outgoing = "hijack" in response ? takeOver(response) : response;
+    void adapted.then((listener) => listener(incoming, outgoing));
   };
 }

@@ -25,7 +25,7 @@ await freshness.record("inventory", { asOf: new Date(Date.now() - 5 * 3_600_000)
 
 const snapshot = await freshness.load({ dashboard: "sales" });
 const request = new Request("http://localhost/api/freshness?sources=orders");
-const answer = await (await createHandler(freshness)(request)).json();
+const answer = await (await createHandler(freshness, { public: true })(request)).json();
 const html = renderToString(
   h(FreshnessProvider, { snapshot }, h(StaleBanner), h(FreshnessBadge, { sources: "orders" })),
 );

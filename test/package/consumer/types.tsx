@@ -18,7 +18,9 @@ await freshness.load({ sources: ["orders"] });
 await freshness.record("inventory", { asOf: new Date() });
 createMonitor(freshness, { notify: webhook({ url: "https://example.com/", secret: "s" }) });
 
-export const handler: (request: Request) => Promise<Response> = createHandler(freshness);
+export const handler: (request: Request) => Promise<Response> = createHandler(freshness, {
+  public: true,
+});
 export const status: Status = statusAt(snapshot.sources[0]!, Date.now());
 
 // Exported, so that its inferred type must be one that a consumer's declarations can name.

@@ -1,4 +1,4 @@
 import { createHandler } from "freshness-kit/server";
 import { freshness } from "@/lib/freshness";
 
-export const GET = createHandler(freshness);
+export const GET = createHandler(freshness, { public: true });

@@ -1,0 +1,53 @@
+import type { MiddlewareHandler } from "hono";
+import { compress } from "hono/compress";
+import { cors } from "hono/cors";
+import { Registry } from "prom-client";
+import { registerMetrics } from "../../insights/prometheus.js";
+import { createRouter, respond, respondJson, type Freshness } from "../../server/shared.js";
+import { recordCreatingLog } from "../record-load.js";
+import { embedRoutes } from "./embed-routes.js";
+import { pageRoutes } from "./page-routes.js";
+import type { Parts } from "./parts.js";
+
+const COMPRESS_ABOVE_BYTES = 16 * 1024;
+const WRITES = /\/v1\/datasets\/[^/]*\/(freshness|loads|notice)$/;
+
+/** Lets the named sites read. Writes are left out: no other site's page should hold their token. */
+function allowReading(allowedOrigins: string[]): MiddlewareHandler {
+  return cors({
+    origin: (origin, { req }) =>
+      allowedOrigins.includes(origin) && !WRITES.test(req.path) ? origin : null,
+    allowMethods: ["GET", "HEAD"],
+    allowHeaders: ["authorization"],
+    maxAge: 600,
+  });
+}
+
+/** Everything that `serve` answers. */
+export function createApp(parts: Parts): (request: Request) => Response | Promise<Response> {
+  const { freshness, runtime, settings, access } = parts;
+  const recording: Freshness = {
+    ...freshness,
+    record: (id, options) => recordCreatingLog(freshness, runtime, id, options),
+  };
+  const app = createRouter(recording, runtime, {
+    basePath: "/api/freshness",
+    admit: access.admit,
+    middleware: [
+      compress({ threshold: COMPRESS_ABOVE_BYTES }),
+      allowReading(settings.allowedOrigins),
+    ],
+  });
+
+  const metrics = new Registry();
+  registerMetrics(freshness, metrics);
+  app.get("/metrics", async ({ req }) => {
+    access.requireRead(req.raw);
+    return respond(metrics.contentType, await metrics.metrics());
+  });
+  // A restart would not bring a database back, so this says only that the process answers.
+  app.get("/healthz", () => respondJson({ status: "ok" }));
+  app.route("/", pageRoutes(parts));
+  app.route("/", embedRoutes(parts));
+  return (request) => app.fetch(request);
+}
