@@ -5,7 +5,8 @@ info:
   description: >
     How old each dataset is. Every answer is JSON with Cache-Control no-store, and every instant is
     ISO 8601 in UTC. Each operation's x-action is the action that the server's authorize function is
-    asked about; without that function only read is open.
+    asked about; on a public server only read is open. Where the server has tenants, it finds the
+    tenant of each request itself, and never takes one from the query or the body.
   license: { name: MIT, identifier: MIT }
 servers:
   - url: /api/freshness
@@ -138,6 +139,75 @@ paths:
         "503":
           description: The store could not be read.
           content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+  /v1/datasets/{id}/notice:
+    put:
+      operationId: setNotice
+      summary: Tell a dataset's readers what its owner knows
+      description: Replaces the last notice. A tenant can set only its own, on a per-tenant dataset.
+      x-action: notice
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [text]
+              properties:
+                text: { type: string, minLength: 1, maxLength: 500 }
+                url:
+                  type: [string, "null"]
+                  description: http, https, or a path on the same site.
+                from:
+                  type: [string, number, "null"]
+                  description: The start of planned maintenance. Needs until.
+                until:
+                  type: [string, number, "null"]
+                  description: "Default: the notice ends with the incident during which it was set."
+                  examples: ["2026-06-15T15:00:00Z"]
+                mute:
+                  type: boolean
+                  default: false
+                  description: Holds alerts back. Needs until.
+                allTenants:
+                  type: boolean
+                  default: false
+                  description: For every tenant of a per-tenant dataset.
+      responses:
+        "200": { $ref: "#/components/responses/Dataset" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "413": { $ref: "#/components/responses/BadRequest" }
+        "415": { $ref: "#/components/responses/BadRequest" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404":
+          description: No such dataset (`not-found`), or no store is configured (`no-store`).
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+        "422": { $ref: "#/components/responses/Malformed" }
+        "503":
+          description: The store could not be written. Send the request again.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    delete:
+      operationId: endNotice
+      summary: End a dataset's notice
+      description: Succeeds also where there is none.
+      x-action: notice
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: allTenants
+          in: query
+          description: Ends the notice that was set for every tenant.
+          schema: { type: boolean, default: false }
+      responses:
+        "200": { $ref: "#/components/responses/Dataset" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404":
+          description: No such dataset (`not-found`), or no store is configured (`no-store`).
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+        "422": { $ref: "#/components/responses/Malformed" }
+        "503":
+          description: The store could not be written. Send the request again.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
   /v1/dashboards:
     get:
       operationId: listDashboards
@@ -222,7 +292,9 @@ components:
       description: The query or the body cannot be used.
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
     Forbidden:
-      description: The action is closed, or was refused for this request.
+      description: >
+        The action is closed or was refused (`forbidden`), needs a tenant that the request lacks
+        (`no-tenant`), or would change what all tenants see (`shared`).
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
     NotFound:
       description: The id is not configured.
@@ -243,15 +315,24 @@ components:
       enum:
         - no-record
         - no-rows
+        - too-few-rows
+        - missing-group
         - no-time-column
+        - no-time-zone
+        - query-time
+        - modified-time-only
         - unreadable-timestamp
         - future-timestamp
         - not-found
         - not-configured
+        - no-tenant
+        - upstream-unknown
         - query-failed
         - unreachable
         - timeout
         - checking
+        - first-load
+        - paused
     Snapshot:
       type: object
       additionalProperties: false
@@ -260,6 +341,7 @@ components:
         version: { const: 1 }
         now: { $ref: "#/components/schemas/Instant" }
         dashboard: { type: [string, "null"] }
+        tenant: { type: string, description: Whose data this is. Its sources then have no owner. }
         status: { $ref: "#/components/schemas/Status" }
         worst: { type: [string, "null"], description: The id that decided the status. }
         sources: { type: array, items: { $ref: "#/components/schemas/SourceFreshness" } }
@@ -313,6 +395,49 @@ components:
           properties:
             reason: { $ref: "#/components/schemas/Reason" }
             meaning: { type: string }
+        revision:
+          type: string
+          description: Opaque. It changes when the data is seen to change, and is the same from every replica.
+        groups:
+          description: Only for a source that is read by groups.
+          type: object
+          additionalProperties: false
+          required: [count, oldest]
+          properties:
+            count: { type: integer, minimum: 0 }
+            oldest:
+              description: Those with no reading first.
+              type: array
+              maxItems: 10
+              items: { $ref: "#/components/schemas/Group" }
+        upstream:
+          description: The root cause, where this source was built from one that was late or unknown.
+          type: object
+          additionalProperties: false
+          required: [id, label]
+          properties:
+            id: { type: string }
+            label: { type: string }
+        notice: { $ref: "#/components/schemas/Notice" }
+    Group:
+      type: object
+      additionalProperties: false
+      required: [key, asOf, warnAt, staleAt]
+      properties:
+        key: { type: [string, "null"], description: Null for the rows whose column is NULL. }
+        asOf: { $ref: "#/components/schemas/MaybeInstant" }
+        warnAt: { $ref: "#/components/schemas/MaybeInstant" }
+        staleAt: { $ref: "#/components/schemas/MaybeInstant" }
+    Notice:
+      description: An owner's words to readers. It never changes a status.
+      type: object
+      additionalProperties: false
+      required: [text, url, from, until]
+      properties:
+        text: { type: string, description: Plain text. }
+        url: { type: [string, "null"] }
+        from: { $ref: "#/components/schemas/MaybeInstant" }
+        until: { $ref: "#/components/schemas/MaybeInstant" }
     Dataset:
       type: object
       additionalProperties: false
@@ -352,7 +477,7 @@ components:
     History:
       type: object
       additionalProperties: false
-      required: [source, from, to, timeMs, isMerged, readings, incidents]
+      required: [source, from, to, timeMs, isMerged, readings, incidents, incidentCount]
       properties:
         source: { type: string }
         from: { $ref: "#/components/schemas/Instant" }
@@ -373,6 +498,9 @@ components:
           description: Open ones first, then newest first.
           type: array
           items: { $ref: "#/components/schemas/Incident" }
+        incidentCount:
+          description: How many there are in the period. More than are listed where `limit` cut them.
+          type: integer
     PastReading:
       type: object
       additionalProperties: false
@@ -395,9 +523,31 @@ components:
       description: Opened by a monitor, under the strictest SLA that the source is held to.
       type: object
       additionalProperties: false
-      required: [source, since, openedAt, endedAt, status, reason]
+      required:
+        [
+          source,
+          tenant,
+          since,
+          openedAt,
+          endedAt,
+          status,
+          reason,
+          dashboard,
+          freshSince,
+          upstream,
+          isRemoved,
+        ]
       properties:
         source: { type: string }
+        tenant: { type: [string, "null"], description: Null for a shared source. }
+        dashboard:
+          type: [string, "null"]
+          description: The dashboard whose limit it is under. Null for the source's own.
+        freshSince:
+          $ref: "#/components/schemas/MaybeInstant"
+          description: Set while it is held open, though the source is fresh again.
+        upstream: { type: [string, "null"], description: The id of the root cause. }
+        isRemoved: { type: boolean, description: It ended because its source or tenant went away. }
         since:
           $ref: "#/components/schemas/Instant"
           description: When the limit passed, or the reading was lost.

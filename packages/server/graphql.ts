@@ -8,6 +8,8 @@ export const freshnessTypeDefs: string = /* GraphQL */ `
     "The server's clock at this answer. Instants are ISO 8601 in UTC."
     now: String!
     dashboard: String
+    "Whose data this is. Its sources then have no owner."
+    tenant: String
     "fresh, warning, stale or unknown: the roll-up at now."
     status: String!
     "The id of the source that decided the status."
@@ -34,6 +36,41 @@ export const freshnessTypeDefs: string = /* GraphQL */ `
     problem: FreshnessProblem
     "The first limit of an SLA that runs only in business hours."
     businessLimitMs: Float
+    "Opaque. It changes when the data is seen to change."
+    revision: String
+    "Only for a source that is read by groups."
+    groups: FreshnessGroups
+    "The root cause, where this source was built from one that was late or unknown."
+    upstream: FreshnessUpstream
+    notice: FreshnessNotice
+  }
+
+  type FreshnessGroups {
+    count: Int!
+    "The 10 oldest, those with no reading first."
+    oldest: [FreshnessGroup!]!
+  }
+
+  type FreshnessGroup {
+    "Null for the rows whose column is NULL."
+    key: String
+    asOf: String
+    warnAt: String
+    staleAt: String
+  }
+
+  type FreshnessUpstream {
+    id: String!
+    label: String!
+  }
+
+  "An owner's words to readers. It never changes a status."
+  type FreshnessNotice {
+    text: String!
+    url: String
+    "Set for planned maintenance."
+    from: String
+    until: String
   }
 
   type FreshnessProblem {
