@@ -3,7 +3,7 @@ import { EngineError, tooLate } from "./failure.js";
 import { untilAborted } from "./waiting.js";
 
 /** A server that has not answered this long after its own time limit is not going to. */
-const SILENCE_MS = 5000;
+export const SILENCE_MS = 5000;
 
 /** A connection taken from the app's pool. */
 export interface Lease<C> {

@@ -8,8 +8,15 @@ export interface Connection {
   query(options: object, callback: (error: Error | null, result: unknown) => void): unknown;
   on(event: "error", listener: () => void): unknown;
   serverStatus?: number;
-  _command?: unknown;
-  _commands?: { length: number };
+}
+
+/** A workaround: mysql2 has no public way to tell whether a connection has work in hand. */
+function isBusy(connection: object): boolean {
+  const { _command, _commands } = connection as {
+    _command?: unknown;
+    _commands?: { length: number };
+  };
+  return Boolean(_command || _commands?.length);
 }
 
 const IN_TRANSACTION = 1;
@@ -65,13 +72,14 @@ export async function send(
 ): Promise<Row[]> {
   const isAutocommit = autocommits.get(connection) ?? (await inspect(connection, limits));
   const statement = withSettings(sql, limits);
-  const wasLeftOpen = (connection.serverStatus ?? 0) & IN_TRANSACTION;
-  if (isAutocommit && !isShared && !wasLeftOpen) return select(connection, statement);
+  // An older mysql2 does not keep the status, so the server is asked each time.
+  const mayBeLeftOpen = (connection.serverStatus ?? IN_TRANSACTION) & IN_TRANSACTION;
+  if (isAutocommit && !isShared && !mayBeLeftOpen) return select(connection, statement);
 
   const { serverStatus } = (await ask(connection, "DO 0")) as { serverStatus: number };
   if (serverStatus & IN_TRANSACTION) throw inAppTransaction();
   // What the app has queued since could be a BEGIN.
-  if (connection._command || connection._commands?.length) {
+  if (isBusy(connection)) {
     throw new EngineError("locked", "the connection is busy; pass a pool instead");
   }
   limits.signal.throwIfAborted();

@@ -5,6 +5,7 @@ import { catalog, classify, literal, log, type Driver } from "./dialect.js";
 import { identify } from "./identity.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
+import { postgresJs3Driver } from "./postgres-js-3.js";
 import { postgresJsDriver, type PostgresJs } from "./postgres-js.js";
 
 export type PostgresClient = PgPool | PgClient | Pglite | PostgresJs;
@@ -38,7 +39,10 @@ export function postgres(client: PostgresClient): Database {
 
 function driverFor(client: unknown): Driver {
   if (hasMethods<Pglite>(client, "execProtocol", "isInTransaction")) return pgliteDriver(client);
-  if (hasMethods<PostgresJs>(client, "reserve")) return postgresJsDriver(client);
+  if (hasMethods<PostgresJs>(client, "reserve", "unsafe")) {
+    // `stats` came with the pool of postgres.js 4.
+    return "stats" in client ? postgresJsDriver(client) : postgresJs3Driver(client);
+  }
   if (hasMethods<PgPool>(client, "connect", "on") && "totalCount" in client) {
     return pgPoolDriver(client);
   }

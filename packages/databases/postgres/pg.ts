@@ -4,14 +4,14 @@ import { EngineError, inAppTransaction } from "../failure.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
 import { untilAborted } from "../waiting.js";
 import { classify, withLimits, type Driver } from "./dialect.js";
+import { isBusy, isConnected, transactionStatus, type StatefulClient } from "./pg-state.js";
 import { watchConnect } from "./stuck-connect.js";
 
 /** The part of `pg.Client` that is used. */
-export interface PgClient {
+export interface PgClient extends StatefulClient {
   query(config: { text: string; rowMode: "array" }): Promise<unknown>;
   on(event: "error" | "drain", listener: () => void): unknown;
   off(event: "error" | "drain", listener: () => void): unknown;
-  getTransactionStatus?(): string | null;
 }
 
 type PooledClient = PgClient & { release(destroy?: boolean): void };
@@ -24,37 +24,23 @@ export interface PgPool {
   on(event: "error", listener: () => void): unknown;
 }
 
-/** Fields that pg's types leave out. */
-interface ClientState {
-  connectionParameters?: { query_timeout?: number };
-  connection?: {
-    prependListener(event: "readyForQuery", listener: (message: { status: string }) => void): void;
-  };
-  readyForQuery?: boolean;
-  _connected?: boolean;
-  _queryable?: boolean;
-  _ending?: boolean;
-}
-
 const AS_TEXT = { getTypeParser: () => String };
 const NEVER_MS = 2 ** 31 - 1;
 
-/** For a single client of a pg release that has no `getTransactionStatus`. */
-const heard = new WeakMap<PgClient, string>();
-
-function statusOf(client: PgClient): string | null | undefined {
-  return client.getTransactionStatus?.() ?? heard.get(client);
+/** An empty query is harmless in any state, and its answer tells the state. */
+function askForStatus(client: PgClient): Promise<unknown> {
+  return client.query({ text: "", rowMode: "array" });
 }
 
 async function send(client: PgClient, sql: string, limits: StatementLimits): Promise<Row[]> {
-  const status = statusOf(client);
+  const status = transactionStatus(client);
   if (status === "T" || status === "E") throw inAppTransaction();
   const config = {
     text: withLimits(sql, limits),
     rowMode: "array" as const,
     types: AS_TEXT,
     // The app's own would stop only the client, and leave the connection busy.
-    query_timeout: (client as ClientState).connectionParameters?.query_timeout && NEVER_MS,
+    query_timeout: NEVER_MS,
   };
   const results = (await client.query(config)) as { rows: Row[] }[];
   return results.at(-1)?.rows ?? [];
@@ -65,7 +51,11 @@ export function pgPoolDriver(pool: PgPool): Driver {
   const borrow = createBorrow(() => acquire(pool), classify);
   return {
     concurrency: shareOfPool(pool.options?.max),
-    send: (sql, limits) => borrow(limits, (client) => send(client, sql, limits)),
+    send: (sql, limits) =>
+      borrow(limits, async (client) => {
+        if (!transactionStatus(client)) await askForStatus(client);
+        return send(client, sql, limits);
+      }),
   };
 }
 
@@ -98,20 +88,13 @@ function acquire(pool: PgPool): Promise<Lease<PgClient>> {
 /** A single client is shared with the app: a statement goes out only between the app's own. */
 export function pgClientDriver(client: PgClient): Driver {
   client.on("error", ignoreErrorEvent);
-  const state = client as ClientState;
-  if (!client.getTransactionStatus) {
-    state.connection?.prependListener("readyForQuery", ({ status }) => heard.set(client, status));
-  }
   return {
     concurrency: 1,
     async send(sql, limits) {
-      if (state._queryable === false || state._ending || !state._connected) {
+      if (!isConnected(client)) {
         throw new EngineError("unreachable", "the pg Client is not connected; a Pool reconnects");
       }
-      if (!statusOf(client)) {
-        // An empty query is harmless in any state, and its answer tells the state.
-        await untilAborted(client.query({ text: "", rowMode: "array" }), limits.signal);
-      }
+      if (!transactionStatus(client)) await untilAborted(askForStatus(client), limits.signal);
       let onDrain!: () => void;
       const answer = new Promise<Row[]>((resolve) => {
         // In the same tick as the check, or the app's BEGIN could slip in between.
@@ -119,7 +102,7 @@ export function pgClientDriver(client: PgClient): Driver {
           client.off("drain", onDrain);
           if (!limits.signal.aborted) resolve(send(client, sql, limits));
         };
-        if (state.readyForQuery === false) client.on("drain", onDrain);
+        if (isBusy(client)) client.on("drain", onDrain);
         else onDrain();
       });
       try {

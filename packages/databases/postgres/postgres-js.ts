@@ -9,11 +9,20 @@ interface RawQuery extends PromiseLike<unknown> {
 /** The part of postgres.js's `sql` that is used. */
 export interface PostgresJs {
   readonly options: { max: number };
+  unsafe(sql: string, values: never[], options: object): { raw(): RawQuery };
   reserve(): Promise<{ unsafe(sql: string): { raw(): RawQuery }; release(): void }>;
 }
 
 type RawResult = (Uint8Array | null)[][];
 type Send = (text: string) => Promise<Row[]>;
+
+/** The rows of the last statement in a `raw` query, which passes by the app's parsers and transforms. */
+export function rowsOf(raw: unknown): Row[] {
+  const answer = raw as RawResult | RawResult[];
+  const rows = ("command" in answer ? answer : answer.at(-1)) as RawResult;
+  const decoder = new TextDecoder();
+  return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
+}
 
 export function postgresJsDriver(sql: PostgresJs): Driver {
   const borrow = createBorrow(() => reserve(sql), classify);
@@ -30,12 +39,8 @@ async function reserve(sql: PostgresJs): Promise<Lease<Send>> {
   const release = () => reserved.release();
   return {
     async connection(text) {
-      // Raw rows pass by the app's parsers and transforms.
       query = reserved.unsafe(text).raw();
-      const answer = (await query) as RawResult | RawResult[];
-      const rows = ("command" in answer ? answer : answer.at(-1)) as RawResult;
-      const decoder = new TextDecoder();
-      return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
+      return rowsOf(await query);
     },
     release,
     // There is no call to close one connection; the driver closes it if a cancel goes unanswered.

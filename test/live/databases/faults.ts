@@ -10,7 +10,10 @@ export interface AppPool {
   database: Database;
   /** Takes a connection, as the app would. */
   take(): Promise<{ release(): void }>;
-  waiting(): number;
+  /** Runs a query of the app's own. */
+  query(sql: string): Promise<unknown>;
+  /** The length of its queue, where the driver tells it. */
+  waiting?(): number;
   close(): Promise<unknown>;
 }
 
@@ -20,6 +23,8 @@ export interface FaultTarget {
   open(url: string, size: number): AppPool;
   /** Gives the function that unlocks the table. */
   lock(table: string): Promise<() => Promise<unknown>>;
+  /** Ends, on the server, the connections whose statement contains this text. */
+  cut(text: string): Promise<unknown>;
   /** How many statements that contain this text the server is running. */
   running(text: string): Promise<number>;
 }
@@ -119,13 +124,40 @@ export function describeFaults(title: string, target: FaultTarget) {
           for (const outcome of Object.values(await seen())) {
             expect(outcome).toBeOneOf(["checking", "timeout"]);
           }
-          expect(pool.waiting()).toBe(1);
+          if (pool.waiting) expect(pool.waiting()).toBe(1);
         }
       } finally {
         for (const connection of held) connection.release();
       }
       await expect.poll(seen, PATIENT).toEqual(all(tables, NOON));
       for (const connection of await Promise.all([pool.take(), pool.take()])) connection.release();
+    });
+
+    test("connections that are cut during checks leave the app's pool whole", async () => {
+      const { pool, seen } = watch(["healthy_0"], { size: 2 });
+      for (let round = 0; round < 4; round++) {
+        await expect.poll(seen, PATIENT).toEqual({ healthy_0: NOON });
+        const slow = pool.database.query("SELECT * FROM slow", limits());
+        const interrupted = slow.catch((error) => pool.database.classify(error));
+        await expect.poll(() => target.running("slow"), PATIENT).toBe(1);
+        await target.cut("slow");
+        expect(await interrupted).toBe("unreachable");
+        await expect.poll(() => target.running("slow"), PATIENT).toBe(0);
+      }
+      await expect.poll(seen, PATIENT).toEqual({ healthy_0: NOON });
+      const both = () => Promise.all([pool.query("SELECT 1"), pool.query("SELECT 2")]);
+      await expect.poll(both, PATIENT).toHaveLength(2);
+      for (const connection of await Promise.all([pool.take(), pool.take()])) connection.release();
+    });
+
+    test("the app's queries do not line up behind a slow check", async () => {
+      const { pool } = watch(["healthy_0"], { size: 2 });
+      const slow = pool.database.query("SELECT * FROM slow", limits()).catch(() => {});
+      await expect.poll(() => target.running("slow"), PATIENT).toBe(1);
+      await Promise.all(Array.from({ length: 6 }, () => pool.query("SELECT 1")));
+      expect(await target.running("slow")).toBe(1);
+      await target.cut("slow");
+      await slow;
     });
 
     test("a wrong password is unreachable, and is logged without the password", async () => {

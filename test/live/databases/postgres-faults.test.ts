@@ -1,5 +1,8 @@
 import pg from "pg";
+import oldestPg from "pg-oldest";
 import postgresJs from "postgres";
+import postgresJs3 from "postgres-3";
+import oldestPostgresJs from "postgres-oldest";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
 import { freshnessOn, NOON, outcomes, read } from "../../databases/suite/engine.js";
@@ -33,6 +36,9 @@ const target = {
     await client.query(`BEGIN; LOCK TABLE ${table}`);
     return () => client.end();
   },
+  cut: (text) =>
+    server.sql(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+      WHERE state = 'active' AND query LIKE '%${text}%' AND pid <> pg_backend_pid()`),
   async running(text) {
     const rows = await server.sql(`SELECT 1 FROM pg_stat_activity
       WHERE state = 'active' AND query LIKE '%${text}%' AND pid <> pg_backend_pid()`);
@@ -40,37 +46,43 @@ const target = {
   },
 };
 
-const pgTarget = {
+const pgTarget = ({ Pool }) => ({
   ...target,
   open(connectionString, max) {
-    const pool = new pg.Pool({ connectionString, max });
+    const pool = new Pool({ connectionString, max });
     return {
       database: postgres(pool),
+      query: (text) => pool.query(text),
       take: () => pool.connect(),
       waiting: () => pool.waitingCount,
       close: () => pool.end(),
     };
   },
-};
+});
 
-describeFaults("a pg Pool", pgTarget);
+describeFaults("a pg Pool", pgTarget(pg));
 
-describeFaults("postgres.js", {
+const postgresJsTarget = (connect) => ({
   ...target,
   open(url, max) {
-    const sql = postgresJs(url, { max, connect_timeout: 10, onnotice() {} });
+    const sql = connect(url, { max, connect_timeout: 10, onnotice() {} });
     return {
       database: postgres(sql),
+      query: (text) => sql.unsafe(text),
       take: () => sql.reserve(),
-      waiting: () => sql.stats.waiting,
+      waiting: sql.stats && (() => sql.stats.waiting),
       close: () => sql.end({ timeout: 0 }),
     };
   },
 });
 
+describeFaults("postgres.js", postgresJsTarget(postgresJs));
+describeFaults("the last postgres.js 3", postgresJsTarget(postgresJs3));
+describeFaults("the oldest postgres.js", postgresJsTarget(oldestPostgresJs));
+
 // Here the server that is killed is the pooler.
-describeFaults("PgBouncer in transaction mode", {
-  ...pgTarget,
+describeFaults("PgBouncer in transaction mode and the oldest pg", {
+  ...pgTarget(oldestPg),
   server: () => ({ ...pooler, password: server.password }),
 });
 
@@ -88,12 +100,18 @@ test("a slow check that began before record does not overwrite the newer reading
   expect(outcomes(await freshness.peek())).toEqual({ overtaken: NOON });
 });
 
-test("a single Client is unreachable before it connects and after its server dies", async () => {
-  const client = new pg.Client(server.url);
-  const seen = () => read(postgres(client), { healthy_0: { column: "at" } });
-  expect(await seen()).toEqual({ healthy_0: "unreachable" });
-  await client.connect();
-  expect(await seen()).toEqual({ healthy_0: NOON });
-  await server.restart();
-  expect(await seen()).toEqual({ healthy_0: "unreachable" });
-});
+test.each([
+  ["newest", pg],
+  ["oldest", oldestPg],
+])(
+  "the %s pg's Client is unreachable before it connects and after its server dies",
+  async (_, { Client }) => {
+    const client = new Client(server.url);
+    const seen = () => read(postgres(client), { healthy_0: { column: "at" } });
+    expect(await seen()).toEqual({ healthy_0: "unreachable" });
+    await client.connect();
+    expect(await seen()).toEqual({ healthy_0: NOON });
+    await server.restart();
+    expect(await seen()).toEqual({ healthy_0: "unreachable" });
+  },
+);

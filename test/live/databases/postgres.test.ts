@@ -1,5 +1,7 @@
 import pg from "pg";
+import oldestPg from "pg-oldest";
 import postgresJs from "postgres";
+import oldestPostgresJs from "postgres-oldest";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
 import { testAppTransaction } from "../../databases/suite/app-transaction.js";
@@ -30,6 +32,18 @@ describeEngine("a pg Pool", POSTGRES, async () => {
   return { database: postgres(pool), sql: (text) => pool.query(text), close: () => pool.end() };
 });
 
+function testSharedClient(engine) {
+  testAppTransaction(engine);
+
+  test("does not slip into a transaction whose BEGIN is still on its way", async () => {
+    const begun = engine.sql("BEGIN");
+    const check = engine.database.query("SELECT * FROM absent", limits());
+    expect(await check.catch((error) => engine.database.classify(error))).toBe("locked");
+    await begun;
+    expect(await engine.sql("COMMIT")).toMatchObject({ command: "COMMIT" });
+  });
+}
+
 describeEngine(
   "a pg Client",
   POSTGRES,
@@ -42,34 +56,22 @@ describeEngine(
       close: () => client.end(),
     };
   },
-  {
-    more(engine) {
-      testAppTransaction(engine);
-
-      test("does not slip into a transaction whose BEGIN is still on its way", async () => {
-        const begun = engine.sql("BEGIN");
-        const check = engine.database.query("SELECT * FROM absent", limits());
-        expect(await check.catch((error) => engine.database.classify(error))).toBe("locked");
-        await begun;
-        expect(await engine.sql("COMMIT")).toMatchObject({ command: "COMMIT" });
-      });
-    },
-  },
+  { more: testSharedClient },
 );
 
 describeEngine(
-  "a Client of a pg release without getTransactionStatus",
+  "the oldest pg's Client",
   POSTGRES,
   async () => {
-    const client = new pg.Client(await newDatabase("older"));
-    await Object.assign(client, { getTransactionStatus: undefined }).connect();
+    const client = new oldestPg.Client(await newDatabase("older"));
+    await client.connect();
     return {
       database: postgres(client),
       sql: (text) => client.query(text),
       close: () => client.end(),
     };
   },
-  { parts: [], more: testAppTransaction },
+  { parts: [], more: testSharedClient },
 );
 
 describeEngine(
@@ -82,19 +84,35 @@ describeEngine(
   { parts: [], more: testAppTransaction },
 );
 
+describeEngine(
+  "the oldest pg's Pool",
+  POSTGRES,
+  async () => {
+    const pool = new oldestPg.Pool({
+      connectionString: await newDatabase("oldest"),
+      types,
+      max: 1,
+    });
+    return { database: postgres(pool), sql: (text) => pool.query(text), close: () => pool.end() };
+  },
+  { more: testAppTransaction },
+);
+
 test("the app's query_timeout does not cut a check short", async () => {
   const pool = new pg.Pool({ connectionString: server.url, query_timeout: 1 });
   onTestFinished(() => pool.end());
   expect(await postgres(pool).query("SELECT 1 FROM pg_sleep(0.1)", limits())).toEqual([["1"]]);
 });
 
-describeEngine("postgres.js", POSTGRES, async () => {
-  const sql = postgresJs(await newDatabase("js"), {
-    transform: { ...postgresJs.camel, value: { from: () => "the app's own transform" } },
-    onnotice() {},
+for (const [age, connect] of Object.entries({ newest: postgresJs, oldest: oldestPostgresJs })) {
+  describeEngine(`the ${age} postgres.js`, POSTGRES, async () => {
+    const sql = connect(await newDatabase(`js_${age}`), {
+      transform: { ...connect.camel, value: { from: () => "the app's own transform" } },
+      onnotice() {},
+    });
+    return { database: postgres(sql), sql: (text) => sql.unsafe(text), close: () => sql.end() };
   });
-  return { database: postgres(sql), sql: (text) => sql.unsafe(text), close: () => sql.end() };
-});
+}
 
 describeEngine(
   "PgBouncer in transaction mode",

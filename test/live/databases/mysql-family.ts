@@ -1,0 +1,164 @@
+import { createPool as createCallbackPool } from "mysql2";
+import { createConnection, createPool } from "mysql2/promise";
+import { expect, onTestFinished, test } from "vitest";
+import {
+  createConnection as createOldestConnection,
+  createPool as createOldestPool,
+} from "mysql2-oldest/promise";
+import { mysql } from "../../../packages/databases/mysql/index.js";
+import { identityOf } from "../../databases/identity-of.js";
+import { testAppTransaction } from "../../databases/suite/app-transaction.js";
+import { freshnessOn, limits, NOON, read, type Dialect } from "../../databases/suite/engine.js";
+import { describeEngine } from "../../databases/suite/index.js";
+import type { MariadbServer } from "../support/mariadb.js";
+
+export async function identityAt(url: string, statement = "DO 0") {
+  const connection = await createConnection(url);
+  await connection.query(statement);
+  return identityOf(mysql(connection)).finally(() => connection.end());
+}
+
+/** What MySQL and MariaDB both pass, on a server at +09:00. `limitSetting` limits a statement's time. */
+export function describeMysqlFamily(
+  server: () => MariadbServer,
+  dialect: Dialect,
+  limitSetting: string,
+) {
+  async function newDatabase(name: string) {
+    await server().sql(`DROP DATABASE IF EXISTS \`other side\`; CREATE DATABASE ${name}`);
+    return server().url.replace(/app$/, name);
+  }
+
+  describeEngine("a mysql2 pool", dialect, async () => {
+    const pool = createPool(await newDatabase("plain"));
+    return { database: mysql(pool), sql: (text) => pool.query(text), close: () => pool.end() };
+  });
+
+  describeEngine("a callback pool with unusual options and modes", dialect, async () => {
+    const pool = createCallbackPool({
+      uri: await newDatabase("unusual"),
+      nestTables: true,
+      namedPlaceholders: true,
+      timezone: "-03:00",
+      typeCast: (field) => field.string() && "the app's own cast",
+    });
+    pool.on("connection", (connection) => {
+      connection.query("SET sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES,TRADITIONAL,ONLY_FULL_GROUP_BY'");
+    });
+    return {
+      database: mysql(pool),
+      sql: (sql) => pool.promise().query(sql, []),
+      close: () => pool.promise().end(),
+    };
+  });
+
+  describeEngine(
+    "a mysql2 connection",
+    dialect,
+    async () => {
+      const connection = await createConnection({
+        uri: await newDatabase("one"),
+        dateStrings: true,
+      });
+      return {
+        database: mysql(connection),
+        sql: async (text) => (await connection.query(text))[0],
+        close: () => connection.end(),
+      };
+    },
+    {
+      more(engine) {
+        testAppTransaction(engine);
+
+        test("leaves no setting behind, also after a timeout", async () => {
+          const { database, sql } = engine;
+          const session = () => sql(`SELECT @@time_zone, @@${limitSetting}, @@lock_wait_timeout`);
+          const before = await session();
+          const slow = database.query("SELECT SLEEP(600)", limits({ timeoutMs: 50 }));
+          expect(await slow.catch((error) => database.classify(error))).toBe("timeout");
+          expect(await session()).toEqual(before);
+        });
+
+        test("a zero date is no time at all", async () => {
+          await engine.sql("SET sql_mode = ''");
+          await engine.sql("CREATE TABLE zeros AS SELECT * FROM kinds WHERE 0");
+          await engine.sql("INSERT INTO zeros (instant, local, day) VALUES (0, 0, 0)");
+          const sources = ["instant", "local", "day"].map((column) => [
+            column,
+            { table: "zeros", column },
+          ]);
+          const found = await read(engine.database, Object.fromEntries(sources));
+          expect(Object.values(found)).toEqual(["no-rows", "no-rows", "no-rows"]);
+        });
+      },
+    },
+  );
+
+  describeEngine(
+    "a mysql2 pool of one",
+    dialect,
+    async () => {
+      const pool = createPool({ uri: await newDatabase("small"), connectionLimit: 1 });
+      return { database: mysql(pool), sql: (text) => pool.query(text), close: () => pool.end() };
+    },
+    { parts: [], more: testAppTransaction },
+  );
+
+  test("without autocommit, new rows are seen, records last, and no lock is kept", async () => {
+    const pool = createPool({ uri: server().url, connectionLimit: 1 });
+    onTestFinished(() => pool.end());
+    await pool.query("SET autocommit = 0");
+    await server().sql("CREATE TABLE orders (at DATETIME)");
+    const sources = { orders: { column: "at" }, logged: {} };
+    const freshness = freshnessOn(mysql(pool), sources);
+    await freshness.setup();
+    await freshness.record("logged", { asOf: NOON });
+    expect(await read(mysql(pool), sources)).toEqual({ orders: "no-rows", logged: NOON });
+    await server().sql("INSERT INTO orders VALUES ('2026-06-15 12:00:00')");
+    expect(await read(mysql(pool), sources)).toEqual({ orders: NOON, logged: NOON });
+    await server().sql("SET lock_wait_timeout = 1; DROP TABLE orders");
+    expect(await server().sql("SELECT table_name FROM freshness_log")).toHaveLength(1);
+  });
+
+  describeEngine(
+    "the oldest mysql2's pool",
+    dialect,
+    async () => {
+      const pool = createOldestPool({ uri: await newDatabase("oldest"), connectionLimit: 1 });
+      return { database: mysql(pool), sql: (text) => pool.query(text), close: () => pool.end() };
+    },
+    { more: testAppTransaction },
+  );
+
+  test.each([
+    ["newest", createConnection],
+    ["oldest", createOldestConnection],
+  ])(
+    "the %s mysql2's connection does not slip into a transaction whose BEGIN is queued",
+    async (_, connect) => {
+      const connection = await connect(server().url);
+      onTestFinished(() => connection.end());
+      const database = mysql(connection);
+      await database.query("SELECT 1", limits());
+      const check = database.query("SELECT 1", limits()).catch((error) => database.classify(error));
+      await connection.query("BEGIN");
+      expect(await check).toBe("locked");
+    },
+  );
+
+  test("its identity is the same for each connection, differs by database, user and role, and needs no rights", async () => {
+    const { url, password } = server();
+    await server().sql(
+      `CREATE USER nobody IDENTIFIED BY '${password}'; CREATE ROLE analyst; GRANT analyst TO nobody`,
+    );
+    const nobody = url.replace("//admin", "//nobody").replace(/app$/, "");
+    const identity = await identityAt(url);
+    const others = [
+      await identityAt(url.replace(/app$/, "")),
+      await identityAt(nobody),
+      await identityAt(nobody, "SET ROLE analyst"),
+    ];
+    expect(new Set([identity, ...others]).size).toBe(4);
+    expect(await identityAt(url)).toBe(identity);
+  });
+}
