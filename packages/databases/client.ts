@@ -14,6 +14,15 @@ export function databaseOf(client: object, create: () => Database, options: obje
   return database;
 }
 
+const tokens = new WeakMap<object, string>();
+
+/** Stands for rows that no other client can be shown to see, such as those of a database in memory. */
+export function identifyClient(client: object): string {
+  const token = tokens.get(client) ?? crypto.randomUUID();
+  tokens.set(client, token);
+  return token;
+}
+
 export function hasMethods<T>(client: unknown, ...names: (keyof T & string)[]): client is T {
   return names.every((name) => typeof Object(client)[name] === "function");
 }

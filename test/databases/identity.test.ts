@@ -21,7 +21,7 @@ const ENGINES = {
     return {
       database: duckdb(connection),
       sql: (text) => connection.run(text),
-      close() {
+      close: () => {
         connection.closeSync();
         instance.closeSync();
       },

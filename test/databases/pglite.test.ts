@@ -1,4 +1,5 @@
 import { PGlite, types } from "@electric-sql/pglite";
+import { PGlite as OldestPGlite } from "pglite-oldest";
 import { expect, test } from "vitest";
 import { postgres } from "../../packages/databases/postgres/index.js";
 import { testAppTransaction } from "./suite/app-transaction.js";
@@ -6,8 +7,8 @@ import { POSTGRES } from "./suite/dialects.js";
 import { limits, NOON, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
 
-async function connect() {
-  const pglite = new PGlite({ parsers: { [types.TEXT]: () => "the app's own parser" } });
+async function connect(Release = PGlite) {
+  const pglite = new Release({ parsers: { [types.TEXT]: () => "the app's own parser" } });
   await pglite.exec("SET TimeZone = 'Asia/Kolkata'; SET DateStyle = 'SQL, DMY'");
   return {
     database: postgres(pglite),
@@ -15,6 +16,11 @@ async function connect() {
     close: () => pglite.close(),
   };
 }
+
+describeEngine("the oldest PGlite", POSTGRES, () => connect(OldestPGlite), {
+  parts: ["log"],
+  more: testAppTransaction,
+});
 
 describeEngine("PGlite", POSTGRES, connect, {
   more(engine) {

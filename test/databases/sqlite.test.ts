@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Database from "libsql";
+import OldestDatabase from "libsql-oldest";
 import { expect, onTestFinished, test } from "vitest";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
 import { testAppTransaction } from "./suite/app-transaction.js";
@@ -9,13 +10,17 @@ import { SQLITE } from "./suite/dialects.js";
 import { freshnessOn, limits, NOON, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
 
-async function connect() {
-  const db = new Database(":memory:");
+async function connect(Release = Database) {
+  const db = new Release(":memory:");
   db.defaultSafeIntegers(true);
   return { database: sqlite(db), sql: async (text) => db.exec(text), close: () => db.close() };
 }
 
 describeEngine("SQLite", SQLITE, connect, { more: (engine) => testAppTransaction(engine) });
+
+describeEngine("the oldest libsql", SQLITE, () => connect(OldestDatabase), {
+  more: testAppTransaction,
+});
 
 function twoConnections() {
   const folder = mkdtempSync(join(tmpdir(), "freshness-sqlite-"));

@@ -1,7 +1,7 @@
 import type { Catalog, Failure, RunQuery } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { identifyClient } from "../client.js";
 import { classifyWith } from "../failure.js";
-import { identifyClient } from "../identity.js";
 import { encloseEscaped } from "../quoting.js";
 
 function quote(name: string): string {

@@ -1,5 +1,6 @@
 import type { RunQuery } from "../../server/database.js";
-import { identifyClient, identifyFile } from "../identity.js";
+import { identifyClient } from "../client.js";
+import { identifyFile } from "../identity.js";
 
 /** The attached databases, and what a name or a relative path in a view is resolved against. */
 export async function identify(run: RunQuery, client: object): Promise<string> {

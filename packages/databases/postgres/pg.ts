@@ -29,21 +29,21 @@ const NEVER_MS = 2 ** 31 - 1;
 
 /** An empty query is harmless in any state, and its answer tells the state. */
 function askForStatus(client: PgClient): Promise<unknown> {
-  return client.query({ text: "", rowMode: "array" });
+  return ask(client, "");
+}
+
+/** Sends one message, and gives the rows of its last statement as text. */
+export async function ask(client: PgClient, text: string): Promise<Row[]> {
+  // The app's own `query_timeout` would stop only the client, and leave the connection busy.
+  const config = { text, rowMode: "array" as const, types: AS_TEXT, query_timeout: NEVER_MS };
+  const results = [await client.query(config)].flat() as { rows: Row[] }[];
+  return results.at(-1)?.rows ?? [];
 }
 
 async function send(client: PgClient, sql: string, limits: StatementLimits): Promise<Row[]> {
   const status = transactionStatus(client);
   if (status === "T" || status === "E") throw inAppTransaction();
-  const config = {
-    text: withLimits(sql, limits),
-    rowMode: "array" as const,
-    types: AS_TEXT,
-    // The app's own would stop only the client, and leave the connection busy.
-    query_timeout: NEVER_MS,
-  };
-  const results = (await client.query(config)) as { rows: Row[] }[];
-  return results.at(-1)?.rows ?? [];
+  return ask(client, withLimits(sql, limits));
 }
 
 export function pgPoolDriver(pool: PgPool): Driver {
@@ -59,7 +59,7 @@ export function pgPoolDriver(pool: PgPool): Driver {
   };
 }
 
-function acquire(pool: PgPool): Promise<Lease<PgClient>> {
+export function acquire(pool: PgPool): Promise<Lease<PgClient>> {
   return new Promise((resolve, reject) => {
     const connected: Parameters<PgPool["connect"]>[0] = (error, client) => {
       stopWatching();

@@ -1,6 +1,6 @@
 import type { Row } from "../../server/database.js";
+import { identifyClient } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
-import { identifyClient } from "../identity.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
 import { classify, ISO_DATES, type Driver } from "./dialect.js";
 import { identify } from "./identity.js";

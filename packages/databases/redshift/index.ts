@@ -2,26 +2,17 @@ import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { billing, TAG } from "../billing.js";
 import { databaseOf, hasMethods, ignoreErrorEvent, wrongClient } from "../client.js";
 import { BOOLEAN, checkOptions } from "../options.js";
-import { createBorrow, shareOfPool, type Lease } from "../pool.js";
+import { createBorrow, shareOfPool } from "../pool.js";
+import { acquire, ask, type PgClient, type PgPool } from "../postgres/pg.js";
 import { dialect } from "./dialect.js";
 
-interface RedshiftConnection {
-  query(config: { text: string; rowMode: "array" }): Promise<unknown>;
-  on(event: "error", listener: () => void): unknown;
-  off(event: "error", listener: () => void): unknown;
-  release(destroy?: boolean): void;
-}
-
 /** The part of `pg.Pool` that is used. */
-export interface RedshiftPool {
-  readonly totalCount: number;
+export interface RedshiftPool extends PgPool {
   readonly options: {
     max?: number | undefined;
     host?: string | undefined;
     connectionString?: string | undefined;
   };
-  connect(): Promise<RedshiftConnection>;
-  on(event: "error", listener: () => void): unknown;
   listenerCount(event: "connect"): number;
 }
 
@@ -35,7 +26,6 @@ export interface RedshiftOptions {
 
 const CLUSTER_HOST = /\.redshift\.amazonaws\.com\b/;
 const AWS_HOST = /\.redshift(-serverless)?\.amazonaws\.com\b/;
-const AS_TEXT = { getTypeParser: () => String };
 
 /**
  * Amazon Redshift, through your own `pg` Pool.
@@ -89,42 +79,27 @@ function identityOf(pool: RedshiftPool): Pick<Database, "identify"> {
   return { identify: async () => JSON.stringify([host, port, database, user, options, inUrl]) };
 }
 
-async function acquire(pool: RedshiftPool): Promise<Lease<RedshiftConnection>> {
-  const connection = await pool.connect();
-  // The pool listens only while a connection is idle.
-  connection.on("error", ignoreErrorEvent);
-  const giveBack = (destroy: boolean) => () => {
-    connection.release(destroy);
-    connection.off("error", ignoreErrorEvent);
-  };
-  return { connection, release: giveBack(false), destroy: giveBack(true) };
-}
-
 /**
  * Redshift comes from Postgres 8, which starts the timer when a message arrives. So the limit goes
  * in a message before the statement's, and a transaction holds the two together.
  */
 async function send(
-  connection: RedshiftConnection,
+  connection: PgClient,
   sql: string,
   { timeoutMs }: StatementLimits,
 ): Promise<Row[]> {
-  async function ask(text: string): Promise<Row[]> {
-    const config = { text, rowMode: "array" as const, types: AS_TEXT };
-    const results = [await connection.query(config)].flat() as { rows: Row[] }[];
-    return results.at(-1)?.rows ?? [];
-  }
   try {
     await ask(
+      connection,
       `BEGIN; SET LOCAL statement_timeout TO ${Math.max(1, Math.ceil(timeoutMs))};
        SET LOCAL query_group TO '${TAG}'; SET LOCAL datestyle TO 'ISO, MDY'`,
     );
-    const rows = await ask(sql);
-    await ask("COMMIT");
+    const rows = await ask(connection, sql);
+    await ask(connection, "COMMIT");
     return rows;
   } catch (error) {
     // An open transaction is billed for as long as it lasts. A broken connection is closed instead.
-    if (dialect.classify(error) !== "unreachable") await ask("ROLLBACK");
+    if (dialect.classify(error) !== "unreachable") await ask(connection, "ROLLBACK");
     throw error;
   }
 }

@@ -21,6 +21,8 @@ export const classify = classifyWith(({ code, errcode, message }) => {
       ? CODES[errcode & 0xff]
       : /^SQLITE_([A-Z]+)/.exec(String(code))?.[1];
   if (name === "BUSY" || name === "LOCKED") return "locked";
+  // Deno's node:sqlite leaves the number out of an error from `exec`.
+  if (!name && message === "database is locked") return "locked";
   if (name && Object.values(CODES).includes(name)) return "unreachable";
   const isMissing = /^(no such (table|column)|unknown database)/.test(String(message));
   return isMissing ? "not-found" : "query-failed";

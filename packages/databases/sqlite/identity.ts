@@ -1,5 +1,6 @@
 import type { RunQuery } from "../../server/database.js";
-import { identifyClient, identifyFile } from "../identity.js";
+import { identifyClient } from "../client.js";
+import { identifyFile } from "../identity.js";
 
 /** The main file and the attached ones, in the order in which a table is looked for. */
 export async function identify(run: RunQuery, client: object): Promise<string> {

@@ -1,5 +1,5 @@
 import type { RunQuery } from "../../server/database.js";
-import { identifyClient } from "../identity.js";
+import { identifyClient } from "../client.js";
 
 /** A cluster is known by its coordinator. `headers` are those that the client sends. */
 export async function identify(

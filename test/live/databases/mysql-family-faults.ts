@@ -46,7 +46,7 @@ export function describeMysqlFaults(
       return () => connection.end();
     },
     async cut(text) {
-      for (const { id } of await statements(text)) await server.sql(`KILL ${id}`);
+      for (const { id } of await statements(text)) await server.sql(`KILL ${Number(id)}`);
     },
     running: async (text) => (await statements(text)).length,
   });

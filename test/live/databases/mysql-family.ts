@@ -26,7 +26,7 @@ export function describeMysqlFamily(
 ) {
   async function newDatabase(name: string) {
     await server().sql(`DROP DATABASE IF EXISTS \`other side\`; CREATE DATABASE ${name}`);
-    return server().url.replace(/app$/, name);
+    return server().url.replace("/app", `/${name}`);
   }
 
   describeEngine("a mysql2 pool", dialect, async () => {
@@ -74,7 +74,11 @@ export function describeMysqlFamily(
           const { database, sql } = engine;
           const session = () => sql(`SELECT @@time_zone, @@${limitSetting}, @@lock_wait_timeout`);
           const before = await session();
-          const slow = database.query("SELECT SLEEP(600)", limits({ timeoutMs: 50 }));
+          // MySQL ends a SLEEP that stands alone without an error.
+          const slow = database.query(
+            "SELECT 1 FROM kinds WHERE SLEEP(600)",
+            limits({ timeoutMs: 50 }),
+          );
           expect(await slow.catch((error) => database.classify(error))).toBe("timeout");
           expect(await session()).toEqual(before);
         });
@@ -151,10 +155,10 @@ export function describeMysqlFamily(
     await server().sql(
       `CREATE USER nobody IDENTIFIED BY '${password}'; CREATE ROLE analyst; GRANT analyst TO nobody`,
     );
-    const nobody = url.replace("//admin", "//nobody").replace(/app$/, "");
+    const nobody = url.replace("//admin", "//nobody").replace("/app", "/");
     const identity = await identityAt(url);
     const others = [
-      await identityAt(url.replace(/app$/, "")),
+      await identityAt(url.replace("/app", "/")),
       await identityAt(nobody),
       await identityAt(nobody, "SET ROLE analyst"),
     ];

@@ -2,11 +2,13 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { inspect } from "node:util";
 import { BasicAuth, Trino } from "trino-client";
+import { Trino as OldestTrino } from "trino-client-oldest";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { trino } from "../../../packages/databases/trino/index.js";
 import { TRINO } from "../../databases/suite/dialects.js";
 import { freshnessOn, limits, NOON, outcomes, read } from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
+import { identityOf } from "../../databases/identity-of.js";
 import { withPort } from "../support/free-port.js";
 import { startProxy } from "../support/tcp-proxy.js";
 import { runOnTrino, startTrino, type TrinoServer } from "../support/trino.js";
@@ -18,8 +20,8 @@ beforeAll(async () => {
 });
 afterAll(() => server.stop());
 
-function clientOf(options = {}) {
-  return Trino.create({
+function clientOf(options = {}, release = Trino) {
+  return release.create({
     server: server.url,
     catalog: "memory",
     schema: "default",
@@ -37,6 +39,39 @@ describeEngine("Trino", TRINO, connect, { parts: ["values", "sources"] });
 // The memory catalog has no MERGE.
 describeEngine("Trino on Iceberg", TRINO, () => connect({ catalog: "lake", schema: "app" }), {
   parts: ["log"],
+});
+
+test("its identity is the same by any route, and differs by user, catalog, schema and session", async () => {
+  const proxy = await startProxy(server.port);
+  onTestFinished(() => proxy.stop());
+  const identityWith = (options) => identityOf(trino(clientOf(options)));
+  const identity = await identityWith({});
+  expect(await identityWith({ server: withPort(server.url, proxy.port) })).toBe(identity);
+  const others = await Promise.all(
+    [
+      { extraHeaders: { "X-Trino-User": "other", "X-Trino-Time-Zone": "Asia/Kolkata" } },
+      { catalog: "lake" },
+      { schema: "other" },
+      { session: { query_priority: "7" } },
+      { extraCredential: { password: "s3cret" } },
+    ].map(identityWith),
+  );
+  expect(new Set([identity, ...others]).size).toBe(6);
+  expect(String(others)).not.toContain("s3cret");
+});
+
+test("the oldest trino-client reads, keeps its session, and can be given up on", async () => {
+  const database = trino(clientOf({ session: { query_priority: "7" } }, OldestTrino));
+  const sources = { noon: { query: `SELECT '${NOON}'` }, dropped: { column: "at" } };
+  expect(await read(database, sources)).toEqual({ noon: NOON, dropped: "not-found" });
+  const [[, priority]] = await database.query("SHOW SESSION LIKE 'query_priority'", limits());
+  expect(priority).toBe("7");
+  const proxy = await startProxy(server.port);
+  onTestFinished(() => proxy.stop());
+  proxy.blackHole();
+  const silent = trino(clientOf({ server: withPort(server.url, proxy.port) }, OldestTrino));
+  const hung = silent.query("SELECT 1", limits({ signal: AbortSignal.timeout(100) }));
+  await expect(hung).rejects.toMatchObject({ failure: "timeout" });
 });
 
 describe("faults with Trino", () => {

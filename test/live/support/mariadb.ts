@@ -37,6 +37,7 @@ export async function startMariadb(settings: Record<string, string> = {}): Promi
 export async function serveMysql(
   launch: Omit<Parameters<typeof startServer>[0], "ping">,
   settings: Record<string, string>,
+  urlOptions = "",
 ): Promise<MariadbServer> {
   const { folder, args } = launch;
   const port = await freePort();
@@ -58,7 +59,7 @@ export async function serveMysql(
     "innodb-flush-log-at-trx-commit": "2",
     ...settings,
   };
-  const url = `mysql://admin:${password}@127.0.0.1:${port}/app`;
+  const url = `mysql://admin:${password}@127.0.0.1:${port}/app${urlOptions}`;
 
   async function sql(text: string) {
     const connection = await createConnection({ uri: url, multipleStatements: true });

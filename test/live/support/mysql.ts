@@ -12,6 +12,12 @@ export async function startMysql(settings: Record<string, string> = {}): Promise
   const home = (await promisify(execFile)(process.execPath, [installer])).stdout.trim();
   const folder = mkdtempSync(join(tmpdir(), "freshness-mysql-"));
   cpSync(join(home, "data"), join(folder, "data"), { recursive: true });
+  // MySQL's default login needs the server's key, which on loopback is safe to ask for.
+  const urlOptions = "?allowPublicKeyRetrieval=true";
   // As the current user: another may not be able to read the checkout.
-  return serveMysql({ program: join(home, "mysqld"), args: [], folder, user: {} }, settings);
+  return serveMysql(
+    { program: join(home, "mysqld"), args: [], folder, user: {} },
+    settings,
+    urlOptions,
+  );
 }
