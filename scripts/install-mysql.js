@@ -33,11 +33,9 @@ function install() {
   mkdirSync(home, { recursive: true });
   // An x64 C library: on Arm, micromamba finds none to offer the packages.
   process.env.CONDA_OVERRIDE_GLIBC ??= "2.28";
-  micromamba(
-    ...["create", "--yes", "--quiet", "--prefix", join(home, "env"), "--platform", "linux-64"],
-    ...["-c", "conda-forge", `mysql-server=${VERSION}`],
-    ...(isEmulated ? ["sysroot_linux-64=2.28"] : []),
-  );
+  const packages = [`mysql-server=${VERSION}`, ...(isEmulated ? ["sysroot_linux-64=2.28"] : [])];
+  const options = "--yes --quiet --platform linux-64 -c conda-forge".split(" ");
+  micromamba("create", "--prefix", join(home, "env"), ...options, ...packages);
   writeFileSync(join(home, "mysqld"), MYSQLD, { mode: 0o755 });
   const fresh = join(home, "initialising");
   execFileSync(join(home, "mysqld"), ["--initialize-insecure", `--datadir=${fresh}`], {

@@ -101,11 +101,11 @@ function bunDriver(db: BunSqlite): Driver {
   type Statement = ReturnType<BunSqlite["prepare"]> & { safeIntegers(toggle: boolean): unknown };
 
   /** A statement that is left to the garbage collector makes the app's `close(true)` throw. */
-  function withStatement<T>(sql: string, use: (statement: Statement) => T): T {
+  function withStatement<T>(sql: string, work: (statement: Statement) => T): T {
     // Bun's types leave `safeIntegers` out.
     const statement = db.prepare(sql) as Statement;
     try {
-      return use(statement);
+      return work(statement);
     } finally {
       statement.finalize();
     }
