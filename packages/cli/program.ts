@@ -6,7 +6,7 @@ import { Terminal, type Context } from "./terminal/terminal.js";
 
 const EXIT_CODES = `
 Exit codes:
-  0  success; for check, fresh or warning
+  0  success; for check, fresh, warning, paused or before a first load
   1  stale or unknown data, a finding of doctor, or work that failed
   2  a mistake in the command or the config`;
 
@@ -40,6 +40,7 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
       .option("--json", "print JSON");
 
   scoped("check", "read every source now and print its status")
+    .option("-t, --tenant <id>", "whose data to read, for per-tenant sources")
     .addOption(
       new Option("--fail-on <status>", "exit with 1 at this status or a worse one")
         .choices(["warning", "unknown", "stale", "never"])
@@ -53,11 +54,31 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
   configured("record", "note a finished load, as a pipeline's last step")
     .argument("<source>")
     .option("--as-of <time>", 'the time of the newest record, or "now"')
+    .option("-t, --tenant <id>", "whose load it is, for a per-tenant source")
     .option("--replace", "let an older time move the log back")
     .option("--json", "print JSON")
     .action(async (source, flags) => {
       const { record } = await import("./commands/record.js");
       finish(await record(context, source, flags));
+    });
+
+  configured("notice", "tell a source's readers what you know; with no text, list the notices")
+    .argument("[source]")
+    .argument("[text]")
+    .option(
+      "--until <time>",
+      'a time, or a duration such as "2h"; default: the end of the incident',
+    )
+    .option("--from <time>", "the start of planned maintenance")
+    .option("--mute", "hold alerts back; needs --until")
+    .option("--url <address>", "a link for readers")
+    .option("-t, --tenant <id>", "for one tenant of a per-tenant source")
+    .option("--all-tenants", "for every tenant of a per-tenant source")
+    .option("--end", "end the notice")
+    .option("--json", "print JSON")
+    .action(async (source, text, flags) => {
+      const { notice } = await import("./commands/notice.js");
+      finish(await notice(context, source, text, flags));
     });
 
   configured("serve", "run the status page, the API, metrics and alerts")
@@ -69,6 +90,7 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
     });
 
   scoped("report", "show how each source kept its limit, from the history that serve stores")
+    .option("-t, --tenant <id>", "whose history to show, for per-tenant sources")
     .option("--since <duration>", "how far back to look", "30d")
     .action(async (sources, flags) => {
       const { report } = await import("./commands/report.js");

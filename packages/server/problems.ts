@@ -38,7 +38,7 @@ const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
   "not-configured": ["No source of this name is configured."],
   "no-tenant": [
     "It is not known whose data this is.",
-    "Pass tenant to load, or a tenant function to createHandler.",
+    "Pass tenant to load, a tenant function to createHandler, or --tenant to a command.",
   ],
   "upstream-unknown": [
     "It is not known whether the data that this source was built from was current.",
@@ -51,6 +51,8 @@ const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
   "first-load": ["The first load has not arrived yet."],
   paused: ["Updates are paused."],
 };
+
+export const REASONS = Object.keys(WORDS) as readonly Reason[];
 
 /** A reason in its usual words, or in those given. */
 export function diagnose(
@@ -68,7 +70,7 @@ export function explain({ meaning, fix }: Diagnosis): string {
 }
 
 export function isReason(value: unknown): value is Reason {
-  return typeof value === "string" && Object.hasOwn(WORDS, value);
+  return REASONS.includes(value as Reason);
 }
 
 const FAILURES: readonly Reason[] = [

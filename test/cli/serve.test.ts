@@ -57,9 +57,9 @@ describe("serve", () => {
   });
 
   test("writes to a source only when a load is posted, which creates the log", async () => {
-    const { url, json } = await shop().serve();
+    const { url, json } = await shop(`serve: { writeToken: ${WRITE} }`).serve();
     expect(outcomes(await json("/api/freshness")).logged).toBe("not-found");
-    expect(await writes(url)).toEqual([200, 200]);
+    expect(await writes(url, bearer(WRITE))).toEqual([200, 200]);
     expect(outcomes(await json("/api/freshness")).logged).toBe("fresh");
   });
 
@@ -109,6 +109,7 @@ describe("serve", () => {
     [`serve: { writeToken: ${WRITE} }`, "--host ::", "serve.readToken: is needed"],
     [`serve: { readToken: ${READ}, writeToken: ${READ} }`, "", "is the same as readToken"],
     ['serve: { allowedOrigins: ["*"] }', "", "name each site by its origin"],
+    ['serve: { url: "freshness.example.com" }', "", "serve.url: needs the address"],
     ["", "--port 99999", "is not a port"],
     ["store: duckdb:x.duckdb", "", "freshness.yml:11: store: must be Postgres or SQLite"],
     [
@@ -188,7 +189,19 @@ describe("on loopback without a token", () => {
     expect(await writes(url, { host: "freshness.example.com" })).toEqual([403, 403]);
   });
 
+  test("a local program cannot write either, and is told how to", async () => {
+    const { get, json } = await shop().serve();
+    const body = JSON.stringify({ asOf: ago(1) });
+    const response = await get(`${DATASETS}/logged/loads`, { method: "POST", body });
+    expect([response.status, (await response.json()).error.message]).toEqual([
+      403,
+      expect.stringContaining("set serve.writeToken"),
+    ]);
+    expect(outcomes(await json("/api/freshness")).logged).toBe("not-found");
+  });
+
   test.each([
+    {},
     { origin: "https://other.example.com" },
     { origin: "null" },
     { referer: "http://127.0.0.1:1/page" },
@@ -198,6 +211,34 @@ describe("on loopback without a token", () => {
   ])("it takes no write with %j", async (headers) => {
     expect(await writes((await shop().serve()).url, headers)).toEqual([403, 403]);
   });
+});
+
+test("compresses a large answer for those who accept that, and no small one", async () => {
+  const sources = Array.from({ length: 100 }, (_, at) => `  t${at}: { sla: 2h, column: at }`);
+  const space = workspace({
+    "freshness.yml": `database: sqlite:app.db\nsources:\n${sources.join("\n")}`,
+  });
+  const { get } = await space.serve();
+  const ask = async (query, accepted) => {
+    const response = await get(`/api/freshness${query}`, {
+      headers: { "accept-encoding": accepted },
+    });
+    return [response.headers.get("content-encoding"), (await response.json()).sources.length];
+  };
+  expect(await ask("", "gzip")).toEqual(["gzip", 100]);
+  expect(await ask("", "gzip;q=0")).toEqual([null, 100]);
+  expect(await ask("?sources=t1", "gzip")).toEqual([null, 1]);
+});
+
+test("answers a wrong path or method in the same form beside the API as in it", async () => {
+  const { json } = await shop().serve();
+  const codeOf = async (path, method) => (await json(path, { method })).error.code;
+  expect([
+    await codeOf("/nope", "GET"),
+    await codeOf("/api/freshness/nope", "GET"),
+    await codeOf("/metrics", "POST"),
+    await codeOf("/api/freshness", "POST"),
+  ]).toEqual(["no-route", "no-route", "bad-method", "bad-method"]);
 });
 
 test("only named origins may read across sites, and none may write", async () => {

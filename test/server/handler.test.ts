@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { createHandler } from "../../packages/server/index.js";
 import { call, openapi } from "./openapi.js";
-import { HOUR, instance, iso, memory, MINUTE, T0 } from "./support.js";
+import { HOUR, instance, iso, manualRead, memory, MINUTE, T0 } from "./support.js";
 
 async function api(options = { authorize: () => true }) {
   const { database } =
@@ -66,6 +66,31 @@ describe("the snapshot route", () => {
     expect(await (await api()).get(target)).toMatchObject({ status, body: { error: { code } } });
   });
 
+  test("hands a check that outlives the request to waitUntil, as a method of its context", async () => {
+    const { calls, read } = manualRead();
+    const { freshness } = instance({ wait: "0s", sources: { slow: { sla: "2h", read } } });
+    const context = {
+      kept: [],
+      waitUntil(work) {
+        this.kept.push(work);
+      },
+    };
+    const handler = createHandler(freshness, { public: true });
+    const response = await handler(new Request("http://localhost/api/freshness"), context);
+    expect((await response.json()).sources[0].problem.reason).toBe("checking");
+
+    expect(context.kept).toHaveLength(1);
+    calls[0].resolve(iso(T0));
+    await context.kept[0];
+    expect((await freshness.peek()).status).toBe("fresh");
+  });
+
+  test("takes the second argument that Next.js gives", async () => {
+    const { handler } = await api();
+    const request = new Request("http://localhost/api/freshness");
+    expect((await handler(request, { params: Promise.resolve({}) })).status).toBe(200);
+  });
+
   test.each([
     ["GET", "/fresh", 200],
     ["HEAD", "/fresh/", 200],
@@ -73,6 +98,7 @@ describe("the snapshot route", () => {
     ["GET", "/freshness", 404],
     ["GET", "/fresh/v2", 404],
     ["GET", "/", 404],
+    ["GET", "/fresh/v1/datasets/orders/loads", 405],
   ])("under a basePath, %s %s is %i", async (method, path, status) => {
     const { handler } = await api({ basePath: "/fresh/", public: true });
     expect((await handler(new Request(`http://localhost${path}`, { method }))).status).toBe(status);
@@ -171,6 +197,16 @@ describe("the dataset routes", () => {
   });
 });
 
+test.each([
+  ["", "/"],
+  ["/", "/v1/datasets"],
+  ["/daten/größe", "/daten/größe"],
+  ["/a%20b", "/a%20b/v1/dashboards/"],
+])("a basePath of %j serves %s", async (basePath, path) => {
+  const { handler } = await api({ basePath, public: true });
+  expect((await handler(new Request(`http://localhost${path}`))).status).toBe(200);
+});
+
 describe("posting a load", () => {
   test("writes the log and shows in the next snapshot", async () => {
     const { get, post } = await api();
@@ -244,6 +280,28 @@ describe("authorize", () => {
       );
     },
   );
+
+  test.each([undefined, {}, { public: false }, { basePath: "/fresh" }])(
+    "or public: true must be chosen, and the error for %j says how",
+    (options) => {
+      const { freshness } = instance({ sources: {} });
+      expect(() => createHandler(freshness, options)).toThrow(
+        /^authorize: is missing; pass \{ authorize.* or \{ public: true \}/,
+      );
+    },
+  );
+
+  test("cannot go with public: true, which would seem to let readers past it", () => {
+    const { freshness } = instance({ sources: {} });
+    expect(() => createHandler(freshness, { public: true, authorize: () => false })).toThrow(
+      "public: cannot go with authorize",
+    );
+  });
+
+  test("that throws a Response, as some frameworks do, still gets an answer", async () => {
+    const { handler } = await api({ authorize: () => Promise.reject(new Response("sign in")) });
+    expect((await handler(new Request("http://localhost/api/freshness"))).status).toBe(500);
+  });
 
   test("that throws lets nothing through, and its words stay on the server", async () => {
     const { handler, errors } = await api({

@@ -5,10 +5,12 @@ import { Sales } from "./sales";
 
 const query = `query ($dashboard: String!) {
   freshness(dashboard: $dashboard) {
-    version now dashboard status worst
+    version now dashboard tenant status worst
     sources {
       id label owner status asOf asOfDay lastLoadedAt measuredAt
       dueAt warnAt staleAt hasSla businessLimitMs problem { reason meaning }
+      revision groups { count oldest { key asOf warnAt staleAt } }
+      upstream { id label } notice { text url from until }
     }
   }
 }`;

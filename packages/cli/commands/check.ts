@@ -1,80 +1,114 @@
 import {
   formatAge,
   isWorse,
-  rank,
+  worstFirst,
   type FreshnessSnapshot,
-  type SourceFreshness,
   type Status,
 } from "../../core/shared.js";
-import { runtimeOf, type Sla } from "../../server/shared.js";
+import { runtimeOf, type Assessment, type Sla } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { loadInFull } from "../load-in-full.js";
 import { shortDuration } from "../short-duration.js";
+import { markOf, stateOf } from "../terminal/status-mark.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Span } from "../terminal/terminal.js";
-import { count, STATUS_MARKS } from "../terminal/text.js";
+import { count } from "../terminal/text.js";
+import { causesOf, describeNotice, minuteOf } from "./causes.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
 export interface CheckFlags extends ScopeFlags {
   failOn: Exclude<Status, "fresh"> | "never";
 }
 
-const HEAD = ["STATUS", "SOURCE", "UPDATED", "LIMIT", "NEWEST RECORD", "OWNER", "NOTE"];
-const STATUSES = ["stale", "unknown", "warning", "fresh"] as const;
-
-const minuteOf = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
-
-function describeLimit({ limits, cron, hasBusinessHours }: Sla): string {
-  if (!limits) return "none";
-  const limit = shortDuration(limits.warnAfterMs);
-  return `${limit}${hasBusinessHours ? " working" : ""}${cron ? " after due" : ""}`;
+/** A source as its operator sees it, under the limit of the scope. */
+interface Checked extends Assessment {
+  sla: Sla | null;
 }
 
-function rowOf(source: SourceFreshness, sla: Sla, nowMs: number): Span[] {
-  const { status, asOf, asOfDay, dueAt, problem } = source;
+const HEAD = ["STATUS", "SOURCE", "UPDATED", "LIMIT", "NEWEST RECORD", "OWNER", "NOTE"];
+const STATES = ["stale", "unknown", "warning", "first-load", "paused", "fresh"];
+
+function describeLimit(sla: Sla | null): string {
+  if (!sla?.limits) return "none";
+  const limit = shortDuration(sla.limits.warnAfterMs);
+  return `${limit}${sla.hasBusinessHours ? " working" : ""}${sla.cron ? " after due" : ""}`;
+}
+
+function rowOf({ freshness: source, sla }: Checked, nowMs: number): Span[] {
+  const { status, asOf, asOfDay } = source;
   const isReference = !source.hasSla && status === "fresh";
-  const missed =
-    dueAt && status !== "fresh" && `The load due at ${minuteOf(dueAt)} has not arrived.`;
   return [
-    isReference ? ["· no limit", "dim"] : [`${STATUS_MARKS[status]} ${status}`, status],
+    isReference ? ["· no limit", "dim"] : markOf(source),
     [source.id, "bold"],
     asOf ? formatAge(Math.max(0, nowMs - Date.parse(asOf))) : "",
     describeLimit(sla),
     [asOfDay ?? (asOf ? minuteOf(asOf) : ""), "dim"],
     source.owner ?? "",
-    problem?.meaning ?? (missed || ""),
+    causesOf(source, nowMs).join(" "),
   ];
 }
 
-function summaryOf({ sources, dashboard, status }: FreshnessSnapshot): Span[] {
-  const judged = sources.filter((source) => source.hasSla);
-  const tally = STATUSES.flatMap((one) => {
-    const amount = judged.filter((source) => source.status === one).length;
+function linesBelow({ freshness: { notice }, diagnosis }: Checked): Span[][] {
+  const lines: Span[][] = [];
+  if (diagnosis?.fix) lines.push([["    fix: ", "dim"], diagnosis.fix]);
+  if (notice) lines.push([["    notice: ", "dim"], describeNotice(notice)]);
+  return lines;
+}
+
+function summaryOf({ sources, dashboard, tenant, status, worst }: FreshnessSnapshot): Span[] {
+  const states = sources.filter((source) => source.hasSla).map(stateOf);
+  const tally = STATES.flatMap((one) => {
+    const amount = states.filter((state) => state === one).length;
     return amount ? [`${amount.toLocaleString("en")} ${one}`] : [];
   });
-  const unlimited = sources.length - judged.length;
-  if (unlimited) tally.push(judged.length ? `${unlimited} with no limit` : "none with a limit");
-  const subject = `${dashboard === null ? "" : `${dashboard}, `}${count(sources.length, "source")}`;
+  const unlimited = sources.length - states.length;
+  if (unlimited) tally.push(states.length ? `${unlimited} with no limit` : "none with a limit");
+  const scope = [tenant && `tenant ${tenant}`, dashboard, count(sources.length, "source")];
   return [
-    [`${STATUS_MARKS[status]} ${status}`, status],
-    `  ${subject}: ${tally.join(", ") || "nothing to check"}`,
+    markOf(sources.find(({ id }) => id === worst) ?? { status }),
+    `  ${scope.filter(Boolean).join(", ")}: ${tally.join(", ") || "nothing to check"}`,
   ];
 }
 
-function linesOf(snapshot: FreshnessSnapshot, slas: ReadonlyMap<string, Sla>): Span[][] {
+function linesOf(snapshot: FreshnessSnapshot, checked: Checked[]): Span[][] {
+  if (checked.length === 0) return [summaryOf(snapshot)];
+  const ranked = checked.toSorted(worstFirst);
   const nowMs = Date.parse(snapshot.now);
-  const rows = rank(snapshot.sources).map((source) => rowOf(source, slas.get(source.id)!, nowMs));
-  return [...(rows.length > 0 ? [...layOutTable(HEAD, rows), []] : []), summaryOf(snapshot)];
+  const [head = [], ...rows] = layOutTable(
+    HEAD,
+    ranked.map((one) => rowOf(one, nowMs)),
+  );
+  const body = ranked.flatMap((one, at) => [rows[at] ?? [], ...linesBelow(one)]);
+  return [head, ...body, [], summaryOf(snapshot)];
+}
+
+/** The snapshot, with the fix that readers are not shown beside each problem. */
+function jsonOf(snapshot: FreshnessSnapshot, checked: Checked[]): object {
+  const sources = snapshot.sources.map((source, at) => {
+    const fix = checked[at]?.diagnosis?.fix;
+    return fix ? { ...source, problem: { ...source.problem, fix } } : source;
+  });
+  return { ...snapshot, sources };
 }
 
 export function check(context: Context, names: string[], flags: CheckFlags): Promise<number> {
+  const { terminal } = context;
   return withProject(context, { config: flags.config, store: "none" }, async ({ freshness }) => {
-    const scope = scopeOf(freshness, names, flags.dashboard);
+    const runtime = runtimeOf(freshness);
+    const scope = scopeOf(freshness, names, flags.dashboard, flags.tenant);
     const snapshot = await loadInFull(context, freshness, scope);
-    const { items } = runtimeOf(freshness).select(scope);
-    const slas = new Map(items.flatMap((item) => ("sla" in item ? [[item.id, item.sla]] : [])));
-    if (flags.json) context.terminal.printJson(snapshot);
-    else context.terminal.printLines(linesOf(snapshot, slas));
-    return flags.failOn === "never" || isWorse(flags.failOn, snapshot.status) ? 0 : 1;
+    const checked = runtime.select(scope).items.map((item): Checked => ({
+      ...(item.kind === "entry"
+        ? runtime.assess(item.entry, item.sla, Date.parse(snapshot.now))
+        : item.assessment),
+      sla: "sla" in item ? item.sla : null,
+    }));
+    if (flags.json) terminal.printJson(jsonOf(snapshot, checked));
+    else terminal.printLines(linesOf(snapshot, checked));
+
+    // A calm source is no alarm, but only the strictest setting promises that all is fresh.
+    const isCalm = checked.some(({ id, isCalm }) => isCalm && id === snapshot.worst);
+    const status = isCalm && snapshot.status === "unknown" ? "warning" : snapshot.status;
+    return flags.failOn === "never" || isWorse(flags.failOn, status) ? 0 : 1;
   });
 }

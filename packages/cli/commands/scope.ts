@@ -4,6 +4,7 @@ import { UsageError } from "../host.js";
 export interface ScopeFlags {
   config?: string;
   dashboard?: string;
+  tenant?: string;
   json?: boolean;
 }
 
@@ -14,14 +15,29 @@ function requireKnown(noun: string, id: string, known: ReadonlyMap<string, unkno
 }
 
 /** The scope that a command's arguments name. A name that is not configured is a usage error. */
-export function scopeOf(freshness: Freshness, names: readonly string[], dashboard?: string): Scope {
-  const { registry } = runtimeOf(freshness);
+export function scopeOf(
+  freshness: Freshness,
+  names: readonly string[],
+  dashboard?: string,
+  tenant?: string,
+): Scope {
+  const { registry, select } = runtimeOf(freshness);
+  if (tenant !== undefined && select({ sources: [], tenant }).tenant === null) {
+    throw new UsageError(`--tenant cannot read ${show(tenant)}; give 1 to 200 characters`);
+  }
+  const whose = tenant === undefined ? {} : { tenant };
   const sources = names.flatMap((list) => list.split(",")).map((id) => id.trim());
   if (dashboard !== undefined) {
     if (sources.length > 0) throw new UsageError("name some sources or a --dashboard, not both");
     requireKnown("dashboard", dashboard, registry.dashboards);
-    return { dashboard };
+    return { dashboard, ...whose };
   }
   for (const id of sources) requireKnown("source", id, registry.sources);
-  return sources.length > 0 ? { sources } : {};
+  return sources.length > 0 ? { sources, ...whose } : whose;
+}
+
+/** For a command that changes one source. */
+export function requireOneSource(freshness: Freshness, command: string, id: string): void {
+  if (id.includes(",")) throw new UsageError(`${command} takes one source; run it once for each`);
+  requireKnown("source", id, runtimeOf(freshness).registry.sources);
 }

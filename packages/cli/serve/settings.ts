@@ -22,6 +22,8 @@ export interface ServeFlags {
 export interface Settings {
   host: string;
   port: number;
+  /** Where readers reach this server, with a slash at its end. */
+  url?: string | undefined;
   readToken?: string | undefined;
   writeToken?: string | undefined;
   allowedOrigins: string[];
@@ -59,9 +61,19 @@ const hostName = v.pipe(
   v.transform((value) => value.replace(/:\d+$/, "").toLowerCase()),
 );
 
+/** Its message never quotes the value, which may hold a token. */
+const publicUrl = v.pipe(
+  v.custom<string>(
+    (value) => /^https?:\/\/[^@?#\s]+$/i.test(String(value)) && URL.canParse(String(value)),
+    'needs the address of the status page, with no password or query, such as "https://freshness.example.com"',
+  ),
+  v.transform((value) => new URL(value).href.replace(/\/?$/, "/")),
+);
+
 const schema = strictOptions({
   host: v.optional(text('give an address, such as "0.0.0.0"'), "127.0.0.1"),
   port: v.optional(v.pipe(v.custom(isPort, fix(PORT_ADVICE)), v.transform(String))),
+  url: v.optional(publicUrl),
   readToken: v.optional(token),
   writeToken: v.optional(token),
   allowedOrigins: v.optional(listOf(origin), []),
@@ -89,7 +101,7 @@ export function parseSettings(option: unknown, flags: ServeFlags, context: Conte
   const port = flags.port ?? settings.port ?? (context.host.env.PORT || DEFAULT_PORT);
   if (!isPort(port)) throw new UsageError(`${show(port)} is not a port; ${PORT_ADVICE}`);
   if (readToken && readToken === writeToken) {
-    const advice = `is the same as readToken, which links and images carry; ${TOKEN_ADVICE}`;
+    const advice = `is the same as readToken, which links carry; ${TOKEN_ADVICE}`;
     throw new ConfigError(["serve", "writeToken"], advice);
   }
   if (!readToken && !isLoopback(host)) {

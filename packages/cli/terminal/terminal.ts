@@ -1,10 +1,18 @@
+import { styleText } from "node:util";
 import { maskCredentials } from "../../server/shared.js";
 import type { Host } from "../host.js";
 import { Secrets } from "./secrets.js";
 import { printable, printableJson } from "./text.js";
 
-const STYLES = { fresh: 32, warning: 33, stale: 31, unknown: 35, bold: 1, dim: 2, plain: 0 };
-export type Style = keyof typeof STYLES;
+const STYLES = {
+  fresh: "green",
+  warning: "yellow",
+  stale: "red",
+  unknown: "magenta",
+  bold: "bold",
+  dim: "dim",
+} as const;
+export type Style = keyof typeof STYLES | "plain";
 
 /** Text, or text in a style. Either is made printable, whoever wrote it. */
 export type Span = string | readonly [text: string, style: Style];
@@ -67,8 +75,8 @@ export class Terminal {
 
   #paint(span: Span): string {
     const [text, style] = typeof span === "string" ? [span, "plain" as const] : span;
-    const isStyled = this.#hasColour && style !== "plain";
-    return isStyled ? `\x1b[${STYLES[style]}m${printable(text)}\x1b[0m` : printable(text);
+    if (!this.#hasColour || style === "plain") return printable(text);
+    return styleText(STYLES[style], printable(text), { validateStream: false });
   }
 }
 

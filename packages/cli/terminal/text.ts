@@ -1,5 +1,7 @@
 import type { Status } from "../../core/shared.js";
 
+export { default as widthOf } from "string-width";
+
 /** Controls, and the marks that reorder or break a line. */
 const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
@@ -17,14 +19,6 @@ export function printableJson(value: unknown): string {
   return JSON.stringify(value, null, 2).replace(UNPRINTABLE, (character) =>
     character === "\n" ? character : escape(character),
   );
-}
-
-const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/gu;
-
-/** In terminal cells. */
-export function widthOf(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.length;
-  return text.replace(WIDE, "..").replace(/\p{M}/gu, "").replace(/./gu, ".").length;
 }
 
 export function count(amount: number, noun: string): string {

@@ -1,0 +1,103 @@
+import { parseDuration } from "../../core/shared.js";
+import { runtimeOf, type Freshness } from "../../server/shared.js";
+import { withProject } from "../config/project.js";
+import { UsageError } from "../host.js";
+import { layOutTable } from "../terminal/table.js";
+import type { Context, Span } from "../terminal/terminal.js";
+import { describeNotice } from "./causes.js";
+import { asFlagError } from "./flag-error.js";
+import { requireOneSource } from "./scope.js";
+
+export interface NoticeFlags {
+  config?: string;
+  from?: string;
+  until?: string;
+  url?: string;
+  mute?: boolean;
+  tenant?: string;
+  allTenants?: boolean;
+  end?: boolean;
+  json?: boolean;
+}
+
+const NO_STORE =
+  'notices are kept in the store, and there is none yet; start "freshness-kit serve" once, or set store';
+
+/** "2h" is two hours from now. Anything else is a time. */
+function timeOf(given: string | undefined, nowMs: number): Date | string | undefined {
+  const durationMs = parseDuration(given);
+  return durationMs === null ? given : new Date(nowMs + durationMs);
+}
+
+function checkArguments(
+  id: string | undefined,
+  text: string | undefined,
+  flags: NoticeFlags,
+): void {
+  const { end, from, until, url, mute, allTenants } = flags;
+  const hasDetails = [from, until, url, mute].some((flag) => flag !== undefined);
+  if (end && (id === undefined || text !== undefined || hasDetails)) {
+    throw new UsageError("--end takes a source, and no text: notice orders --end");
+  }
+  if (!end && text === undefined && (hasDetails || allTenants)) {
+    throw new UsageError('the text is missing: notice orders "Back by 15:00." --until 2h');
+  }
+}
+
+function change(
+  freshness: Freshness,
+  id: string,
+  text: string | undefined,
+  { from, until, url, mute, tenant, allTenants }: NoticeFlags,
+): Promise<void> {
+  const { settings, registry } = runtimeOf(freshness);
+  if (registry.sources.get(id)?.isPerTenant && tenant === undefined && !allTenants) {
+    throw new UsageError(`${id} is per tenant; add --tenant <id> or --all-tenants`);
+  }
+  const period = { from: timeOf(from, settings.now()), until: timeOf(until, settings.now()) };
+  const notice = text === undefined ? null : { text, url, mute, ...period };
+  return freshness.setNotice(id, notice, { tenant, allTenants }).catch((error: unknown) => {
+    throw asFlagError(error, `the notice of ${id} was not stored`);
+  });
+}
+
+/** Sets a notice, ends one or does neither, and then lists those that hold. */
+export function notice(
+  context: Context,
+  id: string | undefined,
+  text: string | undefined,
+  flags: NoticeFlags,
+): Promise<number> {
+  const { terminal } = context;
+  checkArguments(id, text, flags);
+  return withProject(
+    context,
+    { config: flags.config, store: "existing" },
+    async ({ freshness }) => {
+      if (id !== undefined) requireOneSource(freshness, "notice", id);
+      const { store, settings, registry } = runtimeOf(freshness);
+      if (!store) throw new Error(NO_STORE);
+      await store.setup();
+      if (id !== undefined && (text !== undefined || flags.end)) {
+        await change(freshness, id, text, flags);
+      }
+
+      await store.notices.refresh(settings.now());
+      const notices = store.notices
+        .list(settings.now())
+        .filter(({ source }) => id === undefined || source === id)
+        .filter(({ tenant }) => flags.tenant === undefined || !tenant || tenant === flags.tenant);
+      const rows = notices.map(({ source, tenant, notice: words, isMuting }): Span[] => [
+        [source, "bold"],
+        tenant ?? (registry.sources.get(source)?.isPerTenant ? ["all", "dim"] : ""),
+        isMuting ? "muted" : "",
+        describeNotice(words),
+      ]);
+      if (flags.json) terminal.printJson({ notices });
+      else if (rows.length === 0)
+        terminal.print(`No notice${id === undefined ? "s" : ` on ${id}`}.`);
+      else terminal.printLines(layOutTable(["SOURCE", "TENANT", "ALERTS", "NOTICE"], rows));
+      return 0;
+    },
+  );
+}

@@ -1,0 +1,16 @@
+import { isCalm, type SourceFreshness } from "../../core/shared.js";
+import type { Span } from "./terminal.js";
+import { STATUS_MARKS } from "./text.js";
+
+type Shown = Pick<SourceFreshness, "status"> & Partial<Pick<SourceFreshness, "problem">>;
+
+/** The status, or for a source that has no reading on purpose, that reason. */
+export function stateOf({ status, problem }: Shown): string {
+  return problem && status === "unknown" && isCalm(problem) ? problem.reason : status;
+}
+
+export function markOf(source: Shown): Span {
+  const { status } = source;
+  const state = stateOf(source);
+  return state === status ? [`${STATUS_MARKS[status]} ${status}`, status] : [`· ${state}`, "dim"];
+}
