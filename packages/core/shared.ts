@@ -28,6 +28,7 @@ export {
   MAX_DRIFT_MS,
   rank,
   rollUpVerdicts,
+  statusAt,
   verdictOf,
   worstFirst,
   type Evidence,
