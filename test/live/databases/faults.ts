@@ -175,8 +175,10 @@ export function describeFaults(title: string, target: FaultTarget) {
       await expect.poll(seen, PATIENT).toEqual(all(tables, NOON));
 
       proxy.blackHole();
-      // Long enough to lose the open connection, and then to hang in a connect.
-      for (let round = 0; round < 6; round++) {
+      // The last reading stands until the first check has failed.
+      await expect.poll(async () => Object.values(await seen()), PATIENT).not.toContain(NOON);
+      // Long enough to hang in a connect.
+      for (let round = 0; round < 4; round++) {
         for (const outcome of Object.values(await seen())) {
           expect(outcome).toBeOneOf(["checking", "timeout", "unreachable"]);
         }

@@ -61,7 +61,9 @@ test("its identity is the same by any route, and differs by user, catalog, schem
 });
 
 test("the oldest trino-client reads, keeps its session, and can be given up on", async () => {
-  const database = trino(clientOf({ session: { query_priority: "7" } }, OldestTrino));
+  // It has no `extraHeaders` to name the user with.
+  const options = { session: { query_priority: "7" }, auth: new BasicAuth("app") };
+  const database = trino(clientOf(options, OldestTrino));
   const sources = { noon: { query: `SELECT '${NOON}'` }, dropped: { column: "at" } };
   expect(await read(database, sources)).toEqual({ noon: NOON, dropped: "not-found" });
   const [[, priority]] = await database.query("SHOW SESSION LIKE 'query_priority'", limits());
