@@ -42,3 +42,29 @@ test.each([
   const { only } = instance({ sources: { orders: { sla: "1h", read } } });
   expect((await only("orders")).status).toBe(status);
 });
+
+test.each([
+  ["the same record", T0 - MINUTE],
+  ["a new record", T0],
+])("a clock that is an hour behind for a while, over %s, leaves no mark", async (_, newestMs) => {
+  let asOf = T0 - MINUTE;
+  const { only, clock } = instance({ sources: { orders: { sla: "2h", read: () => asOf } } });
+  await only("orders");
+  asOf = newestMs;
+  const statuses = [];
+  for (const offsetMs of [-HOUR, -HOUR + MINUTE, MINUTE, 2.5 * HOUR, 4 * HOUR]) {
+    clock.now = T0 + offsetMs;
+    statuses.push((await only("orders")).status);
+  }
+  expect(statuses).toEqual(["unknown", "unknown", "fresh", "warning", "stale"]);
+});
+
+test("a time that was seen in the future is never fresh, and still turns stale", async () => {
+  const { only, clock } = instance({ sources: { orders: { sla: "2h", read: () => T0 + HOUR } } });
+  const statuses = [];
+  for (const hours of [0, 1, 2, 3.5, 5]) {
+    clock.now = T0 + hours * HOUR;
+    statuses.push((await only("orders")).status);
+  }
+  expect(statuses).toEqual(["unknown", "unknown", "unknown", "unknown", "stale"]);
+});

@@ -17,6 +17,15 @@ function problemIn(problem: unknown): Finding {
   return { problem: diagnose("query-failed", words), detail: describeError(reason ?? problem) };
 }
 
+/** A notice never changes a status, so a malformed one is only left out. */
+function noticeIn(notice: unknown): Finding {
+  try {
+    return notice ? { notice: parseReadNotice(notice) } : {};
+  } catch (error) {
+    return { detail: `The notice that read gave was left out: ${describeError(error)}` };
+  }
+}
+
 function findingIn(result: unknown): Finding {
   if (result instanceof Error) return problemIn(result);
   if (!isRecord(result) || result instanceof Date) return { asOf: result };
@@ -26,7 +35,7 @@ function findingIn(result: unknown): Finding {
     lastLoadedAt,
     measuredAt,
     revision: revision == null ? undefined : JSON.stringify(revision),
-    notice: notice ? parseReadNotice(notice) : undefined,
+    ...noticeIn(notice),
     ...problemIn(problem),
   };
 }

@@ -86,16 +86,17 @@ export function createChecks({ registry, checker, store, settings, report }: Che
 
   function reportNewProblem(entry: Entry, { problem }: Reading, { detail }: Finding): void {
     const { source, tenant, reported } = entry;
-    entry.reported = problem?.reason ?? null;
-    if (!problem || problem.reason === reported || isCalm(problem)) return;
     // Any request may name a tenant, and one that has no data is no fault.
-    if (!registry.isKnown(entry) && /^no-(rows|record)$/.test(problem.reason)) return;
+    const isEmpty = problem?.reason === "no-rows" || problem?.reason === "no-record";
+    const fault = isCalm(problem) || (isEmpty && !registry.isKnown(entry)) ? null : problem;
+    entry.reported = fault?.reason ?? detail ?? null;
+    if (entry.reported === null || entry.reported === reported) return;
     const context = {
       source: source.id,
-      reason: problem.reason,
+      reason: fault?.reason ?? null,
       ...(tenant !== null && { tenant }),
     };
-    report(explain(problem) + (detail ? ` ${detail}` : ""), context);
+    report([fault && explain(fault), detail].filter(Boolean).join(" "), context);
   }
 
   function conclude(request: Request, finding: Finding, reading: Reading | null): void {
@@ -124,15 +125,13 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     const { entry, memo, askedAtMs } = request;
     // After a freeze, an answer is as old as its question, and a timeout is not the source's fault.
     const wasFrozen = pulse.isBroken();
-    const isVoid =
-      wasFrozen && finding.problem?.reason === "timeout" && entry.check !== request.shared;
-    if (isVoid) return conclude(request, finding, null);
+    const isFalseTimeout = wasFrozen && finding.problem?.reason === "timeout" && request.shared;
+    // A new memo means that a reload has given the source another function meanwhile.
+    if (isFalseTimeout || entry.memo !== memo) return conclude(request, finding, null);
     const own = readingOf(request, finding, wasFrozen ? askedAtMs : now());
     const reading =
       entry.source.dependsOn.length > 0 ? await withLineage(entry, own, lineageParts) : own;
     conclude(request, finding, reading);
-    // The source was redefined meanwhile.
-    if (entry.memo !== memo) entry.expire();
   }
 
   /** `lead` puts a measurement after a routine check that another instance began in the same ms. */

@@ -1,4 +1,3 @@
-import type { Reason } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import type { CheckMemo, Depth } from "../origins/check.js";
 import { depthAt, nextCheckAt, type Scheduled } from "../schedule/next-check.js";
@@ -23,7 +22,7 @@ export class Entry {
   check: Check | null = null;
   memo: CheckMemo = {};
   /** The problem that `onError` last heard of. */
-  reported: Reason | null = null;
+  reported: string | null = null;
   /** Only for an upstream source: when its readings showed it in time, and when late. */
   periods: readonly Period[] = [];
   /** Under each of the source's SLAs. A cron's are slow to find, so they are kept for each `asOf`. */
@@ -89,7 +88,6 @@ export class Entry {
   /** Goes on under a source that reads the same rows, with whatever names and limits it has now. */
   redefine(source: Source, reading: Reading | null): void {
     this.source = source;
-    this.memo = {};
     if (reading) this.#hold(reading, false);
   }
 

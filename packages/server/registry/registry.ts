@@ -43,6 +43,7 @@ function carryOver(entry: Entry, source: Source): boolean {
       source,
       reading && { ...reading, problem: reading.problem ?? diagnose("checking") },
     );
+    entry.memo = {};
     entry.expire();
   }
   return true;

@@ -1,0 +1,172 @@
+import { describe, expect, test } from "vitest";
+import { createFreshness } from "../../packages/server/index.js";
+import { HOUR, instance, iso, memory, MINUTE, T0 } from "./support.js";
+
+/** payments -> mart -> report. Each table's newest record is set by the test. */
+function pipeline(
+  options = {},
+  clock = { now: T0 },
+  tables = { payments: T0, mart: T0, report: T0 },
+) {
+  const made = instance(
+    {
+      sources: {
+        payments: { sla: "1h", label: "Payments", read: () => tables.payments },
+        mart: { sla: "26h", dependsOn: ["payments"], read: () => tables.mart },
+        report: { sla: "26h", dependsOn: "mart", read: () => tables.report },
+      },
+      ...options,
+    },
+    clock,
+  );
+  /** Moves to an hour after T0, and loads these tables then. */
+  function at(hours, ...loaded) {
+    clock.now = T0 + hours * HOUR;
+    for (const table of loaded) tables[table] = clock.now;
+  }
+  return { ...made, tables, at };
+}
+
+const FROM_PAYMENTS = {
+  upstream: { id: "payments", label: "Payments" },
+  asOf: iso(T0),
+  problem: null,
+};
+
+test("a mart that was built from good data is not late because its stream stops later", async () => {
+  const { only, at } = pipeline();
+  at(0.5, "mart");
+  await only("mart");
+  at(14);
+  const mart = await only("mart");
+  expect([mart.status, mart.asOf, mart.upstream]).toEqual(["fresh", iso(T0 + HOUR / 2), undefined]);
+});
+
+test("a mart that was built from a dead stream is as old as it, until it is built again", async () => {
+  const { only, at } = pipeline();
+  at(6, "mart");
+  const late = {
+    ...FROM_PAYMENTS,
+    status: "stale",
+    warnAt: iso(T0 + HOUR),
+    staleAt: iso(T0 + 1.5 * HOUR),
+    lastLoadedAt: iso(T0 + 6 * HOUR),
+  };
+  expect(await only("mart")).toMatchObject(late);
+  at(7, "payments");
+  expect(await only("mart")).toMatchObject(late);
+  at(7.5, "mart");
+  const mart = await only("mart");
+  expect([mart.status, mart.upstream, mart.lastLoadedAt]).toEqual(["fresh", undefined, null]);
+});
+
+test("the root cause is named through a chain, also after the middle was mended", async () => {
+  const { only, at } = pipeline();
+  at(6, "mart");
+  at(7, "report");
+  expect(await only("report")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+  at(8, "payments", "mart");
+  expect((await only("mart")).status).toBe("fresh");
+  expect(await only("report")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+});
+
+test("a source with no limit passes its upstream source on", async () => {
+  const { only } = instance(
+    {
+      sources: {
+        payments: { sla: "1h", label: "Payments", read: () => T0 },
+        staging: { sla: "none", dependsOn: ["payments"], read: () => T0 + 6 * HOUR },
+        mart: { sla: "26h", dependsOn: ["staging"], read: () => T0 + 6 * HOUR },
+      },
+    },
+    { now: T0 + 6 * HOUR },
+  );
+  expect(await only("mart")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+});
+
+test("a stream that has moved on speaks for a build only through an earlier reading", async () => {
+  const watched = pipeline();
+  await watched.only("mart");
+  const unwatched = pipeline();
+  for (const { at } of [watched, unwatched]) {
+    at(0.5, "mart");
+    at(0.75, "payments");
+  }
+  expect((await watched.only("mart")).status).toBe("fresh");
+  expect(await unwatched.only("mart")).toMatchObject({
+    status: "unknown",
+    problem: { reason: "upstream-unknown" },
+    upstream: { id: "payments" },
+  });
+  expect(unwatched.errors[0].message).toContain("give the app a store and run a monitor");
+});
+
+test("a cached reading from before the build is taken again", async () => {
+  const { only, at, freshness } = pipeline();
+  at(6);
+  await only("payments");
+  at(6 + 1 / 3600, "mart");
+  expect(await freshness.record("mart")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+});
+
+test("a backfill does not excuse a build that was seen to have late data", async () => {
+  const { only, at, tables } = pipeline();
+  at(6, "mart");
+  at(6.1);
+  await only("payments");
+  at(6.5);
+  tables.payments = T0 + 5.9 * HOUR;
+  expect(await only("mart")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+});
+
+test("each tenant's mart goes by that tenant's stream", async () => {
+  const syncs = { acme: T0 - MINUTE, globex: T0 - 9 * HOUR };
+  const { freshness } = instance({
+    defaults: { sla: "2h" },
+    sources: {
+      sync: { perTenant: true, read: ({ tenant }) => syncs[tenant] },
+      mart: { perTenant: true, dependsOn: ["sync"], read: () => T0 },
+    },
+  });
+  const statusFor = async (tenant) => (await freshness.load({ sources: "mart", tenant })).status;
+  expect([await statusFor("globex"), await statusFor("acme")]).toEqual(["stale", "fresh"]);
+});
+
+describe.each([{ name: "shop" }, {}])("with a store and the options %j", (named) => {
+  test.each([
+    ["was", "mart"],
+    ["was not", "payments"],
+  ])("the verdict outlasts a restart and a recovery, where the build %s seen", async (_, seen) => {
+    const options = { ...named, store: memory().database, wait: "30s" };
+    const first = pipeline(options);
+    await first.freshness.setup();
+    first.at(6, "mart");
+    await first.freshness.measure(seen);
+    first.at(7, "payments");
+    const second = pipeline(options, first.clock, first.tables);
+    expect(await second.only("mart")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+  });
+});
+
+const read = () => T0;
+
+test.each([
+  [{ a: { dependsOn: ["a"] } }, "sources.a.dependsOn: makes a cycle, a -> a"],
+  [
+    { a: { dependsOn: ["b"] }, b: { dependsOn: ["c"] }, c: { dependsOn: ["b"] } },
+    "makes a cycle, b -> c -> b",
+  ],
+  [
+    { a: { dependsOn: ["order"] }, orders: {} },
+    'dependsOn.0: "order" is not a source; did you mean "orders"?',
+  ],
+  [
+    { a: { dependsOn: ["b"] }, b: { perTenant: true } },
+    '"b" is per tenant, and this source is shared',
+  ],
+])("the dependencies %j fail at start-up", (given, message) => {
+  const sources = Object.fromEntries(
+    Object.entries(given).map(([id, source]) => [id, { read, ...source }]),
+  );
+  expect(() => createFreshness({ defaults: { sla: "2h" }, sources })).toThrow(message);
+});
