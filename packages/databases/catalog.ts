@@ -13,6 +13,7 @@ export function toColumns(rows: readonly Row[], kinds: Kinds): ColumnInfo[] {
     name: String(name),
     kind: kindOf(type, kinds),
     indexed: indexed == null ? null : Number(indexed) > 0,
+    ...(/^uuid$/i.test(String(type)) && { isUuid: true }),
   }));
 }
 

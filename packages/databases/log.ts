@@ -1,15 +1,40 @@
 import type { ColumnInfo, LogEntry, LogWriter, RunQuery } from "../server/database.js";
 import { kindOf, type Kinds } from "./catalog.js";
 
-export const LOG_COLUMNS = "(table_name, updated_at, newest_record_ts)";
+/** An engine's column types. */
+interface LogTypes {
+  name: string;
+  /** Default: as `name`. */
+  tenant?: string;
+  loadedAt: string;
+  asOf: string;
+  hasKey: boolean;
+}
 
-/** Builds `LogWriter.create` from an engine's column definitions. */
-export function createLog(columns: string): LogWriter["create"] {
-  return (run, table) => run(`CREATE TABLE IF NOT EXISTS ${table} (${columns})`);
+export function createLogs(types: LogTypes): Pick<LogWriter, "create" | "createForTenants"> {
+  const { name, tenant = name, loadedAt, asOf, hasKey } = types;
+  const create =
+    (keys: Record<string, string>): LogWriter["create"] =>
+    (run, table) => {
+      const columns = Object.entries({ ...keys, updated_at: loadedAt, newest_record_ts: asOf });
+      const key = hasKey ? `, PRIMARY KEY (${Object.keys(keys).join(", ")})` : "";
+      const list = columns.map((column) => column.join(" ")).join(", ");
+      return run(`CREATE TABLE IF NOT EXISTS ${table} (${list}${key})`);
+    };
+  return {
+    create: create({ table_name: name }),
+    createForTenants: create({ table_name: name, tenant }),
+  };
 }
 
 /** A log entry's values as SQL. */
-export type LogValues = LogEntry;
+export interface LogValues extends LogEntry {
+  /** The columns that name its row. */
+  key: string;
+  columns: string;
+  /** A value for each of `columns`. */
+  row: string;
+}
 
 /** `2026-06-15T14:00:00.000+02:00` as its own clock shows it: `2026-06-15 14:00:00.000`. */
 export function wallClock(time: string): string {
@@ -18,16 +43,25 @@ export function wallClock(time: string): string {
 
 /** Writes each of an entry's values as SQL. `time` is told which column the value is for. */
 export function logValues(
-  { name, asOf, loadedAt, keepUntil }: LogEntry,
+  { name, tenant, asOf, loadedAt, keepUntil }: LogEntry,
   literal: (text: string) => string,
   time: (value: string, column: string) => string = literal,
 ): LogValues {
-  return {
+  const values = {
     name: literal(name),
+    tenant: tenant && literal(tenant),
     asOf: time(asOf, "newest_record_ts"),
     loadedAt: time(loadedAt, "updated_at"),
     keepUntil: keepUntil && time(keepUntil, "newest_record_ts"),
   };
+  const key = tenant ? "table_name, tenant" : "table_name";
+  const row = [values.name, values.tenant, values.loadedAt, values.asOf].filter(Boolean).join(", ");
+  return { ...values, key, columns: `(${key}, updated_at, newest_record_ts)`, row };
+}
+
+/** A condition that holds for an entry's row. `prefix` goes before each column's name. */
+export function isRowOf({ name, tenant }: LogValues, prefix = ""): string {
+  return `${prefix}table_name = ${name}${tenant ? ` AND ${prefix}tenant = ${tenant}` : ""}`;
 }
 
 /** For engines that would misread an offset in a column without a zone: what each column is. */
@@ -60,19 +94,17 @@ export function upsertOnConflict(
   values: LogValues,
   newest = newestOf(STORED, values),
 ): string {
-  return `INSERT INTO ${table} AS log ${LOG_COLUMNS}
-    VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})
-    ON CONFLICT (table_name) DO UPDATE SET updated_at = excluded.updated_at, newest_record_ts = ${newest}`;
+  return `INSERT INTO ${table} AS log ${values.columns} VALUES (${values.row})
+    ON CONFLICT (${values.key}) DO UPDATE SET updated_at = excluded.updated_at, newest_record_ts = ${newest}`;
 }
 
 /** The write for engines that enforce no key. */
 export function mergeInto(table: string, values: LogValues): string {
   return `MERGE INTO ${table} log USING (SELECT ${values.name} AS name) latest
-    ON log.table_name = latest.name
+    ON log.table_name = latest.name AND ${isRowOf(values, "log.")}
     WHEN MATCHED THEN UPDATE SET updated_at = ${values.loadedAt},
       newest_record_ts = ${newestOf(STORED, values)}
-    WHEN NOT MATCHED THEN INSERT ${LOG_COLUMNS}
-      VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})`;
+    WHEN NOT MATCHED THEN INSERT ${values.columns} VALUES (${values.row})`;
 }
 
 /** A time as a value of a column's own type, for engines that compare only like with like. */

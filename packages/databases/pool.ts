@@ -62,6 +62,7 @@ export function createBorrow<C>(
 
   return async (limits, use) => {
     const lease = await take(limits.signal);
+    limits.onConnected?.();
     let isReusable = false;
     const answer = use(lease.connection).then(
       (value) => {

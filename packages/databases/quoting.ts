@@ -28,3 +28,12 @@ export function encloseEscaped(mark: string, text: string): string {
 export function singleQuoteEscaped(text: string): string {
   return singleQuote(text.replaceAll("\\", "\\\\"));
 }
+
+/** `resolveName` for an engine that ignores the case even of a quoted name. */
+export function foldCase(name: string): string {
+  return name.toLowerCase();
+}
+
+export function truncate(name: string, mostBytes: number): string {
+  return name.slice(0, new TextEncoder().encodeInto(name, new Uint8Array(mostBytes)).read);
+}

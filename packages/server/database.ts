@@ -6,6 +6,8 @@ export interface StatementLimits {
   lockWaitMs: number;
   /** Nobody is waiting any more: cancel the statement or drop its connection, then reject. */
   signal: AbortSignal;
+  /** Call once a pool has given a connection, so that the wait for it is not counted as cost. */
+  onConnected?(): void;
 }
 
 /** Never a `Date`: drivers build those in the process's zone. */
@@ -26,6 +28,7 @@ export interface ColumnInfo {
   kind: "instant" | "local" | "date" | "number" | "text" | "other";
   /** Whether an index starts with this column. Null where the engine needs or has none. */
   indexed: boolean | null;
+  isUuid?: true;
 }
 
 export interface TableInfo {
@@ -41,7 +44,7 @@ export interface Catalog {
   tables(run: RunQuery, schema?: string): Promise<TableInfo[]>;
   /** Tells a misspelt schema from an empty one. Default: from `information_schema.schemata`. */
   schemas?(run: RunQuery): Promise<string[]>;
-  /** For `doctor`: the columns of each sorted index over all rows, with null for an expression. */
+  /** The columns of each sorted index over all rows, with null for an expression. */
   indexes?(run: RunQuery, table: TableName): Promise<(string | null)[][]>;
   /** For `doctor`: the columns that a table's policies read. Null where none applies to this role. */
   policyColumns?(run: RunQuery, table: TableName): Promise<string[] | null>;
@@ -53,6 +56,8 @@ export interface Catalog {
  */
 export interface LogEntry {
   name: string;
+  /** Only for the tenant log. */
+  tenant?: string | undefined;
   asOf: string;
   loadedAt: string;
   /** A stored time after `asOf` stays if it is not past this one. Null replaces any stored time. */
@@ -62,11 +67,58 @@ export interface LogEntry {
 export interface LogWriter {
   /** Creates the log unless it exists. `table` is already quoted. */
   create(run: RunQuery, table: string): Promise<unknown>;
+  /** The same for the tenant log. Without it, `upsert` is never given a tenant. */
+  createForTenants?(run: RunQuery, table: string): Promise<unknown>;
   upsert(run: RunQuery, table: string, entry: LogEntry): Promise<unknown>;
 }
 
+/** A hidden column that grows as rows are appended, and that a range can be read of cheaply. */
+export interface RowOrder {
+  column: string;
+  /** A value of it shortly before the last row. Null for a small table, or one without it. */
+  nearEnd(run: RunQuery, table: TableName): Promise<Cell>;
+}
+
+export interface RowSecurity {
+  /** A statement during which a setting holds a value. It must not outlast the statement. */
+  withSetting(name: string, value: string, sql: string): string;
+  /** A condition: policies decide which of a table's rows this role sees. */
+  isActive(table: TableName): string;
+}
+
+/** Where an engine's SQL is not standard, or can do more. Each takes and gives SQL. */
+export interface Syntax {
+  /** A value of any type as text. Default: `CAST(… AS VARCHAR)`. */
+  castToText?(sql: string): string;
+  /** As text that is equal only to the very same text, whatever its collation. Default: the cast. */
+  exactText?(sql: string): string;
+  /** A condition: the value's type is text. Without it, mixed offsets in text are not noticed. */
+  isText?(sql: string): string;
+  /** A time that `query` gave, as a value of its type. Without it, no check skips old rows. */
+  timeLiteral?(text: string): string;
+  /** The statement's own time, as text with an offset. Without it, `now()` can pass for data. */
+  clock?: string;
+  /** The zone in which the server writes times without one. It may be NULL where `time` has one. */
+  serverZone?(time?: string): string;
+  /** An aggregate: the nth greatest value, or NULL. Default: by `row_number()`. */
+  nthGreatest?(sql: string, nth: number): string;
+  /** A query as a table of one column, where a subquery of several rows is not an error. */
+  asTable?(sql: string, column: string): string;
+  /** The name that the engine looks for, where it cuts names short or ignores their case. */
+  resolveName?(name: string): string;
+  /**
+   * How many keys are each looked up in an index by one statement; needs `catalog.indexes`.
+   * `correlated`: with `VALUES` and recursion. `union`: by a SELECT each. Default: `GROUP BY`.
+   */
+  seeking?: "correlated" | "union";
+  /** Lets a check of a table with no index look only at its new rows. */
+  rowOrder?: RowOrder;
+  /** Needed by `tenantSetting`. */
+  rowSecurity?: RowSecurity;
+}
+
 /** An engine. The first five members are enough to read tables. */
-export interface Database {
+export interface Database extends Syntax {
   /** Such as `"postgres"`. */
   engine: string;
   /** One identifier, quoted. */
@@ -106,6 +158,13 @@ export interface Database {
   changeMarks?(tables: readonly TableName[], limits: StatementLimits): Promise<(string | null)[]>;
   /** Runs statements in one transaction. Needed by a store, whose SQL fits Postgres and SQLite. */
   transact?(statements: readonly string[], limits: StatementLimits): Promise<void>;
+}
+
+/** All of an engine that needs no client. */
+export type Dialect = Omit<Database, "query">;
+
+export function castToText(database: Syntax, sql: string): string {
+  return database.castToText?.(sql) ?? `CAST(${sql} AS VARCHAR)`;
 }
 
 export function quoteTable(database: Database, table: TableName): string {

@@ -20,6 +20,7 @@ export { toId } from "./config/ids.js";
 export { type Source, type TableOrigin } from "./config/source.js";
 export { type DatabaseOption, type SourceOptions } from "./config/source-options.js";
 export {
+  castToText,
   quoteTable,
   type Cell,
   type ColumnInfo,

@@ -1,7 +1,7 @@
 import type { Failure, LogWriter, RunQuery } from "../../server/database.js";
 import { kindOf, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, logValues, mergeInto, timeFor } from "../log.js";
+import { createLogs, logValues, mergeInto, timeFor } from "../log.js";
 import { encloseEscaped } from "../quoting.js";
 
 function literal(text: string): string {
@@ -35,9 +35,12 @@ export const KINDS: Kinds = [
 ];
 
 const log: LogWriter = {
-  create: createLog(
-    "table_name STRING NOT NULL, updated_at TIMESTAMP NOT NULL, newest_record_ts TIMESTAMP",
-  ),
+  ...createLogs({
+    name: "STRING NOT NULL",
+    loadedAt: "TIMESTAMP NOT NULL",
+    asOf: "TIMESTAMP",
+    hasKey: false,
+  }),
   async upsert(run, table, entry) {
     const [[ofLoad, ofRecord] = []] = await run(
       `SELECT TYPEOF(max(updated_at)), TYPEOF(max(newest_record_ts)) FROM ${table} WHERE FALSE`,
@@ -60,6 +63,9 @@ export const dialect = {
   quote: (name: string): string => encloseEscaped("`", name),
   literal,
   classify: classifyWith(failureOf),
+  castToText: (sql: string): string => `CAST(${sql} AS STRING)`,
+  // Even in quotes, a dot parts a dataset's name from a table's.
+  resolveName: (name: string): string => name.replace(/\..*/s, ""),
   columnar: true,
   log,
   identify,

@@ -87,6 +87,11 @@ export const dialect = {
   quote,
   literal,
   classify,
+  castToText: (sql: string): string => `toString(${sql})`,
+  isText: (sql: string): string => `toTypeName(${sql}) LIKE '%String%'`,
+  nthGreatest: (sql: string, nth: number): string =>
+    `if(count(${sql}) < ${nth}, NULL, arrayReverseSort(groupArray(${sql}))[${nth}])`,
+  clock: "concat(toString(now(), 'UTC'), 'Z')",
   columnar: true,
   catalog,
 };

@@ -1,8 +1,8 @@
-import type { Catalog, LogWriter } from "../../server/database.js";
+import type { Catalog, Dialect, LogWriter } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, describeLog, logValues, upsertOnConflict, wallClock } from "../log.js";
-import { doubleQuote, singleQuote } from "../quoting.js";
+import { createLogs, describeLog, logValues, upsertOnConflict, wallClock } from "../log.js";
+import { doubleQuote, foldCase, singleQuote } from "../quoting.js";
 
 /** The driver's errors have no code, only DuckDB's text. */
 export const classify = classifyWith(({ message }) => {
@@ -23,9 +23,12 @@ const KINDS: Kinds = [
 ];
 
 export const log: LogWriter = {
-  create: createLog(
-    "table_name VARCHAR PRIMARY KEY, updated_at TIMESTAMPTZ NOT NULL, newest_record_ts TIMESTAMPTZ",
-  ),
+  ...createLogs({
+    name: "VARCHAR",
+    loadedAt: "TIMESTAMPTZ NOT NULL",
+    asOf: "TIMESTAMPTZ",
+    hasKey: true,
+  }),
   async upsert(run, table, entry) {
     const describe = await describeLog(run, table, KINDS);
     const values = logValues(entry, singleQuote, (time, column) =>
@@ -57,3 +60,22 @@ export const catalog: Catalog = {
     return toTables(rows, schema);
   },
 };
+
+const asText = (sql: string): string => `CAST(${sql} AS VARCHAR)`;
+
+/** No `serverZone`: DuckDB's is only that of the process that reads. */
+export const dialect = {
+  engine: "duckdb",
+  quote: doubleQuote,
+  literal: singleQuote,
+  classify,
+  asText,
+  exactText: (sql) => `(${asText(sql)} COLLATE "binary")`,
+  isText: (sql) => `typeof(${sql}) = 'VARCHAR'`,
+  timeLiteral: singleQuote,
+  clock: asText("now()"),
+  resolveName: foldCase,
+  columnar: true,
+  catalog,
+  log,
+} satisfies Dialect;

@@ -1,9 +1,8 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { inAppTransaction, tooLate } from "../failure.js";
-import { doubleQuote, singleQuote } from "../quoting.js";
 import { untilAborted } from "../waiting.js";
-import { catalog, classify, log } from "./dialect.js";
+import { dialect } from "./dialect.js";
 import { identify } from "./identity.js";
 
 interface DuckdbConnection {
@@ -30,14 +29,8 @@ const INTERRUPT_EVERY_MS = 20;
 export function duckdb(client: DuckdbClient): Database {
   const { run, ...pace } = statementsOn(client);
   return databaseOf(client, () => ({
-    engine: "duckdb",
-    quote: doubleQuote,
-    literal: singleQuote,
+    ...dialect,
     query: (sql, limits) => untilAborted(run(sql, limits), limits.signal),
-    classify,
-    asText: (sql) => `CAST(${sql} AS VARCHAR)`,
-    catalog,
-    log,
     identify: (ask) => identify(ask, client),
     ...pace,
   }));

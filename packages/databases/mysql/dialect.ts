@@ -1,7 +1,15 @@
-import type { Catalog, Failure, LogWriter, StatementLimits } from "../../server/database.js";
+import type {
+  Catalog,
+  Dialect,
+  Failure,
+  LogWriter,
+  StatementLimits,
+} from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, describeLog, LOG_COLUMNS, logValues, newestOf, wallClock } from "../log.js";
+import { createLogs, describeLog, logValues, newestOf, wallClock } from "../log.js";
+import { backQuote } from "../quoting.js";
+import { identify } from "./identity.js";
 
 /**
  * Sets the limits and the zone for one statement. Each server takes the other's form for a comment:
@@ -23,6 +31,9 @@ export function literal(text: string): string {
   if (/^[\w .:+-]*$/.test(text)) return `'${text}'`;
   return `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`;
 }
+
+const castToText = (sql: string): string => `CONVERT(${sql} USING utf8mb4)`;
+const exactText = (sql: string): string => `CAST(${castToText(sql)} AS BINARY)`;
 
 const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
   // No such database, column, table in a database, table.
@@ -53,10 +64,14 @@ const KINDS: Kinds = [
 
 export const log: LogWriter = {
   // An explicit NULL keeps a server from making the column update itself.
-  create: createLog(
-    `table_name VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PRIMARY KEY,
-     updated_at TIMESTAMP(3) NULL, newest_record_ts TIMESTAMP(3) NULL`,
-  ),
+  ...createLogs({
+    name: "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
+    // Even a binary collation ignores trailing spaces.
+    tenant: "VARBINARY(800)",
+    loadedAt: "TIMESTAMP(3) NULL",
+    asOf: "TIMESTAMP(3) NULL",
+    hasKey: true,
+  }),
   async upsert(run, table, entry) {
     const describe = await describeLog(run, table, KINDS);
     const values = logValues(entry, literal, (time, column) => {
@@ -65,10 +80,13 @@ export const log: LogWriter = {
       // MariaDB reads no offset, and the statement runs in UTC.
       return literal(wallClock(kind === "instant" ? new Date(time).toISOString() : time));
     });
+    // In a log that ignores case, the row in the way can be another tenant's.
+    const isOwn = values.tenant ? `${exactText("tenant")} = ${values.tenant}` : "TRUE";
+    const set = (column: string, value: string) => `${column} = IF(${isOwn}, ${value}, ${column})`;
     return run(
-      `INSERT INTO ${table} ${LOG_COLUMNS} VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})
-       ON DUPLICATE KEY UPDATE updated_at = ${values.loadedAt},
-       newest_record_ts = ${newestOf("newest_record_ts", values)}`,
+      `INSERT INTO ${table} ${values.columns} VALUES (${values.row})
+       ON DUPLICATE KEY UPDATE ${set("updated_at", values.loadedAt)},
+       ${set("newest_record_ts", newestOf("newest_record_ts", values))}`,
     );
   },
 };
@@ -111,3 +129,30 @@ export const catalog: Catalog = {
     return toTables(rows, schema);
   },
 };
+
+/** The server's own, as each statement sets the session's. London's is called GMT all winter. */
+function serverZone(): string {
+  const isUtcOn = (day: string) => `CONVERT_TZ('${day}', '+00:00', @@global.time_zone) = '${day}'`;
+  return `CASE WHEN ${isUtcOn("2026-01-01 00:00:00")} AND ${isUtcOn("2026-07-01 00:00:00")} THEN 'UTC'
+    WHEN @@global.time_zone = 'SYSTEM' THEN CONCAT('its system zone, ', @@system_time_zone)
+    ELSE @@global.time_zone END`;
+}
+
+export const dialect = {
+  engine: "mysql",
+  quote: backQuote,
+  literal,
+  classify,
+  castToText,
+  exactText,
+  // Numbers and times have a coercibility of 5.
+  isText: (sql) => `COERCIBILITY(${sql}) < 5 AND COLLATION(${sql}) <> 'binary'`,
+  // Statements run in UTC.
+  timeLiteral: (text) => literal(text.replace(/Z$/, "")),
+  clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",
+  serverZone,
+  seeking: "union",
+  catalog,
+  log,
+  identify,
+} satisfies Dialect;

@@ -1,11 +1,9 @@
 import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
-import { backQuote } from "../quoting.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
 import { send, type Connection } from "./connection.js";
-import { catalog, classify, literal, log } from "./dialect.js";
-import { identify } from "./identity.js";
+import { classify, dialect } from "./dialect.js";
 
 /** A pool or connection of `mysql2` or `mysql2/promise`. */
 export interface MysqlClient {
@@ -32,15 +30,9 @@ interface Pool {
 export function mysql(client: MysqlClient): Database {
   const inner = unwrap(client);
   return databaseOf(inner, () => ({
-    engine: "mysql",
-    quote: backQuote,
-    literal,
-    classify,
+    ...dialect,
     // A UNION would hide whether a value is a TIMESTAMP or a DATETIME.
     probing: "single",
-    catalog,
-    log,
-    identify,
     ...("getConnection" in inner ? onPool(inner) : onConnection(inner)),
   }));
 }

@@ -1,15 +1,19 @@
 import type {
   Catalog,
   Database,
+  Dialect,
   Failure,
   LogWriter,
   Row,
+  RowOrder,
+  RowSecurity,
   StatementLimits,
 } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, logValues, upsertOnConflict } from "../log.js";
-import { doubleQuote, singleQuote } from "../quoting.js";
+import { createLogs, logValues, upsertOnConflict } from "../log.js";
+import { doubleQuote, singleQuote, truncate } from "../quoting.js";
+import { identify } from "./identity.js";
 
 /** What differs between drivers: how one message is sent, and how many may be under way. */
 export interface Driver {
@@ -49,9 +53,12 @@ export const classify = classifyWith(
 );
 
 export const log: LogWriter = {
-  create: createLog(
-    "table_name text PRIMARY KEY, updated_at timestamptz NOT NULL, newest_record_ts timestamptz",
-  ),
+  ...createLogs({
+    name: "text",
+    loadedAt: "timestamptz NOT NULL",
+    asOf: "timestamptz",
+    hasKey: true,
+  }),
   // Postgres drops the offset of a literal that goes into a column without a zone.
   upsert: (run, table, entry) => run(upsertOnConflict(table, logValues(entry, literal))),
 };
@@ -121,3 +128,59 @@ export const catalog: Catalog = {
     return toTables(rows, schema);
   },
 };
+
+/**
+ * The session's zone, or else the one that it began with: either may be the zone of whoever writes.
+ * A client that names a zone as it connects hides the server's, which then shows only in that of the log.
+ */
+function serverZone(time?: string): string {
+  const zone = `(SELECT CASE WHEN setting !~* '^(Etc/)?(UTC|GMT)$' THEN setting
+    WHEN source = 'client' THEN current_setting('log_timezone') ELSE reset_val END
+    FROM pg_settings WHERE name = 'TimeZone')`;
+  // pg_settings takes a millisecond.
+  return time ? `CASE WHEN ${time} !~ ':[0-9.]+[+-][0-9]{2}' THEN ${zone} END` : zone;
+}
+
+/** Before Postgres 14, a range of `ctid` is found by a scan. */
+const rowOrder: RowOrder = {
+  column: "ctid",
+  async nearEnd(run, table) {
+    const [[position = null] = []] = await run(
+      `SELECT '(' || pages - 16 || ',0)'
+       FROM pg_class, div(pg_relation_size(oid), current_setting('block_size')::int) AS pages
+       WHERE oid = ${relationOf(table)} AND relkind IN ('r', 'm') AND pages > 256
+         AND current_setting('server_version_num')::int >= 140000`,
+    );
+    return position;
+  },
+};
+
+/** It relies on a message being one transaction, so it is no part of the dialect. */
+export const rowSecurity: RowSecurity = {
+  withSetting: (name, value, sql) =>
+    `SET LOCAL ${name.split(".").map(doubleQuote).join(".")} = ${literal(value)};${sql}`,
+  isActive: (table) => `row_security_active(${relationOf(table)})`,
+};
+
+const castToText = (sql: string): string => `CAST(${sql} AS text)`;
+
+export const dialect = {
+  engine: "postgres",
+  quote: doubleQuote,
+  literal,
+  classify,
+  asText: castToText,
+  castToText,
+  exactText: (sql) => `${castToText(sql)} COLLATE "C"`,
+  // By oid, which costs no look-up: text, char and varchar.
+  isText: (sql) => `pg_typeof(${sql})::oid IN (25, 1042, 1043)`,
+  timeLiteral: literal,
+  clock: "(to_json(now()) #>> '{}')",
+  serverZone,
+  resolveName: (name) => truncate(name, 63),
+  seeking: "correlated",
+  rowOrder,
+  catalog,
+  log,
+  identify,
+} satisfies Dialect;

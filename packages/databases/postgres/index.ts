@@ -1,8 +1,6 @@
 import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { doubleQuote } from "../quoting.js";
-import { catalog, classify, literal, log, type Driver } from "./dialect.js";
-import { identify } from "./identity.js";
+import { dialect, rowSecurity, type Driver } from "./dialect.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJs3Driver } from "./postgres-js-3.js";
@@ -19,17 +17,12 @@ export function postgres(client: PostgresClient): Database {
   return databaseOf(client, () => {
     const driver = driverFor(client);
     return {
-      engine: "postgres",
-      quote: doubleQuote,
-      literal,
+      ...dialect,
       query: (sql, limits) => driver.send(sql, limits),
-      classify,
-      asText: (sql) => `CAST(${sql} AS text)`,
       probing: "batched",
       concurrency: driver.concurrency,
-      catalog,
-      log,
-      identify: driver.identify ?? identify,
+      identify: driver.identify ?? dialect.identify,
+      rowSecurity,
       async transact(statements, limits) {
         if (statements.length > 0) await driver.send(statements.join("\n;"), limits);
       },

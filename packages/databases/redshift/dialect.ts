@@ -1,8 +1,8 @@
 import type { Catalog, LogWriter, RunQuery } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
-import { createLog, LOG_COLUMNS, logValues, newestOf } from "../log.js";
+import { createLogs, isRowOf, logValues, newestOf } from "../log.js";
 import { classify } from "../postgres/dialect.js";
-import { doubleQuote, singleQuoteEscaped as literal } from "../quoting.js";
+import { doubleQuote, foldCase, singleQuoteEscaped as literal, truncate } from "../quoting.js";
 
 const KINDS: Kinds = [
   [/^timestamp with time zone$/, "instant"],
@@ -14,17 +14,19 @@ const KINDS: Kinds = [
 
 /** Redshift enforces no key, and its MERGE wants a table as the source. */
 const log: LogWriter = {
-  create: createLog(
-    `table_name varchar(1024) NOT NULL, updated_at timestamptz NOT NULL,
-     newest_record_ts timestamptz`,
-  ),
+  ...createLogs({
+    name: "varchar(1024) NOT NULL",
+    loadedAt: "timestamptz NOT NULL",
+    asOf: "timestamptz",
+    hasKey: false,
+  }),
   upsert(run, table, entry) {
     const values = logValues(entry, literal);
-    const named = `table_name = ${values.name}`;
+    const named = isRowOf(values);
     // The lock comes first, so that two first loads cannot both find no row.
     return run(
       `LOCK ${table};
-       INSERT INTO ${table} ${LOG_COLUMNS} SELECT ${values.name}, ${values.loadedAt}, ${values.asOf}
+       INSERT INTO ${table} ${values.columns} SELECT ${values.row}
          WHERE NOT EXISTS (SELECT 1 FROM ${table} WHERE ${named});
        UPDATE ${table} SET updated_at = ${values.loadedAt},
          newest_record_ts = ${newestOf("newest_record_ts", values)} WHERE ${named}`,
@@ -74,6 +76,7 @@ export const dialect = {
   quote: doubleQuote,
   literal,
   classify,
+  resolveName: (name: string): string => foldCase(truncate(name, 127)),
   columnar: true,
   catalog,
   log,

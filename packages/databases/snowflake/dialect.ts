@@ -1,8 +1,8 @@
 import type { Catalog, Failure, LogWriter, RunQuery, TableName } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, describeLog, logValues, mergeInto, timeFor } from "../log.js";
-import { doubleQuote, singleQuoteEscaped as literal } from "../quoting.js";
+import { createLogs, describeLog, logValues, mergeInto, timeFor } from "../log.js";
+import { doubleQuote, foldCase, singleQuoteEscaped as literal } from "../quoting.js";
 
 const PLAIN_NAME = /^[A-Za-z_][\w$]*$/;
 
@@ -45,9 +45,12 @@ const KINDS: Kinds = [
 ];
 
 const log: LogWriter = {
-  create: createLog(
-    "table_name VARCHAR PRIMARY KEY, updated_at TIMESTAMP_TZ NOT NULL, newest_record_ts TIMESTAMP_TZ",
-  ),
+  ...createLogs({
+    name: "VARCHAR",
+    loadedAt: "TIMESTAMP_TZ NOT NULL",
+    asOf: "TIMESTAMP_TZ",
+    hasKey: true,
+  }),
   async upsert(run, table, entry) {
     const describe = await describeLog(run, `TABLE ${table}`, KINDS);
     const values = logValues(entry, literal, (time, name) =>
@@ -94,6 +97,7 @@ export const dialect = {
   quote,
   literal,
   classify: classifyWith(({ code }) => failureOf(code)),
+  resolveName: foldCase,
   columnar: true,
   catalog,
   log,

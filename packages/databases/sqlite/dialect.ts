@@ -1,8 +1,8 @@
-import type { Catalog, LogWriter } from "../../server/database.js";
+import type { Catalog, Dialect, LogWriter, RowOrder } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLog, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
-import { backQuote, singleQuote } from "../quoting.js";
+import { createLogs, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
+import { backQuote, foldCase, singleQuote } from "../quoting.js";
 
 /** The codes that say nothing against the statement itself. */
 const CODES: Record<number, string> = {
@@ -44,7 +44,7 @@ function isKept(asOf: string, keepUntil: string): string {
 }
 
 export const log: LogWriter = {
-  create: createLog("table_name TEXT PRIMARY KEY, updated_at TEXT NOT NULL, newest_record_ts TEXT"),
+  ...createLogs({ name: "TEXT", loadedAt: "TEXT NOT NULL", asOf: "TEXT", hasKey: true }),
   upsert(run, table, entry) {
     const values = logValues(entry, singleQuote);
     const kept = entry.keepUntil === null ? "0" : isKept(entry.asOf, entry.keepUntil);
@@ -99,3 +99,39 @@ export const catalog: Catalog = {
     return toTables(rows, schema);
   },
 };
+
+const rowOrder: RowOrder = {
+  column: "_rowid_",
+  async nearEnd(run, table) {
+    const last = `SELECT _rowid_ FROM ${table.map(backQuote).join(".")} ORDER BY _rowid_ DESC LIMIT 1`;
+    try {
+      const [[position = null] = []] = await run(
+        `SELECT (${last} OFFSET 2000) WHERE (${last} OFFSET 30000) IS NOT NULL`,
+      );
+      return position;
+    } catch (error) {
+      // A view, or a table WITHOUT ROWID.
+      if (classify(error) === "not-found") return null;
+      throw error;
+    }
+  },
+};
+
+export const dialect = {
+  engine: "sqlite",
+  // In double quotes, SQLite would read a misspelt column as a string.
+  quote: backQuote,
+  literal: singleQuote,
+  classify,
+  castToText: (sql) => `CAST(${sql} AS TEXT)`,
+  exactText: (sql) => `CAST(${sql} AS TEXT) COLLATE BINARY`,
+  isText: (sql) => `typeof(${sql}) = 'text'`,
+  timeLiteral: singleQuote,
+  clock: "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')",
+  asTable: (sql, column) => `(WITH fk_query(${column}) AS ${sql} SELECT * FROM fk_query LIMIT 2)`,
+  resolveName: foldCase,
+  seeking: "correlated",
+  rowOrder,
+  catalog,
+  log,
+} satisfies Dialect;

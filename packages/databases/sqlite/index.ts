@@ -1,9 +1,8 @@
 import type { Cell, Database, Row, StatementLimits } from "../../server/database.js";
 import { databaseOf } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
-import { backQuote, singleQuote } from "../quoting.js";
 import { retryWhileLocked } from "../waiting.js";
-import { catalog, classify, log } from "./dialect.js";
+import { classify, dialect } from "./dialect.js";
 import { driverFor, type Driver, type SqliteClient } from "./drivers.js";
 import { identify } from "./identity.js";
 
@@ -22,16 +21,10 @@ export function sqlite(client: SqliteClient): Database {
     retryWhileLocked(() => withoutBlocking(db, work), classify, limits);
 
   return databaseOf(client, () => ({
-    engine: "sqlite",
-    // In double quotes, SQLite would read a misspelt column as a string.
-    quote: backQuote,
-    literal: singleQuote,
+    ...dialect,
     query: (sql, limits) => whenFree(() => query(db, sql), limits),
-    classify,
     probing: "single",
     concurrency: 1,
-    catalog,
-    log,
     identify: (run) => identify(run, client),
     transact: (statements, limits) =>
       whenFree(

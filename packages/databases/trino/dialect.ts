@@ -1,7 +1,8 @@
-import type { Catalog, Failure, LogWriter } from "../../server/database.js";
+import type { Catalog, Dialect, Failure, LogWriter } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
-import { createLog, describeLog, LOG_COLUMNS, logValues, newestOf, wallClock } from "../log.js";
-import { doubleQuote, singleQuote } from "../quoting.js";
+import { classifyWith } from "../failure.js";
+import { createLogs, describeLog, logValues, mergeInto, wallClock } from "../log.js";
+import { doubleQuote, foldCase, singleQuote } from "../quoting.js";
 
 /** What one of Trino's error names means. */
 export function failureOf(errorName: string): Failure {
@@ -21,10 +22,12 @@ const KINDS: Kinds = [
 ];
 
 export const log: LogWriter = {
-  create: createLog(
-    `table_name varchar, updated_at timestamp(6) with time zone,
-     newest_record_ts timestamp(6) with time zone`,
-  ),
+  ...createLogs({
+    name: "varchar",
+    loadedAt: "timestamp(6) with time zone",
+    asOf: "timestamp(6) with time zone",
+    hasKey: false,
+  }),
   async upsert(run, table, entry) {
     const describe = await describeLog(run, table, KINDS);
     const values = logValues(entry, singleQuote, (time, column) => {
@@ -33,14 +36,7 @@ export const log: LogWriter = {
       if (kind === "instant") return `from_iso8601_timestamp(${singleQuote(time)})`;
       return `CAST(TIMESTAMP ${singleQuote(wallClock(time))} AS ${type})`;
     });
-    return run(
-      `MERGE INTO ${table} log USING (VALUES ${values.name}) AS load (name)
-       ON log.table_name = load.name
-       WHEN MATCHED THEN UPDATE SET updated_at = ${values.loadedAt},
-         newest_record_ts = ${newestOf("log.newest_record_ts", values)}
-       WHEN NOT MATCHED THEN INSERT ${LOG_COLUMNS}
-         VALUES (${values.name}, ${values.loadedAt}, ${values.asOf})`,
-    );
+    return run(mergeInto(table, values));
   },
 };
 
@@ -65,3 +61,28 @@ export const catalog: Catalog = {
     return toTables(rows, schema);
   },
 };
+
+/** A cast would name the zone without its offset, which is ambiguous when the clocks go back. */
+const asText = (sql: string): string => `nullif(format('%s', ${sql}), 'null')`;
+
+function timeLiteral(text: string): string {
+  const time = text.replace(/\[.*/, "");
+  if (!time.includes("T")) return `DATE ${singleQuote(time)}`;
+  return `TIMESTAMP ${singleQuote(time.replace("T", " ").replace(/Z$/, "+00:00"))}`;
+}
+
+export const dialect = {
+  engine: "trino",
+  quote: doubleQuote,
+  literal: singleQuote,
+  classify: classifyWith(() => "query-failed"),
+  asText,
+  isText: (sql) => `typeof(${sql}) LIKE '%char%'`,
+  timeLiteral,
+  clock: "to_iso8601(current_timestamp)",
+  serverZone: () => "current_timezone()",
+  resolveName: foldCase,
+  columnar: true,
+  catalog,
+  log,
+} satisfies Dialect;

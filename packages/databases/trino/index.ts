@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { classifyWith, EngineError, tooLate } from "../failure.js";
-import { doubleQuote, singleQuote } from "../quoting.js";
-import { catalog, failureOf, log } from "./dialect.js";
+import { EngineError, tooLate } from "../failure.js";
+import { dialect, failureOf } from "./dialect.js";
 import { identify } from "./identity.js";
 
 /** A client from trino-client's `Trino.create`. */
@@ -44,15 +43,8 @@ export function trino(client: TrinoClient): Database {
     throw wrongClient("trino", client, "trino-client's Trino.create({ server, catalog, schema })");
   }
   return databaseOf(client, () => ({
-    engine: "trino",
-    quote: doubleQuote,
-    literal: singleQuote,
+    ...dialect,
     query: (sql, limits) => select(http, sql, limits),
-    classify: classifyWith(() => "query-failed"),
-    // A cast would name the zone without its offset, which is ambiguous when the clocks go back.
-    asText: (sql) => `nullif(format('%s', ${sql}), 'null')`,
-    catalog,
-    log,
     identify: (run) => identify(run, client, http.clientConfig?.headers),
   }));
 }
