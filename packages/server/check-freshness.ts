@@ -3,7 +3,7 @@ import { MINUTE_MS } from "../core/shared.js";
 import { storeOption } from "./config/config.js";
 import { quoteTable, type Database } from "./database.js";
 import { createReport, describeError } from "./errors.js";
-import { createFreshness } from "./freshness.js";
+import { createInstance } from "./freshness.js";
 import { fix, parseOptions, strictOptions, text } from "./config/options.js";
 import { queriesOf } from "./origins/gate.js";
 import { runtimeOf } from "./runtime.js";
@@ -69,7 +69,8 @@ const ruleSchema = strictOptions(
 
 /**
  * One check of one table, for scripts and cron jobs. With a store it also records history, under
- * the table's name, and creates the store's tables if need be. Only a bad rule rejects.
+ * the table's name, and creates the store's tables if need be. It deletes nothing.
+ * Only a bad rule rejects.
  *
  * @example await checkFreshness(postgres(pool), { tableName: "orders", toleranceMinutes: 60 })
  */
@@ -91,15 +92,18 @@ export async function checkFreshness(
   const sla = { warnAfter: `${toleranceMinutes}m`, staleAfter: null };
   const log = createReport();
   let error: string | undefined;
-  const freshness = createFreshness({
-    database,
-    store,
-    sources: { [id]: { sla, table, column, timeZone } },
-    onError({ message }, { source }) {
-      if (source === null) log(message);
-      else error = message;
+  const freshness = createInstance(
+    {
+      database,
+      store,
+      sources: { [id]: { sla, table, column, timeZone } },
+      onError({ message }, { source }) {
+        if (source === null) log(message);
+        else error = message;
+      },
     },
-  });
+    "one-shot",
+  );
   const { now, timeoutMs } = runtimeOf(freshness).settings;
   if (store) await freshness.setup().catch((cause: unknown) => log(describeError(cause)));
 

@@ -5,7 +5,7 @@ import {
   type FreshnessSnapshot,
   type SourceFreshness,
 } from "../core/shared.js";
-import { timerOption, type FreshnessOptions } from "./config/config.js";
+import { timerOption, type FreshnessOptions, type StoreUse } from "./config/config.js";
 import { parseNoticeChange, type NoticeAudience, type NoticeOptions } from "./config/notice.js";
 import {
   callback,
@@ -24,7 +24,7 @@ import { createLogs, recordLoad } from "./origins/log.js";
 import { explain } from "./problems.js";
 import type { Assessment } from "./registry/assess.js";
 import type { Scope, Selected, Selection } from "./registry/scope.js";
-import { createRuntime, RUNTIME, type Runtime } from "./runtime.js";
+import { createRuntime, RUNTIME, storeOf, type Runtime } from "./runtime.js";
 import { inForeground, waitFor } from "./timers.js";
 
 /** Keeps work running after its request is answered, on a host that would end it. */
@@ -79,6 +79,8 @@ export interface Freshness<SourceId extends string = string, DashboardId extends
   /** Creates the logs where a source needs them, and the store's tables. Safe to repeat. */
   setup(): Promise<void>;
 }
+
+const NOTICE_WAIT_MS = 3000;
 
 const loadSchema = strictOptions({
   wait: v.optional(timerOption({ allowZero: true })),
@@ -220,12 +222,12 @@ function instanceOf(runtime: Runtime): Freshness {
         isPerTenant: source.isPerTenant,
         nowMs: now(),
       });
-      if (!store) {
-        const advice =
-          "is missing; notices are kept in a store, such as postgres(pool) or sqlite(db)";
-        throw new ConfigError(["store"], advice);
-      }
-      await explained(`setNotice(${show(id)})`, store.notices.set(source, change));
+      const { notices, readings } = storeOf(runtime, "notices are");
+      // Whether it ends with an incident goes by the stored reading, so that must be a current one.
+      const entry = change.notice && registry.entryOf(source, change.tenant);
+      if (entry) await waitFor(runtime.refresh(entry) ?? Promise.resolve(), NOTICE_WAIT_MS);
+      await readings.flushed();
+      await explained(`setNotice(${show(id)})`, notices.set(source, change));
     },
 
     async setup() {
@@ -233,6 +235,11 @@ function instanceOf(runtime: Runtime): Freshness {
       if (store) await explained("setup() of the store", store.setup());
     },
   };
+}
+
+export function createInstance(options: FreshnessOptions, storeUse: StoreUse): Freshness {
+  const runtime = createRuntime(options, storeUse);
+  return Object.assign(instanceOf(runtime), { [RUNTIME]: runtime });
 }
 
 /**
@@ -247,6 +254,5 @@ function instanceOf(runtime: Runtime): Freshness {
 export function createFreshness<SourceId extends string, DashboardId extends string = never>(
   options: FreshnessOptions<SourceId, DashboardId>,
 ): Freshness<SourceId, DashboardId> {
-  const runtime = createRuntime(options);
-  return Object.assign(instanceOf(runtime), { [RUNTIME]: runtime });
+  return createInstance(options, "app");
 }

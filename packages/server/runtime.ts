@@ -1,5 +1,10 @@
 import type { Status } from "../core/shared.js";
-import { parseConfig, type FreshnessOptions, type Settings } from "./config/config.js";
+import {
+  parseConfig,
+  type FreshnessOptions,
+  type Settings,
+  type StoreUse,
+} from "./config/config.js";
 import { ConfigError, fix } from "./config/options.js";
 import { createReport, type Report } from "./errors.js";
 import { createChecker } from "./origins/checker.js";
@@ -36,8 +41,15 @@ export function runtimeOf(freshness: object): Runtime {
   throw new ConfigError(["freshness"], advice({ input: freshness }));
 }
 
-export function createRuntime(options: unknown): Runtime {
-  const { settings, definitions } = parseConfig(options);
+/** For what cannot do without a store. `kept` says what that is, such as "history is". */
+export function storeOf({ store }: Runtime, kept = "history is"): Store {
+  if (store) return store;
+  const advice = `is missing; ${kept} kept in a store, such as postgres(pool) or sqlite(db)`;
+  throw new ConfigError(["store"], advice);
+}
+
+export function createRuntime(options: unknown, storeUse: StoreUse): Runtime {
+  const { settings, definitions } = parseConfig(options, storeUse);
   const report = createReport(settings.onError);
   const registry = new Registry(definitions, settings.now);
   const store = settings.store && createStore(settings.store, { settings, registry, report });

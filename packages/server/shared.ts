@@ -17,7 +17,7 @@ export {
   type OptionPath,
 } from "./config/options.js";
 export { toId } from "./config/ids.js";
-export { type Source, type TableOrigin } from "./config/source.js";
+export { definitionOf, type Source, type TableOrigin } from "./config/source.js";
 export { type DatabaseOption, type SourceOptions } from "./config/source-options.js";
 export {
   castToText,
@@ -29,7 +29,12 @@ export {
   type TableName,
 } from "./database.js";
 export { createConsoleLog, describeError, maskCredentials } from "./errors.js";
-export { createFreshness, type Freshness, type RecordOptions } from "./freshness.js";
+export {
+  createFreshness,
+  createInstance,
+  type Freshness,
+  type RecordOptions,
+} from "./freshness.js";
 export type { Admit, Caller } from "./http/call.js";
 export { scopeOfRequest } from "./http/input.js";
 export { toNodeListener } from "./http/node-listener.js";
@@ -49,30 +54,24 @@ export { diagnose, explain, isFailure } from "./problems.js";
 export type { Scope } from "./registry/scope.js";
 export type { Assessment } from "./registry/assess.js";
 export type { Entry } from "./registry/entry.js";
-export { runtimeOf, type Runtime } from "./runtime.js";
+export { runtimeOf, storeOf, type Runtime } from "./runtime.js";
 export { parseSchedule, type Schedule } from "./sla/schedule.js";
 export { createSlaParser, type Sla, type SlaOption } from "./sla/sla.js";
-export { inHistory, readIncidents } from "./store/history.js";
-export {
-  selectIncidents,
-  upsertIncidents,
-  type Incident,
-  type IncidentFacts,
-  type Trouble,
-} from "./store/incidents.js";
+export { lengthText, limitText, preciseLengthText } from "./sla/limit-text.js";
+export type { OverKey } from "./store/definitions.js";
+export type { History, HistoryQuery, PastReading } from "./store/history.js";
+export type { Incident, IncidentDetails, IncidentRow, Trouble } from "./store/incidents.js";
+export type { Store } from "./store/index.js";
 export { createPace } from "./store/pace.js";
-export { definitionOf } from "./store/readings.js";
-export { migrate } from "./store/schema.js";
+export type { IncidentQuery } from "./store/past.js";
 export {
   allUnobserved,
   countSpan,
-  forEachSpan,
   statusIn,
   type Span,
   type TimeInStatus,
   type TimeRange,
 } from "./store/spans.js";
-export { describeStoreError, type Store } from "./store/store.js";
 export { parseTime, parseTimestamp } from "./time/timestamp.js";
 export { isTimeZone, timeZoneOption, toWall } from "./time/zone.js";
 export { inForeground, waitFor, withDeadline } from "./timers.js";

@@ -72,10 +72,17 @@ export interface Definitions {
   dashboards: ReadonlyMap<string, ReadonlyMap<Source, Sla>>;
 }
 
+/**
+ * What an instance does with its store. A `one-shot` check adds history under a key of its own, and
+ * changes nothing else. `read-only` takes only notices and the past from it.
+ */
+export type StoreUse = "app" | "one-shot" | "read-only";
+
 /** The options that are fixed at start-up. */
 export interface Settings {
   name: string | null;
   store: Database | undefined;
+  storeUse: StoreUse;
   waitMs: number;
   timeoutMs: number;
   retentionMs: number;
@@ -204,7 +211,10 @@ function parseDefinitions(options: v.InferOutput<typeof optionsSchema>): Definit
   return { sources, dashboards };
 }
 
-export function parseConfig(input: unknown): { settings: Settings; definitions: Definitions } {
+export function parseConfig(
+  input: unknown,
+  storeUse: StoreUse = "app",
+): { settings: Settings; definitions: Definitions } {
   const options = parseOptions(optionsSchema, input);
   const now = options.now ?? (() => Date.now());
   if (!Number.isFinite(now())) {
@@ -213,6 +223,7 @@ export function parseConfig(input: unknown): { settings: Settings; definitions: 
   const settings: Settings = {
     name: options.name ?? null,
     store: options.store,
+    storeUse,
     waitMs: options.wait,
     timeoutMs: options.timeout,
     retentionMs: options.retention,

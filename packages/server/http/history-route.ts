@@ -1,6 +1,5 @@
-import { describeError } from "../errors.js";
 import { show } from "../config/options.js";
-import { readHistory, type HistoryQuery } from "../store/history.js";
+import type { HistoryQuery } from "../store/history.js";
 import { parseTime } from "../time/timestamp.js";
 import { requireTenant, sourceOf, type Route } from "./call.js";
 import { HttpError, respondJson } from "./response.js";
@@ -37,13 +36,14 @@ export const getHistory: Route = async (call, { req }) => {
   const source = sourceOf(call);
   requireTenant(call, source);
   const query = parseQuery(new URL(req.url).searchParams);
-  if (!call.runtime.store) {
+  const { store } = call.runtime;
+  if (!store) {
     throw new HttpError(404, "no-store", "No history is kept; pass a store to createFreshness.");
   }
   try {
-    return respondJson(await readHistory(call.freshness, source.id, query));
+    return respondJson(await store.history.read(source.id, { ...query, tenant: call.tenant }));
   } catch (error) {
-    call.runtime.report(`The store failed: ${describeError(error)}`);
+    call.runtime.report(`The store failed: ${store.describeError(error)}`);
     throw new HttpError(503, "store-failed", "The history could not be read; try again.");
   }
 };

@@ -1,3 +1,4 @@
+import { MAX_DRIFT_MS } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import type { CheckMemo, Depth } from "../origins/check.js";
 import { depthAt, nextCheckAt, type Scheduled } from "../schedule/next-check.js";
@@ -30,6 +31,7 @@ export class Entry {
   #times: Times[] = [];
   #nextCheckAtMs = -Infinity;
   #lastTurn = 0;
+  #heldTurn = 0;
 
   constructor(
     public source: Source,
@@ -58,6 +60,8 @@ export class Entry {
 
   /** Follows the clock, yet stays after every turn seen, even where clocks stand or disagree. */
   nextTurn(nowMs: number): number {
+    // Turns taken under a clock that was far ahead would otherwise outrank all later ones for ever.
+    if (this.#lastTurn > nowMs + MAX_DRIFT_MS) this.#lastTurn = this.#heldTurn = 0;
     return (this.#lastTurn = Math.max(nowMs, this.#lastTurn + 1));
   }
 
@@ -73,7 +77,8 @@ export class Entry {
    *     measure          |----| kept
    */
   accept(reading: Reading): boolean {
-    if (this.reading && reading.turn <= this.reading.turn) return false;
+    if (this.reading && reading.turn <= this.#heldTurn) return false;
+    this.#heldTurn = reading.turn;
     this.follow(reading.turn);
     this.#hold(reading, reading.asOfMs === this.reading?.asOfMs);
     this.onReading(this);

@@ -1,20 +1,17 @@
 import { DAY_MS, isWorse, toIso, type Reason, type Status } from "../../core/shared.js";
-import { ConfigError } from "../config/options.js";
-import { runtimeOf } from "../runtime.js";
-import { inForeground } from "../timers.js";
-import { selectIncidents, type Incident } from "./incidents.js";
+import type { Incident } from "./incidents.js";
 import {
   allUnobserved,
   countSpan,
-  forEachSpan,
   statusIn,
   type Span,
   type TimeInStatus,
   type TimeRange,
 } from "./spans.js";
-import type { Store } from "./store.js";
 
 export interface HistoryQuery {
+  /** Needed for a per-tenant source, which has no history without one. */
+  tenant?: string | null | undefined;
   /** Default: a day before `toMs`. */
   fromMs?: number | undefined;
   /** Default, and at most: now. */
@@ -52,6 +49,8 @@ export interface History {
   readings: PastReading[];
   /** Open ones first, then newest first. */
   incidents: Incident[];
+  /** More than there are in `incidents`, where `limit` cut those. */
+  incidentCount: number;
 }
 
 interface Stretch extends TimeRange {
@@ -61,7 +60,9 @@ interface Stretch extends TimeRange {
   observedMs: number;
 }
 
-const DEFAULT_LIMIT = 500;
+export const DEFAULT_LIMIT = 500;
+
+const isoOf = (atMs: number): string => new Date(atMs).toISOString();
 
 function stretchOf(span: Span): Stretch {
   const { fromMs, toMs, asOfMs } = span;
@@ -87,8 +88,8 @@ function merge(earlier: Stretch, later: Stretch): Stretch {
 
 function toReading({ fromMs, toMs, worst, status, maxAgeMs, observedMs }: Stretch): PastReading {
   return {
-    from: toIso(fromMs)!,
-    to: toIso(toMs)!,
+    from: isoOf(fromMs),
+    to: isoOf(toMs),
     status,
     maxAgeMs,
     observedMs,
@@ -100,62 +101,36 @@ function toReading({ fromMs, toMs, worst, status, maxAgeMs, observedMs }: Stretc
   };
 }
 
-/** Runs work on an instance's store, over a range that ends no later than now. */
-export function inHistory<T>(
-  freshness: object,
-  query: HistoryQuery,
-  work: (store: Store, range: TimeRange) => Promise<T>,
-): Promise<T> {
-  const { store, config } = runtimeOf(freshness);
-  if (!store) {
-    const advice = "is missing; history is kept in a store, such as postgres(pool) or sqlite(db)";
-    throw new ConfigError(["store"], advice);
-  }
-  const toMs = Math.floor(Math.min(query.toMs ?? Infinity, config.now()));
-  const fromMs = Math.floor(Math.min(query.fromMs ?? toMs - DAY_MS, toMs));
-  return inForeground(work(store, { fromMs, toMs }));
+/** A range that ends no later than now. */
+export function rangeOf(query: Pick<HistoryQuery, "fromMs" | "toMs">, nowMs: number): TimeRange {
+  const toMs = Math.floor(Math.min(query.toMs ?? Infinity, nowMs));
+  return { fromMs: Math.floor(Math.min(query.fromMs ?? toMs - DAY_MS, toMs)), toMs };
 }
 
-/** A source's readings and incidents. Rejects without a store. */
-export async function readHistory(
-  freshness: object,
-  id: string,
-  query: HistoryQuery = {},
-): Promise<History> {
-  const { limit = DEFAULT_LIMIT } = query;
-  return inHistory(freshness, query, async (store, range) => {
-    const timeMs = allUnobserved(range);
-    const exact: Stretch[] = [];
-    const buckets = new Map<number, Stretch>();
-    await forEachSpan(store, id, range, (span) => {
-      countSpan(timeMs, span);
-      const stretch = stretchOf(span);
-      if (exact.length <= limit) exact.push(stretch);
-      const firstMs = exact[0]!.fromMs;
-      const bucket = Math.floor((limit * (span.fromMs - firstMs)) / (range.toMs + 1 - firstMs));
-      const earlier = buckets.get(bucket);
-      buckets.set(bucket, earlier ? merge(earlier, stretch) : stretch);
-    });
-    const isMerged = exact.length > limit;
-    return {
-      source: id,
-      from: toIso(range.fromMs)!,
-      to: toIso(range.toMs)!,
-      timeMs,
-      isMerged,
-      readings: Array.from(isMerged ? buckets.values() : exact, toReading),
-      incidents: await selectIncidents(store, [id], range, limit),
-    };
+/** Makes at most `limit` readings of the spans that `forEach` visits, oldest first. */
+export async function summarize(
+  range: TimeRange,
+  limit: number,
+  forEach: (visit: (span: Span) => void) => Promise<void>,
+): Promise<Omit<History, "source" | "incidents" | "incidentCount">> {
+  const timeMs = allUnobserved(range);
+  const exact: Stretch[] = [];
+  const buckets = new Map<number, Stretch>();
+  await forEach((span) => {
+    countSpan(timeMs, span);
+    const stretch = stretchOf(span);
+    if (exact.length <= limit) exact.push(stretch);
+    const firstMs = (exact[0] ?? stretch).fromMs;
+    const bucket = Math.floor((limit * (span.fromMs - firstMs)) / (range.toMs + 1 - firstMs));
+    const earlier = buckets.get(bucket);
+    buckets.set(bucket, earlier ? merge(earlier, stretch) : stretch);
   });
-}
-
-/** The incidents of all sources: open ones first, then newest first. */
-export async function readIncidents(
-  freshness: object,
-  query: HistoryQuery = {},
-): Promise<Incident[]> {
-  const ids = [...runtimeOf(freshness).config.sources.keys()];
-  return inHistory(freshness, query, (store, range) =>
-    selectIncidents(store, ids, range, query.limit ?? DEFAULT_LIMIT),
-  );
+  const isMerged = exact.length > limit;
+  return {
+    from: isoOf(range.fromMs),
+    to: isoOf(range.toMs),
+    timeMs,
+    isMerged,
+    readings: Array.from(isMerged ? buckets.values() : exact, toReading),
+  };
 }

@@ -1,67 +1,63 @@
-import type { Notice } from "../../core/shared.js";
-import type { Settings } from "../config/config.js";
-import type { NoticeChange } from "../config/notice.js";
-import type { Source } from "../config/source.js";
 import type { Database } from "../database.js";
-import type { Report } from "../errors.js";
-import type { Entry } from "../registry/entry.js";
-import type { UpstreamReading } from "../registry/periods.js";
-import type { Registry } from "../registry/registry.js";
+import { createDefinitions, type Definitions } from "./definitions.js";
+import { createGuard } from "./guard.js";
+import { createNotices, type Notices } from "./notices.js";
+import type { StoreParts } from "./parts.js";
+import { createPast, type Past } from "./past.js";
+import { createPlaces } from "./places.js";
+import type { Pass } from "./renewal.js";
+import { createSaving, type Saving } from "./saving.js";
 import { migrate } from "./schema.js";
-import { createStore as createSql } from "./store.js";
+import { createSharing, type Sharing } from "./sharing.js";
+import { createSql, describeStoreError } from "./sql.js";
 
 /** An instance's store, as typed operations. */
-export interface Store {
+export interface Store extends Past {
   /** Creates or migrates the tables. */
   setup(): Promise<void>;
-  /** Nothing here rejects: without its store, an instance checks alone. */
-  readings: {
-    /** Brings newer stored readings into the entries. */
-    pull(entries: readonly Entry[], patienceMs?: number): Promise<unknown>;
-    /** Decides for each due entry whether this instance checks it or takes another's reading. */
-    divide(
-      entries: readonly Entry[],
-      outcomes: { check: (entries: readonly Entry[]) => void; skip: (entry: Entry) => void },
-    ): Promise<void>;
-    /** Resolves when the reading is stored, or when that takes too long for a page to wait on. */
-    save(entry: Entry): Promise<void>;
-    /** Resolves when every reading so far is stored, has failed to be, or has kept a caller waiting. */
-    flushed(): Promise<void>;
+  /** One line, without credentials, for an error that an operation rejected with. */
+  describeError(error: unknown): string;
+  definitions: Pick<Definitions, "keyOf" | "mayInherit" | "over"> & {
+    /** Begins a monitor's pass: renews every source, and reads the notices that may mute it. */
+    renew(pass: Pass): Promise<void>;
   };
-  history: {
-    /** The stored readings that could speak of a moment. Never rejects. */
-    around(entry: Entry, atMs: number): Promise<UpstreamReading[]>;
-  };
-  notices: {
-    /** From memory; the same `notice` object for as long as it is unchanged. */
-    of(entry: Entry, nowMs: number): { notice: Notice; isMuting: boolean } | undefined;
-    /** Undefined where the notices in memory are recent. Never rejects. */
-    refresh(nowMs: number): Promise<void> | undefined;
-    set(source: Source, change: NoticeChange): Promise<void>;
-  };
+  readings: Sharing & Pick<Saving, "save" | "flushed">;
+  notices: Omit<Notices, "reload">;
 }
 
-export interface StoreParts {
-  settings: Settings;
-  registry: Registry;
-  report: Report;
-}
+/** For an instance that looks for itself and leaves no trace. */
+const ALONE: Store["readings"] = {
+  pull: async () => {},
+  divide: async (entries, { check }) => check(entries),
+  save: async () => {},
+  flushed: async () => {},
+};
 
-export function createStore(database: Database, { settings }: StoreParts): Store {
+export function createStore(database: Database, given: StoreParts): Store {
+  const { settings, registry } = given;
   const sql = createSql(database, settings.timeoutMs);
+  const guard = createGuard(sql, given);
+  const places = createPlaces(settings);
+  const definitions = createDefinitions(sql, places, given);
+  const parts = { ...given, sql, guard, places, definitions };
+  const notices = createNotices(parts);
+  const saving = createSaving(parts, notices);
   return {
-    setup: () => migrate(sql),
-    readings: {
-      pull: async () => {},
-      divide: async (entries, { check }) => check(entries),
-      save: async () => {},
-      flushed: async () => {},
+    ...createPast(parts),
+    notices,
+    readings: settings.storeUse === "read-only" ? ALONE : { ...saving, ...createSharing(parts) },
+    describeError: (error) => describeStoreError(sql, error),
+    definitions: {
+      ...definitions,
+      async renew(pass) {
+        saving.checkEveryMs = pass.everyMs;
+        await definitions.renew([...registry.sources.values()], pass);
+        await notices.reload();
+      },
     },
-    history: { around: async () => [] },
-    notices: {
-      of: () => undefined,
-      refresh: () => undefined,
-      set: () => Promise.reject(new Error("the store holds no notices")),
+    async setup() {
+      await migrate(sql, { nowMs: settings.now(), mayUpgrade: settings.storeUse === "app" });
+      guard.resume();
     },
   };
 }

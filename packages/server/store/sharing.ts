@@ -1,147 +1,143 @@
-import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
-import type { Config } from "../config/config.js";
-import type { Report } from "../errors.js";
 import { chunk } from "../chunk.js";
-import { isFailure } from "../problems.js";
-import type { Slot } from "../registry/slot.js";
+import type { Source } from "../config/source.js";
+import type { Entry } from "../registry/entry.js";
 import { pause, waitFor } from "../timers.js";
-import { claimChecks, saveReadings, selectReadings, type StoredRow } from "./readings.js";
-import { deleteHistoryBefore } from "./retention.js";
-import { describeStoreError, type Store } from "./store.js";
+import { adopt } from "./adoption.js";
+import type { Definitions } from "./definitions.js";
+import type { Guard } from "./guard.js";
+import { createPace } from "./pace.js";
+import type { StoreParts } from "./parts.js";
+import type { Places, Proof } from "./places.js";
+import { claimChecks, selectReadings, type Keyed } from "./readings.js";
+import { ROWS_PER_STATEMENT, type Sql } from "./sql.js";
 
-/** The cache's use of the store. Nothing here rejects: without its store, an instance checks alone. */
+/** Readings that other instances took. Nothing here rejects: without its store, one checks alone. */
 export interface Sharing {
-  /** Brings newer stored readings into the slots. */
-  pull(slots: readonly Slot[], patienceMs?: number): Promise<unknown>;
-  /** Decides for each due slot whether this instance checks it or takes another's reading. */
-  divide(
-    slots: readonly Slot[],
-    outcomes: { check: (slots: readonly Slot[]) => void; skip: (slot: Slot) => void },
-  ): Promise<void>;
-  /** Resolves when the reading is stored, or when that takes too long for a page to wait on. */
-  save(slot: Slot): Promise<void>;
-  /** Resolves when every reading so far is stored, has failed to be, or has kept a pipeline waiting. */
-  flushed(): Promise<void>;
-  /** Ends the pause that follows a failure, once its cause is known to be gone. */
-  resume(): void;
-  /** How often checks are expected. History counts a gap of twice this as unobserved. */
-  checkEveryMs: number;
+  /** Brings newer stored readings into the entries. */
+  pull(entries: readonly Entry[], patienceMs?: number): Promise<unknown>;
+  /** Decides for each due entry whether this instance checks it or takes another's reading. */
+  divide(entries: readonly Entry[], outcomes: Outcomes): Promise<void>;
+}
+
+export interface Outcomes {
+  check: (entries: readonly Entry[]) => void;
+  skip: (entry: Entry) => void;
+}
+
+export interface SharingParts extends StoreParts {
+  sql: Sql;
+  guard: Guard;
+  places: Places;
+  definitions: Definitions;
+}
+
+interface Sought extends Keyed {
+  source: Source;
+  proof: Proof;
+  /** Of the stored row, when it was last read. */
+  seenTurn: number;
 }
 
 /** How long one instance's claim keeps the others from checking; also the cost of its crash. */
 const LEASE_MS = 5000;
-const RETRY_AFTER_MS = 5000;
-const PIPELINE_PATIENCE_MS = 5000;
-const ROWS_PER_SAVE = 500;
 
-export function createSharing(store: Store, config: Config, report: Report): Sharing {
-  const { now } = config;
-  // Two round trips to the store must leave most of `wait` to the source.
-  const pagePatienceMs = Math.max(config.waitMs / 5, 50);
-  const leaseMs = Math.min(LEASE_MS, config.timeoutMs / 2);
-  const unsaved = new Set<Slot>();
-  let flushing: Promise<void> = Promise.resolve();
-  let nextFlush: Promise<void> | undefined;
-  let prunedAtMs = -Infinity;
-  let failedAtMs: number | undefined;
-  let overdue = 0;
+export function createSharing(parts: SharingParts): Sharing {
+  const { sql, guard, places, definitions, settings, registry } = parts;
+  const { now } = settings;
+  const leaseMs = Math.ceil(Math.min(LEASE_MS, settings.timeoutMs / 2));
 
-  async function guarded<T>(work: Promise<T>): Promise<T | undefined> {
-    try {
-      const result = await work;
-      failedAtMs = undefined;
-      return result;
-    } catch (error) {
-      if (failedAtMs === undefined) report(`The store failed: ${describeStoreError(store, error)}`);
-      failedAtMs = performance.now();
-      return undefined;
-    }
-  }
-
-  function isAvoided(): boolean {
-    return overdue > 0 || performance.now() - (failedAtMs ?? -Infinity) < RETRY_AFTER_MS;
-  }
-
-  /** A store that hangs costs one wait; it is then left alone until that call is over. */
-  async function briefly<T>(
-    work: () => Promise<T>,
-    patienceMs = pagePatienceMs,
-  ): Promise<T | undefined> {
-    if (isAvoided()) return undefined;
-    const running = guarded(work()).then((value) => ({ value }));
-    const result = await waitFor(running, patienceMs);
-    if (!result) {
-      overdue++;
-      void running.then(() => overdue--);
-    }
-    return result?.value;
-  }
-
-  async function adoptStored(slots: readonly Slot[]): Promise<Map<Slot, StoredRow>> {
-    const stored = await selectReadings(store, slots);
-    for (const [slot, { turn, reading }] of stored) {
-      slot.follow(turn);
-      // Another instance's failure may be its own, such as a wrong password.
-      if (reading && slot.accept(reading) && isFailure(reading.problem)) slot.expire();
-    }
-    return stored;
-  }
-
-  async function flush(): Promise<void> {
-    nextFlush = undefined;
-    const slots = [...unsaved];
-    unsaved.clear();
-    for (const part of chunk(slots, ROWS_PER_SAVE)) {
-      await guarded(saveReadings(store, part, 2 * sharing.checkEveryMs));
-      if (failedAtMs !== undefined) return slots.forEach((slot) => unsaved.add(slot));
-    }
-    if (Math.abs(now() - prunedAtMs) < HOUR_MS) return;
-    prunedAtMs = now();
-    await guarded(
-      deleteHistoryBefore(store, [...config.sources.keys()], now() - config.retentionMs),
+  /** Leaves out what cannot be looked up in time. */
+  async function locate(
+    entries: readonly Entry[],
+    use: "find" | "renew",
+    patienceMs: number,
+  ): Promise<Sought[]> {
+    if (guard.isAvoided()) return [];
+    const asked = await Promise.all(
+      entries.map(async (entry) => {
+        const { source } = entry;
+        // At a cold start this opens the connection, which the check would have to wait for too.
+        return { entry, source, proof: await places.proofOf(entry, 3 * patienceMs), seenTurn: 0 };
+      }),
     );
+    const ready = asked.filter(
+      ({ source, proof }) => proof.kind !== "pending" && registry.isDefined(source),
+    );
+    const sources = [...new Set(ready.map(({ source }) => source))];
+    const isFound = await guard.briefly(() => definitions[use](sources), 2 * patienceMs);
+    if (!isFound) return [];
+    return ready.flatMap((one) => {
+      const key = definitions.keyOf(one.source.id);
+      return key === undefined ? [] : [{ ...one, key }];
+    });
   }
 
-  const sharing: Sharing = {
-    checkEveryMs: MINUTE_MS,
-    pull: (slots, patienceMs) => briefly(() => adoptStored(slots), patienceMs),
-    flushed: () => waitFor(flushing, PIPELINE_PATIENCE_MS),
-    resume: () => (failedAtMs = undefined),
+  async function adoptStored(sought: readonly Sought[]): Promise<void> {
+    const stored = await selectReadings(sql, sought);
+    for (const one of sought) {
+      const row = stored.get(one.entry);
+      one.seenTurn = row?.turn ?? 0;
+      // After a reload, the proof may be of another function's rows.
+      if (row && one.entry.source === one.source) adopt(one.entry, row, one.proof, now());
+    }
+  }
 
-    save(slot) {
-      unsaved.add(slot);
-      if (!nextFlush) {
-        // One write at a time, which takes all the readings that arrived during the last.
-        flushing = flushing.then(flush);
-        nextFlush = isAvoided() ? Promise.resolve() : waitFor(flushing, pagePatienceMs);
-      }
-      return nextFlush;
+  /** One look at the store. Gives those that another instance is checking. */
+  async function divideOnce(sought: readonly Sought[], skip: Outcomes["skip"]): Promise<Sought[]> {
+    if (!(await guard.briefly(() => adoptStored(sought)))) return [];
+    const nowMs = now();
+    const contested: Sought[] = [];
+    for (const one of sought) {
+      if (one.entry.isCurrent(nowMs)) skip(one.entry);
+      // Waiting is of use only for a reading that could stand in, and an unknown tenant gets no row.
+      else if (one.proof.kind === "proven" && registry.isKnown(one.entry)) contested.push(one);
+    }
+    if (contested.length === 0) return [];
+    const claimed = await guard.briefly(() => claimChecks(sql, contested, { nowMs, leaseMs }));
+    const own = new Set(claimed?.value);
+    return claimed ? contested.filter(({ entry }) => !own.has(entry)) : [];
+  }
+
+  return {
+    async pull(entries, patienceMs = guard.patienceMs) {
+      const pulling = async (): Promise<void> => {
+        const pace = createPace();
+        for (const part of chunk(await locate(entries, "find", patienceMs), ROWS_PER_STATEMENT)) {
+          await guard.briefly(() => adoptStored(part), patienceMs);
+          await pace();
+        }
+      };
+      // Each step has its own patience, and a caller who names one means it for them all.
+      return patienceMs === guard.patienceMs ? pulling() : waitFor(pulling(), patienceMs);
     },
 
-    async divide(slots, { check, skip }) {
-      const givesUpAtMs = performance.now() + 2 * leaseMs;
-      let waiting = slots;
-      for (
-        let pauseMs = 20;
-        performance.now() < givesUpAtMs;
-        pauseMs = Math.min(1.5 * pauseMs, 250)
-      ) {
-        const seen = await briefly(() => adoptStored(waiting));
-        if (!seen) break;
-        const nowMs = now();
-        for (const slot of waiting) if (slot.isCurrent(nowMs)) skip(slot);
-        waiting = waiting.filter((slot) => !slot.isCurrent(nowMs));
-        if (waiting.length === 0) return;
-
-        const claimed = await briefly(() => claimChecks(store, waiting, seen, { nowMs, leaseMs }));
-        if (!claimed) break;
-        if (claimed.size > 0) check(waiting.filter((slot) => claimed.has(slot.source.id)));
-        waiting = waiting.filter((slot) => !claimed.has(slot.source.id));
-        if (waiting.length === 0) return;
-        await pause(pauseMs);
+    async divide(entries, { check, skip }) {
+      const undecided = new Set(entries);
+      function checkAllBut(awaited: readonly Sought[]): void {
+        const kept = new Set(awaited.map(({ entry }) => entry));
+        const own = [...undecided].filter((entry) => !kept.has(entry));
+        for (const entry of own) undecided.delete(entry);
+        if (own.length > 0) check(own);
       }
-      check(waiting);
+      function settle(entry: Entry): void {
+        undecided.delete(entry);
+        skip(entry);
+      }
+
+      let awaited = await locate(entries, "renew", guard.patienceMs);
+      checkAllBut(awaited);
+      const givesUpAtMs = performance.now() + 2 * leaseMs;
+      const pace = createPace();
+      for (let pauseMs = 20; awaited.length > 0; pauseMs = Math.min(1.5 * pauseMs, 250)) {
+        const left: Sought[] = [];
+        for (const part of chunk(awaited, ROWS_PER_STATEMENT)) {
+          await pace();
+          left.push(...(await divideOnce(part, settle)));
+        }
+        awaited = performance.now() < givesUpAtMs ? left : [];
+        checkAllBut(awaited);
+        if (awaited.length > 0) await pause(pauseMs);
+      }
     },
   };
-  return sharing;
 }

@@ -1,8 +1,9 @@
 import { judge, type Reason, type Status } from "../../core/shared.js";
 import type { Row } from "../database.js";
 import { isReason } from "../problems.js";
+import type { UpstreamReading } from "../registry/periods.js";
 import { createPace } from "./pace.js";
-import { toNumber, type Store } from "./store.js";
+import { NO_TENANT, toNumber, toText, type Sql } from "./sql.js";
 
 export interface TimeRange {
   fromMs: number;
@@ -23,7 +24,20 @@ export interface Span extends TimeRange {
 /** Milliseconds in each status. Time that nobody checked is `unobserved`. */
 export type TimeInStatus = Record<Status | "unobserved", number>;
 
+/** Whose spans: a source's keys, and for a per-tenant source, one tenant. */
+export interface SpansOf {
+  keys: readonly string[];
+  tenant: string | null;
+}
+
 const ROWS_PER_PAGE = 5000;
+/** Enough on each side of a moment to get past a few failed checks. */
+const NEIGHBOURS = 10;
+
+function fromSpansOf(sql: Sql, { keys, tenant }: SpansOf): string {
+  return `FROM freshness_history
+    WHERE source_key IN ${sql.tuple(keys)} AND tenant = ${sql.tuple([tenant ?? NO_TENANT])}`;
+}
 
 function toSpan([from, until, checkedAt, asOf, loadedAt, warnAt, staleAt, reason]: Row): Span {
   return {
@@ -40,12 +54,12 @@ function toSpan([from, until, checkedAt, asOf, loadedAt, warnAt, staleAt, reason
 
 /** Visits a source's spans in order, cut to the range and to each other, a page at a time. */
 export async function forEachSpan(
-  store: Store,
-  id: string,
+  sql: Sql,
+  whose: SpansOf,
   range: TimeRange,
   visit: (span: Span) => void,
 ): Promise<void> {
-  const ofSource = `FROM freshness_history WHERE source = ${store.tuple([id])}`;
+  const ofSource = fromSpansOf(sql, whose);
   let last: Span | undefined;
   function finishLast(endMs: number): void {
     if (!last) return;
@@ -62,18 +76,41 @@ export async function forEachSpan(
   // The first span may have begun before the range.
   let start = `coalesce((SELECT max(from_ms) ${ofSource} AND from_ms <= ${range.fromMs}), ${range.fromMs})`;
   for (const pace = createPace(); ; await pace()) {
-    const rows = await store.query(
+    const rows = await sql.query(
       `SELECT from_ms, until_ms, checked_at_ms, as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, reason
-      ${ofSource} AND from_ms >= ${start} AND from_ms <= ${range.toMs} ORDER BY from_ms LIMIT ${ROWS_PER_PAGE}`,
+      ${ofSource} AND from_ms >= ${start} AND from_ms <= ${range.toMs}
+      ORDER BY from_ms, checked_at_ms LIMIT ${ROWS_PER_PAGE}`,
     );
     for (const row of rows) {
       const span = toSpan(row);
       finishLast(span.fromMs);
       last = span;
     }
-    if (rows.length < ROWS_PER_PAGE) return finishLast(range.toMs);
-    start = `${last!.fromMs + 1}`;
+    if (!last || rows.length < ROWS_PER_PAGE) return finishLast(range.toMs);
+    start = `${last.fromMs + 1}`;
   }
+}
+
+/** The readings from just before and just after a moment. */
+export async function selectAround(
+  sql: Sql,
+  whose: SpansOf,
+  atMs: number,
+): Promise<UpstreamReading[]> {
+  const side = (comparison: string, order: string): string => `SELECT * FROM (
+    SELECT as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, measured_at_ms, reason, upstream
+    ${fromSpansOf(sql, whose)} AND warn_at_ms IS NOT NULL AND from_ms ${comparison} ${atMs}
+    ORDER BY from_ms ${order} LIMIT ${NEIGHBOURS}) AS side`;
+  const rows = await sql.query(`${side("<=", "DESC")} UNION ALL ${side(">", "ASC")}`);
+  return rows.map(([asOf, loadedAt, warnAt, staleAt, measuredAt, reason, upstream]) => ({
+    asOfMs: toNumber(asOf),
+    lastLoadedAtMs: toNumber(loadedAt),
+    warnAtMs: toNumber(warnAt),
+    staleAtMs: toNumber(staleAt),
+    measuredAtMs: toNumber(measuredAt),
+    hasProblem: reason !== null,
+    upstreamId: toText(upstream),
+  }));
 }
 
 export function statusIn({ asOfMs, warnAtMs, staleAtMs, reason }: Span, atMs: number): Status {

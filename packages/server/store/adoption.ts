@@ -1,0 +1,31 @@
+import { diagnose, isFailure } from "../problems.js";
+import type { Entry } from "../registry/entry.js";
+import { NO_FACTS, type Reading } from "../registry/reading.js";
+import { digestOf, type Proof } from "./places.js";
+import { isAhead, type StoredReading } from "./readings.js";
+
+/**
+ * What an entry with no reading may keep of one that is not provably of its rows. It is never
+ * enough to be fresh: the doubts, and the last known facts where no proof was to be had.
+ */
+function remainsOf(entry: Entry, stored: StoredReading, proof: Proof): Reading | null {
+  const { reading, digest } = stored;
+  if (!reading || entry.reading) return null;
+  if (digest !== null && digest !== digestOf(entry.source)) return null;
+  const lineage = reading.lineage?.late ? reading.lineage : null;
+  const problem = diagnose("checking");
+  const doubted = { ...reading, lineage, problem, problemsBefore: 0, notice: null, billing: null };
+  if (digest === null || proof.kind === "failed") return doubted;
+  const { futureMs } = reading;
+  return futureMs === null && !lineage ? null : { ...doubted, ...NO_FACTS, futureMs };
+}
+
+/** Takes into an entry as much of a stored reading as its proof allows. */
+export function adopt(entry: Entry, stored: StoredReading, proof: Proof, nowMs: number): void {
+  if (isAhead(stored.turn, nowMs)) return;
+  entry.follow(stored.turn);
+  const isProven = proof.kind === "proven" && proof.text === stored.proof;
+  const reading = isProven ? stored.reading : remainsOf(entry, stored, proof);
+  // Another instance's failure may be its own, such as a wrong password.
+  if (reading && entry.accept(reading) && isFailure(reading.problem)) entry.expire();
+}

@@ -1,0 +1,92 @@
+import { notASource } from "../config/options.js";
+import type { Source } from "../config/source.js";
+import type { Entry } from "../registry/entry.js";
+import type { UpstreamReading } from "../registry/periods.js";
+import { inForeground } from "../timers.js";
+import { DEFAULT_LIMIT, rangeOf, summarize, type History, type HistoryQuery } from "./history.js";
+import { selectIncidents, type IncidentList } from "./incidents.js";
+import { LONG_PATIENCE_MS } from "./places.js";
+import type { SharingParts } from "./sharing.js";
+import { forEachSpan, selectAround, type Span, type TimeRange } from "./spans.js";
+
+export interface IncidentQuery extends Omit<HistoryQuery, "tenant"> {
+  /** Ids. Default: all. */
+  sources?: readonly string[] | undefined;
+  /** Left out: everyone's. A tenant: its own and those of shared sources. Null: only the latter. */
+  tenant?: string | null | undefined;
+  /** Left out: both kinds. */
+  isOpen?: boolean | undefined;
+  offset?: number | undefined;
+}
+
+/** What checks and monitors have found. It writes nothing, and rejects when the store fails. */
+export interface Past {
+  history: {
+    read(id: string, query?: HistoryQuery): Promise<History>;
+    /** By default the last day. It ends no later than now. */
+    rangeOf(query: Pick<HistoryQuery, "fromMs" | "toMs">): TimeRange;
+    /** In order, cut to the range and to each other. */
+    forEachSpan(
+      id: string,
+      tenant: string | null,
+      range: TimeRange,
+      visit: (span: Span) => void,
+    ): Promise<void>;
+    /** The stored readings that could speak of a moment. Never rejects. */
+    around(entry: Entry, atMs: number): Promise<UpstreamReading[]>;
+  };
+  incidents: { list(query?: IncidentQuery): Promise<IncidentList> };
+}
+
+export function createPast({ sql, guard, definitions, settings, registry }: SharingParts): Past {
+  function sourceOf(id: string): Source {
+    const source = registry.sources.get(id);
+    if (source) return source;
+    throw notASource(["id"], id, registry.sources.keys());
+  }
+
+  const visitSpans: Past["history"]["forEachSpan"] = async (id, tenant, range, visit) => {
+    const source = sourceOf(id);
+    if (source.isPerTenant && tenant === null) return;
+    await definitions.find([source]);
+    const whose = { keys: definitions.lineOf(id), tenant: source.isPerTenant ? tenant : null };
+    await forEachSpan(sql, whose, range, visit);
+  };
+
+  async function list(query: IncidentQuery): Promise<IncidentList> {
+    const { tenant, isOpen, limit = DEFAULT_LIMIT, offset = 0 } = query;
+    const sources = query.sources?.map(sourceOf) ?? [...registry.sources.values()];
+    await definitions.find(sources);
+    const idsByKey = new Map(
+      sources.flatMap(({ id }) => definitions.lineOf(id).map((key) => [key, id] as const)),
+    );
+    const range = rangeOf(query, settings.now());
+    return selectIncidents(sql, idsByKey, { ...range, tenant, isOpen, limit, offset });
+  }
+
+  async function read(id: string, query: HistoryQuery): Promise<History> {
+    const { tenant = null, limit = DEFAULT_LIMIT } = query;
+    const range = rangeOf(query, settings.now());
+    const readings = await summarize(range, limit, (visit) => visitSpans(id, tenant, range, visit));
+    const { incidents, total } = await list({ ...range, sources: [id], tenant, limit });
+    return { source: id, ...readings, incidents, incidentCount: total };
+  }
+
+  /** Only under its own key: a predecessor may have read other rows. */
+  async function around({ source, tenant }: Entry, atMs: number): Promise<UpstreamReading[]> {
+    await definitions.find([source]);
+    const key = definitions.keyOf(source.id);
+    return key === undefined ? [] : selectAround(sql, { keys: [key], tenant }, atMs);
+  }
+
+  return {
+    history: {
+      read: (id, query = {}) => inForeground(read(id, query)),
+      rangeOf: (query) => rangeOf(query, settings.now()),
+      forEachSpan: (...asked) => inForeground(visitSpans(...asked)),
+      around: async (entry, atMs) =>
+        (await guard.briefly(() => around(entry, atMs), LONG_PATIENCE_MS))?.value ?? [],
+    },
+    incidents: { list: (query = {}) => inForeground(list(query)) },
+  };
+}

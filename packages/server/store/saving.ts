@@ -1,0 +1,107 @@
+import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
+import { chunk } from "../chunk.js";
+import { isFailure } from "../problems.js";
+import type { Entry } from "../registry/entry.js";
+import { createPulse, waitFor, type Pulse } from "../timers.js";
+import type { Notices } from "./notices.js";
+import { createPace } from "./pace.js";
+import { saveReadings, type Unsaved } from "./readings.js";
+import { prune } from "./retention.js";
+import type { SharingParts } from "./sharing.js";
+import { ROWS_PER_STATEMENT } from "./sql.js";
+
+/** This instance's own readings, on their way into the store. Nothing here rejects. */
+export interface Saving {
+  /** Resolves when the reading is stored, or when that takes too long for a page to wait on. */
+  save(entry: Entry): Promise<void>;
+  /** Resolves when every reading so far is stored, or the store has failed or stalled. */
+  flushed(): Promise<void>;
+  /** How often checks are expected. History counts a gap of twice this as unobserved. */
+  checkEveryMs: number;
+}
+
+const STALLED_MS = 5000;
+
+export function createSaving(parts: SharingParts, notices: Notices): Saving {
+  const { sql, guard, places, definitions, settings, registry } = parts;
+  const { now } = settings;
+  let unsaved = new Set<Entry>();
+  let flushing: Promise<unknown> | undefined;
+  /** The flush that has not begun yet, and will take whatever is unsaved by then. */
+  let next: { saved: Promise<void>; pulse: Pulse } | undefined;
+  let partsSaved = 0;
+  let prunedAtMs = -Infinity;
+
+  async function saveAll(entries: readonly Entry[]): Promise<void> {
+    const kept = entries.filter((one) => registry.isDefined(one.source) && registry.isKnown(one));
+    const proven = await Promise.all(
+      kept.map(async (entry) => {
+        const { source } = entry;
+        return { entry, source, proof: await places.proofOf(entry) };
+      }),
+    );
+    await definitions.renew([...new Set(proven.map(({ source }) => source))]);
+    const items = proven.flatMap(({ entry, source, proof }): Unsaved[] => {
+      const { reading } = entry;
+      const key = definitions.keyOf(source.id);
+      // After a reload, the reading may be of other rows than the proof is.
+      if (!reading || key === undefined || entry.source !== source) return [];
+      if (isFailure(reading.problem)) places.doubt(source);
+      return [{ entry, key, reading, proof: proof.kind === "proven" ? proof.text : null }];
+    });
+    const marginMs = 2 * saving.checkEveryMs;
+    if (items.length > 0) await saveReadings(sql, items, { nowMs: now(), marginMs });
+  }
+
+  async function flush(): Promise<void> {
+    const entries = [...unsaved];
+    unsaved = new Set();
+    const pace = createPace();
+    for (const part of chunk(entries, ROWS_PER_STATEMENT)) {
+      await pace();
+      if (!(await guard.attempt(saveAll(part)))) {
+        for (const entry of entries) if (registry.isKnown(entry)) unsaved.add(entry);
+        return;
+      }
+      partsSaved++;
+    }
+    if (entries.length === 0) return;
+    await guard.attempt(notices.endRecovered());
+    if (!definitions.takeTurnToPrune() || Math.abs(now() - prunedAtMs) < HOUR_MS / 2) return;
+    prunedAtMs = now();
+    await guard.attempt(prune(sql, settings.name ?? "", prunedAtMs));
+  }
+
+  /** A flush may have died with its request, so it is awaited only while it gets on. */
+  async function flushed(): Promise<void> {
+    const isOver = flushing?.then(() => true);
+    for (let seen = -1; isOver && seen !== partsSaved;) {
+      seen = partsSaved;
+      if (await waitFor(isOver, STALLED_MS)) return;
+    }
+  }
+
+  /** One write at a time, which takes all the readings that arrived during the last. */
+  function plan(): NonNullable<typeof next> {
+    const pulse = createPulse();
+    const own = flushed().then(async () => {
+      pulse.stop();
+      if (next?.pulse === pulse) next = undefined;
+      await flush();
+      if (flushing === own) flushing = undefined;
+    });
+    flushing = own;
+    return { pulse, saved: guard.isAvoided() ? Promise.resolve() : waitFor(own, guard.patienceMs) };
+  }
+
+  const saving: Saving = {
+    checkEveryMs: MINUTE_MS,
+    flushed,
+    save(entry) {
+      unsaved.add(entry);
+      if (!next || next.pulse.isBroken()) next = plan();
+      return next.saved;
+    },
+  };
+  return saving;
+}
