@@ -64,7 +64,13 @@ test("records history in a store, and does not pass off a stored reading as its 
     status: "failed",
     lagMinutes: null,
   });
-  expect(store.db.prepare("SELECT source, reason FROM freshness_history").all()).toEqual([
+  expect(
+    store.db
+      .prepare(
+        "SELECT source, reason FROM freshness_history JOIN freshness_definitions USING (source_key) ORDER BY from_ms",
+      )
+      .all(),
+  ).toEqual([
     { source: "orders", reason: null },
     { source: "orders", reason: "not-found" },
   ]);

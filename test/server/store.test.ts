@@ -1,31 +1,19 @@
-import { PGlite } from "@electric-sql/pglite";
-import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { postgres } from "../../packages/databases/postgres/index.js";
-import { HOUR, instance, iso, manualRead, memory, MINUTE, T0, watched } from "./support.js";
-
-const pglite = new PGlite();
-afterAll(() => pglite.close());
-
-const engines = {
-  sqlite() {
-    const { db, database } = memory();
-    return { store: database, sql: async (text) => db.prepare(text).all() };
-  },
-  async postgres() {
-    await pglite.exec("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
-    return {
-      store: watched(postgres(pglite)),
-      sql: async (text) => (await pglite.query(text)).rows,
-    };
-  },
-};
+import { beforeEach, describe, expect, test, vi } from "vitest";
+import { engines } from "../store/support.js";
+import { HOUR, instance, iso, manualRead, memory, MINUTE, T0 } from "./support.js";
 
 describe.each(Object.keys(engines))("a %s store", (engine) => {
   let store, sql, clock;
   // A long wait, so that a busy machine does not make the store look slow.
   const make = (read, options = {}, source = {}) =>
     instance(
-      { store, wait: "20s", sources: { a: { sla: "2h", read, ...source } }, ...options },
+      {
+        name: "shop",
+        store,
+        wait: "20s",
+        sources: { a: { sla: "2h", read, ...source } },
+        ...options,
+      },
       clock,
     );
   const spans = async () =>
@@ -104,7 +92,7 @@ describe.each(Object.keys(engines))("a %s store", (engine) => {
 
   test("is not held by an instance whose clock ran ahead", async () => {
     await instance(
-      { store, sources: { a: { sla: "2h", read: () => T0 } } },
+      { name: "shop", store, sources: { a: { sla: "2h", read: () => T0 } } },
       { now: T0 + 99 * HOUR },
     ).freshness.measure("a");
     expect((await make(() => T0 - 5 * HOUR).only("a")).status).toBe("stale");
@@ -128,11 +116,11 @@ describe.each(Object.keys(engines))("a %s store", (engine) => {
 
   test("drops history after 90 days", async () => {
     const { freshness } = make(() => T0);
-    for (const day of [0, 2, 91]) {
+    for (const day of [0, 2, 90.5, 91, 91.6]) {
       clock.now = T0 + day * 24 * HOUR;
       await freshness.measure("a");
     }
-    expect((await spans()).map(([from]) => from / 1440)).toEqual([2, 91]);
+    expect((await spans()).map(([from]) => from / 1440)).toEqual([2, 90.5, 91, 91.6]);
   });
 
   test("keeps awkward text as it is", async () => {
@@ -140,10 +128,10 @@ describe.each(Object.keys(engines))("a %s store", (engine) => {
     const sources = {
       [id]: { sla: "1h", read: () => ({ problem: { reason: "no-rows", meaning: id } }) },
     };
-    await instance({ store, sources }).freshness.measure(id);
-    expect((await instance({ store, sources }).freshness.peek()).sources).toMatchObject([
-      { id, problem: { meaning: id } },
-    ]);
+    await instance({ name: "shop", store, sources }).freshness.measure(id);
+    expect(
+      (await instance({ name: "shop", store, sources }).freshness.peek()).sources,
+    ).toMatchObject([{ id, problem: { meaning: id } }]);
   });
 
   test("refuses to set up over a newer schema", async () => {

@@ -103,7 +103,8 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     const { entry, shared, startedMs } = request;
     if (reading && entry.accept(reading)) {
       const isKept = registry.isDefined(entry.source) && registry.isKnown(entry);
-      entry.check?.settle(isKept ? store?.readings.save(entry) : undefined);
+      const saved = isKept ? store?.readings.save(entry) : undefined;
+      entry.check?.settle(saved);
       reportNewProblem(entry, reading, finding);
     }
     // Overtaken or dropped, it still releases its own callers, but not those of a check opened since.
