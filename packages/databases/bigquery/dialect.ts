@@ -64,6 +64,11 @@ export const dialect = {
   literal,
   classify: classifyWith(failureOf),
   castToText: (sql: string): string => `CAST(${sql} AS STRING)`,
+  // An empty collation takes the column's away.
+  exactText: (sql: string): string => `COLLATE(CAST(${sql} AS STRING), '')`,
+  isText: (sql: string): string => `TYPEOF(${sql}) = 'STRING'`,
+  timeLiteral: literal,
+  clock: "CAST(CURRENT_TIMESTAMP() AS STRING)",
   // Even in quotes, a dot parts a dataset's name from a table's.
   resolveName: (name: string): string => name.replace(/\..*/s, ""),
   columnar: true,

@@ -19,6 +19,10 @@ interface TableList {
   nextPageToken?: string;
 }
 
+interface DatasetList {
+  datasets?: { datasetReference: { datasetId: string } }[];
+}
+
 const CATALOG_TIMEOUT_MS = 30_000;
 /** Well within BigQuery's limit of 100 requests a second. */
 const REQUESTS_AT_ONCE = 8;
@@ -29,6 +33,10 @@ async function mapFew<T, R>(items: readonly T[], work: (item: T) => Promise<R>):
     results.push(...(await Promise.all(items.slice(at, at + REQUESTS_AT_ONCE).map(work))));
   }
   return results;
+}
+
+function inProject(projectId: string | undefined): { projectId?: string } {
+  return projectId === undefined ? {} : { projectId: encodeURIComponent(projectId) };
 }
 
 /** Only a plain table's rows change with its metadata, and not while rows are being streamed in. */
@@ -56,8 +64,7 @@ export function tablesOf(
       throw new EngineError("query-failed", advice);
     }
     const uri = `/datasets/${encodeURIComponent(datasetId)}/tables/${encodeURIComponent(path)}`;
-    const project = projectId === undefined ? {} : { projectId: encodeURIComponent(projectId) };
-    return sendUntil<T>(client, { uri, qs, ...project }, signal);
+    return sendUntil<T>(client, { uri, qs, ...inProject(projectId) }, signal);
   }
 
   const getTable = (table: TableName, signal = AbortSignal.timeout(CATALOG_TIMEOUT_MS)) =>
@@ -85,6 +92,20 @@ export function tablesOf(
         const { type, description } = await getTable(name);
         return { name, isView: type === "VIEW", comment: description || null };
       });
+    },
+
+    async schemas() {
+      const request = {
+        uri: "/datasets",
+        qs: { maxResults: 1000 },
+        ...inProject(defaultDataset.at(-2)),
+      };
+      const list = await sendUntil<DatasetList>(
+        client,
+        request,
+        AbortSignal.timeout(CATALOG_TIMEOUT_MS),
+      );
+      return list.datasets?.map(({ datasetReference }) => datasetReference.datasetId) ?? [];
     },
   };
 

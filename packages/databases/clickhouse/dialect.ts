@@ -67,6 +67,8 @@ const catalog: Catalog = {
     );
     return toTables(rows, schema);
   },
+
+  schemas: async (run) => (await run("SELECT name FROM system.databases")).flat().map(String),
 };
 
 /**
@@ -92,6 +94,7 @@ export const dialect = {
   nthGreatest: (sql: string, nth: number): string =>
     `if(count(${sql}) < ${nth}, NULL, arrayReverseSort(groupArray(${sql}))[${nth}])`,
   clock: "concat(toString(now(), 'UTC'), 'Z')",
+  serverZone: (): string => "timezone()",
   columnar: true,
   catalog,
 };

@@ -3,6 +3,7 @@ import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { createLogs, isRowOf, logValues, newestOf } from "../log.js";
 import { classify } from "../postgres/dialect.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal, truncate } from "../quoting.js";
+import { sessionZone } from "../session-zone.js";
 
 const KINDS: Kinds = [
   [/^timestamp with time zone$/, "instant"],
@@ -69,13 +70,27 @@ const catalog: Catalog = {
     );
     return toTables(rows, schema);
   },
+
+  // information_schema lists only those that the user owns.
+  schemas: async (run) => (await run("SELECT nspname FROM pg_namespace")).flat().map(String),
 };
+
+/** Without a length, it would be cut at 256 bytes. */
+function castToText(sql: string): string {
+  return `CAST(${sql} AS VARCHAR(65535))`;
+}
 
 export const dialect = {
   engine: "redshift",
   quote: doubleQuote,
   literal,
   classify,
+  castToText,
+  exactText: (sql: string): string => `COLLATE(${castToText(sql)}, 'case_sensitive')`,
+  timeLiteral: literal,
+  // now() runs only on the leader node.
+  clock: "TO_CHAR(CAST(SYSDATE AS timestamptz), 'YYYY-MM-DD HH24:MI:SS.USOF')",
+  serverZone: (): string => sessionZone("timestamptz"),
   resolveName: (name: string): string => foldCase(truncate(name, 127)),
   columnar: true,
   catalog,

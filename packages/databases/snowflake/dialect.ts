@@ -3,6 +3,7 @@ import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { createLogs, describeLog, logValues, mergeInto, timeFor } from "../log.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal } from "../quoting.js";
+import { sessionZone } from "../session-zone.js";
 
 const PLAIN_NAME = /^[A-Za-z_][\w$]*$/;
 
@@ -81,6 +82,8 @@ const catalog: Catalog = {
       schema,
     );
   },
+
+  schemas: async (run) => (await run("SHOW SCHEMAS")).map(([, name]) => writtenName(name)),
 };
 
 /** Context functions need no warehouse. The user counts, since a row access policy can name one. */
@@ -97,6 +100,11 @@ export const dialect = {
   quote,
   literal,
   classify: classifyWith(({ code }) => failureOf(code)),
+  exactText: (sql: string): string => `(CAST(${sql} AS VARCHAR) COLLATE 'utf8')`,
+  isText: (sql: string): string => `SYSTEM$TYPEOF(${sql}) LIKE 'VARCHAR%'`,
+  timeLiteral: literal,
+  clock: "TO_VARCHAR(CURRENT_TIMESTAMP(), 'YYYY-MM-DD HH24:MI:SS.FF6 TZH:TZM')",
+  serverZone: (): string => sessionZone("TIMESTAMP_LTZ"),
   resolveName: foldCase,
   columnar: true,
   catalog,

@@ -23,12 +23,14 @@ const RENAMED = {
   DATETIME: "TIMESTAMP",
   FLOAT64: "DOUBLE",
   TYPEOF: "type_name",
+  COLLATE: "collated",
   "SESSION_USER()": "'ada@example.com'",
   "CURRENT_TIMESTAMP()": "now()",
   "@@PROJECT_ID": "'acme'",
 };
 
-const TYPE_NAME = `CREATE MACRO type_name(x) AS CASE typeof(x) WHEN 'VARCHAR' THEN 'STRING'
+const MACROS = `CREATE MACRO collated(x, name) AS CAST(x AS VARCHAR) COLLATE C;
+  CREATE MACRO type_name(x) AS CASE typeof(x) WHEN 'VARCHAR' THEN 'STRING'
   WHEN 'TIMESTAMP' THEN 'DATETIME' WHEN 'TIMESTAMP WITH TIME ZONE' THEN 'TIMESTAMP' ELSE typeof(x) END`;
 
 /** It refuses some of what DuckDB takes and BigQuery does not. */
@@ -76,7 +78,7 @@ function refusal(code: number, reason: string, message: string): Answer {
 }
 
 export async function startBigQuery() {
-  const warehouse = await openWarehouse("UTC", "shop", TYPE_NAME);
+  const warehouse = await openWarehouse("UTC", "shop", MACROS);
   const jobs = new Map<string, Promise<Result | Answer>>();
   const running = new Map<string, AbortController>();
   const seen = {
@@ -163,6 +165,10 @@ export async function startBigQuery() {
     const [project, kind, id, , table] = pathname.split("/").slice(4).map(decodeURIComponent);
     const from = Number(searchParams.get("pageToken") ?? 0);
     if (project !== "acme") return refusal(403, "accessDenied", `Access Denied: ${project}`);
+    if (kind === "datasets" && id === undefined) {
+      const { rows } = await warehouse.run("SELECT schema_name FROM duckdb_schemas()");
+      return [200, { datasets: rows.map(([datasetId]) => ({ datasetReference: { datasetId } })) }];
+    }
     if (kind === "datasets") return tables(id, table, from);
     if (id === undefined) {
       const jobId = `job_${jobs.size}`;

@@ -12,7 +12,6 @@ import {
 
 // Speaks the protocol of snowflake-sdk on loopback. It is not Snowflake: DuckDB runs the SQL.
 
-const ZONE = "America/Los_Angeles";
 const PASSWORD = "sf-s3cret-pw";
 /** Rows past these come in a chunk, which the client downloads. */
 const FIRST_ROWS = 100;
@@ -22,21 +21,26 @@ const mark = (name: string) => name.replace(/[a-z]/g, "^$&");
 const unmark = (name: string) => name.replace(/\^([a-z])/g, "$1");
 
 function toDuckdb(sql: string): string {
-  return translate(sql, /'(?:[^'\\]|\\[^]|'')*'|"(?:[^"]|"")*"/, {
-    text: (text) =>
-      asText(text.replace(/''|\\[^]/g, (one) => (one === "''" ? "'" : unescape(one)))),
-    name: (name) => asName(mark(name.replaceAll('""', '"'))),
-    code: (code) =>
-      code
-        .toUpperCase()
-        .replace(/\bTIMESTAMP_L?TZ(\(\d\))?/g, "TIMESTAMPTZ")
-        .replace(/\bTIMESTAMP_NTZ(\(\d\))?/g, "TIMESTAMP")
-        .replace(/\bVARCHAR\(\d+\)/g, "VARCHAR")
-        .replace(/\bCURRENT_TIMESTAMP\(\)/g, "now()")
-        .replace(/\bCURRENT_(REGION|ACCOUNT|ROLE|SECONDARY_ROLES|SCHEMAS)\(\)/g, "'$1'")
-        // Snowflake enforces no key.
-        .replace(/\bPRIMARY KEY\b/g, ""),
-  });
+  return translate(
+    sql.replaceAll("COLLATE 'utf8'", "COLLATE C"),
+    /'(?:[^'\\]|\\[^]|'')*'|"(?:[^"]|"")*"/,
+    {
+      text: (text) =>
+        asText(text.replace(/''|\\[^]/g, (one) => (one === "''" ? "'" : unescape(one)))),
+      name: (name) => asName(mark(name.replaceAll('""', '"'))),
+      code: (code) =>
+        code
+          .toUpperCase()
+          .replace(/\bTIMESTAMP_L?TZ(\(\d\))?/g, "TIMESTAMPTZ")
+          .replace(/\bTIMESTAMP_NTZ(\(\d\))?/g, "TIMESTAMP")
+          .replace(/\bVARCHAR\(\d+\)/g, "VARCHAR")
+          .replace(/\bCURRENT_TIMESTAMP\(\)/g, "now()")
+          .replace(/\bCURRENT_(REGION|ACCOUNT|ROLE|SECONDARY_ROLES|SCHEMAS)\(\)/g, "'$1'")
+          .replaceAll("SYSTEM$TYPEOF", "typeof")
+          // Snowflake enforces no key.
+          .replace(/, PRIMARY KEY \(.*?\)|\bPRIMARY KEY\b/g, ""),
+    },
+  );
 }
 
 /** DuckDB's type, the type in a result, and the type in DESCRIBE. */
@@ -71,8 +75,12 @@ const refusal = (code: string, sqlState: string, message: string) => ({
   data: { sqlState, errorCode: code },
 });
 
-export async function startSnowflake() {
-  const warehouse = await openWarehouse(ZONE, "PUBLIC");
+export async function startSnowflake(zone = "America/Los_Angeles") {
+  const warehouse = await openWarehouse(
+    zone,
+    "PUBLIC",
+    "CREATE MACRO to_varchar(time, format) AS CAST(time AS VARCHAR)",
+  );
   const running = new Map<string, AbortController>();
   const later = new Map<string, unknown>();
   const sessions = new Set<string>();
@@ -88,6 +96,9 @@ export async function startSnowflake() {
     const described = /^DESCRIBE TABLE ([^]*)/.exec(sql)?.[1];
     if (described) return describe(described);
     const shown = /^SHOW OBJECTS IN SCHEMA\s*(?:"(.*)")?$/.exec(sql);
+    if (sql === "SHOW SCHEMAS") {
+      return warehouse.run("SELECT '', replace(schema_name, '^', '') FROM duckdb_schemas()");
+    }
     if (shown) return show(shown[1] ?? "PUBLIC");
     if (/\bFROM\b|^\s*(MERGE|INSERT|UPDATE)/i.test(sql)) return undefined;
     return sql.includes("SYSTEM$") ? withCommits(sql) : warehouse.run(toDuckdb(sql));
@@ -136,7 +147,7 @@ export async function startSnowflake() {
       ? [{ url: `${origin}/chunks/${queryId}`, rowCount: rest.length }]
       : [];
     const parameters = [
-      { name: "TIMEZONE", value: ZONE },
+      { name: "TIMEZONE", value: zone },
       { name: "DATE_OUTPUT_FORMAT", value: "DD/MM/YY" },
       { name: "TIMESTAMP_OUTPUT_FORMAT", value: "DD/MM/YY HH12:MI" },
     ];

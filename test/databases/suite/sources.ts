@@ -63,6 +63,7 @@ export function describeSources(engine: Engine) {
         parts: { table: [otherSide, "events"], column: "at" },
       }),
     ).toEqual({ dotted: NOON, parts: NOON });
+    if (database.catalog.schemas) expect(await database.catalog.schemas(run)).toContain(otherSide);
     expect(await database.catalog.tables(run, otherSide)).toEqual([
       { name: [otherSide, "events"], isView: false, comment: null },
     ]);

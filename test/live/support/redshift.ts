@@ -8,6 +8,7 @@ const LACKED =
   /\b(lock_timeout|ON CONFLICT|IS (NOT )?DISTINCT FROM|LATERAL|ctid|FILTER \(|RETURNING|COLLATE "|(to_regclass|to_jsonb?|obj_description|pg_is_in_recovery|pg_postmaster_start_time|clock_timestamp|transaction_timestamp|string_agg|array_agg|unnest|format|row_security_active)\()|\bE'|\(VALUES\b/i;
 
 const VIEWS = `
+  CREATE FUNCTION collated(it text, sensitivity text) RETURNS text RETURN it COLLATE "C";
   CREATE VIEW svv_columns AS SELECT * FROM information_schema.columns;
   CREATE VIEW svv_all_columns AS
     SELECT table_catalog AS database_name, table_schema AS schema_name, * FROM svv_columns;
@@ -20,7 +21,11 @@ function toPostgres(sql: string): string {
   if (lacked)
     return `DO $$ BEGIN RAISE feature_not_supported USING MESSAGE = $m$Redshift lacks ${lacked}$m$; END $$`;
   // Postgres takes a setting of another's only under a name with a dot.
-  return sql.replaceAll("query_group", "redshift.query_group").replace(/\bsvv_/g, "svv.svv_");
+  return sql
+    .replaceAll("query_group", "redshift.query_group")
+    .replace(/\bsvv_/g, "svv.svv_")
+    .replaceAll("SYSDATE", "LOCALTIMESTAMP")
+    .replaceAll("COLLATE(", "svv.collated(");
 }
 
 function queryMessage(sql: string): Buffer {
