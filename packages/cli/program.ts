@@ -89,6 +89,13 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
       finish(await serve(context, flags));
     });
 
+  configured("test-alert", "send a test alert to each notifier")
+    .option("--json", "print JSON")
+    .action(async (flags) => {
+      const { testAlert } = await import("./commands/test-alert.js");
+      finish(await testAlert(context, flags));
+    });
+
   scoped("report", "show how each source kept its limit, from the history that serve stores")
     .option("-t, --tenant <id>", "whose history to show, for per-tenant sources")
     .option("--since <duration>", "how far back to look", "30d")

@@ -93,7 +93,7 @@ function jsonOf(snapshot: FreshnessSnapshot, checked: Checked[]): object {
 
 export function check(context: Context, names: string[], flags: CheckFlags): Promise<number> {
   const { terminal } = context;
-  return withProject(context, { config: flags.config, store: "none" }, async ({ freshness }) => {
+  return withProject(context, { config: flags.config, store: "read" }, async ({ freshness }) => {
     const runtime = runtimeOf(freshness);
     const scope = scopeOf(freshness, names, flags.dashboard, flags.tenant);
     const snapshot = await loadInFull(context, freshness, scope);

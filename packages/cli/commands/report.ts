@@ -1,4 +1,4 @@
-import { DAY_MS, parseDuration } from "../../core/shared.js";
+import { adviseDuration, DAY_MS, parseDuration } from "../../core/shared.js";
 import { buildReport, type FreshnessReport, type SourceReport } from "../../insights/report.js";
 import { runtimeOf, show } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
@@ -66,18 +66,24 @@ export function report(
   flags: ScopeFlags & { since: string },
 ): Promise<number> {
   const sinceMs = parseDuration(flags.since);
-  if (!sinceMs) throw new UsageError(`--since cannot read ${show(flags.since)}; try "7d" or "12h"`);
+  if (!sinceMs) {
+    throw new UsageError(
+      `--since cannot read ${show(flags.since)}; ${adviseDuration(flags.since)}`,
+    );
+  }
   return withProject(
     context,
     { config: flags.config, store: "existing" },
     async ({ freshness }) => {
-      const { scopes, store } = runtimeOf(freshness);
-      const { members } = scopes.select(scopeOf(freshness, names, flags.dashboard));
+      const { dashboard, tenant } = flags;
+      const { select, settings } = runtimeOf(freshness);
+      const { items } = select(scopeOf(freshness, names, dashboard, tenant));
+      const { store } = settings;
       if (!store) throw new Error(NO_HISTORY);
-      const sources = members.map(({ slot }) => slot.source.id);
-      const built = await buildReport(freshness, { sources, days: sinceMs / DAY_MS }).catch(
+      const sources = items.map(({ id }) => id);
+      const built = await buildReport(freshness, { sources, tenant, days: sinceMs / DAY_MS }).catch(
         (error: unknown) => {
-          throw store.database.classify(error) === "not-found" ? new Error(NO_HISTORY) : error;
+          throw store.classify(error) === "not-found" ? new Error(NO_HISTORY) : error;
         },
       );
       if (flags.json) context.terminal.printJson(built);

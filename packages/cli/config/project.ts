@@ -1,7 +1,7 @@
 import {
   ConfigError,
   createConsoleLog,
-  createFreshness,
+  createInstance,
   runtimeOf,
   suggest,
   type Database,
@@ -28,8 +28,11 @@ const MODULE_KEYS = ["now", "onError"];
 export interface ProjectOptions {
   /** `--config`. */
   config?: string;
-  /** `existing` leaves the store out where it is a file that `serve` has not made yet. */
-  store: "none" | "existing" | "create";
+  /**
+   * `existing` leaves the store out where it is a file that `serve` has not made yet. `read` does
+   * without one that cannot be opened too, and takes only notices and the past from it.
+   */
+  store: "none" | "read" | "existing" | "create";
 }
 
 /** What `dbt` and `discover` give, which changes while a server runs. */
@@ -84,10 +87,24 @@ async function build(
   checkKeys(file.content);
   const warn = (message: string): void => terminal.warn(message);
   const databases = createDatabases(file, connector);
+
+  function storeIfAny(loss: string): Promise<Database | undefined> {
+    return connectStore(file, connector, "existing", warn).catch((error: unknown) => {
+      if (!(error instanceof ConfigError)) throw error;
+      warn(`${loss} without the store: ${error.advice}`);
+      return undefined;
+    });
+  }
+
+  async function openStore(): Promise<Database | undefined> {
+    if (need === "read") return storeIfAny("Notices and past readings are left out");
+    return need === "none" ? undefined : connectStore(file, connector, need, warn);
+  }
+
   const settings = {
     ...Object.fromEntries([...PASSED_ON, "now"].map((key) => [key, file.option(key)])),
     database: await databases.resolve(file.option("database"), ["database"]),
-    store: need === "none" ? undefined : await connectStore(file, connector, need, warn),
+    store: await openStore(),
     onError: file.option("onError") ?? createConsoleLog(warn),
   };
   const optionsOf = (set: SourceSet): FreshnessOptions =>
@@ -96,11 +113,7 @@ async function build(
   /** A command that keeps nothing still asks which sources were seen, where it can. */
   async function storeOfSeen(): Promise<Database | undefined> {
     if (need !== "none" || !file.content.discover) return settings.store;
-    return connectStore(file, connector, "existing", warn).catch((error: unknown) => {
-      if (!(error instanceof ConfigError)) throw error;
-      warn(`A table that has lost its comment goes unnoticed without the store: ${error.advice}`);
-      return undefined;
-    });
+    return storeIfAny("A table that has lost its comment goes unnoticed");
   }
 
   const isServing = need === "create";
@@ -108,7 +121,9 @@ async function build(
   const memory = { name, store: await storeOfSeen(), remembers: isServing };
   const { read, discoveries } = await createSourceReader(file, databases, memory, warn);
   let current = await read(isServing ? "start" : "command");
-  const freshness = inFileTerms(() => createFreshness(optionsOf(current)));
+  const freshness = inFileTerms(() =>
+    createInstance(optionsOf(current), need === "read" ? "read-only" : "app"),
+  );
   const project = { file, freshness, discoveries };
   if (!isServing || !(file.content.dbt || file.content.discover)) return project;
 

@@ -27,7 +27,7 @@ export class Service {
       file.option("monitor"),
       terminal,
       imports !== undefined,
-    )(freshness);
+    )(freshness, settings.url);
     const access = new Access(settings, runtime, terminal);
     this.parts = { freshness, runtime, monitor, settings, access };
   }

@@ -1,0 +1,34 @@
+import { parseMonitor } from "../config/monitor.js";
+import { withProject } from "../config/project.js";
+import { UsageError } from "../host.js";
+import type { Context, Span } from "../terminal/terminal.js";
+
+export interface TestAlertFlags {
+  config?: string;
+  json?: boolean;
+}
+
+/** It checks no source and opens no store, so it is safe beside a running `serve`. */
+export function testAlert(context: Context, flags: TestAlertFlags): Promise<number> {
+  const { terminal } = context;
+  return withProject(context, { config: flags.config, store: "none" }, async (project) => {
+    const { file, freshness } = project;
+    const hasImports = Boolean(file.content.dbt || file.content.discover);
+    const monitor = parseMonitor(file.option("monitor"), terminal, hasImports)(freshness);
+    const results = (await monitor.sendTest()).map(({ notifier, error }) => ({
+      notifier,
+      error: error && terminal.redact(error),
+    }));
+    if (results.length === 0) {
+      throw new UsageError("there is no notifier; add one under monitor.notify or monitor.owners");
+    }
+    const lines = results.map(({ notifier, error }): Span[] =>
+      error === null
+        ? [["✓ sent    ", "fresh"], notifier]
+        : [["✗ failed  ", "stale"], `${notifier}: ${error}`],
+    );
+    if (flags.json) terminal.printJson({ results });
+    else terminal.printLines(lines);
+    return results.every(({ error }) => error === null) ? 0 : 1;
+  });
+}
