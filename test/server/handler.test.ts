@@ -129,7 +129,8 @@ describe("the dataset routes", () => {
     expect((await get("/v1/dashboards?sources=orders")).body.dashboards).toMatchObject([
       { id: "ops", status: "unknown" },
     ]);
-    expect(database.statements).toEqual([]);
+    // The store may ask which database this is, to find its own readings.
+    expect(database.statements.join()).not.toMatch(/orders|people|freshness_log/);
   });
 
   test("measure, and leave the reading for the cheap routes of any instance", async () => {
