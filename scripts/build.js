@@ -1,11 +1,16 @@
 import { execSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { buildPage } from "./build-page.js";
 
 rmSync("dist", { recursive: true, force: true });
 // tsc rather than a bundler: it keeps "use client" and one file per module.
 execSync("tsc", { stdio: "inherit" });
-copyFileSync("packages/react/styles.css", "dist/react/styles.css");
+// One file, because not every bundler, and no plain link to a copy, follows an import.
+const readStyles = (path) => readFileSync(`packages/react/${path}`, "utf8");
+writeFileSync(
+  "dist/react/styles.css",
+  readStyles("styles.css").replace(/^@import "(.+)";$/gm, (_, path) => readStyles(path)),
+);
 // TypeScript refuses to import a stylesheet that has no declaration.
 writeFileSync("dist/react/styles.d.ts", "export {};\n");
 await buildPage();

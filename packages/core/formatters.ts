@@ -11,3 +11,10 @@ export function formatInstant(
     () => new Intl.DateTimeFormat(locale, options),
   ).format(new Date(at));
 }
+
+/** "90 minutes". */
+export function formatUnits(count: number, unit: string, locale: string): string {
+  return cached(JSON.stringify([locale, unit]), () => {
+    return new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "long" });
+  }).format(count);
+}

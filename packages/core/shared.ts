@@ -9,11 +9,12 @@ export {
   parseDuration,
   type Duration,
 } from "./duration.js";
-export { formatInstant } from "./formatters.js";
+export { formatInstant, formatUnits } from "./formatters.js";
 export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
 export {
   toIso,
   type FreshnessSnapshot,
+  type GroupFreshness,
   type Notice,
   type Problem,
   type Reason,

@@ -1,23 +1,58 @@
-import { HOUR_MS, MINUTE_MS, parseDuration, type Duration } from "./duration.js";
+import { adviseDuration, HOUR_MS, MINUTE_MS, parseDuration, type Duration } from "./duration.js";
 import { parsePlainSla, type PlainSla } from "./limits.js";
-import { toIso, type FreshnessSnapshot, type SourceFreshness, type Status } from "./snapshot.js";
+import {
+  toIso,
+  type FreshnessSnapshot,
+  type GroupFreshness,
+  type Notice,
+  type SourceFreshness,
+  type Status,
+} from "./snapshot.js";
 import { rollUp, statusAt } from "./status.js";
 
+/** A status, or one of the calm states, whose status is `unknown`. */
+export type FakeState = Status | "first-load" | "paused";
+
 /** A source to fake: a status or an age, and any field of `SourceFreshness` to set outright. */
-export interface FakeSource extends Partial<Omit<SourceFreshness, "id">> {
+export interface FakeSource extends Partial<
+  Omit<SourceFreshness, "id" | "status" | "groups" | "upstream" | "notice">
+> {
+  status?: FakeState;
   /** How old the newest record is. Default: an age that gives `status`. */
   age?: Duration;
   /** Default: `"2h"`. */
   sla?: PlainSla;
+  /**
+   * The age of each group, or null for one with no rows, as in `{ eu: "5h", us: "4m" }`. The source
+   * is then as old as its oldest group.
+   */
+  groups?: Record<string, Duration | null> | SourceFreshness["groups"];
+  /** The late source that this one was built from, or only its id. */
+  upstream?: string | SourceFreshness["upstream"];
+  /** A notice, or only its text. */
+  notice?: string | (Pick<Notice, "text"> & Partial<Notice>) | null;
 }
 
 export interface FakeSnapshotOptions {
   /** The server's clock. Default: the current time. */
   now?: Date | number;
   dashboard?: string;
+  /** Whose snapshot it is. As from the server, its sources then have no `owner`. */
+  tenant?: string | number;
 }
 
-const STATUSES = ["fresh", "warning", "stale", "unknown"];
+const STATUSES = ["fresh", "warning", "stale", "unknown", "first-load", "paused"];
+
+const MEANINGS = {
+  "no-record": "No load has been recorded for this source.",
+  "missing-group": "A part of this source has no records.",
+  unreachable: "The database could not be reached.",
+  "first-load": "The first load has not arrived yet.",
+  paused: "Updates are paused.",
+};
+
+/** As many as the server lists. */
+const LISTED_GROUPS = 10;
 
 /**
  * A snapshot in any state, for tests and stories.
@@ -26,8 +61,8 @@ const STATUSES = ["fresh", "warning", "stale", "unknown"];
  * @example fakeSnapshot({ orders: "fresh", inventory: { age: "30h", sla: "26h", owner: "ops" } })
  */
 export function fakeSnapshot(
-  sources: Status | Record<string, Status | FakeSource> = "fresh",
-  { now = Date.now(), dashboard }: FakeSnapshotOptions = {},
+  sources: FakeState | Record<string, FakeState | FakeSource> = "fresh",
+  { now = Date.now(), dashboard, tenant }: FakeSnapshotOptions = {},
 ): FreshnessSnapshot {
   const nowMs = Number(now);
   const faked = Object.entries(typeof sources === "string" ? { orders: sources } : sources).map(
@@ -37,13 +72,18 @@ export function fakeSnapshot(
     version: 1,
     now: new Date(nowMs).toISOString(),
     dashboard: dashboard ?? null,
+    ...(tenant !== undefined && { tenant: String(tenant) }),
     ...rollUp(faked, nowMs),
-    sources: faked,
+    sources: tenant === undefined ? faked : faked.map((source) => ({ ...source, owner: null })),
   };
 }
 
+function isListed(groups: object): groups is NonNullable<SourceFreshness["groups"]> {
+  return "oldest" in groups && Array.isArray(groups.oldest);
+}
+
 function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshness {
-  const { status, age, sla = "2h", ...fields } = fake;
+  const { status, age, sla = "2h", groups: givenGroups, upstream, notice, ...fields } = fake;
   const refuse = (why: string): never => {
     throw new Error(`fakeSnapshot: ${id}: ${why}`);
   };
@@ -54,46 +94,72 @@ function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshnes
   const warnMs = limits?.warnAfterMs ?? 2 * HOUR_MS;
   const staleMs = limits?.staleAfterMs ?? null;
 
+  const isCalm = status === "first-load" || status === "paused";
+  const ago = (text: Duration) =>
+    nowMs - (parseDuration(text) ?? refuse(`cannot read age "${text}"; ${adviseDuration(text)}`));
+
+  function timesOf(atMs: number | null): Omit<GroupFreshness, "key"> {
+    const after = (limitMs?: number | null) =>
+      atMs === null || !limitMs || isCalm ? null : toIso(atMs + limitMs);
+    return { asOf: toIso(atMs), warnAt: after(limits?.warnAfterMs), staleAt: after(staleMs) };
+  }
+
+  function fakeGroups(ages: Record<string, Duration | null>) {
+    const all = Object.entries(ages)
+      .map(([key, groupAge]) => ({ key, atMs: groupAge === null ? null : ago(groupAge) }))
+      .sort((a, b) => (a.atMs ?? 0) - (b.atMs ?? 0))
+      .map(({ key, atMs }) => ({ key, ...timesOf(atMs) }));
+    return { count: all.length, oldest: all.slice(0, LISTED_GROUPS) };
+  }
+  const groups = !givenGroups || isListed(givenGroups) ? givenGroups : fakeGroups(givenGroups);
+
   function newestRecordMs(): number | null {
     if (fields.asOf === null) return null;
     const given = fields.asOf ?? fields.asOfDay;
     if (given) return Date.parse(given) || refuse(`cannot read "${given}"; use ISO 8601`);
-    if (age !== undefined) {
-      return nowMs - (parseDuration(age) ?? refuse(`cannot read age "${age}"; try "5m" or "2h"`));
-    }
-    if (status === "unknown") return null;
+    if (age !== undefined) return ago(age);
+    const oldestGroup = groups?.oldest.find((group) => group.asOf)?.asOf;
+    if (oldestGroup) return Date.parse(oldestGroup);
+    if (status === "unknown" || status === "first-load") return null;
     if (status === "stale") return nowMs - 2 * (staleMs ?? warnMs);
     if (status === "warning") return nowMs - (warnMs + (staleMs ?? 2 * warnMs)) / 2;
     return nowMs - Math.min(4 * MINUTE_MS, warnMs / 2);
   }
 
   const asOfMs = newestRecordMs();
-  const after = (limitMs?: number | null) =>
-    asOfMs === null || !limitMs ? null : toIso(asOfMs + limitMs);
-  let problem: SourceFreshness["problem"] = null;
-  if (asOfMs === null) {
-    problem = { reason: "no-record", meaning: "No load has been recorded for this source." };
-  } else if (status === "unknown") {
-    problem = { reason: "unreachable", meaning: "The database could not be reached." };
-  }
+  let reason: keyof typeof MEANINGS | null = null;
+  if (isCalm) reason = status;
+  else if (groups?.oldest.some((group) => !group.asOf)) reason = "missing-group";
+  else if (asOfMs === null) reason = "no-record";
+  else if (status === "unknown") reason = "unreachable";
   const source = {
     id,
     label: id,
     owner: null,
-
     asOfDay: null,
     lastLoadedAt: null,
     measuredAt: toIso(nowMs),
     dueAt: null,
-    warnAt: after(limits?.warnAfterMs),
-    staleAt: after(staleMs),
+    ...timesOf(asOfMs),
     hasSla: limits !== null,
-    problem,
+    problem: reason && { reason, meaning: MEANINGS[reason] },
+    ...(groups && { groups }),
+    ...(upstream && {
+      upstream: typeof upstream === "string" ? { id: upstream, label: upstream } : upstream,
+    }),
+    ...(notice && {
+      notice: {
+        url: null,
+        from: null,
+        until: null,
+        ...(typeof notice === "string" ? { text: notice } : notice),
+      },
+    }),
     ...fields,
     asOf: toIso(asOfMs),
   };
   const actual = statusAt(source, nowMs);
-  if (status && status !== actual) {
+  if (status && !isCalm && status !== actual) {
     refuse(`its age and SLA make it ${actual}, not ${status}; change one or leave out the status`);
   }
   return { ...source, status: actual };

@@ -1,21 +1,19 @@
-import type { Store } from "./store.js";
-import { changedSince, createView, describe, viewOf } from "./view.js";
+import { changedSince, type Client } from "../client/index.js";
 
-/** Tells screen readers when a source changes status, until the returned function is called. */
-export function startAnnouncing(store: Store): () => void {
+/** Tells screen readers when a source changes state, until the returned function is called. */
+export function startAnnouncing(client: Client): () => void {
   // Mounted empty, and apart from badges and banners, whose text changes with every tick.
   const region = document.createElement("div");
   region.ariaLive = "polite";
   region.style.cssText = "position:fixed;clip-path:inset(50%)";
   document.body.append(region);
 
-  let before = viewOf(store);
-  const unsubscribe = store.subscribe(() => {
-    const view = viewOf(store);
-    const news = changedSince(before, view, (status, was) => status !== was);
-    before = view;
-    if (news)
-      region.textContent = `${news.source.label}: ${describe(store, createView(store, [news]))}`;
+  let before = client.getPage().summarize();
+  const unsubscribe = client.subscribe(() => {
+    const summary = client.getPage().summarize();
+    const news = changedSince(before, summary, (verdict, was) => verdict.state !== was.state);
+    before = summary;
+    if (news) region.textContent = `${news.source.label}: ${news.label.text}`;
   });
 
   return () => {

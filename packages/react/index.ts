@@ -1,6 +1,9 @@
+export type { Coverage, DisplayState, Fetcher, Message, PluralForms } from "../client/index.js";
 export type {
   Duration,
   FreshnessSnapshot,
+  GroupFreshness,
+  Notice,
   Problem,
   Reason,
   SourceFreshness,
@@ -9,7 +12,6 @@ export type {
 export { FreshnessBadge, type FreshnessBadgeProps } from "./badge.js";
 export { StaleBanner, type StaleBannerProps } from "./banner.js";
 export type { Messages } from "./messages.js";
-export type { Fetcher } from "./options.js";
 export { FreshnessProvider, type FreshnessProviderProps } from "./provider.js";
-export { useFreshness } from "./use-freshness.js";
-export type { Freshness } from "./view.js";
+export { FreshnessTile, type FreshnessTileProps } from "./tile.js";
+export { useFreshness, type FreshnessSummary } from "./use-freshness.js";

@@ -1,38 +1,67 @@
 "use client";
 
-import { createContext, useContext, useSyncExternalStore } from "react";
-import type { Sources } from "./options.js";
-import { createStore, type Store } from "./store.js";
-import { viewOf, type Freshness } from "./view.js";
+import { useMemo } from "react";
+import {
+  coverage,
+  dataThrough,
+  type Client,
+  type Coverage,
+  type DisplayState,
+  type Summary,
+} from "../client/index.js";
+import type { SourceFreshness, Status } from "../core/shared.js";
+import { useClient, useSummary } from "./use-page.js";
 
-export const StoreContext = createContext<Store | undefined>(undefined);
+/** What `useFreshness` and render props give. */
+export interface FreshnessSummary {
+  /** The worst status in scope, now. `unknown` while loading and where no source has an SLA. */
+  status: Status;
+  /** What `data-status` says: `status`, `loading`, `reference`, `first-load` or `paused`. */
+  state: DisplayState;
+  /** The newest record of the source that decided `state`. */
+  asOf: string | null;
+  /** Its age, such as "4 minutes ago" or "yesterday". */
+  ageText: string | null;
+  /** Its exact time and zone, for a file or an image that outlives the page. */
+  asOfText: string | null;
+  /** The id of the source that decided `status`. */
+  worst: string | null;
+  /** The sources in scope, each with its status now. */
+  sources: SourceFreshness[];
+  /** There is no snapshot yet, and the first answer is awaited. */
+  isLoading: boolean;
+  /** Newer data exists, and the data on this page is past its limit or failed to load again. */
+  isBehind: boolean;
+  /** Where the page's data ends: the oldest `asOf` of the sources with a limit. Null if one has none. */
+  dataThrough: string | null;
+  /**
+   * How much of a chart's period the page's data can hold. The period starts at `from` and ends
+   * before `to`, so `coverage("2026-06-15", "2026-06-16")` is of 15 June.
+   */
+  coverage: (from: Date | string | number, to: Date | string | number) => Coverage;
+  /** Checks again now. Never rejects. */
+  refresh: () => Promise<void>;
+}
 
-/** The timer of all badges that have no provider. */
-const loneStore = /* @__PURE__ */ createStore({}, {});
-
-/**
- * The provider's store, or the server's copy of it until the page has hydrated.
- * Renders again when `select` changes, which by default is on every tick.
- */
-export function useStore(
-  select = (store: Store): object | string => store.views,
-  standsAlone?: boolean,
-): Store {
-  const store = useContext(StoreContext) ?? (standsAlone && loneStore);
-  if (!store) throw new Error("<FreshnessProvider> is missing");
-  const isHydrated = useSyncExternalStore(
-    store.subscribe,
-    () => select(store),
-    () => null,
-  );
-  return isHydrated ? store : store.server!;
+export function toFreshnessSummary(summary: Summary, { refresh }: Client): FreshnessSummary {
+  const { label: _label, verdicts: _verdicts, reason: _reason, ...fields } = summary;
+  return {
+    ...fields,
+    dataThrough: dataThrough(summary),
+    coverage: (from, to) => coverage(summary, from, to),
+    refresh,
+  };
 }
 
 /**
  * The freshness of some sources, or of all that the provider has, kept current.
  *
- * @example const { status, ageText } = useFreshness("orders");
+ * ```tsx
+ * const { status, ageText } = useFreshness("orders");
+ * ```
  */
-export function useFreshness(sources?: Sources): Freshness {
-  return viewOf(useStore(), sources);
+export function useFreshness(sources?: string | readonly string[]): FreshnessSummary {
+  const client = useClient();
+  const summary = useSummary(sources);
+  return useMemo(() => toFreshnessSummary(summary, client), [summary, client]);
 }

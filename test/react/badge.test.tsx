@@ -15,6 +15,7 @@ import {
   pass,
   show,
   status,
+  takeMistakes,
   withFakeTime,
 } from "./harness.js";
 
@@ -67,6 +68,8 @@ test.each([
   await show(<Page snapshot={snapshot} />);
   expect(status()).toBe("unknown");
   expect(banner()).toBeVisible();
+  expect(banner()).toHaveTextContent("There is no source to check.");
+  expect(takeMistakes()).toHaveLength(snapshot?.error ? 1 : 0);
 });
 
 test.each([

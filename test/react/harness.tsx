@@ -25,6 +25,11 @@ export function withFakeTime() {
   });
 }
 
+/** What the developer was told since the last call. */
+export function takeMistakes() {
+  return vi.mocked(console.error).mock.calls.splice(0).flat();
+}
+
 export const pass = (ms = 0) => act(() => vi.advanceTimersByTimeAsync(ms));
 export const iso = (ms) => new Date(ms).toISOString();
 export const badge = () => document.querySelector<HTMLElement>(".fk-badge")!;

@@ -10,6 +10,7 @@ import {
   POLL,
   show,
   status,
+  takeMistakes,
   withFakeTime,
 } from "./harness.js";
 
@@ -123,4 +124,5 @@ test.each([
   await show(<Page snapshot={{ ...fakeSnapshot(), ...fields }} />);
   await pass(POLL);
   expect(status()).toBe("unknown");
+  expect(takeMistakes()).toEqual([expect.stringContaining("snapshot: cannot use")]);
 });

@@ -8,7 +8,6 @@ import {
 } from "@tanstack/react-query";
 import { render } from "@testing-library/react";
 import { Profiler, StrictMode } from "react";
-import { renderToString } from "react-dom/server";
 import { expect, test, vi } from "vitest";
 import { fakeSnapshot } from "../../packages/core/testing.js";
 import { FreshnessBadge, FreshnessProvider } from "../../packages/react/index.js";
@@ -22,6 +21,7 @@ import {
   POLL,
   show,
   status,
+  takeMistakes,
   withFakeTime,
 } from "./harness.js";
 
@@ -52,8 +52,10 @@ test.each([
 test("sends the latest headers and credentials, without restarting for inline ones", async () => {
   const fetch = stubFetch();
   const { rerender } = await show(<Page endpoint="/f" headers={{ token: "1" }} />);
+  rerender(<Page endpoint="/f" headers={{ token: "1" }} />);
+  await pass();
   rerender(<Page endpoint="/f" credentials="include" headers={async () => ({ token: "2" })} />);
-  await pass(POLL);
+  await pass();
   expect(fetch.mock.calls.map(([, init]) => init)).toMatchObject([
     { headers: { token: "1" }, cache: "no-store" },
     { headers: { token: "2" }, credentials: "include" },
@@ -71,11 +73,18 @@ test.each([
   expect(fetcher).toHaveBeenCalledTimes(calls);
 });
 
-test.each(["15", "soon", 0, -1, NaN, "30d"])("refuses the poll interval %j", (pollInterval) => {
-  expect(() => renderToString(<Page pollInterval={pollInterval} />)).toThrow(
-    `pollInterval: cannot use "${pollInterval}"`,
-  );
-});
+test.each(["15", "soon", 0, -1, NaN, "30d"])(
+  "names the poll interval %j as wrong, and polls as usual",
+  async (pollInterval) => {
+    const { fetcher } = fakeServer();
+    await show(<Page fetcher={fetcher} pollInterval={pollInterval} />);
+    expect(takeMistakes()).toEqual([
+      expect.stringContaining(`pollInterval: cannot use "${pollInterval}"`),
+    ]);
+    await pass(POLL);
+    expect(fetcher).toHaveBeenCalledTimes(2);
+  },
+);
 
 test("the app's QueryClient defaults change nothing", async () => {
   const onError = vi.fn();

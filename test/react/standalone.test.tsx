@@ -10,6 +10,7 @@ import {
   pass,
   show,
   status,
+  takeMistakes,
   withFakeTime,
 } from "./harness.js";
 
@@ -101,11 +102,15 @@ test("inside a provider it uses the server's clock", async () => {
 });
 
 test.each(["2x", "120", 120, "0s", {}, { warnAfter: "1h", staleAfter: "soon" }])(
-  "refuses the SLA %j",
-  (sla) => {
-    expect(() => renderToString(<FreshnessBadge asOf={NOW} sla={sla} />)).toThrow(
-      `sla: cannot use ${JSON.stringify(sla)}; try "2h"`,
-    );
+  "names the SLA %j as wrong, is unknown, and recovers when it is corrected",
+  async (sla) => {
+    const { rerender } = await show(<FreshnessBadge asOf={NOW} sla={sla} />);
+    expect(status()).toBe("unknown");
+    expect(takeMistakes()).toEqual([
+      `freshness-kit: sla: cannot use ${JSON.stringify(sla)}; try "2h"`,
+    ]);
+    rerender(<FreshnessBadge asOf={NOW} sla="2h" />);
+    expect(status()).toBe("fresh");
   },
 );
 

@@ -1,0 +1,148 @@
+import type { Query, QueryClient } from "@tanstack/react-query";
+import { timeOn } from "./clock.js";
+import { asFetchedAt, hasChanged, type Reading, type Readings } from "./reading.js";
+import { idsOf } from "./settings.js";
+import { heldAfter, type QueryData, type State } from "./state.js";
+
+/** Some of the app's queries that one part of the page draws, and the sources that they read. */
+export interface Tie {
+  name: string;
+  sources: string[];
+  matches: (query: Query) => boolean;
+}
+
+/** What is known of a query's data. It outlives a provider, as the query does. */
+interface Origin {
+  /** The query's `dataUpdatedAt` when this was last true. */
+  updatedAtMs: number;
+  /** The readings that its data came with. */
+  readings: Map<string, Reading>;
+  /** The readings that were known when its fetch began. */
+  fetching?: Readings;
+}
+
+/** By query, and then by audience. */
+const origins = new WeakMap<Query, Map<string, Origin>>();
+
+export interface CatchUp {
+  /** Fetches again each query that failed, or whose source has changed. */
+  run: () => void;
+  /** Looks at the queries again, soon. */
+  review: () => void;
+  stop: () => void;
+}
+
+/** Follows which reading each tagged query's data came with, and tells `report` of those in use. */
+export function startCatchUp(
+  queryClient: QueryClient,
+  audience: string,
+  ties: ReadonlySet<Tie>,
+  getState: () => State,
+  report: (queries: State["queries"]) => void,
+): CatchUp {
+  const cache = queryClient.getQueryCache();
+  /** Each is fetched at most once for each answer, so that nothing can make a loop of it. */
+  let due = new Set<Query>();
+  let isReviewPending = false;
+  let isStopped = false;
+
+  const tiesOf = (query: Query) => [...ties].filter((tie) => tie.matches(query));
+  function sourcesOf(query: Query) {
+    const tags = (query.meta?.freshnessSources ?? []) as string[];
+    return idsOf([tags, ...tiesOf(query).map((tie) => tie.sources)].flat());
+  }
+
+  function originOf(query: Query): Origin {
+    const byAudience = origins.get(query) ?? new Map<string, Origin>();
+    const origin = byAudience.get(audience) ?? { updatedAtMs: 0, readings: new Map() };
+    origins.set(query, byAudience.set(audience, origin));
+    return origin;
+  }
+
+  function readingOf(query: Query, id: string, latest: Reading): Reading {
+    const { clock, onPage } = getState();
+    const { dataUpdatedAt } = query.state;
+    const origin = originOf(query);
+    // It was fetched or restored while nobody followed it.
+    if (origin.updatedAtMs !== dataUpdatedAt) origin.readings.clear();
+    origin.updatedAtMs = dataUpdatedAt;
+    // Then it is no newer than the page, and holds no record that is newer than its fetch.
+    const fetchedMs = dataUpdatedAt ? dataUpdatedAt + timeOn(clock) - Date.now() : Infinity;
+    const held = origin.readings.get(id) ?? asFetchedAt(onPage.get(id) ?? latest, fetchedMs);
+    const reading = heldAfter(held, latest);
+    origin.readings.set(id, reading);
+    return reading;
+  }
+
+  function look() {
+    const queries = new Map<string, QueryData[]>();
+    const outdated = new Set<Query>();
+    for (const query of cache.getAll()) {
+      const { data, status, fetchStatus, errorUpdateCount } = query.state;
+      const isDue = fetchStatus === "idle" && due.delete(query);
+      for (const id of sourcesOf(query)) {
+        const latest = getState().latest?.get(id);
+        if (!latest) continue;
+        const reading = readingOf(query, id, latest);
+        const hasFailed = status === "error";
+        if (isDue && (hasFailed || hasChanged(reading, latest))) outdated.add(query);
+        // A refetch with no data resets the status to pending.
+        const isMissing = data === undefined && errorUpdateCount > 0;
+        if (query.isActive() && (data !== undefined || isMissing)) {
+          const names = tiesOf(query).map((tie) => tie.name);
+          const others = queries.get(id) ?? [];
+          others.push({ reading, hasFailed, isMissing, ties: names });
+          queries.set(id, others);
+        }
+      }
+    }
+    report(queries);
+    // Those that are not on the page are only marked, and are fetched when they are next used.
+    if (outdated.size)
+      void queryClient.invalidateQueries({ predicate: (one) => outdated.has(one) });
+  }
+
+  // The cache also tells of changes while React renders, when no component may be told of one.
+  function review() {
+    if (isReviewPending) return;
+    isReviewPending = true;
+    void Promise.resolve().then(() => {
+      isReviewPending = false;
+      if (!isStopped) look();
+    });
+  }
+
+  const unsubscribe = cache.subscribe((event) => {
+    const query = event.query as Query;
+    if (event.type === "observerResultsUpdated" || !sourcesOf(query).length) return;
+    if (event.type === "updated") {
+      const { action } = event;
+      const origin = originOf(query);
+      // A fetch vouches only for what was known when it began:
+      //   fetch begins (r1) ── a load lands ── an answer (r2) ── the fetch ends with r1's rows
+      if (action.type === "fetch") origin.fetching = getState().latest;
+      if (action.type === "success") {
+        // Data that the app sets by itself, as in an optimistic update, vouches for nothing.
+        for (const id of action.manual ? [] : sourcesOf(query)) {
+          const reading = origin.fetching?.get(id);
+          if (reading) origin.readings.set(id, reading);
+        }
+        origin.updatedAtMs = query.state.dataUpdatedAt;
+      }
+    }
+    review();
+  });
+  review();
+
+  return {
+    run() {
+      due = new Set(cache.getAll());
+      look();
+    },
+    review,
+    stop() {
+      isStopped = true;
+      unsubscribe();
+    },
+  };
+}

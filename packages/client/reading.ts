@@ -1,0 +1,90 @@
+import {
+  evidenceOf,
+  toIso,
+  type Evidence,
+  type FreshnessSnapshot,
+  type Problem,
+  type SourceFreshness,
+} from "../core/shared.js";
+
+/** A source with its instants parsed, once for each answer rather than once for each tick. */
+export interface Reading extends Evidence {
+  source: SourceFreshness;
+  /** It stands for data that was loaded before it, so it is the same as no later reading. */
+  isOutdated?: boolean;
+}
+
+/** By source id. */
+export type Readings = ReadonlyMap<string, Reading>;
+
+export function readingOf(source: SourceFreshness): Reading {
+  return { source, ...evidenceOf(source) };
+}
+
+export function readingsOf(snapshot: FreshnessSnapshot): Readings {
+  return new Map(snapshot.sources.map((source) => [source.id, readingOf(source)]));
+}
+
+/** A source of which nothing is known. */
+export function blankSource(id: string, problem: Problem | null): SourceFreshness {
+  return {
+    id,
+    label: id,
+    owner: null,
+    status: "unknown",
+    asOf: null,
+    asOfDay: null,
+    lastLoadedAt: null,
+    measuredAt: null,
+    dueAt: null,
+    warnAt: null,
+    staleAt: null,
+    hasSla: true,
+    problem,
+  };
+}
+
+/** Whether a reading says what the data is, if only that there is none. A failed check does not. */
+export function describesData({ source: { asOf, problem } }: Reading): boolean {
+  return Boolean(asOf) || problem?.reason === "no-rows" || problem?.reason === "first-load";
+}
+
+/** Whether data that came with the reading `held` must be loaded again. */
+export function hasChanged(held: Reading, latest: Reading): boolean {
+  const { revision, lastLoadedAt } = held.source;
+  const now = latest.source;
+  if (!describesData(latest) && !now.revision) return false;
+  return Boolean(
+    held.isOutdated ||
+    held.asOfMs !== latest.asOfMs ||
+    (revision && now.revision
+      ? revision !== now.revision
+      : (lastLoadedAt ?? null) !== (now.lastLoadedAt ?? null)),
+  );
+}
+
+/** The best that can be said of data that was fetched at some moment, given a later reading. */
+export function asFetchedAt(reading: Reading, fetchedMs: number): Reading {
+  const { source, asOfMs, warnAtMs, staleAtMs } = reading;
+  const gapMs = (asOfMs ?? 0) - fetchedMs;
+  if (gapMs <= 0 && !(Date.parse(source.lastLoadedAt ?? "") > fetchedMs)) return reading;
+  const earlier = (atMs: number | null) => toIso(atMs && atMs - gapMs);
+  const times = gapMs > 0 && {
+    asOf: earlier(asOfMs),
+    asOfDay: null,
+    warnAt: earlier(warnAtMs),
+    staleAt: earlier(staleAtMs),
+  };
+  return { ...readingOf({ ...source, ...times, lastLoadedAt: null }), isOutdated: true };
+}
+
+/** The first deadline of some readings that has not passed, or `Infinity`. */
+export function nextDeadlineMs(readings: Iterable<Reading>, nowMs: number): number {
+  let nextMs = Infinity;
+  for (const { warnAtMs, staleAtMs } of readings) {
+    for (const atMs of [warnAtMs, staleAtMs]) {
+      if (atMs !== null && atMs >= nowMs) nextMs = Math.min(nextMs, atMs);
+    }
+  }
+  return nextMs;
+}

@@ -1,0 +1,107 @@
+import { DAY_MS, formatInstant, parseDuration, type FreshnessSnapshot } from "../core/shared.js";
+import { isFor, isSnapshot } from "./is-snapshot.js";
+import type { ClientOptions, Scope, Sources } from "./options.js";
+
+/** Options that have been checked. A wrong one is listed in `mistakes`, and has its default. */
+export interface Settings extends ClientOptions {
+  /** Only if it is of this dashboard and tenant. */
+  snapshot?: FreshnessSnapshot;
+  tenant?: string;
+  locale: string;
+  scope: Scope;
+  intervalMs: number;
+  polls: boolean;
+  /** Stands for headers that are given as values. */
+  headersDigest?: number;
+  /** What is shown: the server, the scope and the tenant. */
+  subject: string;
+  /** The subject and who asks for it. A client serves one identity for all its life. */
+  identity: string;
+  mistakes: string[];
+}
+
+/** Tells headers apart without putting a token in a query key, which devtools show and apps store. */
+export function digestOf(headers: HeadersInit | undefined): number {
+  let digest = 0;
+  for (const character of JSON.stringify([...new Headers(headers)])) {
+    digest = Math.imul(digest ^ character.charCodeAt(0), 16_777_619);
+  }
+  return digest;
+}
+
+export function idsOf(sources: Sources): string[] {
+  return [...new Set([sources].flat().map(String))];
+}
+
+/** The result of a function, or undefined if it throws. */
+export function attempt<Result>(run: () => Result): Result | undefined {
+  try {
+    return run();
+  } catch {
+    return undefined;
+  }
+}
+
+export function readSettings(options: ClientOptions): Settings {
+  const { endpoint, headers, credentials, sources } = options;
+  const mistakes: string[] = [];
+  function read<Name extends keyof ClientOptions, Value>(
+    name: Name,
+    example: string,
+    parse: (value: NonNullable<ClientOptions[Name]>) => Value | false,
+  ): Value | undefined {
+    const value = options[name];
+    if (value == null) return undefined;
+    const parsed = attempt(() => parse(value));
+    if (parsed) return parsed;
+    const shown = typeof value === "object" ? "this value" : `"${String(value)}"`;
+    mistakes.push(`${name}: cannot use ${shown}; try ${example}`);
+    return undefined;
+  }
+
+  const intervalMs = read("pollInterval", '"15s"', (value) => {
+    const ms = typeof value === "number" ? value : (parseDuration(value) ?? 0);
+    return ms > 0 && ms <= DAY_MS && ms;
+  });
+  const locale = read("locale", '"en-GB"', (value) => Intl.getCanonicalLocales(value)[0]);
+  const timeZone = read(
+    "timeZone",
+    '"Europe/Berlin"',
+    (value) => formatInstant(0, "en", { timeZone: value }) && value,
+  );
+  const headersDigest =
+    typeof headers === "function" || options.fetcher || !endpoint
+      ? undefined
+      : read("headers", "names and values that fetch accepts", () => digestOf(headers));
+  const given = read("snapshot", "what load() gives", (value) => isSnapshot(value) && value);
+  // No answer is for the tenant "", so a wrong tenant never stands for any tenant.
+  const tenant =
+    options.tenant == null
+      ? (given?.tenant ?? undefined)
+      : (read(
+          "tenant",
+          "its id, as text",
+          (value) => (typeof value === "string" || Number.isSafeInteger(value)) && String(value),
+        ) ?? "");
+
+  const dashboard = options.dashboard ?? (!sources && given?.dashboard);
+  const ids = sources ?? given?.sources.map((source) => source.id);
+  const scope: Scope = dashboard ? { dashboard } : ids ? { sources: idsOf(ids) } : {};
+  const polls = Boolean(endpoint || options.fetcher);
+  const subject = JSON.stringify([endpoint, polls, scope, tenant]);
+  return {
+    ...options,
+    // Any other, such as the last workspace's during a navigation, is no evidence.
+    snapshot: given && isFor(given, options.dashboard, tenant) ? given : undefined,
+    tenant,
+    locale: locale ?? "en-GB",
+    timeZone,
+    scope,
+    intervalMs: intervalMs ?? 15_000,
+    polls,
+    headersDigest,
+    subject,
+    identity: JSON.stringify([subject, credentials, headersDigest]),
+    mistakes,
+  };
+}

@@ -1,0 +1,14 @@
+import type { QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
+
+/**
+ * What a client is given by its binding. TanStack Query is among it because only the framework's
+ * own package of it is a peer, and importing that here would import the framework.
+ */
+export interface Tools {
+  QueryClient: typeof QueryClient;
+  QueryObserver: typeof QueryObserver;
+  replaceEqualDeep: typeof replaceEqualDeep;
+  isHidden: () => boolean;
+  /** Calls `listener` when the tab is shown, hidden or focused, until the result is called. */
+  onWake: (listener: () => void) => () => void;
+}

@@ -1,0 +1,10 @@
+"use client";
+
+import { useEffect } from "react";
+
+/** Tells the developer of a wrong prop, once. Throwing would take the reader's page down. */
+export function useMistake(mistake: string | null): void {
+  useEffect(() => {
+    if (mistake) console.error(`freshness-kit: ${mistake}`);
+  }, [mistake]);
+}
