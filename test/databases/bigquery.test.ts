@@ -4,6 +4,7 @@ import { bigquery } from "../../packages/databases/bigquery/index.js";
 import { identityOf } from "./identity-of.js";
 import { startBigQuery, type BigQueryStandIn } from "./stand-ins/bigquery.js";
 import { STATEMENTS } from "./stand-ins/warehouse.js";
+import { describeCommandLine } from "./suite/command-line.js";
 import { BIGQUERY } from "./suite/dialects.js";
 import { createTable, limits, NOON, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
@@ -24,6 +25,7 @@ describeEngine("@google-cloud/bigquery on a stand-in", BIGQUERY, connect, {
     const statements = { ...STATEMENTS, running: () => server.running.size };
     const run = (sql) => engine.database.query(sql, limits());
     const events = { events: { column: "happened_at" } };
+    describeCommandLine(engine, () => server.url);
     testStatements(engine, statements);
     testCancelling(engine, statements);
 

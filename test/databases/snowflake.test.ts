@@ -5,6 +5,7 @@ import { snowflake } from "../../packages/databases/snowflake/index.js";
 import { identityOf } from "./identity-of.js";
 import { startSnowflake, type SnowflakeStandIn } from "./stand-ins/snowflake.js";
 import { STATEMENTS } from "./stand-ins/warehouse.js";
+import { describeCommandLine } from "./suite/command-line.js";
 import { SNOWFLAKE } from "./suite/dialects.js";
 import { createTable, limits, NOON, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
@@ -36,6 +37,7 @@ describeEngine("snowflake-sdk on a stand-in", SNOWFLAKE, connect, {
     const statements = { ...STATEMENTS, running: () => server.running.size };
     const run = (sql) => engine.database.query(sql, limits());
     const events = { events: { column: "happened_at" } };
+    describeCommandLine(engine, () => server.url);
     testStatements(engine, statements);
     testCancelling(engine, statements);
 

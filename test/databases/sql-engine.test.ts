@@ -2,8 +2,10 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { PGlite } from "@electric-sql/pglite";
 import fc from "fast-check";
 import Libsql from "libsql";
+import sdk from "snowflake-sdk";
 import { expect, test } from "vitest";
 import { sqlEngine } from "../../packages/databases/sql/index.js";
+import { startSnowflake } from "./stand-ins/snowflake.js";
 import { startBigQuery } from "./stand-ins/bigquery.js";
 import { DUCKDB, POSTGRES, SQLITE } from "./suite/dialects.js";
 import { freshnessOn, limits, NOON, outcomes, read } from "./suite/engine.js";
@@ -64,6 +66,30 @@ test("the bigquery dialect reads through the client's own query()", async ({ onT
       absent: { column: "loaded_at" },
     }),
   ).toEqual({ orders: NOON, absent: "not-found" });
+});
+
+test("the snowflake dialect reads through a connection, and has change marks", async ({
+  onTestFinished,
+}) => {
+  const server = await startSnowflake();
+  onTestFinished(server.close);
+  await server.sql(`CREATE TABLE orders AS SELECT CAST('${NOON}' AS timestamp_tz) AS loaded_at`);
+  sdk.configure({ logLevel: "OFF" });
+  const connection = sdk.createConnection(server.options);
+  await connection.connectAsync();
+  const query = (sqlText) =>
+    new Promise((resolve, reject) => {
+      connection.execute({
+        sqlText,
+        complete: (error, _, rows) => (error ? reject(error) : resolve(rows)),
+      });
+    });
+  const database = sqlEngine({ dialect: "snowflake", query });
+  const sources = { orders: { column: "auto" }, absent: { column: "loaded_at" } };
+  expect(await read(database, sources)).toEqual({ orders: NOON, absent: "not-found" });
+  const [before] = await database.changeMarks([["orders"]], limits());
+  await server.sql("DELETE FROM orders");
+  expect(await database.changeMarks([["orders"]], limits())).not.toEqual([before]);
 });
 
 test("a dialect of the app's own needs only its quoting", async () => {

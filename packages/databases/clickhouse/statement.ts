@@ -23,6 +23,7 @@ export interface ClickHouseClient {
 interface Answer {
   meta: { type: string }[];
   data: unknown[][];
+  exception?: string;
 }
 
 /** What a server, of any version, lets this user ask for. */
@@ -73,6 +74,8 @@ async function answerTo(client: ClickHouseClient, statement: Statement): Promise
   const text = await (await client.query({ ...statement, format: "JSONCompact" })).text();
   // A proxy's login page comes with 200 too, and must not pass for an empty table.
   const answer = (text.startsWith("{") ? JSON.parse(text) : {}) as Partial<Answer>;
+  // Rows that came before an error are only a part.
+  if (answer.exception) throw new Error(answer.exception);
   if (answer.meta && answer.data) return { meta: answer.meta, data: answer.data };
   throw new EngineError("unreachable", "the answer did not come from ClickHouse");
 }

@@ -14,7 +14,9 @@ export async function readChangeMarks(
   if (tables.length === 0) return [];
   if (tables.length <= MAX_TABLES_PER_STATEMENT) {
     const commits = tables.map(
-      (table) => `SYSTEM$LAST_CHANGE_COMMIT_TIME(${dialect.literal(qualified(table))})`,
+      // Nanoseconds, which a double would round.
+      (table) =>
+        `CAST(SYSTEM$LAST_CHANGE_COMMIT_TIME(${dialect.literal(qualified(table))}) AS VARCHAR)`,
     );
     try {
       const [marks = []] = await run(`SELECT ${commits.join(", ")}`);

@@ -1,12 +1,13 @@
-import type { Database, StatementLimits } from "../../server/database.js";
+import type { Database } from "../../server/database.js";
 import { dialect as bigquery } from "../bigquery/dialect.js";
 import { dialect as duckdb } from "../duckdb/dialect.js";
-import { dialect as mysql, withSettings } from "../mysql/dialect.js";
+import { dialect as mysql } from "../mysql/dialect.js";
 import { dialect as postgres } from "../postgres/dialect.js";
 import { dialect as redshift } from "../redshift/dialect.js";
 import { dialect as snowflake } from "../snowflake/dialect.js";
 import { dialect as sqlite } from "../sqlite/dialect.js";
 import { dialect as trino } from "../trino/dialect.js";
+import { askMysql } from "./mysql-times.js";
 
 /** How an engine that has no dialect here spells its SQL. */
 export type CustomDialect = Pick<Database, "engine" | "quote" | "literal"> &
@@ -15,8 +16,8 @@ export type CustomDialect = Pick<Database, "engine" | "quote" | "literal"> &
 interface Dialect extends CustomDialect {
   /** The driver is unknown, and most build a `Date` in the process's zone, so times are cast. */
   asText(sql: string): string;
-  /** Puts the limits into the statement itself. */
-  withLimits?(sql: string, limits: StatementLimits): string;
+  /** Where sending the statement as it is would not be enough. */
+  ask?: typeof askMysql;
   isBilled?: true;
 }
 
@@ -26,7 +27,7 @@ const { identify: _, ...bigqueryWithoutIdentity } = bigquery;
 export const DIALECTS = {
   // A cast would follow the session's DateStyle.
   postgres: { ...postgres, asText: (sql) => `(to_json(${sql}) #>> '{}')` },
-  mysql: { ...mysql, asText: castTo("CHAR"), withLimits: withSettings },
+  mysql: { ...mysql, asText: castTo("CHAR"), ask: askMysql },
   sqlite: { ...sqlite, asText: sqlite.castToText },
   duckdb,
   trino,

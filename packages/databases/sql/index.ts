@@ -1,4 +1,4 @@
-import type { Database, Failure } from "../../server/database.js";
+import type { Database, Failure, Row } from "../../server/database.js";
 import { billing } from "../billing.js";
 import { hasMethods } from "../client.js";
 import { EngineError, tooLate } from "../failure.js";
@@ -59,16 +59,19 @@ function driverErrorIn(error: unknown): unknown {
  */
 export function sqlEngine(options: SqlEngineOptions): Database {
   checkOptions("sqlEngine", options, RULES, ["dialect", "query"]);
-  const { withLimits, isBilled = false, ...dialect } = dialectOf(options.dialect);
+  const { ask, isBilled = false, ...dialect } = dialectOf(options.dialect);
   const { billed = isBilled, concurrency = dialect.concurrency ?? 4 } = options;
   const hasBackslashEscapes = dialect.engine === "mysql" || dialect.literal("\\") === "'\\\\'";
 
   const query: Database["query"] = async (text, limits) => {
     const { timeoutMs, signal } = limits;
-    if (signal.aborted) throw tooLate();
     const { sql, names } = nameColumns(text, hasBackslashEscapes);
-    const answer = options.query(withLimits?.(sql, limits) ?? sql, { timeoutMs, signal });
-    return parseRows(await untilAborted(Promise.resolve(answer), signal), text, names);
+    async function send(statement: string): Promise<Row[]> {
+      if (signal.aborted) throw tooLate();
+      const answer = options.query(statement, { timeoutMs, signal });
+      return parseRows(await untilAborted(Promise.resolve(answer), signal), text, names);
+    }
+    return ask ? ask(send, sql, limits) : send(sql);
   };
 
   function classify(error: unknown): Failure {

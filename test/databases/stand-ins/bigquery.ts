@@ -197,7 +197,7 @@ export async function startBigQuery() {
     url: `bigquery://acme/shop?apiEndpoint=${origin}&accessToken=${TOKEN}`,
     /** Runs a statement as the pipeline would. */
     sql: (text: string) => warehouse.run(toDuckdb(text)),
-    close() {
+    close: () => {
       close();
       warehouse.close();
     },

@@ -211,7 +211,7 @@ export async function startSnowflake(zone = "America/Los_Angeles") {
     /** Runs a statement as the pipeline would. */
     sql: (text: string) => warehouse.run(toDuckdb(text)),
     endSessions: () => sessions.clear(),
-    close() {
+    close: () => {
       close();
       warehouse.close();
     },

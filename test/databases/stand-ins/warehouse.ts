@@ -8,10 +8,10 @@ import { DuckDBInstance } from "@duckdb/node-api";
 // What the stand-ins for Snowflake and BigQuery share: DuckDB runs their SQL, once it is translated.
 
 export interface Translation {
-  text(value: string): string;
-  name(value: string): string;
+  text: (value: string) => string;
+  name: (value: string) => string;
   /** Everything outside quotes and comments. */
-  code(value: string): string;
+  code: (value: string) => string;
 }
 
 export const asText = (text: string) => `'${text.replaceAll("'", "''")}'`;
@@ -113,7 +113,7 @@ export async function serveJson(route: Route) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    close() {
+    close: () => {
       server.close();
       server.closeAllConnections();
     },

@@ -2,6 +2,7 @@ import { ClickHouseLogLevel, createClient } from "@clickhouse/client";
 import { expect, test } from "vitest";
 import { clickhouse } from "../../../packages/databases/clickhouse/index.js";
 import { identityOf } from "../../databases/identity-of.js";
+import { describeCommandLine } from "../../databases/suite/command-line.js";
 import { CLICKHOUSE } from "../../databases/suite/dialects.js";
 import { freshnessOn, limits, NOON, outcomes, read } from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
@@ -48,6 +49,10 @@ const statements = {
 describeEngine("ClickHouse", CLICKHOUSE, connect, {
   more(engine) {
     const events = { events: { column: "happened_at" } };
+    describeCommandLine(
+      engine,
+      () => `clickhouse://default:${server.password}@127.0.0.1:${server.port}?ssl=false`,
+    );
     testStatements(engine, statements);
     testCancelling(engine, statements);
 

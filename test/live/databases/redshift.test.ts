@@ -2,6 +2,7 @@ import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
 import { redshift } from "../../../packages/databases/redshift/index.js";
+import { describeCommandLine } from "../../databases/suite/command-line.js";
 import { REDSHIFT } from "../../databases/suite/dialects.js";
 import { freshnessOn, limits, NOON, read } from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
@@ -28,6 +29,7 @@ describeEngine("pg on a stand-in for Redshift", REDSHIFT, connect, {
       return pool;
     };
 
+    describeCommandLine(engine, () => server.url);
     testStatements(engine, {
       endless: "SELECT pg_sleep(600)",
       numbers: (count) => `SELECT generate_series(0, ${count - 1})`,

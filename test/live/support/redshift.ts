@@ -77,7 +77,7 @@ export async function startRedshift() {
     messages,
     /** Runs statements past the proxy. */
     sql: (text: string) => postgres.sql(text),
-    async stop() {
+    stop: async () => {
       proxy.close();
       await postgres.stop();
     },
