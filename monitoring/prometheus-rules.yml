@@ -4,6 +4,7 @@ groups:
   - name: freshness-kit
     rules:
       # 1 if any instance has the source in this status, under its own SLA or a dashboard's.
+      # A source that is paused or awaits its first load has the status "calm", which no alert matches.
       - record: source:freshness_status:max
         expr: |
           max by (job, namespace, source, owner, status) (
@@ -13,6 +14,7 @@ groups:
             freshness_dashboard_status
               * ignoring (status, dashboard, owner, has_sla) group_left (owner) freshness_source_info
           )
+          unless on (job, namespace, source) freshness_muted
 
       - record: job:freshness_sources:count
         expr: count by (job, namespace) (freshness_source_info)
@@ -33,6 +35,8 @@ groups:
             The load due at {{ (toTime .Value).Format "15:04 UTC on 2 Jan 2006" }} has not arrived. {{ end -}}
             {{ range printf "min(freshness_age_seconds{%s})" $this | query -}}
             Its newest record is {{ humanizeDuration .Value }} old.{{ end -}}
+            {{ range printf "max(sum without (status) (freshness_tenants{%s,status=~\"warning|stale\"})) > 0" $this | query -}}
+            Tenants past its limit: {{ .Value }}.{{ end -}}
             {{ range printf "max by (dashboard) (freshness_dashboard_status{%s,status=~\"warning|stale\"}) == 1" $this | query | sortByLabel "dashboard" }}
             It is past the limit of the dashboard {{ .Labels.dashboard }}.{{ end }}
 
@@ -54,8 +58,17 @@ groups:
           summary: "The freshness of {{ $labels.source }} is unknown"
           description: >-
             It has had no current reading for 5 minutes
-            {{- range printf "max by (reason) (freshness_problem{job=%q,namespace=%q,source=%q})" $labels.job $labels.namespace $labels.source | query }}
+            {{- range printf "max by (reason) (freshness_problem{job=%q,namespace=%q,source=%q,reason!~\"first-load|paused\"})" $labels.job $labels.namespace $labels.source | query }}
             ({{ .Labels.reason }}){{ end }}.
+
+      - alert: FreshnessDeliveryFailing
+        expr: max by (job, namespace, notifier) (freshness_delivery_failing) == 1
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Freshness alerts do not reach {{ $labels.notifier }}"
+          description: Its owner may not hear of late data. The monitor's log has the cause.
 
       # A job that reported within the last day and has stopped, or no job at all.
       - alert: FreshnessExporterGone

@@ -1,6 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, type Duration } from "../core/shared.js";
-import { toWall, type SlaOption } from "../server/shared.js";
-import { lengthText } from "../monitor/time-text.js";
+import { lengthText, toWall, type SlaOption } from "../server/shared.js";
 
 export interface Cadence {
   kind: "streaming" | "hourly" | "daily" | "weekly" | "other";

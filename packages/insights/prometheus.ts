@@ -1,115 +1,72 @@
 import { Counter, Gauge, register, type Registry, type RegistryContentType } from "prom-client";
-import type { Status } from "../core/shared.js";
 import {
   ConfigError,
   fix,
   isFailure,
   runtimeOf,
+  waitFor,
+  type DeliveryHealth,
   type Freshness,
-  type Slot,
-  type View,
+  type Runtime,
 } from "../server/shared.js";
-import { subjectsOf } from "../monitor/subject.js";
+import { PER_SLA, PER_SOURCE, rowsOf, type Sample } from "./samples.js";
 
-type Labels = Record<string, string>;
+type Scrape = ReturnType<typeof rowsOf>;
 
-interface Sample {
-  labels: Labels;
-  value: number;
+/** What this process's own checks of a source have come to. */
+interface Totals {
+  lastDurationMs: number | null;
+  costMs: number;
+  failures: number;
 }
 
-/** A source under one SLA, with the labels that name the pair. */
-interface Row {
-  labels: Labels;
-  slot: Slot;
-  view: View;
-}
+const NO_CHECKS: Totals = { lastDurationMs: null, costMs: 0, failures: 0 };
 
-type Sampler = (row: Row, nowMs: number) => Sample[];
-
-const STATUSES: Status[] = ["fresh", "warning", "stale", "unknown"];
-
-/** A value that is not known has no series, so that nothing can take it for zero. */
-function seconds(read: (row: Row, nowMs: number) => number | null | undefined): Sampler {
-  return (row, nowMs) => {
-    const valueMs = read(row, nowMs);
-    return valueMs == null ? [] : [{ labels: row.labels, value: valueMs / 1000 }];
-  };
-}
-
-/**
- * A slow check may outlast the scrape. The last reading then stands, so a late source stays late.
- * Only one that has left `fresh` since then is unknown: newer rows may be there.
- */
-function statusOf({ slot, view }: Row, nowMs: number): Status {
-  const { status } = view.at(nowMs);
-  if (status !== "warning" || slot.isCurrent(nowMs)) return status;
-  return slot.reading!.checkedAtMs > view.deadlines.warnAtMs! ? status : "unknown";
-}
-
-const PER_SLA: [name: string, help: string, Sampler][] = [
+const PER_NOTIFIER: [name: string, help: string, (health: DeliveryHealth) => number | null][] = [
+  ["delivery_failing", "1 while a notifier's alerts do not arrive", (one) => Number(one.isFailing)],
+  ["deliveries_waiting", "Alerts that wait for a notifier", (one) => one.waiting],
   [
-    "status",
-    "1 for the current status and 0 for the others",
-    (row, nowMs) => {
-      const current = statusOf(row, nowMs);
-      return STATUSES.map((status) => ({
-        labels: { ...row.labels, status },
-        value: Number(status === current),
-      }));
-    },
+    "delivery_wait_seconds",
+    "How long the oldest alert has waited for a notifier",
+    ({ oldestWaitingMs }) => (oldestWaitingMs === null ? null : oldestWaitingMs / 1000),
   ],
-  [
-    "due_timestamp_seconds",
-    "The scheduled load that is awaited, under a cron SLA",
-    seconds(({ view }) => view.deadlines.dueAtMs),
-  ],
-  [
-    "warn_timestamp_seconds",
-    "When the source turns late",
-    seconds(({ view }) => view.deadlines.warnAtMs),
-  ],
-  [
-    "stale_timestamp_seconds",
-    "When the source turns stale",
-    seconds(({ view }) => view.deadlines.staleAtMs),
-  ],
+  ["delivery_failures_total", "Deliveries by this process that failed", (one) => one.failures],
 ];
 
-const PER_SOURCE: typeof PER_SLA = [
-  [
-    "source_info",
-    "Always 1; carries the owner, and whether the source has an SLA of its own",
-    ({ labels, slot: { source } }) => {
-      const has_sla = String(source.sla.limits !== null);
-      return [{ labels: { ...labels, owner: source.owner ?? "", has_sla }, value: 1 }];
-    },
-  ],
-  [
-    "newest_record_timestamp_seconds",
-    "The time of the newest record",
-    seconds(({ slot }) => slot.reading?.asOfMs),
-  ],
-  [
-    "age_seconds",
-    "The age of the newest record",
-    seconds(({ slot: { reading } }, nowMs) =>
-      reading?.asOfMs == null ? null : Math.max(0, nowMs - reading.asOfMs),
-    ),
-  ],
-  [
-    "problem",
-    "1 while a source has no current reading, with the reason",
-    ({ labels, slot: { reading } }) => {
-      const reason = reading ? reading.problem?.reason : "checking";
-      return reason ? [{ labels: { ...labels, reason }, value: 1 }] : [];
-    },
-  ],
-];
+/** A tenant that nobody looks at is checked too, or its last reading would turn late unseen. */
+async function scrapeOf(runtime: Runtime): Promise<Scrape> {
+  const { registry, settings, store } = runtime;
+  const nowMs = settings.now();
+  const entries = [...registry.sources.values()].flatMap((source) => registry.entriesOf(source));
+  const work = [
+    ...entries.map((one) => runtime.refresh(one, nowMs)),
+    store?.notices.refresh(nowMs),
+  ];
+  await waitFor(Promise.all(work.filter((pending) => pending !== undefined)), settings.waitMs);
+  return rowsOf(runtime, settings.now());
+}
+
+function countChecks({ registry }: Runtime): (id: string) => Totals {
+  const totals = new Map<string, Totals>();
+  const totalsOf = (id: string): Totals => totals.get(id) ?? NO_CHECKS;
+  registry.subscribe((change) => {
+    if (change.kind === "defined") for (const { id } of change.removed) totals.delete(id);
+    if (change.kind !== "check") return;
+    const { id } = change.entry.source;
+    const { costMs, failures } = totalsOf(id);
+    totals.set(id, {
+      lastDurationMs: change.durationMs,
+      costMs: costMs + change.costMs,
+      failures: failures + Number(isFailure(change.problem)),
+    });
+  });
+  return totalsOf;
+}
 
 /**
  * Adds every source's age, deadlines and status to a prom-client registry (default: the global one).
- * A scrape goes through the cache, and waits for checks no longer than a page does.
+ * A scrape goes through the cache, and waits for checks no longer than a page does. Tenants are
+ * counted by status; no label holds a tenant or a group.
  *
  * @example registerMetrics(freshness, register);
  */
@@ -122,64 +79,70 @@ export function registerMetrics(
     const advice = fix("pass a prom-client Registry, such as its register");
     throw new ConfigError(["registry"], advice({ input: registry }));
   }
-  const own: Row[] = [];
-  const overrides: Row[] = [];
-  for (const [source, { slot, dashboards }] of subjectsOf(runtime)) {
-    own.push({ labels: { source }, slot, view: slot.views[0] });
-    for (const [dashboard, view] of dashboards) {
-      if (view === slot.views[0] || !view.sla?.limits) continue;
-      overrides.push({ labels: { source, dashboard }, slot, view });
+
+  // The registry collects all metrics in one tick, so they share one round of checks and one moment.
+  let scrape: Promise<Scrape> | undefined;
+  function scraped(): Promise<Scrape> {
+    if (!scrape) queueMicrotask(() => (scrape = undefined));
+    return (scrape ??= scrapeOf(runtime));
+  }
+
+  /** Each scrape starts from nothing, so that a source that was removed leaves no series behind. */
+  function add(
+    name: string,
+    help: string,
+    labelNames: string[],
+    sample: (s: Scrape) => Sample[],
+  ): void {
+    async function collect(): Promise<void> {
+      const samples = sample(await scraped());
+      metric.reset();
+      for (const [labels, value] of samples) metric.inc(labels, value);
     }
+    const options = { name: `freshness_${name}`, help: `${help}.`, labelNames, collect };
+    const metric = name.endsWith("_total")
+      ? new Counter({ ...options, registers: [registry] })
+      : new Gauge({ ...options, registers: [registry], aggregator: "max" });
   }
 
-  // The registry collects all metrics in one tick, so they share one load and one moment.
-  let scrape: Promise<number> | undefined;
-  const loaded = (): Promise<number> =>
-    (scrape ??= freshness.load().then(({ now }) => {
-      scrape = undefined;
-      return Date.parse(now);
-    }));
-
-  /** Samples are made for each scrape and not kept: with thousands of sources, that is most of the memory. */
-  function addGauge(name: string, help: string, rows: Row[], sample: Sampler): void {
-    const gauge = new Gauge({ name, help, registers: [registry], aggregator: "max" });
-    const describe = gauge.get.bind(gauge);
-    gauge.get = async () => {
-      const [nowMs, metric] = await Promise.all([loaded(), describe()]);
-      return { ...metric, values: rows.flatMap((row) => sample(row, nowMs)) };
-    };
+  for (const [name, help, labels, sample] of [...PER_SOURCE, ...PER_SLA]) {
+    add(name, help, ["source", ...labels], ({ own }) => own.flatMap(sample));
   }
-
-  for (const [name, help, sample] of [...PER_SOURCE, ...PER_SLA]) {
-    addGauge(`freshness_${name}`, `${help}.`, own, sample);
-  }
-  for (const [name, help, sample] of PER_SLA) {
-    addGauge(
-      `freshness_dashboard_${name}`,
-      `${help}, for a dashboard with its own SLA.`,
-      overrides,
-      sample,
+  for (const [name, help, labels, sample] of PER_SLA) {
+    add(
+      `dashboard_${name}`,
+      `${help}, for a dashboard with its own SLA`,
+      ["source", "dashboard", ...labels],
+      ({ overrides }) => overrides.flatMap(sample),
     );
   }
 
-  const durationsMs = new Map<string, number>();
-  addGauge(
-    "freshness_check_duration_seconds",
-    "How long this process's latest check took.",
-    own,
-    seconds(({ slot }) => durationsMs.get(slot.source.id)),
+  const totalsOf = countChecks(runtime);
+  function addOfChecks(name: string, help: string, valueOf: (of: Totals) => number | null): void {
+    add(name, help, ["source"], ({ own }) =>
+      own.flatMap(({ labels, source }) => sampleIfKnown(labels, valueOf(totalsOf(source.id)))),
+    );
+  }
+  addOfChecks("check_duration_seconds", "How long this process's latest check took", (of) =>
+    of.lastDurationMs === null ? null : of.lastDurationMs / 1000,
   );
-  const failures = new Counter({
-    name: "freshness_check_failures_total",
-    help: "Checks by this process that failed.",
-    labelNames: ["source"],
-    registers: [registry],
-    collect: () => loaded().then(() => {}),
-  });
-  // From zero, or increase() would miss a source's first failure.
-  for (const { slot } of own) failures.inc({ source: slot.source.id }, 0);
-  runtime.cache.listeners.add(({ source, durationMs, problem }) => {
-    durationsMs.set(source, durationMs);
-    if (isFailure(problem)) failures.inc({ source });
-  });
+  // Counters are there from zero, or increase() would miss their first step.
+  addOfChecks("check_failures_total", "Checks by this process that failed", (of) => of.failures);
+  addOfChecks(
+    "check_busy_seconds_total",
+    "How long this process's checks have held connections",
+    (of) => of.costMs / 1000,
+  );
+
+  for (const [name, help, valueOf] of PER_NOTIFIER) {
+    add(name, help, ["notifier"], () =>
+      (runtime.deliveries?.() ?? []).flatMap((health) =>
+        sampleIfKnown({ notifier: health.notifier }, valueOf(health)),
+      ),
+    );
+  }
+}
+
+function sampleIfKnown(labels: Sample[0], value: number | null): Sample[] {
+  return value === null ? [] : [[labels, value]];
 }

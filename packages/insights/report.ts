@@ -1,36 +1,39 @@
 import * as v from "valibot";
-import { DAY_MS, toIso } from "../core/shared.js";
+import { DAY_MS } from "../core/shared.js";
 import {
   allUnobserved,
   countSpan,
+  ConfigError,
   createPace,
   createSlaParser,
   fix,
-  forEachSpan,
-  inHistory,
+  limitText,
   notASource,
   parseOptions,
+  parseTenant,
   runtimeOf,
-  selectIncidents,
+  show,
+  storeOf,
   strictOptions,
   type Freshness,
   type Incident,
   type Sla,
   type SlaOption,
+  type Source,
   type Span,
   type Store,
   type TimeInStatus,
   type TimeRange,
 } from "../server/shared.js";
 import { cadenceOf, type Cadence } from "./cadence.js";
-import { subjectsOf, type Subject } from "../monitor/subject.js";
-import { limitText } from "../monitor/time-text.js";
 
 export interface ReportOptions {
-  /** Default: all. */
+  /** Default: all, but without a `tenant`, none that is per tenant. */
   sources?: readonly string[] | undefined;
   /** How far back to look. Default: 30. */
   days?: number | undefined;
+  /** Whose history of the per-tenant sources. */
+  tenant?: string | number | bigint | undefined;
 }
 
 /** A limit, tried on the past. */
@@ -64,6 +67,8 @@ export interface SourceReport extends LimitReport {
 export interface FreshnessReport {
   from: string;
   to: string;
+  /** Only in a report for one tenant. */
+  tenant?: string;
   sources: SourceReport[];
 }
 
@@ -80,6 +85,7 @@ const MAX_INCIDENTS = 10_000;
 
 const optionsSchema = strictOptions({
   sources: v.optional(v.array(v.string(), fix('give a list such as ["orders"]'))),
+  tenant: v.optional(v.unknown()),
   days: v.optional(
     v.custom<number>(
       (days) => typeof days === "number" && days > 0 && days <= 3660,
@@ -124,29 +130,32 @@ function alertsUnder(sla: Sla, loads: readonly Load[]): number {
   for (const { asOfMs, firstSeenMs, lastSeenMs } of loads) {
     // A cron or a calendar only ever postpones a deadline, and is slow to ask.
     const isYoung = lastSeenMs - asOfMs <= sla.limits.warnAfterMs;
-    const warnAtMs = isYoung ? Infinity : sla.deadlines(asOfMs).warnAtMs!;
+    const warnAtMs = isYoung ? Infinity : (sla.deadlines(asOfMs).warnAtMs ?? Infinity);
     if (lastSeenMs > warnAtMs && !(isLate && firstSeenMs > warnAtMs)) alerts++;
     isLate = lastSeenMs > warnAtMs;
   }
   return alerts;
 }
 
-async function reportOn(
-  { slot, dashboards }: Subject,
-  store: Store,
-  range: TimeRange,
-  parseSla: ReturnType<typeof createSlaParser>,
-): Promise<SourceReport> {
-  const { id, label, owner, sla, timeZone } = slot.source;
+interface ReportParts {
+  store: Store;
+  tenant: string | null;
+  range: TimeRange;
+  parseSla: ReturnType<typeof createSlaParser>;
+}
+
+async function reportOn(source: Source, parts: ReportParts): Promise<SourceReport> {
+  const { id, label, owner, sla, slas, timeZone, dashboards } = source;
+  const { store, tenant, range, parseSla } = parts;
   const timeMs = allUnobserved(range);
   const loads: Load[] = [];
   const collect = collectInto(loads);
-  await forEachSpan(store, id, range, (span) => {
+  await store.history.forEachSpan(id, tenant, range, (span) => {
     countSpan(timeMs, span);
     collect(span);
   });
 
-  const cadence = cadenceIn(loads, sla.timeZone === "UTC" ? timeZone : sla.timeZone);
+  const cadence = cadenceIn(loads, sla.timeZone === "UTC" ? (timeZone ?? "UTC") : sla.timeZone);
   const better = cadence && parseSla(cadence.sla, ["suggested"]);
   const suggested = better && {
     sla: cadence.sla,
@@ -159,6 +168,7 @@ async function reportOn(
     return { limit: limitText(limit), alerts, criesWolf };
   }
 
+  const query = { ...range, sources: [id], tenant, limit: MAX_INCIDENTS };
   const rangeMs = range.toMs - range.fromMs;
   const observedMs = rangeMs - timeMs.unobserved;
   return {
@@ -169,18 +179,33 @@ async function reportOn(
     timeMs,
     withinSla: observedMs > 0 ? timeMs.fresh / observedMs : null,
     observed: observedMs / (rangeMs || 1),
-    incidents: await selectIncidents(store, [id], range, MAX_INCIDENTS),
+    incidents: (await store.incidents.list(query)).incidents,
     cadence: cadence && { kind: cadence.kind, everyMs: cadence.everyMs, text: cadence.text },
     suggested,
-    overrides: slot.views.slice(1).map((view) => ({
-      dashboards: dashboards.filter(([, held]) => held === view).map(([name]) => name),
-      ...tryLimit(view.sla!),
+    overrides: slas.slice(1).map((other) => ({
+      dashboards: dashboards.filter(([, held]) => held === other).map(([name]) => name),
+      ...tryLimit(other),
     })),
   };
 }
 
+function sourcesOf(
+  all: ReadonlyMap<string, Source>,
+  ids: readonly string[] | undefined,
+  tenant: string | null,
+): Source[] {
+  const hasHistory = (source: Source): boolean => tenant !== null || !source.isPerTenant;
+  if (!ids) return [...all.values()].filter(hasHistory);
+  return ids.map((id, at) => {
+    const source = all.get(id);
+    if (!source) throw notASource(["sources", at], id, all.keys());
+    if (hasHistory(source)) return source;
+    throw new ConfigError(["tenant"], `is missing; ${show(id)} has a history for each tenant`);
+  });
+}
+
 /**
- * How each source kept to its SLA, and which limit would fit it. Reads the store only.
+ * How each source kept to its SLA, and which limit would fit it. Reads no source's rows.
  *
  * @example (await buildReport(freshness, { days: 14 })).sources.filter((source) => source.criesWolf)
  */
@@ -189,23 +214,24 @@ export async function buildReport(
   options: ReportOptions = {},
 ): Promise<FreshnessReport> {
   const runtime = runtimeOf(freshness);
-  const subjects = subjectsOf(runtime);
-  const { days, sources: ids = [...subjects.keys()] } = parseOptions(optionsSchema, options);
-  const chosen = ids.map((id, at) => {
-    const subject = subjects.get(id);
-    if (subject) return subject;
-    throw notASource(["sources", at], id, subjects.keys());
-  });
-  const toMs = runtime.config.now();
-  const parseSla = createSlaParser();
+  const { days, sources: ids, tenant: given } = parseOptions(optionsSchema, options);
+  const tenant = given === undefined ? null : parseTenant(given);
+  const chosen = sourcesOf(runtime.registry.sources, ids, tenant);
+  const store = storeOf(runtime);
+  const toMs = runtime.settings.now();
+  const range = store.history.rangeOf({ fromMs: toMs - days * DAY_MS, toMs });
+  const parts = { store, tenant, range, parseSla: createSlaParser() };
   const pace = createPace();
-  return inHistory(freshness, { fromMs: toMs - days * DAY_MS, toMs }, async (store, range) => {
-    const sources: SourceReport[] = [];
-    // One at a time, so that memory holds the loads of one source only.
-    for (const subject of chosen) {
-      sources.push(await reportOn(subject, store, range, parseSla));
-      await pace();
-    }
-    return { from: toIso(range.fromMs)!, to: toIso(range.toMs)!, sources };
-  });
+  const sources: SourceReport[] = [];
+  // One at a time, so that memory holds the loads of one source only.
+  for (const source of chosen) {
+    sources.push(await reportOn(source, parts));
+    await pace();
+  }
+  return {
+    from: new Date(range.fromMs).toISOString(),
+    to: new Date(range.toMs).toISOString(),
+    ...(tenant !== null && { tenant }),
+    sources,
+  };
 }

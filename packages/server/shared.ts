@@ -16,6 +16,7 @@ export {
   text,
   type OptionPath,
 } from "./config/options.js";
+export { parseTenant } from "./config/tenant.js";
 export { toId } from "./config/ids.js";
 export { definitionOf, type Source, type TableOrigin } from "./config/source.js";
 export { type DatabaseOption, type SourceOptions } from "./config/source-options.js";

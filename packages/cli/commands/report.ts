@@ -1,5 +1,5 @@
 import { adviseDuration, DAY_MS, parseDuration } from "../../core/shared.js";
-import { buildReport, type FreshnessReport, type SourceReport } from "../../insights/report.js";
+import { buildReport, type FreshnessReport, type SourceReport } from "../../insights/index.js";
 import { runtimeOf, show } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { slaAsYaml } from "../config/yaml-text.js";

@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS } from "../../core/shared.js";
-import { cadenceOf } from "../../insights/cadence.js";
+import { cadenceOf } from "../../insights/index.js";
 import { slaAsYaml } from "../config/yaml-text.js";
 import { pastTimes, type Value } from "./sample.js";
 

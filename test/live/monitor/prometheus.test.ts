@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { Registry } from "prom-client";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { registerMetrics } from "../../../packages/insights/prometheus.js";
+import { createMonitor } from "../../../packages/monitor/index.js";
 import { HOUR, instance, MINUTE } from "../../server/support.js";
 import { startPrometheus } from "../support/prometheus.js";
 import { findProgram } from "../support/server-process.js";
@@ -27,6 +28,8 @@ const { freshness } = instance({
     'old "mart"': { sla: "1h", owner: "finance", read: aged(9 * HOUR) },
     orders: { sla: "1h", owner: "data-eng", read: aged(20 * MINUTE) },
     empty: { sla: "1h", owner: "bi", read: () => null },
+    new: { sla: "1h", owner: "bi", read: () => ({ problem: { reason: "first-load" } }) },
+    syncs: { sla: "1h", owner: "bi", perTenant: true, read: aged(9 * HOUR) },
     countries: { sla: "none", read: () => null },
   },
   dashboards: { ops: { orders: "15m" } },
@@ -39,6 +42,9 @@ const exporter = createServer(async (_, response) => {
 
 let prometheus;
 beforeAll(async () => {
+  for (const tenant of ["acme", "globex"]) await freshness.measure("syncs", { tenant });
+  const refuse = () => Promise.reject(new Error("no route"));
+  await createMonitor(freshness, { notify: refuse, tenants: () => ["acme", "globex"] }).runOnce();
   await once(exporter.listen(0, "127.0.0.1"), "listening");
   prometheus = await startPrometheus(
     `127.0.0.1:${exporter.address().port}`,
@@ -94,6 +100,8 @@ test("a real scrape fires the rules, with the owner as a label", async () => {
         /^DataLate \| firing \| orders \| data-eng \| .*20m.* dashboard ops\.$/,
       ),
       expect.stringMatching(/^DataStale \| firing \| old "mart" \| finance \| .*9h/),
+      "DataStale | firing | syncs | bi | Tenants past its limit: 2.",
+      expect.stringMatching(/^FreshnessDeliveryFailing \| pending /),
     ]);
 });
 
@@ -116,7 +124,7 @@ test("every query of the Grafana dashboard has data", async () => {
   expect(values).toMatchObject({
     Fresh: 2,
     Late: 1,
-    Stale: 1,
+    Stale: 2,
     Unknown: 1,
     "late after": expect.closeTo(3600),
     "stale after": expect.closeTo(5400),

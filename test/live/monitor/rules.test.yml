@@ -116,3 +116,51 @@ tests:
             exp_annotations:
               summary: No freshness metrics are arriving
               description: Late data raises no alert until they are back.
+
+  - name: calm and muted sources raise no alarm, and a calm tenant hides no other
+    interval: 1m
+    input_series:
+      - series: freshness_source_info{job="app",source="new",owner="bi",has_sla="true"}
+        values: 1x10
+      - series: freshness_status{job="app",source="new",status="calm"}
+        values: 1x10
+      - series: freshness_status{job="app",source="new",status="unknown"}
+        values: 0x10
+      - series: freshness_source_info{job="app",source="moving",owner="bi",has_sla="true"}
+        values: 1x10
+      - series: freshness_status{job="app",source="moving",status="stale"}
+        values: 1x10
+      - series: freshness_muted{job="app",source="moving"}
+        values: 1x10
+      - series: freshness_source_info{job="app",source="syncs",owner="bi",has_sla="true"}
+        values: 1x10
+      - series: freshness_status{job="app",source="syncs",status="unknown"}
+        values: 1x10
+      - series: freshness_problem{job="app",source="syncs",reason="paused"}
+        values: 1x10
+      - series: freshness_problem{job="app",source="syncs",reason="timeout"}
+        values: 1x10
+    alert_rule_test:
+      - { eval_time: 8m, alertname: DataStale }
+      - eval_time: 8m
+        alertname: DataFreshnessUnknown
+        exp_alerts:
+          - exp_labels: { job: app, source: syncs, owner: bi, severity: warning }
+            exp_annotations:
+              summary: The freshness of syncs is unknown
+              description: It has had no current reading for 5 minutes (timeout).
+
+  - name: a notifier that fails for 10 minutes
+    interval: 1m
+    input_series:
+      - series: freshness_delivery_failing{job="app",notifier="owners.bi.0"}
+        values: 0 1x15
+    alert_rule_test:
+      - { eval_time: 10m, alertname: FreshnessDeliveryFailing }
+      - eval_time: 11m
+        alertname: FreshnessDeliveryFailing
+        exp_alerts:
+          - exp_labels: { job: app, notifier: owners.bi.0, severity: critical }
+            exp_annotations:
+              summary: Freshness alerts do not reach owners.bi.0
+              description: Its owner may not hear of late data. The monitor's log has the cause.

@@ -1,25 +1,28 @@
 import { Registry } from "prom-client";
 import { expect, test, vi } from "vitest";
 import { registerMetrics } from "../../packages/insights/prometheus.js";
-import { HOUR, MINUTE, T0 } from "../server/support.js";
-import { world } from "./support.js";
+import { runtimeOf } from "../../packages/server/shared.js";
+import { HOUR, memory, MINUTE, T0 } from "../server/support.js";
+import { world } from "../monitor/support.js";
 
-function scraped(sources, options = {}) {
+function scraped(sources, options = {}, monitorOptions = {}) {
   const { boot, ...rest } = world(sources, options);
   const registry = new Registry();
-  registerMetrics(boot().freshness, registry);
+  const booted = boot(monitorOptions);
+  registerMetrics(booted.freshness, registry);
   async function scrape(minute) {
     rest.clock.now = T0 + minute * MINUTE;
     const lines = (await registry.metrics()).split("\n").filter((line) => /^\w/.test(line));
     const samples = lines.map((line) => /^freshness_(.*) (.*)$/.exec(line));
     return Object.fromEntries(samples.map(([, name, value]) => [name.replaceAll('"', ""), +value]));
   }
-  return { ...rest, scrape, registry };
+  return { ...rest, ...booted, scrape, registry };
 }
 
 test("a scrape has each source's age, deadlines and status", async () => {
   const { scrape } = scraped({ a: { sla: "1h", owner: "x" } });
-  expect(await scrape(61)).toEqual({
+  const samples = Object.entries(await scrape(61)).filter(([name]) => !name.includes("notifier"));
+  expect(Object.fromEntries(samples)).toEqual({
     "source_info{source=a,owner=x,has_sla=true}": 1,
     "newest_record_timestamp_seconds{source=a}": T0 / 1000,
     "age_seconds{source=a}": 3660,
@@ -31,6 +34,9 @@ test("a scrape has each source's age, deadlines and status", async () => {
     "status{source=a,status=unknown}": 0,
     "check_duration_seconds{source=a}": expect.any(Number),
     "check_failures_total{source=a}": 0,
+    "check_cost_seconds{source=a}": expect.any(Number),
+    "check_busy_seconds_total{source=a}": expect.any(Number),
+    "check_interval_seconds{source=a}": 15,
   });
 });
 
@@ -92,4 +98,74 @@ test("works with an app's default labels and OpenMetrics", async () => {
   const text = await registry.metrics();
   expect(text).toContain('freshness_age_seconds{source="a\\"b",app="shop"} 0\n');
   expect(text).toContain('freshness_check_failures_total{source="a\\"b",app="shop"} 0\n');
+});
+
+test("tenants are counted by status, and no label names one", async () => {
+  const answers = {
+    acme: () => T0 + HOUR,
+    globex: () => T0,
+    initech: () => T0,
+    hooli: () => ({ asOf: T0, problem: { reason: "paused" } }),
+    nobody: () => null,
+  };
+  const read = ({ tenant }) => answers[tenant]();
+  const { scrape, freshness, clock } = scraped(
+    { a: { sla: "1h", perTenant: true, read } },
+    { dashboards: { ops: { a: "10m" } } },
+    { tenants: () => [] },
+  );
+  clock.now = T0 + 59 * MINUTE;
+  for (const tenant in answers) await freshness.load({ tenant });
+  // No page has asked since, so only the scrape can find this load.
+  answers.initech = () => T0 + HOUR;
+  const samples = await scrape(61);
+  expect(samples).toMatchObject({
+    "tenants{source=a,status=fresh}": 2,
+    "tenants{source=a,status=warning}": 1,
+    "tenants{source=a,status=calm}": 1,
+    "tenants{source=a,status=unknown}": 0,
+    "status{source=a,status=warning}": 1,
+    "dashboard_tenants{source=a,dashboard=ops,status=stale}": 1,
+  });
+  expect(Object.keys(samples).join()).not.toMatch(/acme|globex|initech|hooli|nobody|age_seconds/);
+});
+
+test.each(["first-load", "paused"])("%s is neither fresh nor unknown", async (reason) => {
+  const { scrape } = scraped({ a: { sla: "1h", read: () => ({ problem: { reason } }) } });
+  expect(await scrape(0)).toMatchObject({
+    "status{source=a,status=calm}": 1,
+    "status{source=a,status=fresh}": 0,
+    "status{source=a,status=unknown}": 0,
+    [`problem{source=a,reason=${reason}}`]: 1,
+  });
+});
+
+test("series come and go with their sources", async () => {
+  const { scrape, freshness } = scraped({ a: { sla: "1h" } });
+  await scrape(0);
+  runtimeOf(freshness).define({ sources: { b: { sla: "1h", read: () => T0 } } });
+  const samples = await scrape(1);
+  expect(samples["status{source=b,status=fresh}"]).toBe(1);
+  expect(Object.keys(samples).join()).not.toContain("source=a");
+});
+
+test("a source is muted for as long as its notice says", async () => {
+  const { scrape, freshness } = scraped({ a: { sla: "1h" } }, { store: memory().database });
+  await freshness.setup();
+  await freshness.setNotice("a", { text: "Moving.", until: T0 + HOUR, mute: true });
+  expect((await scrape(59))["muted{source=a}"]).toBe(1);
+  expect((await scrape(60))["muted{source=a}"]).toBeUndefined();
+});
+
+test("a notifier that fails shows, with the alert that waits for it", async () => {
+  const notify = () => Promise.reject(new Error("no route"));
+  const { scrape, at } = scraped({ a: { sla: "1h" } }, {}, { notify });
+  await at(61);
+  const samples = Object.entries(await scrape(63)).map(([name, n]) => [name.split("{")[0], n]);
+  expect(Object.fromEntries(samples)).toMatchObject({
+    delivery_failing: 1,
+    deliveries_waiting: 1,
+    delivery_wait_seconds: 120,
+    delivery_failures_total: 1,
+  });
 });

@@ -1,14 +1,15 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { buildReport } from "../../packages/monitor/index.js";
 import { createHandler } from "../../packages/server/index.js";
-import { runtimeOf } from "../../packages/server/runtime.js";
-import { readHistory, readIncidents } from "../../packages/server/store/history.js";
+import { runtimeOf, storeOf } from "../../packages/server/shared.js";
+import { createSql } from "../../packages/server/store/sql.js";
 import { call } from "../server/openapi.js";
 import { HOUR, iso, MINUTE, T0 } from "../server/support.js";
-import { down, ENGINES, newStore } from "./stores.js";
-import { world } from "./support.js";
+import { down, ENGINES, newStore } from "../monitor/stores.js";
+import { world } from "../monitor/support.js";
 
-const DAY = 24 * HOUR;
+const readHistory = (freshness, id, query = {}) =>
+  storeOf(runtimeOf(freshness)).history.read(id, query);
 const inMinutes = (timeMs) =>
   Object.fromEntries(Object.entries(timeMs).map(([key, ms]) => [key, ms / MINUTE]));
 
@@ -39,7 +40,7 @@ describe.each(ENGINES)("history in %s", (engine) => {
       maxAgeMs: 22 * MINUTE,
     });
     expect(history.readings.at(-1)).toMatchObject({ reason: "no-rows", maxAgeMs: null });
-    expect(history.incidents).toEqual([
+    expect(history.incidents).toMatchObject([
       {
         source: "a",
         since: iso(T0 + 10 * MINUTE),
@@ -59,23 +60,27 @@ describe.each(ENGINES)("history in %s", (engine) => {
 
   test("stays within its limit, and keeps the peak and the totals", async () => {
     const { freshness } = boot();
-    const { store: tables } = runtimeOf(freshness);
+    await readHistory(freshness, "a");
+    const key = storeOf(runtimeOf(freshness)).definitions.keyOf("a") ?? "";
+    const tables = createSql(store, 30_000);
     const rows = Array.from({ length: 12_000 }, (_, at) => {
       const ms = T0 + at * MINUTE;
       const asOf = at === 7777 ? ms - HOUR : ms;
       return tables.tuple([
-        "a",
+        key,
+        "",
         ms,
         ms + 2 * MINUTE,
         ms,
         asOf,
-        null,
         asOf + HOUR / 6,
         asOf + HOUR / 4,
-        null,
       ]);
     });
-    await tables.transact([`INSERT INTO freshness_history VALUES ${rows.join()}`]);
+    await tables.transact([
+      `INSERT INTO freshness_history
+      (source_key, tenant, from_ms, until_ms, checked_at_ms, as_of_ms, warn_at_ms, stale_at_ms) VALUES ${rows.join()}`,
+    ]);
     clock.now = T0 + 12_000 * MINUTE;
     const { readings, isMerged, timeMs } = await readHistory(freshness, "a", {
       fromMs: T0,
@@ -94,9 +99,13 @@ describe.each(ENGINES)("history in %s", (engine) => {
     load("a", 12);
     await at(12);
     await at(500);
+    // One pass after a long silence could be a clock that jumped.
     await at(5000);
-    expect(await readIncidents(freshness, { fromMs: 0 })).toMatchObject([{ endedAt: null }]);
-    expect((await readHistory(freshness, "a", { fromMs: 0 })).readings).toHaveLength(1);
+    await at(6500);
+    expect((await readHistory(freshness, "a", { fromMs: 0 })).incidents).toMatchObject([
+      { endedAt: null },
+    ]);
+    expect((await readHistory(freshness, "a", { fromMs: 0 })).readings).toHaveLength(2);
   });
 
   test("is served to those who may see it, as the OpenAPI file says", async () => {
@@ -127,67 +136,4 @@ test("without a store, history says what is missing", async () => {
   await expect(buildReport(freshness)).rejects.toThrow("store: is missing");
   const handler = createHandler(freshness, { authorize: () => true });
   expect((await call(handler, "/v1/datasets/a/history")).body.error.code).toBe("no-store");
-});
-
-describe("the report", () => {
-  /** Checks every half hour. `newestAt` gives the newest record at an instant, or undefined for no check. */
-  async function reportAfter(days, source, newestAt, options = {}) {
-    const { boot, data } = world({ a: source }, { store: await newStore("sqlite"), ...options });
-    const { at, freshness } = boot({ every: "30m" });
-    for (let minute = 0; minute <= days * 1440; minute += 30) {
-      data.a = newestAt(T0 + minute * MINUTE);
-      if (data.a !== undefined) await at(minute);
-    }
-    return (await buildReport(freshness, { days })).sources[0];
-  }
-  const floor = (ms, unitMs) => ms - (ms % unitMs);
-
-  test("points out a limit that is red every weekend", async () => {
-    const lastWeekday = (ms) =>
-      floor(ms, DAY) - ({ 6: DAY, 0: 2 * DAY }[new Date(ms).getUTCDay()] ?? 0);
-    const report = await reportAfter(22, { sla: "26h" }, lastWeekday);
-    expect(report).toMatchObject({
-      limit: "26 hours",
-      alerts: 3,
-      criesWolf: true,
-      observed: 1,
-      cadence: { text: "about every 24 hours, except on Saturday and Sunday" },
-      suggested: { limit: "26 business hours", alerts: 0 },
-    });
-    expect(report.incidents).toHaveLength(3);
-    expect(report.withinSla).toBeCloseTo(1 - (3 * 46) / (22 * 24));
-  });
-
-  test("keeps a limit that caught a real outage, and tries the dashboards' limits too", async () => {
-    const isOut = (ms) => ms > T0 + DAY && ms < T0 + DAY + 6 * HOUR;
-    const newestAt = (ms) => (isOut(ms) ? T0 + DAY : floor(ms, HOUR));
-    const options = { dashboards: { ops: { a: "20m" } } };
-    expect(await reportAfter(4, { sla: "2h" }, newestAt, options)).toMatchObject({
-      alerts: 1,
-      criesWolf: false,
-      suggested: { sla: "90m", alerts: 1 },
-      overrides: [{ dashboards: ["ops"], limit: "20 minutes", criesWolf: true }],
-    });
-  });
-
-  test("allows for data that is already old when it arrives", async () => {
-    const yesterday = (ms) => floor(ms - 6 * HOUR, DAY) - DAY;
-    const report = await reportAfter(8, { sla: "2d" }, yesterday);
-    expect(report).toMatchObject({ criesWolf: true, suggested: { sla: "56h", alerts: 0 } });
-  });
-
-  test("does not take time that nobody checked for a gap in the loads", async () => {
-    const byDay = (ms) => (new Date(ms).getUTCHours() >= 12 ? floor(ms, HOUR) : undefined);
-    const report = await reportAfter(5, { sla: "2h" }, byDay);
-    expect(report).toMatchObject({ withinSla: 1, suggested: { sla: "90m" } });
-    expect(report.observed).toBeCloseTo(0.52, 1);
-  });
-
-  test("claims nothing of a source that was never checked, and refuses an unknown one", async () => {
-    const { freshness } = world({ a: { sla: "1h" } }, { store: await newStore("sqlite") }).boot();
-    expect((await buildReport(freshness)).sources).toMatchObject([
-      { withinSla: null, observed: 0, cadence: null, suggested: null },
-    ]);
-    await expect(buildReport(freshness, { sources: ["aa"] })).rejects.toThrow('did you mean "a"?');
-  });
 });

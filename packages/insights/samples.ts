@@ -1,0 +1,165 @@
+import { isCalm, type Status } from "../core/shared.js";
+import type { Entry, Runtime, Sla, Source } from "../server/shared.js";
+
+export type Sample = [labels: Record<string, string>, value: number];
+
+/** A source under one SLA at the moment of a scrape, with the labels that name the pair. */
+export interface Row {
+  labels: Record<string, string>;
+  source: Source;
+  sla: Sla;
+  /** One, or for a per-tenant source, one for each tenant in use. */
+  entries: readonly Entry[];
+  counts: Record<State, number>;
+  isMuted: boolean;
+  nowMs: number;
+}
+
+/** A gauge's name after its prefix, its help, its labels beside the row's, and its samples. */
+export type GaugeSpec = [name: string, help: string, labels: string[], (row: Row) => Sample[]];
+
+/** A source that is paused or awaits its first load is never fresh, and is no alarm either. */
+type State = Status | "calm";
+
+const WORST_FIRST: State[] = ["stale", "unknown", "warning", "calm", "fresh"];
+
+function rowOf(runtime: Runtime, row: Omit<Row, "counts">): Row {
+  const counts = { fresh: 0, warning: 0, stale: 0, unknown: 0, calm: 0 };
+  for (const entry of row.entries) {
+    const status = runtime.statusOf(entry, row.sla, row.nowMs);
+    counts[status === "unknown" && isCalm(entry.reading?.problem) ? "calm" : status]++;
+  }
+  return { ...row, counts };
+}
+
+/** Each source under its own SLA, and under each that a dashboard puts in its place. */
+export function rowsOf(runtime: Runtime, nowMs: number): { own: Row[]; overrides: Row[] } {
+  const own: Row[] = [];
+  const overrides: Row[] = [];
+  for (const source of runtime.registry.sources.values()) {
+    const labels = { source: source.id };
+    const entries = runtime.registry.entriesOf(source);
+    const isMuted = runtime.store?.notices.of({ source, tenant: null }, nowMs)?.isMuting ?? false;
+    const row = { source, entries, isMuted, nowMs };
+    own.push(rowOf(runtime, { ...row, labels, sla: source.sla }));
+    for (const [dashboard, sla] of source.dashboards) {
+      if (sla === source.sla || !sla.limits) continue;
+      overrides.push(rowOf(runtime, { ...row, labels: { ...labels, dashboard }, sla }));
+    }
+  }
+  return { own, overrides };
+}
+
+type MsOf = (entry: Entry, row: Row) => number | null | undefined;
+
+/** A value that is not known has no series, so that nothing can take it for zero. */
+function meanSeconds(msOf: MsOf): GaugeSpec[3] {
+  return (row) => {
+    const valuesMs = row.entries
+      .map((entry) => msOf(entry, row))
+      .filter((valueMs): valueMs is number => Number.isFinite(valueMs));
+    if (valuesMs.length === 0) return [];
+    return [[row.labels, valuesMs.reduce((a, b) => a + b) / valuesMs.length / 1000]];
+  };
+}
+
+/** Each tenant has times of its own, so only a shared source has these. */
+function seconds(msOf: MsOf): GaugeSpec[3] {
+  const sample = meanSeconds(msOf);
+  return (row) => (row.source.isPerTenant ? [] : sample(row));
+}
+
+export const PER_SLA: GaugeSpec[] = [
+  [
+    "status",
+    "1 for the current status and 0 for the others; of a per-tenant source, its worst tenant's",
+    ["status"],
+    ({ labels, counts }) => {
+      const current = WORST_FIRST.find((state) => counts[state] > 0);
+      if (!current) return [];
+      const states = WORST_FIRST.filter((state) => state !== "calm" || state === current);
+      return states.map((status) => [{ ...labels, status }, Number(status === current)]);
+    },
+  ],
+  [
+    "tenants",
+    "How many of the tenants in use have each status",
+    ["status"],
+    ({ labels, counts, source }) =>
+      source.isPerTenant
+        ? WORST_FIRST.map((status) => [{ ...labels, status }, counts[status]])
+        : [],
+  ],
+  [
+    "due_timestamp_seconds",
+    "The scheduled load that is awaited, under a cron SLA",
+    [],
+    seconds((entry, { sla }) => entry.timesUnder(sla).dueAtMs),
+  ],
+  [
+    "warn_timestamp_seconds",
+    "When the source turns late",
+    [],
+    seconds((entry, { sla }) => entry.timesUnder(sla).warnAtMs),
+  ],
+  [
+    "stale_timestamp_seconds",
+    "When the source turns stale",
+    [],
+    seconds((entry, { sla }) => entry.timesUnder(sla).staleAtMs),
+  ],
+];
+
+export const PER_SOURCE: GaugeSpec[] = [
+  [
+    "source_info",
+    "Always 1; carries the owner, and whether the source has an SLA of its own",
+    ["owner", "has_sla"],
+    ({ labels, source: { owner, sla } }) => [
+      [{ ...labels, owner: owner ?? "", has_sla: String(sla.limits !== null) }, 1],
+    ],
+  ],
+  [
+    "newest_record_timestamp_seconds",
+    "The time of the newest record",
+    [],
+    seconds((entry, { sla }) => entry.timesUnder(sla).asOfMs),
+  ],
+  [
+    "age_seconds",
+    "The age of the newest record",
+    [],
+    seconds((entry, { sla, nowMs }) => Math.max(0, nowMs - (entry.timesUnder(sla).asOfMs ?? NaN))),
+  ],
+  [
+    "problem",
+    "1 while a source, or any of its tenants, has no current reading, with the reason",
+    ["reason"],
+    ({ labels, entries }) => {
+      const reasons = entries.map(({ reading }) =>
+        reading ? reading.problem?.reason : "checking",
+      );
+      return [...new Set(reasons)].flatMap((reason): Sample[] =>
+        reason ? [[{ ...labels, reason }, 1]] : [],
+      );
+    },
+  ],
+  [
+    "muted",
+    "1 while a notice holds back all of a source's alerts",
+    [],
+    ({ labels, isMuted }) => (isMuted ? [[labels, 1]] : []),
+  ],
+  [
+    "check_cost_seconds",
+    "How long the latest check held a connection; of a per-tenant source, the mean",
+    [],
+    meanSeconds(({ reading }) => reading?.costMs),
+  ],
+  [
+    "check_interval_seconds",
+    "How long the latest reading is reused; of a per-tenant source, the mean",
+    [],
+    meanSeconds(({ reading, nextCheckAtMs }) => reading && nextCheckAtMs - reading.checkedAtMs),
+  ],
+];
