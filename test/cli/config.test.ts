@@ -59,6 +59,7 @@ describe("a mistake gives its file, line and fix", () => {
     [`${ORDERS}    minRows: lots`, 6, "give a whole number"],
     [`${ORDERS}    dependsOn: [ordres]`, 6, 'did you mean "orders"?'],
     [`${ORDERS}defaults:\n  timeZone: Mars`, 7, "use an IANA zone"],
+    [`${ORDERS}    label:`, 6, "label: is empty; give the name"],
     [`${HEAD}    sla:2h`, 3, "a space after its colon"],
     [`${HEAD}    <<: 2h`, 4, "<< must merge a mapping"],
   ])("%j", async (text, line, advice) => {

@@ -26,14 +26,14 @@ const schema = strictOptions(
   { manifest: MANIFEST },
 );
 
-/** Text that is not JSON is passed on as it is: the importer can tell what it is instead. */
+/** YAML is passed on as it is: the importer can tell which of dbt's files it is instead. */
 async function readArtifact(path: string): Promise<unknown> {
   const content = new TextDecoder().decode(await readFile(path));
-  if (!/^\s*\{/.test(content)) return content;
+  if (/\.ya?ml$/i.test(path)) return content;
   try {
     return JSON.parse(content);
   } catch {
-    throw new Error(`${path} is not complete JSON; is dbt still writing it?`);
+    throw new Error(`${path} is not valid JSON; was it edited, or is dbt still writing it?`);
   }
 }
 

@@ -45,8 +45,10 @@ export function notASource(path: OptionPath, id: unknown, known: Iterable<string
 
 /** A valibot message: the value, then the fix. */
 export function fix(advice: string): (issue: { input: unknown }) => string {
-  return ({ input }) =>
-    input === undefined ? `is missing; ${advice}` : `cannot read ${show(input)}; ${advice}`;
+  return ({ input }) => {
+    if (input == null) return `is ${input === null ? "empty" : "missing"}; ${advice}`;
+    return `cannot read ${show(input)}; ${advice}`;
+  };
 }
 
 /** An object in which a misspelt key is an error. `hints` gives the fix for a missing key. */
