@@ -115,12 +115,12 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
       finish(await init(context, url, flags));
     });
 
-  scoped("doctor", "find what makes a badge wrong or costly, and print each fix").action(
-    async (sources, flags) => {
+  scoped("doctor", "find what makes a badge wrong or costly, and print each fix")
+    .option("-t, --tenant <id>", "whose rows to examine, for per-tenant sources")
+    .action(async (sources, flags) => {
       const { doctor } = await import("./commands/doctor.js");
       finish(await doctor(context, sources, flags));
-    },
-  );
+    });
 
   configured("retire", "end discovered sources whose table or comment is gone for good")
     .argument("<sources...>")

@@ -21,8 +21,6 @@ export { toId } from "./config/ids.js";
 export { definitionOf, type Source, type TableOrigin } from "./config/source.js";
 export { type DatabaseOption, type SourceOptions } from "./config/source-options.js";
 export {
-  castToText,
-  quoteTable,
   type Cell,
   type ColumnInfo,
   type Database,
@@ -41,18 +39,19 @@ export { scopeOfRequest } from "./http/input.js";
 export { toNodeListener } from "./http/node-listener.js";
 export { HttpError, respond, respondJson } from "./http/response.js";
 export { createRouter } from "./http/router.js";
-export { parseComment } from "./importers/comments/comment.js";
 export { Discovery, type DiscoveryOptions } from "./importers/comments/discovery.js";
-export { listTables, type ListedTable } from "./importers/comments/tables.js";
+export { listTables } from "./importers/comments/tables.js";
 export { importProject, projectOptions, type DbtImport } from "./importers/dbt/project.js";
 export { joinSources } from "./importers/join.js";
 export { fromWritten } from "./importers/written.js";
+export { inspectRows } from "./inspection/rows.js";
+export type { Sample, SampledTime, TimeColumn } from "./inspection/sample.js";
+export { serverZoneOf } from "./inspection/server-zone.js";
+export { InspectedTable } from "./inspection/table.js";
 export { failureOf, queriesOf } from "./origins/gate.js";
 export { createLogs } from "./origins/log.js";
-export { asText, enclose } from "./origins/sql.js";
-export { isAuto, rankTimeColumns } from "./origins/time-column.js";
-export { diagnose, explain, isFailure } from "./problems.js";
-export type { Scope } from "./registry/scope.js";
+export { diagnose, explain, isFailure, type Diagnosis } from "./problems.js";
+export type { Scope, Selected } from "./registry/scope.js";
 export type { Assessment } from "./registry/assess.js";
 export type { Entry } from "./registry/entry.js";
 export { runtimeOf, storeOf, type Runtime } from "./runtime.js";

@@ -8,6 +8,8 @@ export interface Target {
   url: string;
   sql(text: string): unknown;
   logTable?: string;
+  /** The zone that `init` should name, for a server that is not in UTC. */
+  timeZone?: string;
 }
 
 /** `count` wall times in UTC, the newest `ageHours` old, each `gapHours` before the last. */
@@ -73,6 +75,16 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
     await create("us_text", "text", ["12/31/2025", "01/15/2026"]);
     await create("one_outage", "local", [...series(0.2, 1, 30), ...series(50, 1, 30)]);
     await create("no_rows", "local", []);
+    const { instant, text } = dialect.types;
+    const [loaded, happened] = [series(0.2, 1, 1), series(240, 1, 1)].map(([time]) =>
+      dialect.instant(time),
+    );
+    await target.sql(
+      `CREATE TABLE copied (loaded_at ${instant}, created_at ${instant}, org ${text}, region ${text})`,
+    );
+    await target.sql(`INSERT INTO copied VALUES (${loaded}, ${happened}, 'a', 'eu'),
+      (${dialect.instant(series(-9000, 1, 1)[0])}, NULL, 'odd', 'us')`);
+    if (hasIndexes) await target.sql("CREATE INDEX copied_at ON copied (loaded_at)");
     await target.sql("CREATE TABLE countries (code varchar(2))");
   });
 
@@ -80,13 +92,14 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
     JSON.stringify({
       database: "${DB}",
       logTable: target.logTable,
+      defaults: { timeZone: "UTC" },
       sources: { it: { sla: "26h", column: "loaded_at", owner: "data-eng", ...source } },
       ...more,
     });
 
-  async function diagnose(source: object, more = {}) {
+  async function diagnose(source: object, more = {}, flags = "") {
     const { cli } = workspace({ "freshness.yml": configOf(source, more) });
-    const { code, stdout } = await cli("doctor --json", { DB: target.url });
+    const { code, stdout } = await cli(`doctor --json${flags}`, { DB: target.url });
     const { findings, skipped } = JSON.parse(stdout);
     expect({ code, skipped }).toEqual({ code: findings.length ? 1 : 0, skipped: [] });
     return findings;
@@ -112,6 +125,8 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       [{ table: "one_outage", sla: "2h" }, []],
       [{ table: "hourly", sla: { warnAfter: "65m", cron: "0 * * * *" } }, []],
       [{ table: "hourly", column: "loded_at" }, ["unreadable"], '"loaded_at"'],
+      [{ table: "copied", by: "regoin" }, ["unreadable"], 'Correct by: did you mean "region"?'],
+      [{ table: "hourly", minRows: 100 }, ["unreadable"], "lower minRows"],
       [{ table: "missing" }, ["unreadable"]],
       [{ table: "no_rows" }, ["unreadable"]],
     ])("%j finds %j", async (source, kinds, fix = "") => {
@@ -138,6 +153,28 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       expect(await diagnose({ table: "unindexed" })).toEqual([]);
     });
 
+    test("says where auto takes a load time, and the data in the loads is days older", async () => {
+      const copied = { table: "copied", where: "org = 'a'" };
+      expect(await diagnose({ ...copied, column: "auto" })).toMatchObject([
+        { kind: "old-events", problem: expect.stringContaining("created_at is 9d") },
+      ]);
+      expect(await diagnose(copied)).toEqual([]);
+    });
+
+    test("examines one tenant's rows, and asks for the index that tenants and groups want", async () => {
+      const source = { table: "copied", tenantColumn: "org", by: "region" };
+      const findings = await diagnose(source, {}, " --tenant a");
+      expect(findings.map(({ kind }) => kind)).toEqual(hasIndexes ? ["no-index"] : []);
+      for (const { problem, fix } of findings) {
+        expect(problem).toContain("org, region, loaded_at");
+        await target.sql(fix);
+      }
+      expect(await diagnose(source, {}, " --tenant a")).toEqual([]);
+      expect(await diagnose(source, {}, " --tenant odd")).toMatchObject([
+        { kind: "placeholder-rows" },
+      ]);
+    });
+
     test("misses a log row until a load is recorded", async () => {
       const logged = { column: undefined };
       expect(await diagnose(logged)).toMatchObject([{ kind: "no-log-row" }]);
@@ -161,6 +198,8 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       daily: { sla: "26h" },
       dated: { sla: "50h" },
     });
+    expect([sources.daily.timeZone, sources.hourly.timeZone]).toEqual([target.timeZone, undefined]);
+    expect(text).toMatch(/# .*the newest created_at is 9d/);
     expect(text).toMatch(/# +countries: no column/);
     expect(text).not.toContain("s3cret");
     expect(Object.keys(sources).filter((id) => /no_rows|freshness_log/.test(id))).toEqual([]);
@@ -169,7 +208,13 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       daily: "fresh",
       dated: "fresh",
       epochs: "fresh",
-      padded: "fresh",
+      // Its times are in UTC, and so nine hours old by the clock of a server in Tokyo.
+      padded: target.timeZone ? "stale" : "fresh",
     });
+  });
+
+  test(`init on ${dialect.name} names a schema that is misspelt`, async () => {
+    const { stderr } = await workspace().cli("init --schema mian", { DATABASE_URL: target.url });
+    expect(stderr).toMatch(/"mian" was not found|no such table: mian/);
   });
 }

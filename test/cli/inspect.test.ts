@@ -76,3 +76,39 @@ describe("init", () => {
     );
   });
 });
+
+describe("doctor", () => {
+  test("shows what each check costs and how often it runs", async () => {
+    const { cli, sql } = workspace({
+      "freshness.yml": `database: sqlite:app.db
+defaults: { sla: none }
+sources:
+  pinned: { query: "SELECT datetime('now', '-1 hour')", cacheTtl: 5m }
+  costly:
+    query: WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 3000000) SELECT max(1781524800 - i) FROM n`,
+    });
+    const space = shop();
+    const text = (await space.cli("doctor orders")).stdout;
+    expect(text).toMatch(/orders +[\d.]+ m?s +[\d.]+ m?s +every \d/);
+
+    sql("CREATE TABLE t (at)");
+    const { costs } = JSON.parse((await cli("doctor --json pinned costly")).stdout);
+    const [pinned, costly] = costs;
+    expect(pinned.everyMs).toBe(300_000);
+    expect(costly.everyMs).toBeGreaterThan(100 * Math.min(costly.wholeMs, costly.routineMs));
+  });
+
+  test("without a tenant, proposes the index and says that no rows were looked at", async () => {
+    const { cli, sql } = workspace({
+      "freshness.yml":
+        "database: sqlite:app.db\nsources: { t: { sla: 2h, owner: ops, column: at, tenantColumn: org } }",
+    });
+    sql("CREATE TABLE t (org, at); CREATE INDEX t_at ON t (at, org)");
+    const { stdout, stderr } = await cli("doctor --json");
+    expect(JSON.parse(stdout)).toMatchObject({
+      findings: [{ kind: "no-index", fix: expect.stringContaining("(`org`, `at`)") }],
+      skipped: [{ cause: expect.stringContaining("--tenant") }],
+    });
+    expect(stderr).toBe("");
+  });
+});

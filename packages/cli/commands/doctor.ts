@@ -1,34 +1,81 @@
-import { runtimeOf } from "../../server/shared.js";
+import { inForeground, runtimeOf, type Runtime, type Selected } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
-import { examine, type Examination } from "../inspect/examine.js";
-import { mapFew } from "../inspect/sample.js";
-import { loadInFull } from "../load-in-full.js";
+import { describeCostMs, describePace, measureCost, type Cost } from "../inspect/cost.js";
+import type { Examination } from "../inspect/examine-table.js";
+import { examine } from "../inspect/examine.js";
+import { mapFew } from "../inspect/map-few.js";
 import { withProgress } from "../terminal/progress.js";
-import type { Context, Span } from "../terminal/terminal.js";
+import { layOutTable } from "../terminal/table.js";
+import type { Context, Span, Terminal } from "../terminal/terminal.js";
 import { count } from "../terminal/text.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
-type Result = Examination & { source: string };
+type Result = Examination & { source: string; cost: Cost | undefined };
 
-function linesOf(results: readonly Result[]): Span[][] {
-  const noted = results.filter(({ findings, skipped }) => findings.length > 0 || skipped);
-  const total = noted.reduce((sum, { findings }) => sum + findings.length, 0);
-  const sources = count(results.length, "source");
+const COST_HEAD = ["SOURCE", "WHOLE CHECK", "ROUTINE CHECK", "HOW OFTEN"];
+
+function costLines(results: readonly Result[]): Span[][] {
+  const rows = results.flatMap(({ source, cost }): Span[][] =>
+    cost
+      ? [
+          [
+            [source, "bold"],
+            describeCostMs(cost.wholeMs),
+            describeCostMs(cost.routineMs),
+            describePace(cost),
+          ],
+        ]
+      : [],
+  );
+  return rows.length > 0 ? [...layOutTable(COST_HEAD, rows), []] : [];
+}
+
+function sourceLines({ source, advice, notes = [], skipped }: Result): Span[][] {
+  const remarks = skipped ? [...notes, `Its rows were not looked at: ${skipped}`] : notes;
+  if (advice.length === 0 && remarks.length === 0) return [];
   return [
-    ...noted.flatMap(({ source, findings, skipped }): Span[][] => [
-      [[source, "bold"]],
-      ...findings.flatMap(({ kind, problem, fix }): Span[][] => [
-        ["  ", [kind, "warning"], `  ${problem}`],
-        ["    ", ["Fix:", "dim"], ` ${fix}`],
-      ]),
-      ...(skipped ? [[[`  Its rows were not looked at: ${skipped}`, "dim"] as const]] : []),
-      [],
+    [[source, "bold"]],
+    ...advice.flatMap(({ kind, problem, fix }): Span[][] => [
+      ["  ", [kind, "warning"], `  ${problem}`],
+      ["    ", ["Fix:", "dim"], ` ${fix}`],
     ]),
-    [
-      total
-        ? [`! ${count(total, "finding")} in ${sources}`, "warning"]
-        : [`✓ Nothing to fix in ${sources}`, "fresh"],
-    ],
+    ...remarks.map((remark): Span[] => [[`  ${remark}`, "dim"]]),
+    [],
+  ];
+}
+
+function printResults(terminal: Terminal, results: readonly Result[], total: number): void {
+  const sources = count(results.length, "source");
+  const summary: Span = total
+    ? [`! ${count(total, "finding")} in ${sources}`, "warning"]
+    : [`✓ Nothing to fix in ${sources}`, "fresh"];
+  terminal.printLines([...costLines(results), ...results.flatMap(sourceLines), [summary]]);
+}
+
+function asJson(results: readonly Result[]): object {
+  return {
+    findings: results.flatMap(({ source, advice }) => advice.map((one) => ({ source, ...one }))),
+    notes: results.flatMap(({ source, notes = [] }) => notes.map((note) => ({ source, note }))),
+    skipped: results.flatMap(({ source, skipped }) =>
+      skipped ? [{ source, cause: skipped }] : [],
+    ),
+    costs: results.flatMap(({ source, cost }) => (cost ? [{ source, ...cost }] : [])),
+  };
+}
+
+async function examineItem(item: Selected, runtime: Runtime): Promise<Result[]> {
+  if (item.kind === "not-configured") return [];
+  const { now } = runtime.settings;
+  if (item.kind === "no-tenant") {
+    return [
+      { source: item.id, cost: undefined, ...(await examine(item.source, null, null, now())) },
+    ];
+  }
+  const { entry, sla } = item;
+  const cost = await inForeground(measureCost(entry, runtime));
+  const { diagnosis } = runtime.assess(entry, sla, now());
+  return [
+    { source: item.id, cost, ...(await examine(entry.source, entry.tenant, diagnosis, now())) },
   ];
 }
 
@@ -36,27 +83,20 @@ export function doctor(context: Context, names: string[], flags: ScopeFlags): Pr
   const { terminal } = context;
   return withProject(context, { config: flags.config, store: "none" }, async ({ freshness }) => {
     const runtime = runtimeOf(freshness);
-    const { sources } = await loadInFull(
-      context,
-      freshness,
-      scopeOf(freshness, names, flags.dashboard),
+    const scope = scopeOf(freshness, names, flags.dashboard, flags.tenant);
+    const { items, entries } = runtime.select(scope);
+    await withProgress(context, "Checked", entries.length, (step) =>
+      inForeground(Promise.all(entries.map(async (entry) => runtime.refresh(entry)?.then(step)))),
     );
-    const results = await withProgress(context, "Examined", sources.length, (step) =>
-      mapFew(sources, async (reading): Promise<Result> => {
-        const source = runtime.config.sources.get(reading.id)!;
-        const { findings, skipped } = await examine(source, reading, runtime);
-        step();
-        return { source: source.id, findings, skipped: skipped && terminal.redact(skipped) };
-      }),
+    const examined = await withProgress(context, "Examined", items.length, (step) =>
+      mapFew(items, (item) => examineItem(item, runtime).finally(step)),
     );
-    const findings = results.flatMap(({ source, findings: own }) =>
-      own.map((one) => ({ source, ...one })),
-    );
-    const skipped = results.flatMap(({ source, skipped: cause }) =>
-      cause ? [{ source, cause }] : [],
-    );
-    if (flags.json) terminal.printJson({ findings, skipped });
-    else terminal.printLines(linesOf(results));
-    return findings.length > 0 ? 1 : 0;
+    const results = examined
+      .flat()
+      .map((result) => ({ ...result, skipped: result.skipped && terminal.redact(result.skipped) }));
+    const total = results.reduce((sum, { advice }) => sum + advice.length, 0);
+    if (flags.json) terminal.printJson(asJson(results));
+    else printResults(terminal, results, total);
+    return total > 0 ? 1 : 0;
   });
 }

@@ -3,16 +3,16 @@ import { dirname, isAbsolute, relative, resolve } from "node:path";
 import {
   ConfigError,
   describeError,
-  parseComment,
-  queriesOf,
+  listTables,
+  serverZoneOf,
   type Database,
 } from "../../server/shared.js";
 import { Connector, parseFileUrl } from "../connect/connector.js";
 import { installCommand } from "../connect/driver.js";
 import { findSqlite } from "../connect/sqlite-file.js";
 import { UsageError, type Host } from "../host.js";
-import { CATALOG_TIMEOUT_MS, propose, type Proposal } from "../inspect/propose.js";
-import { mapFew } from "../inspect/sample.js";
+import { mapFew } from "../inspect/map-few.js";
+import { propose, type Proposal } from "../inspect/propose.js";
 import { writeStarter, type Starter } from "../inspect/starter-config.js";
 import { yamlText } from "../config/yaml-text.js";
 import { withProgress } from "../terminal/progress.js";
@@ -25,7 +25,8 @@ export interface InitFlags {
   output: string;
 }
 
-const OWN_TABLES = /^freshness_(log|schema|readings|history|incidents|revision|watches|outbox)$/;
+const OWN_TABLES =
+  /^freshness_((tenant_)?log|schema|definitions|discovered|readings|history|incidents|notices|revision|watches|outbox|alert\w*|deliveries)$/;
 
 /** How the config names the database, and the variable that is still to be set, if any. */
 function referenceTo(
@@ -53,16 +54,13 @@ async function survey(
   database: Database,
   schema: string | undefined,
 ): Promise<Omit<Starter, "database">> {
-  const all = await database
-    .catalog!.tables(queriesOf(database, CATALOG_TIMEOUT_MS), schema)
-    .catch((error: unknown) => {
-      throw new Error(`the tables could not be listed: ${describeError(error)}`);
-    });
-  const undeclared = all.filter(({ comment }) => !(comment && parseComment(comment)));
-  const tables = undeclared.filter(({ name }) => !OWN_TABLES.test(name.at(-1)!));
+  const all = await listTables(database, schema);
+  const undeclared = all.filter(({ source }) => !source);
+  const tables = undeclared.filter(({ id }) => !OWN_TABLES.test(id));
+  const serverZone = await serverZoneOf(database);
   const proposals = await withProgress(context, "Looked at", tables.length, (step) =>
     mapFew(tables, (table) =>
-      propose(database, table, Date.now())
+      propose(database, table, { serverZone, nowMs: Date.now() })
         .catch((error: unknown): Proposal => ({
           table,
           cause: context.terminal.redact(describeError(error)),
@@ -76,8 +74,11 @@ async function survey(
 function rowOf(proposal: Proposal): Span[] {
   const name: Span = [proposal.table.name.join("."), "bold"];
   if ("cause" in proposal) return [name, "", "", [`left out: ${proposal.cause}`, "dim"]];
-  const { column, sla, basis } = proposal.source;
-  return [name, column.name, sla, [basis, "dim"]];
+  const { column, sla, basis, oldEvents, zone } = proposal.source;
+  const doubts = [oldEvents?.text, zone && !zone.name && "it needs a timeZone"].filter(Boolean);
+  const why: Span =
+    doubts.length > 0 ? [`${basis}, but ${doubts.join(", and ")}`, "warning"] : [basis, "dim"];
+  return [name, column.name, sla, why];
 }
 
 export async function init(
@@ -116,9 +117,9 @@ export async function init(
     ]);
   }
   if (proposed === 0 && !discover) {
-    throw new Error(
-      "no table has a time column to read, so nothing was written; try another --schema",
-    );
+    const cause =
+      proposals.length > 0 ? "no table has a time to read" : "this role sees no table there";
+    throw new Error(`${cause}, so nothing was written; try another --schema`);
   }
   const { yaml, unset } = referenceTo(url, host, folder);
   writeFileSync(output, writeStarter({ ...found, database: yaml }), { flag: "wx" });
@@ -139,7 +140,7 @@ export async function init(
   );
   const [, ...lines] = layOutTable(
     ["", ""],
-    steps.map(([command, why]) => [`  ${command}`, [why!, "dim"]]),
+    steps.map(([command, why]) => [`  ${command}`, [why ?? "", "dim"]]),
   );
   terminal.printLines(lines);
   return 0;

@@ -1,69 +1,75 @@
 import {
-  failureOf,
-  queriesOf,
-  rankTimeColumns,
+  InspectedTable,
   type ColumnInfo,
   type Database,
   type TableInfo,
 } from "../../server/shared.js";
 import { guessLimit, proposeLimit, type ProposedLimit } from "./limit.js";
-import { findPlaceholders } from "./placeholders.js";
-import { MAX_ROWS, pastTimes, sampleTimes } from "./sample.js";
+import { findOldEvents } from "./old-events.js";
+import { pastTimes } from "./times.js";
+import { proposeZone, type ProposedZone } from "./zone.js";
 
 export interface ProposedSource extends ProposedLimit {
   column: ColumnInfo;
   /** Other columns that could serve. */
   others: string[];
   where?: string | undefined;
+  zone?: ProposedZone | undefined;
+  /** Set where the column is a load time, and the data that was loaded is days older. */
+  oldEvents?: { column: string; text: string } | undefined;
 }
 
 /** A source for a table, or why there is none. */
 export type Proposal = { table: TableInfo } & ({ source: ProposedSource } | { cause: string });
 
-export const CATALOG_TIMEOUT_MS = 30_000;
+export interface Surroundings {
+  /** Null for a server in UTC. */
+  serverZone: string | null;
+  nowMs: number;
+}
+
 const MAX_COLUMNS_TRIED = 3;
+
+/** Undefined for a column that holds no time. */
+async function proposeFrom(
+  table: InspectedTable,
+  column: ColumnInfo,
+  { serverZone, nowMs }: Surroundings,
+): Promise<ProposedSource | undefined> {
+  const others = table.timeColumns.filter((other) => other !== column).map(({ name }) => name);
+  const time = table.timeIn(column, "UTC");
+  const sample = await table.sample(time);
+  const sampled = sample.kind === "read" ? sample.times : [];
+  const zone = proposeZone(serverZone, column, sampled, nowMs);
+  if (sample.kind === "skipped") return { column, others, zone, ...guessLimit(sample.cause) };
+  if (sampled[0]?.atMs == null || pastTimes(sampled, Number.MAX_VALUE).length === 0)
+    return undefined;
+  return {
+    column,
+    others,
+    zone,
+    where: table.placeholdersIn(time, sampled, nowMs)?.where,
+    oldEvents: findOldEvents(sample, nowMs),
+    // The sample was read as UTC, so its weekdays are those of the clock that wrote it.
+    ...proposeLimit(sampled, nowMs, "UTC"),
+  };
+}
 
 /** Takes the best-named column that holds times. */
 export async function propose(
   database: Database,
-  table: TableInfo,
-  nowMs: number,
+  info: TableInfo,
+  surroundings: Surroundings,
 ): Promise<Proposal> {
-  const columns = await database.catalog!.columns(
-    queriesOf(database, CATALOG_TIMEOUT_MS),
-    table.name,
-  );
-  const ranked = rankTimeColumns(columns);
-  for (const column of ranked.slice(0, MAX_COLUMNS_TRIED)) {
-    const others = ranked.filter((other) => other !== column).map(({ name }) => name);
-    const guess = (cause: string): Proposal => ({
-      table,
-      source: { column, others, ...guessLimit(cause) },
-    });
-    const subject = {
-      database,
-      table: table.name,
-      sql: database.quote(column.name),
-      column,
-      timeZone: "UTC",
-    };
-    let values;
-    try {
-      values = await sampleTimes(subject);
-    } catch (error) {
-      if (failureOf(database, error) === "timeout") {
-        return guess("its recent rows took too long to read");
-      }
-      throw error;
-    }
-    if (!values)
-      return guess(`over ${MAX_ROWS.toLocaleString("en")} rows and no index, so none were read`);
-    if (values[0]?.atMs == null || pastTimes(values, Number.MAX_VALUE).length === 0) continue;
-    const where = findPlaceholders(subject, values, nowMs)?.where;
-    return { table, source: { column, others, where, ...proposeLimit(values, nowMs, "UTC") } };
+  const table = await InspectedTable.open(database, info.name);
+  const tried = table.timeColumns.slice(0, table.isBilled ? 1 : MAX_COLUMNS_TRIED);
+  if (!tried[0]) return { table: info, cause: "no column says when its rows were written" };
+  for (const column of tried) {
+    const source = await proposeFrom(table, column, surroundings);
+    if (source) return { table: info, source };
   }
-  const cause = ranked[0]
-    ? `${ranked[0].name} holds no readable time`
-    : "no column says when its rows were written";
-  return { table, cause };
+  const cause = (await table.policyColumns())
+    ? "row-level security hides its rows from this role"
+    : `${tried[0].name} holds no readable time`;
+  return { table: info, cause };
 }

@@ -27,8 +27,17 @@ const FOOTER = `
 
 const comment = (text: string): string => `# ${printable(text)}`;
 
+function zoneLine({ zone, column }: ProposedSource): string | false {
+  if (zone)
+    return `    ${zone.name ? `timeZone: ${zone.name}` : "# timeZone:"} ${comment(zone.basis)}`;
+  return (
+    (column.kind === "local" || column.kind === "date") &&
+    "    # timeZone: UTC # these values carry no zone; name the one that they are written in"
+  );
+}
+
 function sourceLines(id: string, table: readonly string[], source: ProposedSource): string[] {
-  const { column, others, where, sla, basis } = source;
+  const { column, others, where, oldEvents, sla, basis } = source;
   const isNamedById = table.length === 1 && table[0] === id && !id.includes(".");
   const notes = [
     column.indexed === false && "it has no index",
@@ -38,10 +47,10 @@ function sourceLines(id: string, table: readonly string[], source: ProposedSourc
     `  ${yamlText(id)}:`,
     !isNamedById && `    table: [${table.map(yamlText).join(", ")}]`,
     `    column: ${yamlText(column.name)}${notes.length > 0 ? ` ${comment(notes.join("; "))}` : ""}`,
+    oldEvents && `    ${comment(`This is when rows were loaded: ${oldEvents.text}.`)}`,
     where && `    where: ${yamlText(where)} # leaves out placeholder rows`,
     `    sla: ${sla} ${comment(basis)}`,
-    (column.kind === "local" || column.kind === "date") &&
-      "    # timeZone: UTC # these values carry no zone; name the one that they are written in",
+    zoneLine(source),
     "    # owner: data-eng",
   ].filter((line) => typeof line === "string");
 }
@@ -52,7 +61,7 @@ export function writeStarter({ database, discover, proposals }: Starter): string
   const sources = proposals.flatMap((proposal) => {
     if (!("source" in proposal)) return [];
     // A key is not filled from the environment, so it must not need the escape that a value does.
-    const name = toId(proposal.table.name.at(-1)!.replaceAll("${", "{"));
+    const name = toId((proposal.table.name.at(-1) ?? "").replaceAll("${", "{"));
     let id = name;
     for (let copy = 2; ids.has(id); copy++) id = `${name.slice(0, 190)}_${copy}`;
     ids.add(id);

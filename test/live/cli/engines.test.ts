@@ -13,7 +13,39 @@ describe("Postgres", () => {
     server = await startPostgres({ timezone: "Asia/Tokyo", datestyle: "German" });
   });
   afterAll(() => server.stop());
-  describeInspection(POSTGRES, () => server);
+  describeInspection(POSTGRES, () => ({
+    url: server.url,
+    sql: server.sql,
+    timeZone: "Asia/Tokyo",
+  }));
+
+  test("doctor and init name row-level security where it hides every row", async () => {
+    await server.sql(`CREATE SCHEMA guarded; CREATE ROLE guest LOGIN PASSWORD 'guest-password';
+      CREATE TABLE guarded.tickets AS SELECT 'a' AS org, now() AS loaded_at;
+      CREATE INDEX ON guarded.tickets (loaded_at);
+      ALTER TABLE guarded.tickets ENABLE ROW LEVEL SECURITY;
+      CREATE POLICY own ON guarded.tickets USING (org = current_setting('app.tenant', true));
+      GRANT USAGE ON SCHEMA guarded TO guest; GRANT SELECT ON guarded.tickets TO guest`);
+    const env = {
+      DATABASE_URL: `postgres://guest:guest-password@127.0.0.1:${server.port}/postgres`,
+    };
+    const { cli } = workspace({
+      "freshness.yml": `database: \${DATABASE_URL}
+defaults: { sla: 2h, owner: ops }
+sources:
+  hidden: { table: guarded.tickets, column: loaded_at }
+  own: { table: guarded.tickets, column: loaded_at, tenantSetting: app.tenant }`,
+    });
+    expect(JSON.parse((await cli("doctor --json --tenant a", env)).stdout)).toMatchObject({
+      findings: [
+        { source: "hidden", kind: "row-security" },
+        { source: "own", kind: "no-index", fix: expect.stringContaining('("org", "loaded_at")') },
+      ],
+      skipped: [],
+    });
+    const { stdout } = await cli("init --schema guarded -o new.yml", env);
+    expect(stdout).toContain("row-level security hides its rows");
+  });
 
   test("init keeps a URL's password out of the file and the output", async () => {
     const { cli, path } = workspace();
@@ -71,7 +103,7 @@ describe("MariaDB", () => {
     server = await startMariadb({ "default-time-zone": "+09:00" });
   });
   afterAll(() => server.stop());
-  describeInspection(MARIADB, () => server);
+  describeInspection(MARIADB, () => ({ url: server.url, sql: server.sql, timeZone: "Etc/GMT-9" }));
 });
 
 describe("Trino", () => {

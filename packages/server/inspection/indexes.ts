@@ -1,0 +1,24 @@
+import { quoteTable, type Database, type TableName } from "../database.js";
+
+/** Whether an index starts with these columns. All but the last are matched whole, so in any order. */
+export function startsWith(index: readonly (string | null)[], columns: readonly string[]): boolean {
+  const leading = index.slice(0, columns.length - 1);
+  return (
+    index[columns.length - 1] === columns.at(-1) &&
+    columns.slice(0, -1).every((name) => leading.includes(name))
+  );
+}
+
+export function indexStatement(
+  database: Database,
+  table: TableName,
+  columns: readonly string[],
+): string {
+  const name = `${[table.at(-1), ...columns].join("_").slice(0, 59)}_idx`;
+  const create = `CREATE INDEX${database.engine === "postgres" ? " CONCURRENTLY" : ""}`;
+  // SQLite takes the schema on the index, and not on the table.
+  const [index, on] =
+    database.engine === "sqlite" ? [table.with(-1, name), table.slice(-1)] : [[name], table];
+  const list = columns.map((column) => database.quote(column)).join(", ");
+  return `${create} ${quoteTable(database, index)} ON ${quoteTable(database, on)} (${list});`;
+}

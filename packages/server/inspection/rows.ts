@@ -1,0 +1,66 @@
+import { splitTable } from "../config/source-options.js";
+import type { Source, TableOrigin } from "../config/source.js";
+import { castToText } from "../database.js";
+import { enclose } from "../origins/sql.js";
+import { isAuto } from "../origins/time-column.js";
+import type { Sample, TimeColumn } from "./sample.js";
+import { InspectedTable } from "./table.js";
+
+/** The rows that a source reads. */
+export interface InspectedRows {
+  table: InspectedTable;
+  /** Unset where `auto` finds no column. */
+  time: TimeColumn | undefined;
+  /** Of the tenant's rows alone, for a source that is per tenant. */
+  sample(time: TimeColumn, isIndexed: boolean): Promise<Sample>;
+}
+
+function timeOf(
+  table: InspectedTable,
+  source: Source,
+  origin: TableOrigin,
+): TimeColumn | undefined {
+  const { value, where } = origin;
+  const timeZone = source.timeZone ?? "UTC";
+  // An expression that is only a name, as dbt's often is, is a column like any other.
+  const column = isAuto(origin) ? table.timeColumns[0] : table.column(value);
+  if (column) return { ...table.timeIn(column, timeZone), where };
+  return origin.kind === "expression" ? { sql: enclose(value), where, timeZone } : undefined;
+}
+
+/** Undefined where only a tenant could say which table it is. */
+export async function inspectRows(
+  source: Source,
+  origin: TableOrigin,
+  tenant: string | null,
+): Promise<InspectedRows | undefined> {
+  const needsTenant = typeof origin.database === "function" || typeof origin.table === "function";
+  if (needsTenant && tenant === null) return undefined;
+  const whose = { tenant: tenant ?? "" };
+  const database =
+    typeof origin.database === "function" ? await origin.database(whose) : origin.database;
+  const name = typeof origin.table === "function" ? splitTable(origin.table(whose)) : origin.table;
+  const table = await InspectedTable.open(database, name);
+
+  function ownRows({ where }: TimeColumn): string | undefined {
+    const column = origin.tenantColumn && table.column(origin.tenantColumn);
+    if (!column) return where;
+    const stored = database.quote(column.name);
+    const filter =
+      column.kind === "number" && /^-?\d+$/.test(whose.tenant)
+        ? `${stored} = ${whose.tenant}`
+        : `${column.kind === "text" ? stored : castToText(database, stored)} = ${database.literal(whose.tenant)}`;
+    return where ? `${enclose(where)} AND ${filter}` : filter;
+  }
+
+  const { tenantSetting } = origin;
+  const asTenant = (sql: string): string =>
+    (tenantSetting && database.rowSecurity?.withSetting(tenantSetting, whose.tenant, sql)) || sql;
+
+  return {
+    table,
+    time: timeOf(table, source, origin),
+    sample: (time, isIndexed) =>
+      table.sample({ ...time, where: ownRows(time) }, isIndexed, asTenant),
+  };
+}

@@ -1,0 +1,103 @@
+import type { ColumnInfo, Database, RunQuery, TableName } from "../database.js";
+import { failureOf, queriesOf } from "../origins/gate.js";
+import { eventColumnsBeside, rankTimeColumns } from "../origins/time-column.js";
+import { indexStatement, startsWith } from "./indexes.js";
+import { findPlaceholders, type Placeholders } from "./placeholders.js";
+import { sampleTimes, type Sample, type SampledTime, type TimeColumn } from "./sample.js";
+
+const CATALOG_TIMEOUT_MS = 30_000;
+const SAMPLE_TIMEOUT_MS = 10_000;
+/** Each is one more column to read, and perhaps to pay for. */
+const MAX_EVENT_COLUMNS = 3;
+
+/** A closer look at a table than a check takes, for `init` and `doctor`. */
+export class InspectedTable {
+  private constructor(
+    private readonly database: Database,
+    readonly name: TableName,
+    /** None for a table that is missing, or on an engine with no catalog. */
+    readonly columns: readonly ColumnInfo[],
+    private readonly runOnCatalog: RunQuery,
+  ) {}
+
+  static async open(database: Database, name: TableName): Promise<InspectedTable> {
+    const run = queriesOf(database, CATALOG_TIMEOUT_MS);
+    const columns = (await database.catalog?.columns(run, name)) ?? [];
+    return new InspectedTable(database, name, columns, run);
+  }
+
+  get engine(): string {
+    return this.database.engine;
+  }
+
+  get isBilled(): boolean {
+    return this.database.changeMarks !== undefined;
+  }
+
+  /** The columns that could say how recent it is, best first. */
+  get timeColumns(): ColumnInfo[] {
+    return rankTimeColumns(this.columns);
+  }
+
+  /** By its exact name, or else in any case. */
+  column(name: string): ColumnInfo | undefined {
+    return (
+      this.columns.find((column) => column.name === name) ??
+      this.columns.find((column) => column.name.toLowerCase() === name.toLowerCase())
+    );
+  }
+
+  timeIn(column: ColumnInfo, timeZone: string): TimeColumn {
+    return { sql: this.database.quote(column.name), column, timeZone };
+  }
+
+  /** `isIndexed`: an index gives the newest of these rows. `asTenant` adds a setting to a statement. */
+  async sample(
+    time: TimeColumn,
+    isIndexed = time.column?.indexed === true,
+    asTenant = (sql: string): string => sql,
+  ): Promise<Sample> {
+    const { database } = this;
+    const beside = time.column ? eventColumnsBeside(time.column, this.columns) : [];
+    const events = beside.slice(0, MAX_EVENT_COLUMNS);
+    // A warehouse may first have to wake up, and a query that is cut off is billed all the same.
+    const run = queriesOf(database, this.isBilled ? CATALOG_TIMEOUT_MS : SAMPLE_TIMEOUT_MS);
+    try {
+      return await sampleTimes((sql) => run(asTenant(sql)), {
+        database,
+        table: this.name,
+        time,
+        events,
+        isIndexed,
+      });
+    } catch (error) {
+      if (failureOf(database, error) !== "timeout") throw error;
+      return { kind: "skipped", cause: "its recent rows took too long to read" };
+    }
+  }
+
+  placeholdersIn(
+    time: TimeColumn,
+    sampled: readonly SampledTime[],
+    nowMs: number,
+  ): Placeholders | undefined {
+    return findPlaceholders(this.database, time, sampled, nowMs);
+  }
+
+  /** The statement that makes an index on these columns, unless there is one or it would not help. */
+  async missingIndex(columns: readonly ColumnInfo[]): Promise<string | undefined> {
+    if (columns.some(({ indexed }) => indexed === null)) return undefined;
+    const names = columns.map(({ name }) => name);
+    const indexes = await this.database.catalog?.indexes?.(this.runOnCatalog, this.name);
+    const exists =
+      columns.length === 1
+        ? columns[0]?.indexed
+        : (indexes?.some((index) => startsWith(index, names)) ?? true);
+    return exists ? undefined : indexStatement(this.database, this.name, names);
+  }
+
+  /** The columns that its row-level security reads. Null where this role sees every row. */
+  async policyColumns(): Promise<string[] | null> {
+    return (await this.database.catalog?.policyColumns?.(this.runOnCatalog, this.name)) ?? null;
+  }
+}
