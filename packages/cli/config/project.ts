@@ -18,8 +18,14 @@ import { createSourceReader, type SourceSet } from "./sources.js";
 import { connectStore } from "./store.js";
 
 const PASSED_ON = [
-  ...["name", "defaults", "logTable", "tenantLogTable"],
-  ...["cacheTtl", "wait", "timeout", "retention"],
+  "name",
+  "defaults",
+  "logTable",
+  "tenantLogTable",
+  "cacheTtl",
+  "wait",
+  "timeout",
+  "retention",
 ];
 const SOURCE_KEYS = ["database", "databases", "sources", "dashboards", "dbt", "discover"];
 const KEYS = [...SOURCE_KEYS, "store", "monitor", "serve", ...PASSED_ON];

@@ -22,7 +22,7 @@ export interface SourceReader {
    * Joins the file's sources and dashboards with what is imported just now. A server, at its `start`
    * or a `reload`, lets the file name a source that no import gives.
    */
-  read(occasion: "command" | "start" | "reload"): Promise<SourceSet>;
+  read: (occasion: "command" | "start" | "reload") => Promise<SourceSet>;
   discoveries: readonly Discovery[];
 }
 

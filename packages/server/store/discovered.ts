@@ -37,7 +37,9 @@ export async function saveDiscovered(
        listing TEXT NOT NULL, source TEXT NOT NULL, facts TEXT NOT NULL, PRIMARY KEY (listing, source))`,
   );
   for (const some of chunk(sources, ROWS_PER_STATEMENT)) {
-    const rows = some.map((row) => `(${[listing, ...row].map((text) => store.literal(text))})`);
+    const rows = some.map(
+      (row) => `(${[listing, ...row].map((text) => store.literal(text)).join(", ")})`,
+    );
     await run(
       `INSERT INTO freshness_discovered (listing, source, facts) VALUES ${rows.join(", ")}
        ON CONFLICT (listing, source) DO UPDATE SET facts = excluded.facts`,

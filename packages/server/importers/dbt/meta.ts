@@ -5,10 +5,30 @@ import { isRecord } from "../../config/options.js";
 // key counts only if it is ours or dbt's, or so close to one that it must be a typing mistake.
 
 const KEYS = [
-  ...["warn_after", "error_after", "filter", "loaded_at_field", "loaded_at_query"],
-  ...["sla", "owner", "label", "runbook", "timeZone", "cacheTtl"],
-  ...["table", "column", "expression", "query", "where", "loadedAtColumn"],
-  ...["by", "expectGroups", "minRows", "dependsOn", "tenantColumn", "tenantSetting", "perTenant"],
+  "warn_after",
+  "error_after",
+  "filter",
+  "loaded_at_field",
+  "loaded_at_query",
+  "sla",
+  "owner",
+  "label",
+  "runbook",
+  "timeZone",
+  "cacheTtl",
+  "table",
+  "column",
+  "expression",
+  "query",
+  "where",
+  "loadedAtColumn",
+  "by",
+  "expectGroups",
+  "minRows",
+  "dependsOn",
+  "tenantColumn",
+  "tenantSetting",
+  "perTenant",
 ];
 /** These belong inside `sla`. They are passed on to be refused, since a limit was meant. */
 const MISPLACED = ["staleAfter", "businessHours"];

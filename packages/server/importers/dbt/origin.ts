@@ -81,8 +81,11 @@ export function tableOriginOf(
     if (table) return { table, ...time, ...(where !== undefined && { where }), ...rest };
     const [sql] = Object.values(time);
     if (sql === "auto") return reading(NO_FIELD, declaration);
-    const rows = `${relation.sql}${where ? ` WHERE ${enclose(String(where))}` : ""}`;
-    return { query: `SELECT max${enclose(String(sql))} FROM ${rows}`, ...rest };
+    // What is not text is passed on, to be refused.
+    if (typeof sql !== "string" || (where && typeof where !== "string")) return { ...time, where };
+    const rows =
+      typeof where === "string" ? `${relation.sql} WHERE ${enclose(where)}` : relation.sql;
+    return { query: `SELECT max${enclose(sql)} FROM ${rows}`, ...rest };
   }
 
   if (options.column) return newest({ column: options.column });
