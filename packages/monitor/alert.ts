@@ -1,13 +1,14 @@
-import { createHash } from "node:crypto";
 import type { SourceFreshness } from "../core/shared.js";
 
-/** `warning` for late or unknown data, `critical` for stale data. */
+/** `warning` for late or unknown data; `critical` once it is stale, or would be by what was last known. */
 export type Severity = "warning" | "critical";
 
-/** One source's part in an alert. */
+/** One incident's part in an alert. */
 export interface AlertIncident {
   /** Under the strictest SLA that it is held to. */
   source: SourceFreshness;
+  /** Null for a shared source. */
+  tenant: string | null;
   /** When the limit passed, or the reading was lost. */
   since: string;
   /** The incident's length, once it is over. */
@@ -17,15 +18,22 @@ export interface AlertIncident {
   previousSeverity: Severity | null;
   /** Those whose readers see, or saw, a banner. */
   dashboards: string[];
-  /** The sentences about this source alone. */
+  /** The ids of the sources that are built from it, up to 100. */
+  affects: string[];
+  /** What mends the check's problem, where that is known. */
+  fix: string | null;
+  runbook: string | null;
+  /** The source on the status page. Null without `statusUrl`. */
+  url: string | null;
+  /** The sentences about this incident alone. */
   text: string;
 }
 
 /** Plain JSON. */
 export interface Alert {
-  /** The same in every retry and for every receiver: use it to drop a repeat. */
+  /** The same in every retry and for every notifier: use it to drop a repeat. */
   id: string;
-  kind: "opened" | "escalated" | "resolved";
+  kind: "opened" | "escalated" | "reminder" | "resolved" | "test";
   /** When it was raised. */
   at: string;
   /** One line, such as "orders is late". */
@@ -33,11 +41,13 @@ export interface Alert {
   /** The whole message, as plain text. */
   text: string;
   owner: string | null;
-  /** The source, or the first of an outage's. */
+  /** That of the first incident. */
   source: SourceFreshness;
   dashboards: string[];
-  /** One, except in the messages about an outage. */
+  /** Every source's incident, and up to 200 more for their further tenants. */
   incidents: AlertIncident[];
+  /** With the tenants that `incidents` leaves out. */
+  incidentCount: number;
 }
 
 export interface DeliveryContext {
@@ -59,16 +69,25 @@ export interface Notifier {
 /** A notifier that can also be called by hand, or from inside another. */
 export type BuiltInNotifier = Notifier & ((alert: Alert) => Promise<void>);
 
-/** A failed delivery, in words that hold no secret. */
+export interface DeliveryAdvice {
+  /** Pauses the notifier, for at most 5 minutes. */
+  retryAfterMs?: number | undefined;
+  /** The receiver will not take this alert, so later ones go ahead of it. */
+  isRefusal?: boolean;
+  /** It has reached all that it can reach, and must not be sent again. */
+  isFinal?: boolean;
+}
+
+/**
+ * A failed delivery, in words that hold no secret.
+ *
+ * @example throw new DeliveryError("the ticket was too long", { isRefusal: true })
+ */
 export class DeliveryError extends Error {
   constructor(
     message: string,
-    readonly advice: { retryAfterMs?: number | undefined; isFinal?: boolean } = {},
+    readonly advice: DeliveryAdvice = {},
   ) {
     super(message);
   }
-}
-
-export function digest(value: unknown, length: number): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
 }

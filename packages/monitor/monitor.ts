@@ -3,25 +3,27 @@ import {
   describeError,
   inForeground,
   runtimeOf,
-  waitFor,
-  type Check,
   type Freshness,
+  type Runtime,
   type Schedule,
 } from "../server/shared.js";
 import { createAlarm } from "./alarm.js";
 import type { Alert, AlertIncident } from "./alert.js";
-import { describeIncident } from "./compose.js";
-import { createCourier } from "./courier.js";
-import { decide, type Rules } from "./decide.js";
-import { keepMemory } from "./handover.js";
-import { createLedger } from "./ledger.js";
-import { parseMonitorOptions, type MonitorOptions } from "./options.js";
-import { createOutbox } from "./outbox.js";
-import type { Receiver } from "./receivers.js";
-import { sight, type Sighting } from "./sighting.js";
+import { checkInWaves } from "./checks.js";
+import { makeDecision } from "./decision.js";
+import { createOutbox } from "./delivery/outbox.js";
+import type { Route } from "./delivery/routes.js";
+import { createSender } from "./delivery/sender.js";
+import { sendTestAlerts, type TestResult } from "./delivery/test-alert.js";
+import { describeIncidents } from "./incidents/compose.js";
+import { Keys } from "./incidents/keys.js";
+import { relationsOf } from "./incidents/relations.js";
+import { addressOf, isQuiet, openIncidentOf } from "./incidents/state.js";
+import type { EntryVerdict } from "./incidents/verdict.js";
+import { createMemory } from "./memory.js";
+import { parseMonitorOptions, type MonitorConfig, type MonitorOptions } from "./options.js";
 import { createStoreLink } from "./store-link.js";
-import { subjectsOf, type Subject } from "./subject.js";
-import { openIncidentOf } from "./watch.js";
+import { createTenantList } from "./tenants.js";
 
 export interface PassResult {
   /** The alerts that this pass raised. */
@@ -35,17 +37,10 @@ export interface Monitor {
   start(): void;
   /** Resolves when nothing of the monitor runs any more. Deliveries get 5 seconds to finish. */
   stop(): Promise<void>;
-  /** Checks every source and delivers what is due. Never rejects for a database or a receiver. */
+  /** Checks every source and delivers what is due. Never rejects for a database or a notifier. */
   runOnce(): Promise<PassResult>;
-}
-
-/** How long the sources that have answered wait for the rest. */
-const WAVE_MS = 1000;
-
-/** The shortest pause between the next checks: a cron's nights and weekends are not observed. */
-function intervalOf(nextCheck: Schedule, nowMs: number): number {
-  const [first, second, third] = checksAfter(nextCheck, nowMs);
-  return Math.min(second - first, third - second) || MINUTE_MS;
+  /** Sends an alert of the kind `test` to each notifier, once, and says how each took it. */
+  sendTest(): Promise<TestResult[]>;
 }
 
 function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, number] {
@@ -54,105 +49,86 @@ function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, numbe
   return [next(), next(), next()];
 }
 
-/**
- * Checks every source on a schedule, and tells owners when an incident opens, turns stale and ends.
- *
- * @example createMonitor(freshness, { owners: { "data-eng": slack(url) } }).start();
- */
-export function createMonitor<SourceId extends string, DashboardId extends string>(
-  freshness: Freshness<SourceId, DashboardId>,
-  options: MonitorOptions<NoInfer<SourceId>> = {},
-): Monitor {
-  const runtime = runtimeOf(freshness);
-  const { cache, sharing, report } = runtime;
-  const { now } = runtime.config;
-  const subjects = subjectsOf(runtime);
-  const config = parseMonitorOptions(options, runtime, subjects);
-  const { nextCheck, receivers } = config;
-  if (sharing) sharing.checkEveryMs = intervalOf(nextCheck, now());
-
+export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
+  const { report, registry, store } = runtime;
+  const { now } = runtime.settings;
+  const { nextCheck, routes, statusUrl } = config;
   const link = createStoreLink(runtime);
-  const hasStore = runtime.store !== undefined;
-  const recipientsOf = (alert: Alert): string[] => receivers.ofAlert(alert).map(({ key }) => key);
-  const outbox = createOutbox(link, recipientsOf, hasStore);
-  const ledger = createLedger(link, outbox, hasStore);
+  const keys = new Keys(runtime);
+  const outbox = createOutbox(link);
+  const memory = createMemory(link, outbox, now);
+  const listTenants = createTenantList(config.tenants, runtime);
   const checkAlarm = createAlarm(now, tick);
-  const retryAlarm = createAlarm(now, () => inBackground(courier.deliver("retry")));
-  const courier = createCourier({
-    runtime,
-    outbox,
-    receivers,
-    openIncidents,
-    onFault,
+  const retryAlarm = createAlarm(now, () => inBackground(sender.deliver("retry")));
+  const sender = createSender({
+    ...{ runtime, link, outbox, routes, openIncidents, onFault },
+    isOwn: keys.isOwn,
     validForMs: () => validForMs,
     wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
   });
+  runtime.deliveries = sender.health;
   const running = new Set<Promise<unknown>>();
-  /** Each ends one pass's wait for its slow sources. */
-  const interrupts = new Set<() => void>();
-  let updating: Promise<unknown> = Promise.resolve();
+  /** One for each pass under way. */
+  const stops = new Set<AbortController>();
+  let verdicts: EntryVerdict[] = [];
   let validForMs = 0;
   let isStarted = false;
-  let wasStarted = false;
+  let hasRun = false;
 
-  function openIncidents(receiver: Receiver): AlertIncident[] {
-    return [...ledger.watches].flatMap(([id, watch]) => {
-      const [subject, incident] = [subjects.get(id), openIncidentOf(watch)];
-      if (!subject || !incident?.told) return [];
-      if (!receivers.ofOwner(subject.slot.source.owner).includes(receiver)) return [];
-      const seen = sight(subject, now(), false);
-      return seen ? describeIncident({ seen, incident, previous: incident.told }) : [];
+  function openIncidents({ key }: Route): AlertIncident[] {
+    const news = verdicts.flatMap((verdict) => {
+      const incident = openIncidentOf(memory.states().get(addressOf(verdict)));
+      const severity = incident?.heard[key]?.severity;
+      return incident && severity ? [{ verdict, incident, severity, previous: severity }] : [];
+    });
+    return describeIncidents(news, statusUrl);
+  }
+
+  /** Tells the store that this app's sources are in use, and learns which no longer are. */
+  function renew(passMs: number): Promise<unknown> {
+    const [first, second, third] = checksAfter(nextCheck, passMs);
+    validForMs = second - passMs + 5 * MINUTE_MS;
+    // The shortest pause: a cron's nights and weekends are not observed.
+    const everyMs = Math.min(second - first, third - second) || MINUTE_MS;
+    link.retry();
+    keys.setOver([]);
+    return link.attempt(async ({ definitions }) => {
+      await definitions.renew({ everyMs, isStarted });
+      keys.setOver(await definitions.over());
     });
   }
 
-  /** A single run that cannot read its store would forget an outage before it could confirm it. */
-  function rules(): Rules {
-    const isForgetful = hasStore && !wasStarted && !ledger.hasReadStore();
-    return isForgetful ? { ...config, confirmAfterMs: 0 } : config;
-  }
-
-  function update(passMs: number, checks: Map<Subject, Check>): Promise<Alert[]> {
-    function* sightings(): Iterable<Sighting> {
-      for (const subject of subjects.values()) {
-        const seen = sight(subject, passMs, checks.get(subject)?.isOver === false);
-        if (seen) yield seen;
-      }
-    }
-    const next = updating.then(() =>
-      ledger.update(() => decide(sightings(), ledger.watches, rules(), now())),
-    );
-    updating = next.catch(() => {});
-    return next;
-  }
-
-  /** Acts on sources in waves, as their checks end, so that a locked table holds up no other. */
   async function pass(): Promise<PassResult> {
     const passMs = now();
-    validForMs = checksAfter(nextCheck, passMs)[1] - passMs + 5 * MINUTE_MS;
-    link.retry();
-    const checks = new Map<Subject, Check>();
-    for (const subject of subjects.values()) {
-      const { slot, isRemoved } = subject;
-      if (!isRemoved && !slot.isCurrent(passMs)) checks.set(subject, cache.refresh(slot));
-    }
-    let interrupt!: () => void;
-    const ended = new Promise<true>((resolve) => (interrupt = () => resolve(true)));
-    interrupts.add(interrupt);
-    void Promise.all(Array.from(checks.values(), (check) => check.settled)).then(interrupt);
-
-    const alerts: Alert[][] = [];
+    const isOnlyPass = !isStarted && !hasRun;
+    hasRun = true;
+    const renewed = renew(passMs);
+    const relations = relationsOf(registry.sources);
+    const stop = new AbortController();
+    stops.add(stop);
+    const alerts: Alert[] = [];
     let delivering = Promise.resolve(0);
-    for (let isLast = false, unanswered = Infinity; !isLast;) {
-      isLast = (await waitFor(ended, WAVE_MS)) ?? false;
-      for (const [subject, check] of checks) if (check.isOver) checks.delete(subject);
-      if (checks.size === unanswered) continue;
-      unanswered = checks.size;
-      alerts.push(await update(passMs, checks));
-      delivering = courier.deliver("check");
+    for await (const wave of checkInWaves(runtime, { relations, listTenants, stop: stop.signal })) {
+      await renewed;
+      const raised = await memory.update((states) => {
+        keys.update();
+        const decision = makeDecision(states, {
+          ...{ runtime, config, keys, relations, wave, passMs, isStarted },
+          ...{ waiting: outbox.list(), nowMs: now() },
+          isForgetful: isOnlyPass && !memory.hasReadStore(),
+        });
+        verdicts = decision.verdicts;
+        return decision;
+      });
+      alerts.push(...raised);
+      delivering = tracked(sender.deliver("check"));
     }
-    interrupts.delete(interrupt);
-    const [undelivered] = await Promise.all([delivering, sharing?.flushed()]);
-    return { alerts: alerts.flat(), undelivered };
+    stops.delete(stop);
+    const troubled = [...memory.states().values()].filter((state) => !isQuiet(state));
+    keys.forgetRemoved(new Set(troubled.map(({ key }) => key)));
+    await link.attempt(({ notices }) => notices.endRecovered());
+    const [undelivered] = await Promise.all([delivering, store?.readings.flushed()]);
+    return { alerts, undelivered };
   }
 
   function tracked<T>(work: Promise<T>): Promise<T> {
@@ -173,12 +149,13 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
     inBackground(pass());
   }
 
-  const monitor: Monitor = {
+  return {
     runOnce: () => inForeground(tracked(pass())),
+    sendTest: () => inForeground(sendTestAlerts(routes, statusUrl, now())),
 
     start() {
       if (isStarted) return;
-      isStarted = wasStarted = true;
+      isStarted = true;
       tick();
     },
 
@@ -186,10 +163,21 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
       isStarted = false;
       checkAlarm.clear();
       retryAlarm.clear();
-      for (const interrupt of interrupts) interrupt();
-      await inForeground(courier.settle(Promise.allSettled(running)));
+      for (const stop of stops) stop.abort();
+      await inForeground(sender.settle(Promise.allSettled(running)));
     },
   };
-  keepMemory(monitor, { subjects, ledger, outbox });
-  return monitor;
+}
+
+/**
+ * Checks every source on a schedule, and tells owners when an incident opens, turns stale and ends.
+ *
+ * @example createMonitor(freshness, { owners: { "data-eng": slack(url) } }).start();
+ */
+export function createMonitor<SourceId extends string, DashboardId extends string>(
+  freshness: Freshness<SourceId, DashboardId>,
+  options: MonitorOptions<NoInfer<SourceId>> = {},
+): Monitor {
+  const runtime = runtimeOf(freshness);
+  return monitorOf(runtime, parseMonitorOptions(options, runtime, false));
 }

@@ -8,7 +8,7 @@ import {
   notASource,
   parseOptions,
   parseSchedule,
-  parseTimestamp,
+  parseTime,
   strictOptions,
   text,
   timeZoneOption,
@@ -33,7 +33,7 @@ export interface MuteWindow<SourceId extends string = string> {
 export type MuteRule<SourceId extends string = string> =
   SourceId | MuteWindow<SourceId> | ((source: SourceFreshness, now: Date) => boolean);
 
-type IsMuted = (source: SourceFreshness, atMs: number) => boolean;
+export type IsMuted = (source: SourceFreshness, atMs: number) => boolean;
 
 const windowSchema = strictOptions({
   sources: v.optional(v.unknown()),
@@ -44,20 +44,21 @@ const windowSchema = strictOptions({
   timeZone: timeZoneOption,
 });
 
-function parseIds(option: unknown, path: OptionPath, { config }: Runtime): Set<unknown> {
+/** Throws for an id that may not be muted. */
+type CheckId = (id: unknown, path: OptionPath) => void;
+
+function parseIds(option: unknown, path: OptionPath, checkId: CheckId): Set<unknown> {
   const ids = new Set([option].flat());
-  for (const id of ids) {
-    if (!config.sources.has(id as string)) throw notASource(path, id, config.sources.keys());
-  }
+  for (const id of ids) checkId(id, path);
   return ids;
 }
 
-function parseWindow(option: unknown, path: OptionPath, runtime: Runtime): IsMuted {
+function parseWindow(option: unknown, path: OptionPath, checkId: CheckId): IsMuted {
   const window = parseOptions(windowSchema, option, path);
   const { sources, cron, for: forMs, timeZone } = window;
   function instant(key: "from" | "until"): number | undefined {
     if (window[key] === undefined) return undefined;
-    const read = parseTimestamp(window[key], timeZone);
+    const read = parseTime(window[key], timeZone);
     if ("asOfMs" in read) return read.asOfMs;
     throw new ConfigError([...path, key], fix('try "2026-06-15 18:00"')({ input: window[key] }));
   }
@@ -70,14 +71,14 @@ function parseWindow(option: unknown, path: OptionPath, runtime: Runtime): IsMut
   if ([sources, cron, window.from, window.until].every((value) => value === undefined)) {
     throw new ConfigError(path, "would mute everything for ever; add sources, until or cron");
   }
-  const ids = sources === undefined ? null : parseIds(sources, [...path, "sources"], runtime);
+  const ids = sources === undefined ? null : parseIds(sources, [...path, "sources"], checkId);
   const next = cron ? parseSchedule(cron, timeZone, [...path, "cron"]) : null;
   // croner is slow, and the sources of a pass ask about the same second.
   let known = { second: NaN, isOpen: false };
   function isOpen(atMs: number): boolean {
     const second = Math.floor(atMs / 1000);
     if (known.second !== second)
-      known = { second, isOpen: (next!(atMs - forMs!) ?? Infinity) <= atMs };
+      known = { second, isOpen: (next?.(atMs - (forMs ?? 0)) ?? Infinity) <= atMs };
     return known.isOpen;
   }
   return ({ id }, atMs) =>
@@ -104,14 +105,20 @@ function guarded(
   };
 }
 
-export function parseMute(option: unknown, runtime: Runtime): IsMuted {
+/** Where `sourcesMayCome`, as imported ones do, a rule may name one that is absent now. */
+export function parseMute(option: unknown, runtime: Runtime, sourcesMayCome: boolean): IsMuted {
+  const { sources } = runtime.registry;
+  const checkId: CheckId = (id, path) => {
+    const isAllowed = typeof id === "string" && (sourcesMayCome || sources.has(id));
+    if (!isAllowed) throw notASource(path, id, sources.keys());
+  };
   const ids = new Set<unknown>();
   const rules: IsMuted[] = [({ id }) => ids.has(id)];
   for (const [at, rule] of [option ?? []].flat().entries()) {
     const path = Array.isArray(option) ? ["mute", at] : ["mute"];
-    if (typeof rule === "string") parseIds(rule, path, runtime).forEach((id) => ids.add(id));
+    if (typeof rule === "string") parseIds(rule, path, checkId).forEach((id) => ids.add(id));
     else if (typeof rule === "function") rules.push(guarded(rule as () => unknown, runtime));
-    else rules.push(parseWindow(rule, path, runtime));
+    else rules.push(parseWindow(rule, path, checkId));
   }
   return (source, atMs) => rules.some((rule) => rule(source, atMs));
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot";
-import type { Duration } from "../core/shared.js";
+import { MINUTE_MS, type Duration } from "../core/shared.js";
 import {
+  ConfigError,
   duration,
   fix,
   isRecord,
@@ -16,10 +17,9 @@ import {
   type Schedule,
 } from "../server/shared.js";
 import type { Notifier } from "./alert.js";
-import type { Rules } from "./decide.js";
-import { parseMute, type MuteRule } from "./mute.js";
-import { createReceivers, type Receivers } from "./receivers.js";
-import type { Subject } from "./subject.js";
+import { createRoutes, type Routes } from "./delivery/routes.js";
+import { parseMute, type IsMuted, type MuteRule } from "./mute.js";
+import { adviseTenants, type Tenants } from "./tenants.js";
 
 export interface MonitorOptions<SourceId extends string = string> {
   /** How often to check: a duration or a cron. Default: `"1m"`. */
@@ -30,15 +30,37 @@ export interface MonitorOptions<SourceId extends string = string> {
   notify?: Notifier | readonly Notifier[];
   /** The notifiers for each `owner`. */
   owners?: Record<string, Notifier | readonly Notifier[]>;
-  /** How long a source must be unknown before that is an incident. Default: `"5m"`. */
+  /** How long a reading must stay unknown, or moved back, before that counts. Default: `"5m"`. */
   confirmAfter?: Duration;
+  /** How often to remind an owner of incidents that stay open, or `"never"`. Default: `"1d"`. */
+  remindEvery?: Duration;
+  /** The address of the status page, for a link in each alert. */
+  statusUrl?: string;
+  /**
+   * The tenants to watch, asked for at each check. Needed where a source is per tenant.
+   *
+   * @example tenants: () => activeOrgIds()
+   */
+  tenants?: Tenants;
   /** Holds alerts back. Incidents, metrics and history go on. */
   mute?: MuteRule<SourceId> | readonly MuteRule<SourceId>[];
 }
 
-export interface MonitorConfig extends Rules {
+export interface MonitorConfig {
   nextCheck: Schedule;
-  receivers: Receivers;
+  confirmAfterMs: number;
+  remindEveryMs: number;
+  statusUrl: string | null;
+  tenants: Tenants | undefined;
+  isMuted: IsMuted;
+  routes: Routes;
+}
+
+/** It goes into every alert, so it must not hold a login. */
+function isPageUrl(value: unknown): boolean {
+  if (typeof value !== "string" || !URL.canParse(value)) return false;
+  const { protocol, username, password } = new URL(value);
+  return /^https?:$/.test(protocol) && !username && !password;
 }
 
 const notifiers = listOf(
@@ -64,6 +86,19 @@ const optionsSchema = strictOptions({
     {},
   ),
   confirmAfter: v.optional(duration({ allowZero: true }), "5m"),
+  remindEvery: v.optional(v.unknown(), "1d"),
+  statusUrl: v.optional(
+    v.custom<string>(
+      isPageUrl,
+      'is not the address of a page; give one without a login, such as "https://status.example.com"',
+    ),
+  ),
+  tenants: v.optional(
+    v.custom<Tenants>(
+      (tenants) => typeof tenants === "function" || Array.isArray(tenants),
+      fix("give a list of tenants, or a function that returns one"),
+    ),
+  ),
   mute: v.optional(v.unknown()),
 });
 
@@ -75,25 +110,40 @@ function parseEvery(every: unknown, timeZone: string): Schedule {
 }
 
 /** Not an error: sources that are discovered or imported may gain that owner later. */
-function reportIdleOwners(names: readonly string[], { config, report }: Runtime): void {
-  const owners = new Set(Array.from(config.sources.values(), ({ owner }) => owner ?? []).flat());
+function reportIdleOwners(names: readonly string[], { registry, report }: Runtime): void {
+  const owners = new Set(Array.from(registry.sources.values(), ({ owner }) => owner ?? []).flat());
   for (const name of names.filter((known) => !owners.has(known))) {
     const advice = owners.size > 0 ? suggest(name, [...owners]) : "give its sources an owner";
     report(`owners.${name}: no source has the owner ${show(name)}; ${advice}`);
   }
 }
 
+function parseRemindEvery(option: unknown): number {
+  if (option === "never") return Infinity;
+  const often = v.minValue<number, number, string>(
+    5 * MINUTE_MS,
+    'is under 5 minutes; try "1d", or "never"',
+  );
+  return parseOptions(v.pipe(duration(), often), option, ["remindEvery"]);
+}
+
 export function parseMonitorOptions(
   input: unknown,
   runtime: Runtime,
-  subjects: ReadonlyMap<string, Subject>,
+  sourcesMayCome: boolean,
 ): MonitorConfig {
   const options = parseOptions(optionsSchema, input);
+  const { tenants, statusUrl = null } = options;
+  const missing = tenants ? undefined : adviseTenants(runtime);
+  if (missing) throw new ConfigError(["tenants"], missing);
   const config = {
     nextCheck: parseEvery(options.every, options.timeZone),
     confirmAfterMs: options.confirmAfter,
-    isMuted: parseMute(options.mute, runtime),
-    receivers: createReceivers(runtime, subjects, options.notify, options.owners),
+    remindEveryMs: parseRemindEvery(options.remindEvery),
+    statusUrl,
+    tenants,
+    isMuted: parseMute(options.mute, runtime, sourcesMayCome),
+    routes: createRoutes(runtime, options.notify, options.owners),
   };
   reportIdleOwners(Object.keys(options.owners), runtime);
   return config;

@@ -1,7 +1,8 @@
-import { describeStoreError, waitFor, type Runtime, type Store } from "../server/shared.js";
+import { waitFor, type Runtime, type Store } from "../server/shared.js";
 
 /** The monitor's use of the store, which may be missing, down or hanging. */
 export interface StoreLink {
+  hasStore: boolean;
   /** Runs work when all earlier work is over. Undefined if the store could not do it. */
   attempt<T>(work: (store: Store) => Promise<T>): Promise<T | undefined>;
   /** After a failure the store is left alone until this is called, so that it costs one wait. */
@@ -32,7 +33,7 @@ export function createStoreLink({ store, report }: Runtime): StoreLink {
     } catch (error) {
       if (!isReported) {
         report(
-          `The store failed, so alerts are sent from memory: ${describeStoreError(store, error)}`,
+          `The store failed, so alerts are sent from memory: ${store.describeError(error)}`,
         );
       }
       isAvoided = isReported = hasFailed = true;
@@ -41,6 +42,7 @@ export function createStoreLink({ store, report }: Runtime): StoreLink {
   }
 
   return {
+    hasStore: store !== undefined,
     attempt(work) {
       const result = queue.then(() => run(work));
       queue = result;

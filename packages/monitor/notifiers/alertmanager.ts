@@ -10,7 +10,9 @@ export interface AlertmanagerOptions extends EndpointOptions {
 }
 
 const API_PATH = "/api/v2/alerts";
-const ALERTS_PER_REQUEST = 500;
+const INCIDENTS_PER_REQUEST = 250;
+/** A `Date` header has whole seconds. */
+const CLOCK_TOLERANCE_MS = 2000;
 
 const labelsOption = v.optional(
   v.record(
@@ -30,26 +32,36 @@ export function alertmanager(options: string | URL | AlertmanagerOptions): Built
   const { url } = endpoint;
   url.pathname = url.pathname.replace(/(\/api\/v2(\/alerts)?)?\/?$/, API_PATH);
 
+  /** How far Alertmanager's clock is ahead. It judges `endsAt` by its own. */
+  let aheadMs = 0;
+
   function toPostable(incident: AlertIncident, severity: Severity, forMs: number): object {
-    const { source, since, text, dashboards } = incident;
-    // Alertmanager goes by the real clock, and refuses an end before the start.
-    const nowMs = Date.now();
+    const { source, tenant, since, text, dashboards, runbook, url: page } = incident;
+    const nowMs = Date.now() + aheadMs;
     return {
       labels: {
         ...endpoint.options.labels,
         alertname: "DataFreshness",
         source: source.id,
         ...(source.owner && { owner: source.owner }),
+        ...(tenant && { tenant }),
         severity,
       },
-      annotations: { summary: text, status: source.status, dashboards: dashboards.join(", ") },
+      annotations: {
+        summary: text,
+        status: source.status,
+        dashboards: dashboards.join(", "),
+        ...(runbook && { runbook_url: runbook }),
+        ...(page && { status_url: page }),
+      },
+      ...(page && { generatorURL: page }),
+      // It refuses an end before the start.
       startsAt: toIso(Math.max(0, Math.min(Date.parse(since), nowMs - 1))),
       endsAt: toIso(nowMs + forMs),
     };
   }
 
-  async function refresh(incidents: AlertIncident[], context?: DeliveryContext): Promise<void> {
-    const validForMs = context?.validForMs ?? 5 * MINUTE_MS;
+  function bodyOf(incidents: AlertIncident[], validForMs: number): string {
     const alerts = incidents.flatMap((incident) => {
       const { severity, previousSeverity, durationMs } = incident;
       const current = toPostable(incident, severity, durationMs === null ? validForMs : 0);
@@ -57,8 +69,25 @@ export function alertmanager(options: string | URL | AlertmanagerOptions): Built
       const isReplaced = previousSeverity !== null && previousSeverity !== severity;
       return isReplaced ? [current, toPostable(incident, previousSeverity, 0)] : [current];
     });
-    for (const part of chunk(alerts, ALERTS_PER_REQUEST)) {
-      await post(endpoint, JSON.stringify(part), context?.signal);
+    return JSON.stringify(alerts);
+  }
+
+  /** False if the answer's date shows that the times in the request were wrong. */
+  async function postInTime(body: string, signal: AbortSignal | undefined): Promise<boolean> {
+    const sentAtMs = Date.now();
+    const answeredAtMs = Date.parse((await post(endpoint, body, signal)).get("date") ?? "");
+    const isOff =
+      answeredAtMs < sentAtMs + aheadMs - CLOCK_TOLERANCE_MS ||
+      answeredAtMs > Date.now() + aheadMs + CLOCK_TOLERANCE_MS;
+    if (isOff) aheadMs = answeredAtMs - Date.now();
+    return !isOff;
+  }
+
+  async function refresh(incidents: AlertIncident[], context?: DeliveryContext): Promise<void> {
+    const { validForMs = 5 * MINUTE_MS, signal } = context ?? {};
+    for (const part of chunk(incidents, INCIDENTS_PER_REQUEST)) {
+      const wasInTime = await postInTime(bodyOf(part, validForMs), signal);
+      if (!wasInTime) await postInTime(bodyOf(part, validForMs), signal);
     }
   }
 

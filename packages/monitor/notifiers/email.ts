@@ -8,7 +8,8 @@ import {
   parseOptions,
   strictOptions,
 } from "../../server/shared.js";
-import { DeliveryError, digest, type Alert, type BuiltInNotifier } from "../alert.js";
+import { DeliveryError, type Alert, type BuiltInNotifier } from "../alert.js";
+import { digest } from "../digest.js";
 
 export interface EmailOptions {
   /** `"smtps://user:password@mail.example.com"`, or nodemailer's SMTP options. */
@@ -82,7 +83,10 @@ export function email(options: EmailOptions): BuiltInNotifier {
       // Those who were owed it now refuse for good; the others have it.
       const { rejectedErrors } = error as Receipt;
       if (owed.has(alert.id) && rejectedErrors) return { rejectedErrors };
-      throw new DeliveryError(describeError(error));
+      // A lasting answer to the message itself, as opposed to the login or an address.
+      const { command, responseCode = 0 } = error as { command?: string; responseCode?: number };
+      const isRefusal = command === "DATA" && responseCode >= 500;
+      throw new DeliveryError(describeError(error), { isRefusal });
     } finally {
       transport.close();
     }
@@ -94,7 +98,7 @@ export function email(options: EmailOptions): BuiltInNotifier {
     if (putOff.length > 0)
       owed.set(
         alert.id,
-        putOff.map(({ recipient }) => recipient!),
+        putOff.flatMap(({ recipient }) => recipient ?? []),
       );
     else owed.delete(alert.id);
     if (refusals.length === 0) return;

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { isRecord, parseOptions, strictOptions, withDeadline } from "../../server/shared.js";
-import { DeliveryError, digest } from "../alert.js";
+import { DeliveryError } from "../alert.js";
+import { digest } from "../digest.js";
 
 export interface EndpointOptions {
   /** A secret: it reaches no log and no store. A user and password in it are sent as Basic. */
@@ -17,6 +18,8 @@ export interface Endpoint {
 
 const TIMEOUT_MS = 10_000;
 const MAX_INLINE_WAIT_MS = 2000;
+/** The answers that find fault with the request's body. Any other may be the address or the login. */
+const REFUSALS = [400, 409, 413, 415, 422];
 
 function isHttpUrl(value: unknown): boolean {
   return URL.canParse(String(value)) && /^https?:$/.test(new URL(String(value)).protocol);
@@ -102,23 +105,26 @@ async function request(url: URL, init: RequestInit): Promise<Response> {
   }
 }
 
-async function exchange(url: URL, init: RequestInit, mayWait = true): Promise<void> {
+async function exchange(url: URL, init: RequestInit, mayWait = true): Promise<Headers> {
   const response = await request(url, init);
   const { ok, status } = response;
-  if (ok) return response.body?.cancel().catch(() => {});
+  if (ok) {
+    await response.body?.cancel().catch(() => {});
+    return response.headers;
+  }
   const code = await codeIn(response);
   const retryAfterMs = retryAfterOf(response) ?? (status === 429 ? 5000 : undefined);
   // Slack takes a message a second. Waiting here lets one run of a cron job deliver a burst.
-  if (status === 429 && mayWait && retryAfterMs! <= MAX_INLINE_WAIT_MS) {
+  if (status === 429 && mayWait && (retryAfterMs ?? Infinity) <= MAX_INLINE_WAIT_MS) {
     await sleep(retryAfterMs);
     return exchange(url, init, false);
   }
   const advice = status >= 300 && status < 400 ? "; give the URL that it redirects to" : "";
-  throw new DeliveryError(`the receiver answered ${status}${code}${advice}`, { retryAfterMs });
+  throw new DeliveryError(`the receiver answered ${status}${code}${advice}`, { retryAfterMs, isRefusal: REFUSALS.includes(status) });
 }
 
-/** Posts JSON. Anything but a 2xx answer rejects, and a redirect is not followed. */
-export function post({ url, headers }: Endpoint, body: string, given?: AbortSignal): Promise<void> {
+/** Posts JSON, and gives the answer's headers. Anything but a 2xx rejects, and a redirect is not followed. */
+export function post({ url, headers }: Endpoint, body: string, given?: AbortSignal): Promise<Headers> {
   return withDeadline(TIMEOUT_MS, (deadline) => {
     const signal = given ? AbortSignal.any([deadline.signal, given]) : deadline.signal;
     return exchange(url, { method: "POST", headers, body, redirect: "manual", signal });

@@ -7,12 +7,13 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 
 function iconOf({ kind, incidents }: Alert): string {
   if (kind === "resolved") return "✅";
+  if (kind === "test") return "🔔";
   return incidents.some(({ severity }) => severity === "critical") ? "🚨" : "⚠️";
 }
 
 /** Escaped, so that a name such as `<!channel>` stays text, and cut between whole characters. */
 function toSlackText(text: string): string {
-  const escaped = text.replace(/[&<>]/g, (character) => ENTITIES[character]!);
+  const escaped = text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? character);
   if (escaped.length <= MAX_LENGTH) return escaped;
   return `${escaped.slice(0, MAX_LENGTH - 1).replace(/&\w*$|\p{Cs}$/u, "")}…`;
 }
@@ -25,11 +26,11 @@ function toSlackText(text: string): string {
 export function slack(options: string | URL | EndpointOptions): BuiltInNotifier {
   const endpoint = parseEndpoint("slack", options, {});
 
-  function send(alert: Alert, context?: DeliveryContext): Promise<void> {
+  async function send(alert: Alert, context?: DeliveryContext): Promise<void> {
     const text = toSlackText(`${iconOf(alert)} ${alert.text}`);
     // Without mrkdwn: false, a table named _raw_orders_ would turn italic.
     const message = { text, mrkdwn: false, unfurl_links: false, unfurl_media: false };
-    return post(endpoint, JSON.stringify(message), context?.signal);
+    await post(endpoint, JSON.stringify(message), context?.signal);
   }
   return Object.assign(send, { id: idOf("slack", endpoint) });
 }

@@ -9,14 +9,25 @@ export interface WebhookOptions extends EndpointOptions {
   secret?: string | undefined;
 }
 
-/** Keeps an outage's body under the 100 kB that Express takes by default. */
+/** Keeps a large alert's body under the 100 kB that Express takes by default. */
 const MAX_INCIDENTS = 50;
+/** Those beyond are named by their ids alone. */
+const MAX_MORE_SOURCES = 500;
+
+/** Node's decoder skips what is not base64, so a mistake would become a short key. */
+function isWellFormed(secret: string): boolean {
+  return !secret.startsWith("whsec_") || /^whsec_[\w+/-]{22,}={0,2}$/.test(secret);
+}
 
 const secretOption = v.optional(
   v.pipe(
     v.string("must be text, such as the output of `openssl rand -hex 32`"),
     // A secret read from a file ends in a line break that the receiver's copy lacks.
     v.trim(),
+    v.check(
+      isWellFormed,
+      "starts with whsec_ but is not at least 16 bytes of base64 after that; copy the whole secret",
+    ),
     v.transform((secret) =>
       secret.startsWith("whsec_") ? Buffer.from(secret.slice(6), "base64") : Buffer.from(secret),
     ),
@@ -37,12 +48,13 @@ export function webhook(options: string | URL | WebhookOptions): BuiltInNotifier
     throw new ConfigError(["webhook", "secret"], advice);
   }
 
-  function send(alert: Alert, context?: DeliveryContext): Promise<void> {
+  async function send(alert: Alert, context?: DeliveryContext): Promise<void> {
     const { id, incidents } = alert;
+    const rest = [...new Set(incidents.slice(MAX_INCIDENTS).map(({ source }) => source.id))];
     const body = JSON.stringify({
       ...alert,
       incidents: incidents.slice(0, MAX_INCIDENTS),
-      incidentCount: incidents.length,
+      ...(rest.length > 0 && { moreSources: rest.slice(0, MAX_MORE_SOURCES) }),
     });
     const timestamp = String(Math.floor(Date.now() / 1000));
     const headers = new Headers(endpoint.headers);
@@ -52,7 +64,7 @@ export function webhook(options: string | URL | WebhookOptions): BuiltInNotifier
       const hmac = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`);
       headers.set("webhook-signature", `v1,${hmac.digest("base64")}`);
     }
-    return post({ url: endpoint.url, headers }, body, context?.signal);
+    await post({ url: endpoint.url, headers }, body, context?.signal);
   }
   return Object.assign(send, { id: idOf("webhook", endpoint) });
 }

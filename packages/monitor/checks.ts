@@ -1,0 +1,62 @@
+import { waitFor, type Entry, type Runtime, type Source } from "../server/shared.js";
+import type { Relations } from "./incidents/relations.js";
+import type { ListedTenants } from "./tenants.js";
+
+/** The entries whose checks have ended so far in a pass. */
+export interface Wave {
+  entries: Entry[];
+  /** Undefined while the list is awaited, and where no source is per tenant. */
+  listed: ListedTenants | undefined;
+  isFirst: boolean;
+  isLast: boolean;
+}
+
+interface Pass {
+  relations: Relations;
+  listTenants(): Promise<ListedTenants>;
+  /** Ends the wait for slow sources. */
+  stop: AbortSignal;
+}
+
+/** How long the sources that have answered wait for the rest. */
+const WAVE_MS = 1000;
+
+/**
+ * Refreshes every entry, and gives them in waves so that a locked table holds up no other source.
+ * A source's tenants come together, and not before the sources that it is built from.
+ */
+export async function* checkInWaves(runtime: Runtime, pass: Pass): AsyncIterable<Wave> {
+  const { registry } = runtime;
+  const sources = [...registry.sources.values()];
+  const answered = new Map<Source, Entry[]>();
+  const listing = sources.some(({ isPerTenant }) => isPerTenant) ? pass.listTenants() : undefined;
+  let listed: ListedTenants | undefined;
+
+  async function check(source: Source): Promise<void> {
+    if (source.isPerTenant) listed = await listing;
+    const tenants = source.isPerTenant ? [...(listed?.tenants ?? [])] : [null];
+    const entries = tenants.flatMap((tenant) => registry.entryOf(source, tenant) ?? []);
+    const checks = entries.flatMap((entry) => runtime.refresh(entry) ?? []);
+    await Promise.all(checks);
+    answered.set(source, entries);
+  }
+
+  const over = new AbortController();
+  const ended = new Promise<true>((resolve, reject) => {
+    pass.stop.addEventListener("abort", () => resolve(true), over);
+    Promise.all(sources.map(check)).then(() => resolve(true), reject);
+  });
+  const isReady = (source: Source): boolean =>
+    source.dependsOn.length === 0 ||
+    pass.relations.upstreamOf(source).every((upstream) => answered.has(upstream));
+
+  for (let isLast = false, given = -1; !isLast; ) {
+    isLast = (await waitFor(ended, WAVE_MS)) ?? false;
+    if (isLast) over.abort();
+    else if (answered.size === given) continue;
+    const isFirst = given < 0;
+    given = answered.size;
+    const entries = sources.filter(isReady).flatMap((source) => answered.get(source) ?? []);
+    yield { entries, listed, isFirst, isLast };
+  }
+}

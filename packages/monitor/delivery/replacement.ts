@@ -1,0 +1,62 @@
+import { append } from "../../server/shared.js";
+import { openIncidentOf, type EntryState, type States } from "../incidents/state.js";
+import { createDelivery, type Delivery } from "./delivery.js";
+import { LOG_KEY, LOG_KEY_OF_VERSION_1, type Route, type Routes } from "./routes.js";
+
+export interface Replacements {
+  copies: Delivery[];
+  replaced: Delivery[];
+}
+
+interface Surroundings {
+  routes: Routes;
+  /** The notifiers that a source has now. None for a key that is not one of this app's sources. */
+  routesOf(key: string): Route[];
+  states: States;
+  nowMs: number;
+}
+
+function successorsOf(delivery: Delivery, { routes, routesOf }: Surroundings): string[] {
+  const { to, recipients, sourceKeys, isReplaced } = delivery;
+  if (isReplaced || routes.byKey.has(to)) return [];
+  const current = sourceKeys.map(routesOf).find((found) => found.length > 0) ?? [];
+  return current
+    .map(({ key }) => key)
+    .filter((key) => !recipients.includes(key) && (key !== LOG_KEY || to === LOG_KEY_OF_VERSION_1));
+}
+
+/** The successor has now been sent what its predecessor was. */
+function passOn(state: EntryState, pairs: readonly string[][], states: States, at: string): void {
+  const incident = openIncidentOf(state);
+  if (!incident) return;
+  const heard = { ...incident.heard };
+  for (const [from = "", to = ""] of pairs) {
+    const last = heard[from];
+    if (last) heard[to] ??= last;
+  }
+  states.set(at, { ...state, incident: { ...incident, heard } });
+}
+
+/**
+ * What waits for a notifier that is gone, as after a mended URL, also goes to those that have come
+ * since. It is copied and not moved, because the old one may be another running monitor's.
+ */
+export function replaceNotifiers(waiting: readonly Delivery[], around: Surroundings): Replacements {
+  const result: Replacements = { copies: [], replaced: [] };
+  const pairsBySource = new Map<string, string[][]>();
+  for (const delivery of waiting) {
+    const successors = successorsOf(delivery, around);
+    if (successors.length > 0) result.replaced.push(delivery);
+    const recipients = [...delivery.recipients, ...successors];
+    for (const to of successors) {
+      result.copies.push(createDelivery({ ...delivery, to, recipients }, around.nowMs));
+      if (delivery.alert.kind !== "opened") continue;
+      for (const key of delivery.sourceKeys) append(pairsBySource, key, [delivery.to, to]);
+    }
+  }
+  for (const [address, state] of around.states) {
+    const pairs = pairsBySource.get(state.key);
+    if (pairs) passOn(state, pairs, around.states, address);
+  }
+  return result;
+}

@@ -1,0 +1,58 @@
+import type { Runtime } from "../../server/shared.js";
+import type { Notifier } from "../alert.js";
+import { digest } from "../digest.js";
+
+/** A notifier in one place of the options. */
+export interface Route {
+  /** Survives a restart and a new order, and holds no secret. */
+  key: string;
+  /** Such as `owners.data-eng.0`, for the log. */
+  path: string;
+  /** Null under `notify`. */
+  owner: string | null;
+  notifier: Notifier;
+}
+
+export interface Routes {
+  byKey: ReadonlyMap<string, Route>;
+  ofOwner(owner: string | null): Route[];
+}
+
+/** Stored deliveries carry it, so it never changes. */
+function keyOf(path: string, name: string, namesakes: number): string {
+  return digest([path, name, namesakes], 12);
+}
+
+/** Of the route to `onError`, for an owner who has no notifier. */
+export const LOG_KEY = keyOf("notify", "log", -1);
+/** Version 1 gave that route the key of any notifier named `log`. */
+export const LOG_KEY_OF_VERSION_1 = keyOf("notify", "log", 0);
+
+function routesOf(owner: string | null, notifiers: readonly Notifier[]): Route[] {
+  const path = owner === null ? "notify" : `owners.${owner}`;
+  const names: string[] = [];
+  return notifiers.map((notifier, at) => {
+    const name = notifier.id ?? (notifier.name || String(notifier));
+    const namesakes = names.filter((earlier) => earlier === name).length;
+    names.push(name);
+    return { key: keyOf(path, name, namesakes), path: `${path}.${at}`, owner, notifier };
+  });
+}
+
+export function createRoutes(
+  { report }: Runtime,
+  notify: readonly Notifier[],
+  owners: Record<string, readonly Notifier[]>,
+): Routes {
+  const log: Notifier = ({ text, source }) => report(text, { source: source.id, reason: null });
+  const rest =
+    notify.length > 0
+      ? routesOf(null, notify)
+      : [{ key: LOG_KEY, path: "onError", owner: null, notifier: log }];
+  const byOwner = new Map<string | null, Route[]>();
+  for (const [owner, notifiers] of Object.entries(owners)) {
+    if (notifiers.length > 0) byOwner.set(owner, routesOf(owner, notifiers));
+  }
+  const byKey = new Map([rest, ...byOwner.values()].flat().map((route) => [route.key, route]));
+  return { byKey, ofOwner: (owner) => byOwner.get(owner) ?? rest };
+}

@@ -1,0 +1,174 @@
+import { append } from "../../server/shared.js";
+import type { Alert, AlertIncident } from "../alert.js";
+import { digest } from "../digest.js";
+import { preciseLengthText } from "../time-text.js";
+import { isTrouble, type EntryVerdict } from "./verdict.js";
+import {
+  conditionText,
+  evidence,
+  headline,
+  lengthOf,
+  listed,
+  MAX_LISTED,
+  nameOf,
+  quoted,
+  type News,
+} from "./wording.js";
+
+export interface Writing {
+  statusUrl: string | null;
+  nowMs: number;
+}
+
+/** Beyond each source's first, so that an alert's size does not grow with the tenants. */
+const MAX_FURTHER_TENANTS = 200;
+
+const OUTAGE_REASONS = ["unreachable", "timeout", "query-failed"];
+
+function urlOf({ source, tenant }: EntryVerdict, statusUrl: string | null): string | null {
+  if (statusUrl === null) return null;
+  const url = new URL(statusUrl);
+  url.searchParams.set("source", source.id);
+  if (tenant !== null) url.searchParams.set("tenant", tenant);
+  return url.href;
+}
+
+/** With no full stop, which would become part of a link. */
+function linksOf(verdict: EntryVerdict, statusUrl: string | null): string[] {
+  const { runbook, condition } = verdict;
+  const url = condition === "removed" ? null : urlOf(verdict, statusUrl);
+  return [...(runbook ? [`Runbook: ${runbook}`] : []), ...(url ? [`Status: ${url}`] : [])];
+}
+
+function dashboardsOf({ verdict, incident }: News): string[] {
+  return isTrouble(verdict.condition) ? verdict.dashboards : incident.dashboards;
+}
+
+const textOf = (news: News): string => [`${headline(news)}.`, ...evidence(news)].join(" ");
+
+function describe(news: News, statusUrl: string | null): AlertIncident {
+  const { verdict, incident, severity, previous } = news;
+  return {
+    source: verdict.source,
+    tenant: verdict.tenant,
+    since: new Date(incident.sinceMs).toISOString(),
+    durationMs: lengthOf(incident),
+    severity,
+    previousSeverity: previous,
+    dashboards: dashboardsOf(news),
+    affects: verdict.downstream.map(({ id }) => id),
+    fix: verdict.diagnosis?.fix ?? null,
+    runbook: verdict.runbook,
+    url: urlOf(verdict, statusUrl),
+    text: textOf(news),
+  };
+}
+
+type Some<T> = [T, ...T[]];
+
+/** Each source's tenants with the oldest incident first, so that alert after alert names the same. */
+function bySource(news: readonly News[]): Some<News>[] {
+  const groups = new Map<string, News[]>();
+  for (const one of news) append(groups, one.verdict.key, one);
+  return Array.from(
+    groups.values(),
+    (group) => group.sort((a, b) => a.incident.sinceMs - b.incident.sinceMs) as Some<News>,
+  );
+}
+
+/** Every source's first incident, and a bounded number of its other tenants'. */
+export function describeIncidents(
+  news: readonly News[],
+  statusUrl: string | null,
+): AlertIncident[] {
+  const groups = bySource(news);
+  const further = groups.flatMap((group) => group.slice(1, MAX_FURTHER_TENANTS + 1));
+  return [...groups.map(([first]) => first), ...further.slice(0, MAX_FURTHER_TENANTS)].map((one) =>
+    describe(one, statusUrl),
+  );
+}
+
+/** Such as "are late or stale". */
+function predicateOf(news: readonly News[], verb: "is" | "are"): string {
+  const isOutage = ({ verdict }: News): boolean =>
+    OUTAGE_REASONS.includes(verdict.diagnosis?.reason ?? "");
+  if (news.every(isOutage) && news.every(({ incident }) => incident.endedAtMs === null)) {
+    return "cannot be checked";
+  }
+  const conditions = [...new Set(news.map(conditionText))].sort().join(" or ");
+  const longestMs = news.reduce((most, one) => Math.max(most, lengthOf(one.incident) ?? -1), -1);
+  return `${verb} ${conditions}${longestMs < 0 ? "" : ` after ${preciseLengthText(longestMs)}`}`;
+}
+
+function sourceHeadline(group: Some<News>): string {
+  const [first] = group;
+  if (group.length === 1) return headline(first);
+  return `${nameOf(first.verdict.source)} ${predicateOf(group, "is")} for ${group.length} tenants`;
+}
+
+function sourceText(group: Some<News>): string {
+  const [first] = group;
+  if (group.length === 1) return textOf(first);
+  const tenants = group.slice(0, MAX_LISTED).map(({ verdict }) => quoted(verdict.tenant ?? ""));
+  return `${sourceHeadline(group)}: ${listed(tenants, ", ", group.length)}. ${textOf(first)}`;
+}
+
+function sourceLinks([{ verdict }, second]: Some<News>, statusUrl: string | null): string[] {
+  return linksOf(second ? { ...verdict, tenant: null } : verdict, statusUrl);
+}
+
+function noteOn(kind: Alert["kind"], { incident }: News, nowMs: number): string[] {
+  if (kind === "reminder") {
+    return [`The incident began ${preciseLengthText(Math.max(0, nowMs - incident.sinceMs))} ago.`];
+  }
+  if (kind !== "opened" || incident.holdMs === 0) return [];
+  const hold = preciseLengthText(incident.holdMs);
+  return [`It had only just recovered, so this incident ends once it has been fresh for ${hold}.`];
+}
+
+/** It follows from the incidents, so every monitor arrives at it. Only reminders repeat. */
+function idOf(kind: Alert["kind"], news: readonly News[], nowMs: number): string {
+  const names = news.map(({ incident, severity }) => `${incident.id} ${severity}`);
+  return digest([kind, names.sort(), kind === "reminder" ? nowMs : null], 32);
+}
+
+/** One message to one owner. `news` is not empty. */
+export function composeAlert(
+  kind: Alert["kind"],
+  news: readonly News[],
+  { statusUrl, nowMs }: Writing,
+): Alert {
+  const groups = bySource(news) as Some<Some<News>>;
+  const [group] = groups;
+  const { source } = group[0].verdict;
+  const dashboards = [...new Set(news.flatMap(dashboardsOf))];
+  const audience = [
+    `Owner: ${source.owner ?? "none"}.`,
+    `Dashboards ${kind === "resolved" ? "that were " : ""}affected: ${listed(dashboards) || "none"}.`,
+  ].join(" ");
+  const prefix = kind === "reminder" ? "Reminder: " : "";
+  const isOneSource = groups.length === 1;
+  const title = isOneSource
+    ? sourceHeadline(group)
+    : `${groups.length} sources ${predicateOf(news, "are")}`;
+  const lineOf = (one: Some<News>): string =>
+    ["-", sourceText(one), ...sourceLinks(one, statusUrl)].join(" ");
+  const lines = isOneSource
+    ? [
+        [sourceText(group), ...noteOn(kind, group[0], nowMs), audience].join(" "),
+        ...sourceLinks(group, statusUrl),
+      ]
+    : [`${title}. ${audience}`, listed(groups.slice(0, MAX_LISTED).map(lineOf), "\n", groups.length)];
+  return {
+    id: idOf(kind, news, nowMs),
+    kind,
+    at: new Date(nowMs).toISOString(),
+    title: prefix + title,
+    text: prefix + lines.join("\n"),
+    owner: source.owner,
+    source,
+    dashboards,
+    incidents: describeIncidents(news, statusUrl),
+    incidentCount: news.length,
+  };
+}

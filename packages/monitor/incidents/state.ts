@@ -1,0 +1,105 @@
+import { MAX_DRIFT_MS, type Reason, type SourceFreshness } from "../../core/shared.js";
+import type { IncidentRow, Trouble } from "../../server/shared.js";
+import type { Alert, Severity } from "../alert.js";
+
+/** Why an entry is in no trouble. `calm`: it is paused, or awaits its first load. */
+export type Outcome = "fresh" | "calm" | "no-limit" | "removed";
+
+/** The last alert about an incident that one notifier was sent. */
+export interface Heard {
+  severity: Severity;
+  atMs: number;
+}
+
+export interface Incident {
+  /** The same in every replica. The ids of its alerts follow from it. */
+  id: string;
+  sinceMs: number;
+  openedAtMs: number;
+  /** Set together with its `resolved` alert. */
+  endedAtMs: number | null;
+  /** The worst that it got. */
+  status: Trouble;
+  severity: Severity;
+  reason: Reason | null;
+  dashboards: string[];
+  /** The dashboard whose limit it is under. */
+  dashboard: string | null;
+  /** The id of the upstream source that caused it. */
+  upstream: string | null;
+  /** Set while an upstream source's incident speaks for it. The end is set when that one recovers. */
+  cover: { untilMs: number | null } | null;
+  /** How long a recovery must last. Zero unless it is a relapse. */
+  holdMs: number;
+  recovery: { sinceMs: number; outcome: Outcome } | null;
+  /** By notifier's key. Null while the notifier is owed its first alert. */
+  heard: Record<string, Heard | null>;
+}
+
+/** An alert that an entry was lately part of. */
+export interface Sent {
+  kind: Alert["kind"];
+  to: string;
+  atMs: number;
+}
+
+/** All that the monitor remembers of an entry. Plain JSON, never changed in place. */
+export interface EntryState {
+  /** The key of its source in the store. */
+  key: string;
+  tenant: string | null;
+  /** Enough to tell its owner after it was removed. */
+  source: Pick<SourceFreshness, "id" | "label" | "owner">;
+  /** Of the reading that last changed it, so that another monitor's older one cannot undo that. */
+  turn: number;
+  /** Since when its reading has been lost, or has moved back. */
+  doubtSinceMs: number | null;
+  /** The latest, whether open or over. */
+  incident: Incident | null;
+  sent: Sent[];
+}
+
+/** By `addressOf`. An entry that has had no trouble of late has none. */
+export type States = Map<string, EntryState>;
+
+export function addressOf({ key, tenant }: Pick<EntryState, "key" | "tenant">): string {
+  return `${key}\0${tenant ?? ""}`;
+}
+
+export function openIncidentOf(state: EntryState | undefined): Incident | null {
+  return state?.incident?.endedAtMs === null ? state.incident : null;
+}
+
+export function isQuiet(state: EntryState | undefined): boolean {
+  return !state || (state.doubtSinceMs === null && !openIncidentOf(state));
+}
+
+export function rowOf({ key, tenant }: EntryState, incident: Incident): IncidentRow {
+  const { sinceMs, openedAtMs, endedAtMs, status, reason, dashboard, upstream, recovery } =
+    incident;
+  const isRemoved = recovery?.outcome === "removed";
+  const details = { dashboard, upstream, isRemoved, freshSinceMs: recovery?.sinceMs };
+  return { key, tenant, sinceMs, openedAtMs, endedAtMs, status, reason, details };
+}
+
+/** Times that a clock wrote while it was ahead would hold everything up until they come. */
+export function broughtBack(state: EntryState, nowMs: number): EntryState {
+  const back = (atMs: number): number => (atMs > nowMs + MAX_DRIFT_MS ? nowMs : atMs);
+  const open = openIncidentOf(state);
+  const heard = Object.entries(open?.heard ?? {}).map(([to, last]): [string, Heard | null] => [
+    to,
+    last && { ...last, atMs: back(last.atMs) },
+  ]);
+  return {
+    ...state,
+    turn: back(state.turn) === state.turn ? state.turn : 0,
+    doubtSinceMs: state.doubtSinceMs === null ? null : back(state.doubtSinceMs),
+    incident: open
+      ? {
+          ...open,
+          recovery: open.recovery && { ...open.recovery, sinceMs: back(open.recovery.sinceMs) },
+          heard: Object.fromEntries(heard),
+        }
+      : state.incident,
+  };
+}

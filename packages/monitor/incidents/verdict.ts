@@ -1,0 +1,124 @@
+import { isWorse, type SourceFreshness, type Status } from "../../core/shared.js";
+import type { Diagnosis, Entry, Runtime, Sla, Source, Trouble } from "../../server/shared.js";
+import type { EntryState, Outcome } from "./state.js";
+
+/** What a pass knows of a source, whatever the tenant. */
+export interface SourceFacts {
+  key: string;
+  /** The same in every replica, and not in another app. */
+  identity: string;
+  runbook: string | null;
+  /** Nearest first. */
+  upstream: { id: string; key: string; isPerTenant: boolean }[];
+  downstream: Pick<Source, "id" | "label">[];
+  /** Keys that are probably its own, from before an edit. */
+  formerKeys: string[];
+}
+
+/** An entry's latest reading, as the monitor judges it. */
+export interface EntryVerdict extends SourceFacts {
+  tenant: string | null;
+  atMs: number;
+  turn: number;
+  /** Under its strictest SLA. */
+  source: SourceFreshness;
+  diagnosis: Diagnosis | null;
+  condition: Trouble | Outcome;
+  /** Null where it has no limit. */
+  sla: Sla | null;
+  /** The dashboards that set `sla`; none where it is the source's own. */
+  slaSetBy: string[];
+  /** Those that show a banner. */
+  dashboards: string[];
+  /** The newest `asOf` that a check has found. */
+  bestAsOfMs: number | null;
+  /** It would be less late, had its reading not moved back. */
+  hasMovedBack: boolean;
+  mutedBy: "option" | "notice" | null;
+}
+
+export function isTrouble(condition: EntryVerdict["condition"]): condition is Trouble {
+  return condition === "warning" || condition === "stale" || condition === "unknown";
+}
+
+/** The SLA that is worst now, or among equals, that warns first. Undefined without any limit. */
+function strictestSla({ statusOf }: Runtime, entry: Entry, atMs: number): Sla | undefined {
+  let strictest: { sla: Sla; status: Status; warnsAt: number } | undefined;
+  for (const sla of entry.source.slas) {
+    if (!sla.limits) continue;
+    const status = statusOf(entry, sla, atMs);
+    const warnsAt = entry.timesUnder(sla).warnAtMs ?? sla.limits.warnAfterMs;
+    const isStricter =
+      !strictest ||
+      (status === strictest.status
+        ? warnsAt < strictest.warnsAt
+        : isWorse(status, strictest.status));
+    if (isStricter) strictest = { sla, status, warnsAt };
+  }
+  return strictest?.sla;
+}
+
+function wouldBeLessLate(sla: Sla, asOfMs: number, status: Status, atMs: number): boolean {
+  const { warnAtMs, staleAtMs } = sla.deadlines(asOfMs);
+  return atMs <= ((status === "stale" ? staleAtMs : warnAtMs) ?? Infinity);
+}
+
+/** Whether it is fresh under every limit, at much less cost than a verdict. */
+export function isUntroubled({ statusOf }: Runtime, entry: Entry, atMs: number): boolean {
+  return entry.source.slas.every((sla) => !sla.limits || statusOf(entry, sla, atMs) === "fresh");
+}
+
+/** Undefined until the entry is read, and where a limit has passed since: that needs another look. */
+export function verdictOn(
+  runtime: Runtime,
+  entry: Entry,
+  { facts, atMs }: { facts: SourceFacts; atMs: number },
+): EntryVerdict | undefined {
+  const { source, reading, tenant } = entry;
+  const sla = strictestSla(runtime, entry, atMs) ?? null;
+  const { freshness, diagnosis, status, isCalm } = runtime.assess(entry, sla ?? source.sla, atMs);
+  const { warnAtMs } = entry.timesUnder(sla ?? source.sla);
+  if (!reading || diagnosis?.reason === "checking") return undefined;
+  const { askedAtMs, asOfMs, lostAsOfMs, turn } = reading;
+  if (!diagnosis && warnAtMs !== null && askedAtMs <= warnAtMs && warnAtMs < atMs) return undefined;
+
+  const namesOf = (isMeant: (held: Sla) => boolean): string[] =>
+    source.dashboards.filter(([, held]) => isMeant(held)).map(([name]) => name);
+  return {
+    ...facts,
+    tenant,
+    atMs,
+    turn,
+    source: freshness,
+    diagnosis,
+    condition: sla ? (isCalm ? "calm" : status) : "no-limit",
+    sla,
+    slaSetBy: sla === source.sla ? [] : namesOf((held) => held === sla),
+    dashboards: namesOf(
+      (held) => held.limits !== null && runtime.statusOf(entry, held, atMs) !== "fresh",
+    ),
+    bestAsOfMs: lostAsOfMs ?? asOfMs,
+    hasMovedBack: !!sla && !!lostAsOfMs && wouldBeLessLate(sla, lostAsOfMs, status, atMs),
+    mutedBy: null,
+  };
+}
+
+/** Stands in for a source that nothing has read. */
+export function unreadSource(source: EntryState["source"]): SourceFreshness {
+  return {
+    ...source,
+    ...{ status: "unknown", hasSla: false, problem: null, asOf: null, asOfDay: null },
+    ...{ lastLoadedAt: null, measuredAt: null, dueAt: null, warnAt: null, staleAt: null },
+  };
+}
+
+/** For a source or a tenant that is gone. */
+export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict {
+  const { key, tenant, turn, source } = state;
+  return {
+    ...{ key, identity: key, runbook: null, upstream: [], downstream: [], formerKeys: [] },
+    ...{ tenant, atMs, turn, source: unreadSource(source), condition: "removed" },
+    ...{ diagnosis: null, sla: null, slaSetBy: [], dashboards: [] },
+    ...{ bestAsOfMs: null, hasMovedBack: false, mutedBy: null },
+  };
+}

@@ -1,0 +1,109 @@
+import { explain, limitText } from "../../server/shared.js";
+import type { Severity } from "../alert.js";
+import { clockText, preciseLengthText } from "../time-text.js";
+import type { Incident } from "./state.js";
+import { isTrouble, type EntryVerdict } from "./verdict.js";
+
+/** Something to tell about one incident. */
+export interface News {
+  verdict: EntryVerdict;
+  incident: Incident;
+  severity: Severity;
+  previous: Severity | null;
+}
+
+/** More than this is not read, and would not fit a chat message. */
+export const MAX_LISTED = 10;
+
+export function listed(names: readonly string[], separator = ", ", count = names.length): string {
+  const shown = names.slice(0, MAX_LISTED);
+  return [...shown, ...(count > shown.length ? [`and ${count - shown.length} more`] : [])].join(
+    separator,
+  );
+}
+
+/** For text that came from a table or a request: it cannot add a line, and its length is bounded. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 79)}…` : text);
+}
+
+export function lengthOf({ sinceMs, endedAtMs }: Incident): number | null {
+  return endedAtMs === null ? null : endedAtMs - sinceMs;
+}
+
+const wordsOf = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, " ");
+
+export function nameOf({ id, label }: { id: string; label: string }): string {
+  return wordsOf(label) === wordsOf(id) ? label : `${label} (${id})`;
+}
+
+/** Such as "late", to follow "is" or "are". */
+export function conditionText({ verdict: { condition, diagnosis }, incident }: News): string {
+  if (isTrouble(condition)) return condition === "warning" ? "late" : condition;
+  if (incident.endedAtMs === null) return "back after an incident";
+  if (condition === "fresh") return "fresh again";
+  if (condition !== "calm") return "no longer watched";
+  return diagnosis?.reason === "paused" ? "paused" : "waiting for a first load";
+}
+
+export function headline(news: News): string {
+  const { source, tenant, condition } = news.verdict;
+  const name = nameOf(source) + (tenant === null ? "" : ` for tenant ${quoted(tenant)}`);
+  if (condition === "unknown") return `The freshness of ${name} is unknown`;
+  const lengthMs = lengthOf(news.incident);
+  const after = lengthMs === null ? "" : ` after ${preciseLengthText(lengthMs)}`;
+  return `${name} is ${conditionText(news)}${after}`;
+}
+
+function ageSentences({ source, sla, slaSetBy, condition, atMs }: EntryVerdict): string[] {
+  if (!sla || condition === "calm") return [];
+  const limit = `limit${slaSetBy.length > 0 ? ` on ${listed(slaSetBy)}` : ""} is ${limitText(sla)}`;
+  if (source.asOf === null) return [`Its ${limit}.`];
+  const age = preciseLengthText(Math.max(0, atMs - Date.parse(source.asOf)));
+  const record = source.groups ? "The newest record of its oldest group" : "Its newest record";
+  const newest = source.problem ? "The newest record last seen" : record;
+  const facts = `${source.upstream ? "Its data" : newest} is ${age} old, and its ${limit}.`;
+  const dueAtMs = Date.parse(source.dueAt ?? "");
+  if (source.problem || condition === "fresh" || !(dueAtMs < atMs)) return [facts];
+  return [`The load due at ${clockText(dueAtMs, atMs, sla.timeZone)} has not arrived.`, facts];
+}
+
+function groupSentences({ source: { groups }, atMs }: EntryVerdict): string[] {
+  if (!groups) return [];
+  const { oldest, count } = groups;
+  const missing = oldest.filter(({ asOf }) => asOf === null);
+  const late = oldest.filter(({ warnAt }) => Date.parse(warnAt ?? "") < atMs);
+  const sentence = (what: string, some: typeof oldest): string[] => {
+    const keys = some.map(({ key }) => (key === null ? "rows with no group" : quoted(key)));
+    // A reading names only its oldest groups.
+    const more = some.at(-1) === oldest.at(-1) && count > oldest.length ? ", perhaps more" : "";
+    return some.length > 0 ? [`${what}: ${keys.join(", ")}${more}.`] : [];
+  };
+  return [...sentence("Groups that lack records", missing), ...sentence("Late groups", late)];
+}
+
+function lineageSentences({ source: { upstream, problem }, downstream }: EntryVerdict): string[] {
+  const cause =
+    upstream &&
+    (problem?.reason === "upstream-unknown"
+      ? `It is built from ${nameOf(upstream)}.`
+      : `It was built from ${nameOf(upstream)} while that was late.`);
+  const effect = downstream.length > 0 && `It affects ${listed(downstream.map(nameOf))}.`;
+  return [cause, effect].filter((sentence) => typeof sentence === "string");
+}
+
+/** The sentences that follow the headline. */
+export function evidence({ verdict }: News): string[] {
+  const { condition, diagnosis, tenant } = verdict;
+  if (condition === "removed") {
+    return [`It was removed from the sources${tenant === null ? "" : " or the tenants"}.`];
+  }
+  if (condition === "no-limit") return ["It has no limit any more."];
+  if (!isTrouble(condition)) return ageSentences(verdict);
+  return [
+    ...(diagnosis ? [explain(diagnosis)] : []),
+    ...ageSentences(verdict),
+    ...groupSentences(verdict),
+    ...lineageSentences(verdict),
+  ];
+}

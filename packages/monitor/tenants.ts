@@ -1,0 +1,69 @@
+import {
+  describeError,
+  show,
+  toTenant,
+  withDeadline,
+  type Runtime,
+  type TenantInput,
+} from "../server/shared.js";
+
+type TenantList = readonly TenantInput[];
+
+export type Tenants =
+  | TenantList
+  | ((context: { signal: AbortSignal }) => TenantList | PromiseLike<TenantList>);
+
+export interface ListedTenants {
+  tenants: ReadonlySet<string>;
+  /** False where the list failed and these are the last that it gave: nobody has left, then. */
+  isCurrent: boolean;
+}
+
+/** What to say of a monitor without `tenants`. Undefined where it needs none. */
+export function adviseTenants({ registry }: Runtime): string | undefined {
+  const source = [...registry.sources.values()].find(({ isPerTenant }) => isPerTenant);
+  return (
+    source &&
+    `is missing, and ${show(source.id)} is per tenant; list the tenants to watch, or give a function that does`
+  );
+}
+
+/** Gives a function that asks for the tenants, and never rejects. */
+export function createTenantList(
+  option: Tenants | undefined,
+  runtime: Runtime,
+): () => Promise<ListedTenants> {
+  const { registry, settings, report } = runtime;
+  let tenants: ReadonlySet<string> = new Set();
+  let reported: string | null = null;
+
+  /** Once for as long as it lasts. */
+  function complain(kind: string, message: string): void {
+    if (reported !== kind) report(`tenants: ${message}`);
+    reported = kind;
+  }
+
+  async function ask(signal: AbortSignal): Promise<readonly unknown[]> {
+    // A reload can make a source per tenant.
+    if (!option) throw new Error(adviseTenants(runtime));
+    const given: unknown = typeof option === "function" ? await option({ signal }) : option;
+    if (Array.isArray(given)) return given;
+    throw new Error("it must return an array");
+  }
+
+  return async () => {
+    try {
+      const given = await withDeadline(settings.timeoutMs, ({ signal }) => ask(signal));
+      const valid = given.flatMap((one) => toTenant(one) ?? []);
+      registry.listTenants(valid);
+      tenants = new Set(valid);
+      const invalid = given.length - valid.length;
+      if (invalid === 0) reported = null;
+      else complain("invalid", `${invalid} of them cannot be watched; give ids, as text or integers`);
+      return { tenants, isCurrent: invalid === 0 || valid.length > 0 };
+    } catch (error) {
+      complain("failed", `the list failed, so the last one is used: ${describeError(error)}`);
+      return { tenants, isCurrent: false };
+    }
+  };
+}
