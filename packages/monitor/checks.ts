@@ -50,7 +50,7 @@ export async function* checkInWaves(runtime: Runtime, pass: Pass): AsyncIterable
     source.dependsOn.length === 0 ||
     pass.relations.upstreamOf(source).every((upstream) => answered.has(upstream));
 
-  for (let isLast = false, given = -1; !isLast; ) {
+  for (let isLast = false, given = -1; !isLast;) {
     isLast = (await waitFor(ended, WAVE_MS)) ?? false;
     if (isLast) over.abort();
     else if (answered.size === given) continue;

@@ -83,7 +83,9 @@ function address(
     const alert = composeAlert(kind, news, { statusUrl, nowMs });
     alerts.set(alert.id, alert);
     const known = news.flatMap(({ incident }) => Object.keys(incident.heard));
-    const recipients = [...new Set([...known, ...routes.ofOwner(alert.owner).map(({ key }) => key)])];
+    const recipients = [
+      ...new Set([...known, ...routes.ofOwner(alert.owner).map(({ key }) => key)]),
+    ];
     const sourceKeys = [...new Set(news.map(({ verdict }) => verdict.key))];
     return createDelivery({ alert, to, recipients, sourceKeys }, nowMs);
   });

@@ -91,9 +91,8 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
     // The shortest pause: a cron's nights and weekends are not observed.
     const everyMs = Math.min(second - first, third - second) || MINUTE_MS;
     link.retry();
-    keys.setOver([]);
     return link.attempt(async ({ definitions }) => {
-      await definitions.renew({ everyMs, isStarted });
+      await definitions.renew({ everyMs, nextAtMs: isStarted ? first : null });
       keys.setOver(await definitions.over());
     });
   }

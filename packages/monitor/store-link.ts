@@ -32,9 +32,7 @@ export function createStoreLink({ store, report }: Runtime): StoreLink {
       return result.value;
     } catch (error) {
       if (!isReported) {
-        report(
-          `The store failed, so alerts are sent from memory: ${store.describeError(error)}`,
-        );
+        report(`The store failed, so alerts are sent from memory: ${store.describeError(error)}`);
       }
       isAvoided = isReported = hasFailed = true;
       return undefined;

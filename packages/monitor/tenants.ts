@@ -10,8 +10,7 @@ import {
 type TenantList = readonly TenantInput[];
 
 export type Tenants =
-  | TenantList
-  | ((context: { signal: AbortSignal }) => TenantList | PromiseLike<TenantList>);
+  TenantList | ((context: { signal: AbortSignal }) => TenantList | PromiseLike<TenantList>);
 
 export interface ListedTenants {
   tenants: ReadonlySet<string>;
@@ -59,7 +58,8 @@ export function createTenantList(
       tenants = new Set(valid);
       const invalid = given.length - valid.length;
       if (invalid === 0) reported = null;
-      else complain("invalid", `${invalid} of them cannot be watched; give ids, as text or integers`);
+      else
+        complain("invalid", `${invalid} of them cannot be watched; give ids, as text or integers`);
       return { tenants, isCurrent: invalid === 0 || valid.length > 0 };
     } catch (error) {
       complain("failed", `the list failed, so the last one is used: ${describeError(error)}`);

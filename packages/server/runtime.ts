@@ -14,6 +14,7 @@ import type { Entry } from "./registry/entry.js";
 import { Registry } from "./registry/registry.js";
 import { select, type Scope, type Selection } from "./registry/scope.js";
 import type { Sla } from "./sla/sla.js";
+import type { DeliveryHealth } from "./store/alerts/deliveries.js";
 import { createStore, type Store } from "./store/index.js";
 
 /** The inside of an instance, for the handler, the monitor and the command line. Not public. */
@@ -22,6 +23,8 @@ export interface Runtime extends Checks {
   registry: Registry;
   store: Store | undefined;
   report: Report;
+  /** Set by the instance's monitor. */
+  deliveries?: () => DeliveryHealth[];
   /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
   define(options: FreshnessOptions): void;
   select(scope?: Scope): Selection;

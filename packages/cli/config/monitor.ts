@@ -1,18 +1,18 @@
-import {
-  alertmanager,
-  createMonitor,
-  email,
-  slack,
-  webhook,
-  type Monitor,
-} from "../../monitor/index.js";
+import { alertmanager, email, slack, webhook, type Monitor } from "../../monitor/index.js";
+import { monitorOf, parseMonitorOptions } from "../../monitor/shared.js";
 import {
   ConfigError,
   isRecord,
+  parseOptions,
+  queriesOf,
   runtimeOf,
+  strictOptions,
   suggest,
+  text,
+  type Database,
   type Freshness,
   type OptionPath,
+  type Runtime,
 } from "../../server/shared.js";
 import type { Terminal } from "../terminal/terminal.js";
 
@@ -51,15 +51,30 @@ function toNotifiers(option: unknown, path: OptionPath, terminal: Terminal): unk
   return option.map((item, at) => toNotifier(item, [...path, at], terminal));
 }
 
-/** Imported sources come and go, and a mute that names an absent one must not stop the server. */
-function withoutAbsentSources(mute: unknown, { config }: ReturnType<typeof runtimeOf>): unknown[] {
-  const isPresent = (id: unknown): boolean => config.sources.has(id as string);
-  return [mute ?? []].flat().flatMap((rule: unknown) => {
-    if (typeof rule === "string") return [rule].filter(isPresent);
-    if (!isRecord(rule) || !rule.sources) return [rule];
-    const sources = [rule.sources].flat().filter(isPresent);
-    return sources.length > 0 ? [{ ...rule, sources }] : [];
-  });
+const tenantQuery = strictOptions(
+  { query: text('try "select id from orgs"') },
+  { query: "give SQL whose first column holds the tenants" },
+);
+
+/** A file cannot hold a function, so it may give SQL, for the database of its per-tenant sources. */
+function toTenants(option: unknown, { registry, settings }: Runtime): unknown {
+  if (!isRecord(option)) return option;
+  const { query } = parseOptions(tenantQuery, option, ["tenants"]);
+  function databaseOfTenants(): Database | undefined {
+    const databases = [...registry.sources.values()].flatMap(({ isPerTenant, origin }) =>
+      isPerTenant && "database" in origin ? [origin.database] : [],
+    );
+    const [database] = databases;
+    if (typeof database !== "function" && new Set(databases).size <= 1) return database;
+    const advice = "cannot be used where per-tenant sources are in several databases; give a list";
+    throw new ConfigError(["tenants", "query"], advice);
+  }
+  databaseOfTenants();
+  return async () => {
+    const database = databaseOfTenants();
+    if (!database) throw new Error("no per-tenant source has a database to run the query on");
+    return (await queriesOf(database, settings.timeoutMs)(query)).map(([tenant]) => tenant);
+  };
 }
 
 /** Reads the `monitor` option once, and gives a function that makes an instance's monitor. */
@@ -67,7 +82,7 @@ export function parseMonitor(
   option: unknown = {},
   terminal: Terminal,
   hasImports: boolean,
-): (freshness: Freshness) => Monitor {
+): (freshness: Freshness, statusUrl?: string) => Monitor {
   if (!isRecord(option)) {
     throw new ConfigError(["monitor"], "give its options, such as notify, owners and every");
   }
@@ -85,10 +100,11 @@ export function parseMonitor(
       toNotifiers(own, ["monitor", "owners", name], terminal),
     ]),
   );
-  return (freshness) => {
-    const mute = hasImports ? withoutAbsentSources(option.mute, runtimeOf(freshness)) : option.mute;
-    return under(["monitor"], () =>
-      createMonitor(freshness, { ...option, notify, owners, mute } as never),
-    );
-  };
+  return (freshness, statusUrl) =>
+    under(["monitor"], () => {
+      const runtime = runtimeOf(freshness);
+      const tenants = toTenants(option.tenants, runtime);
+      const options = { statusUrl, ...option, notify, owners, tenants };
+      return monitorOf(runtime, parseMonitorOptions(options, runtime, hasImports));
+    });
 }

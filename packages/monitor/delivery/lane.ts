@@ -11,11 +11,11 @@ export type Occasion = "check" | "retry";
 export interface LaneParts {
   runtime: Runtime;
   outbox: Outbox;
-  validForMs(): number;
+  validForMs: () => number;
   /** The open incidents that a notifier has been told of. */
-  openIncidents(route: Route): AlertIncident[];
+  openIncidents: (route: Route) => AlertIncident[];
   /** Asks for another round at this time. */
-  wakeAt(dueMs: number): void;
+  wakeAt: (dueMs: number) => void;
   onFault: (error: unknown) => void;
 }
 

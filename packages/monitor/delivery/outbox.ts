@@ -7,7 +7,7 @@ export interface Outbox {
   /** Oldest first, with those of other monitors on the same store. */
   list(): Delivery[];
   /** Brings `list` up to date with the store. */
-  mirror(store: Store): Promise<void>;
+  mirror: (store: Store) => Promise<void>;
   add(deliveries: readonly Delivery[]): void;
   /** Takes the right to make an attempt. False if another monitor has it, or has delivered. */
   claim(delivery: Delivery, leaseUntilMs: number): Promise<boolean>;

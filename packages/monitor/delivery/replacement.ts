@@ -11,7 +11,7 @@ export interface Replacements {
 interface Surroundings {
   routes: Routes;
   /** The notifiers that a source has now. None for a key that is not one of this app's sources. */
-  routesOf(key: string): Route[];
+  routesOf: (key: string) => Route[];
   states: States;
   nowMs: number;
 }

@@ -11,14 +11,14 @@ export interface Sender {
   deliver(occasion: Occasion): Promise<number>;
   /** Gives work that may deliver a moment to finish, then breaks its deliveries off. */
   settle(work: Promise<unknown>): Promise<void>;
-  health(): DeliveryHealth[];
+  health: () => DeliveryHealth[];
 }
 
 interface SenderParts extends LaneParts {
   link: StoreLink;
   routes: Routes;
   /** Whether a source's key is this app's. */
-  isOwn(key: string): boolean;
+  isOwn: (key: string) => boolean;
 }
 
 const STOP_GRACE_MS = 5000;
@@ -34,7 +34,8 @@ export function createSender(parts: SenderParts): Sender {
   async function dropExpired(): Promise<void> {
     const nowMs = runtime.settings.now();
     const counted = countWaits(outbox.list(), nowMs);
-    if (counted.length > 0) await link.attempt(({ alerts }) => alerts.deliveries.saveWaits(counted));
+    if (counted.length > 0)
+      await link.attempt(({ alerts }) => alerts.deliveries.saveWaits(counted));
     for (const [delivery, cause] of findExpired(outbox.list(), { isOurs, hasNotifier }, nowMs)) {
       const { alert, to, isReplaced } = delivery;
       const isLoss = !isReplaced && to !== LOG_KEY;

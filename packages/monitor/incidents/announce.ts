@@ -27,7 +27,7 @@ export interface Announcement {
 export interface Audience {
   /** The keys of those that this monitor has. */
   own: readonly string[];
-  maySend(kind: Sent["kind"], to: string): boolean;
+  maySend: (kind: Sent["kind"], to: string) => boolean;
   remindEveryMs: number;
   nowMs: number;
 }

@@ -1,7 +1,6 @@
-import { append } from "../../server/shared.js";
+import { append, preciseLengthText } from "../../server/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { digest } from "../digest.js";
-import { preciseLengthText } from "../time-text.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 import {
   conditionText,
@@ -158,7 +157,10 @@ export function composeAlert(
         [sourceText(group), ...noteOn(kind, group[0], nowMs), audience].join(" "),
         ...sourceLinks(group, statusUrl),
       ]
-    : [`${title}. ${audience}`, listed(groups.slice(0, MAX_LISTED).map(lineOf), "\n", groups.length)];
+    : [
+        `${title}. ${audience}`,
+        listed(groups.slice(0, MAX_LISTED).map(lineOf), "\n", groups.length),
+      ];
   return {
     id: idOf(kind, news, nowMs),
     kind,

@@ -51,7 +51,9 @@ export class Keys {
   }
 
   successorOf(key: string): string | undefined {
-    const successor = isLocal(key) ? this.of(key.slice(LOCAL.length)) : this.#over.get(key)?.successor;
+    const successor = isLocal(key)
+      ? this.of(key.slice(LOCAL.length))
+      : this.#over.get(key)?.successor;
     return successor === key ? undefined : (successor ?? undefined);
   }
 

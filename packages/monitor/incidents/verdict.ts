@@ -42,11 +42,11 @@ export function isTrouble(condition: EntryVerdict["condition"]): condition is Tr
 }
 
 /** The SLA that is worst now, or among equals, that warns first. Undefined without any limit. */
-function strictestSla({ statusOf }: Runtime, entry: Entry, atMs: number): Sla | undefined {
+function strictestSla(runtime: Runtime, entry: Entry, atMs: number): Sla | undefined {
   let strictest: { sla: Sla; status: Status; warnsAt: number } | undefined;
   for (const sla of entry.source.slas) {
     if (!sla.limits) continue;
-    const status = statusOf(entry, sla, atMs);
+    const status = runtime.statusOf(entry, sla, atMs);
     const warnsAt = entry.timesUnder(sla).warnAtMs ?? sla.limits.warnAfterMs;
     const isStricter =
       !strictest ||
@@ -64,8 +64,8 @@ function wouldBeLessLate(sla: Sla, asOfMs: number, status: Status, atMs: number)
 }
 
 /** Whether it is fresh under every limit, at much less cost than a verdict. */
-export function isUntroubled({ statusOf }: Runtime, entry: Entry, atMs: number): boolean {
-  return entry.source.slas.every((sla) => !sla.limits || statusOf(entry, sla, atMs) === "fresh");
+export function isUntroubled(runtime: Runtime, entry: Entry, atMs: number): boolean {
+  return entry.source.slas.every((sla) => !sla.limits || runtime.statusOf(entry, sla, atMs) === "fresh");
 }
 
 /** Undefined until the entry is read, and where a limit has passed since: that needs another look. */

@@ -1,6 +1,6 @@
-import { explain, limitText } from "../../server/shared.js";
+import { explain, limitText, preciseLengthText } from "../../server/shared.js";
 import type { Severity } from "../alert.js";
-import { clockText, preciseLengthText } from "../time-text.js";
+import { clockText } from "../time-text.js";
 import type { Incident } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 

@@ -120,11 +120,18 @@ async function exchange(url: URL, init: RequestInit, mayWait = true): Promise<He
     return exchange(url, init, false);
   }
   const advice = status >= 300 && status < 400 ? "; give the URL that it redirects to" : "";
-  throw new DeliveryError(`the receiver answered ${status}${code}${advice}`, { retryAfterMs, isRefusal: REFUSALS.includes(status) });
+  throw new DeliveryError(`the receiver answered ${status}${code}${advice}`, {
+    retryAfterMs,
+    isRefusal: REFUSALS.includes(status),
+  });
 }
 
 /** Posts JSON, and gives the answer's headers. Anything but a 2xx rejects, and a redirect is not followed. */
-export function post({ url, headers }: Endpoint, body: string, given?: AbortSignal): Promise<Headers> {
+export function post(
+  { url, headers }: Endpoint,
+  body: string,
+  given?: AbortSignal,
+): Promise<Headers> {
   return withDeadline(TIMEOUT_MS, (deadline) => {
     const signal = given ? AbortSignal.any([deadline.signal, given]) : deadline.signal;
     return exchange(url, { method: "POST", headers, body, redirect: "manual", signal });

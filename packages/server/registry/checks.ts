@@ -69,8 +69,10 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     const { costMs = 0, mark } = finding;
     const hasFailed = isFailure(finding.problem);
     const pacer = hasFailed ? pacers.failed : pacers.good;
+    const bestMs = previous?.lostAsOfMs ?? previous?.asOfMs ?? -Infinity;
     return {
       ...found,
+      ...((found.asOfMs ?? -Infinity) < bestMs && { lostAsOfMs: bestMs }),
       problemsBefore: found.problem && previous?.problem ? previous.problemsBefore + 1 : 0,
       notice: finding.notice ?? (hasFailed ? (previous?.notice ?? null) : null),
       lineage: null,

@@ -49,6 +49,8 @@ export interface Reading extends Facts {
   problem: Diagnosis | null;
   /** How many checks in a row before this one had a problem. */
   problemsBefore: number;
+  /** The newest `asOf` of an earlier check, for as long as this one has none or an older one. */
+  lostAsOfMs?: number;
   /** From the source's `read`. */
   notice: Notice | null;
   lineage: Lineage | null;

@@ -1,4 +1,5 @@
 import type { Database } from "../database.js";
+import { createAlerts, type Alerts } from "./alerts/index.js";
 import { createDefinitions, type Definitions } from "./definitions.js";
 import { createGuard } from "./guard.js";
 import { createNotices, type Notices } from "./notices.js";
@@ -23,6 +24,7 @@ export interface Store extends Past {
   };
   readings: Sharing & Pick<Saving, "save" | "flushed">;
   notices: Omit<Notices, "reload">;
+  alerts: Alerts;
 }
 
 /** For an instance that looks for itself and leaves no trace. */
@@ -45,6 +47,7 @@ export function createStore(database: Database, given: StoreParts): Store {
   return {
     ...createPast(parts),
     notices,
+    alerts: createAlerts(sql, settings.name ?? ""),
     readings: settings.storeUse === "read-only" ? ALONE : { ...saving, ...createSharing(parts) },
     describeError: (error) => describeStoreError(sql, error),
     definitions: {
