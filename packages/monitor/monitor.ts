@@ -61,7 +61,12 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
   const checkAlarm = createAlarm(now, tick);
   const retryAlarm = createAlarm(now, () => inBackground(sender.deliver("retry")));
   const sender = createSender({
-    ...{ runtime, link, outbox, routes, openIncidents, onFault },
+    runtime,
+    link,
+    outbox,
+    routes,
+    openIncidents,
+    onFault,
     isOwn: keys.isOwn,
     validForMs: () => validForMs,
     wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
@@ -112,8 +117,15 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
       const raised = await memory.update((states) => {
         keys.update();
         const decision = makeDecision(states, {
-          ...{ runtime, config, keys, relations, wave, passMs, isStarted },
-          ...{ waiting: outbox.list(), nowMs: now() },
+          runtime,
+          config,
+          keys,
+          relations,
+          wave,
+          passMs,
+          isStarted,
+          waiting: outbox.list(),
+          nowMs: now(),
           isForgetful: isOnlyPass && !memory.hasReadStore(),
         });
         verdicts = decision.verdicts;

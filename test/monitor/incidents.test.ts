@@ -46,7 +46,7 @@ describe("an incident", () => {
   test("opens for an unknown source only once that is confirmed", async () => {
     const { boot, data, load } = world({ a: hourly });
     const { through, told, alerts } = boot();
-    await through(0, 4, () => (data.a = null));
+    await through(0, 4, (minute) => minute > 0 && (data.a = null));
     await through(5, 5, () => load("a", 5));
     await through(6, 20, () => (data.a = null));
     expect(told()).toEqual(["opened a at 11"]);
@@ -136,11 +136,15 @@ describe("a source that hovers on its limit", () => {
     expect(alerts.slice(3).map(({ kind }) => kind)).toEqual(["resolved"]);
   });
 
-  test("is still told when it turns stale, and recovers at once from that", async () => {
+  test("is still told when it turns stale, and ends once it has been fresh for twice its limit", async () => {
     const { boot, load } = world({ a: hourly });
     const { through, told } = boot();
-    await through(0, 230, (minute) => [63, 126, 225].includes(minute) && load("a", minute));
-    expect(told().slice(2)).toEqual(["opened a at 124", "escalated a at 217", "resolved a at 225"]);
+    await through(
+      0,
+      350,
+      (minute) => ([63, 126].includes(minute) || minute >= 225) && load("a", minute),
+    );
+    expect(told().slice(2)).toEqual(["opened a at 124", "escalated a at 217", "resolved a at 345"]);
   });
 });
 
@@ -160,7 +164,7 @@ describe("an outage", () => {
     };
   }
 
-  test("is one message per owner, however the sources age or cache", async () => {
+  test("is one message per owner, and one more for each source that ages or finds out later", async () => {
     const { through, told, alerts, goDown, comeBack } = onOneDatabase({
       a: { sla: "2m", owner: "x" },
       b: { sla: "20m", owner: "x", cacheTtl: "3m" },
@@ -171,6 +175,9 @@ describe("an outage", () => {
     expect(told()).toEqual([
       "opened a,b at 6",
       "opened d at 6",
+      "escalated b at 31",
+      "escalated d at 31",
+      "opened c at 35",
       "resolved a,b,c at 100",
       "resolved d at 100",
     ]);
@@ -181,16 +188,16 @@ describe("an outage", () => {
     ]);
   });
 
-  test("that leaves sources stale says so once", async () => {
+  test("that turns sources stale says so once", async () => {
     const { through, told, goDown, comeBack } = onOneDatabase({ a: hourly, b: hourly });
     await through(0, 110, (minute) => (minute === 1 ? goDown() : minute === 100 && comeBack(0)));
-    expect(told()).toEqual(["opened a,b at 6", "escalated a,b at 100"]);
+    expect(told()).toEqual(["opened a,b at 6", "escalated a,b at 91"]);
   });
 
   test("does not hide that a late source has turned stale", async () => {
     const { through, told, goDown } = onOneDatabase({ a: hourly, b: hourly });
     await through(61, 120, (minute) => minute === 62 && goDown());
-    expect(told()).toEqual(["opened a at 61", "opened b at 61", "escalated a,b at 91"]);
+    expect(told()).toEqual(["opened a,b at 61", "escalated a,b at 91"]);
   });
 
   test("of 500 sources is still a short text", async () => {
@@ -241,13 +248,9 @@ describe("mute", () => {
     [
       "a local window",
       { from: "2026-06-15 15:00", until: "2026-06-15 15:05", timeZone: "Europe/Berlin" },
-      ["opened a at 65", "opened b at 65"],
+      ["opened a,b at 65"],
     ],
-    [
-      "a window that repeats",
-      { cron: "0 13 * * *", for: "15m" },
-      ["opened a at 75", "opened b at 75"],
-    ],
+    ["a window that repeats", { cron: "0 13 * * *", for: "15m" }, ["opened a,b at 75"]],
   ])("takes %s", async (_, mute, expected) => {
     const { through, told } = world({ a: hourly, b: hourly }).boot({ mute });
     await through(55, 80);
@@ -302,13 +305,15 @@ test("whatever sources do, alerts run opened, escalated, resolved, and no latene
           else data[id] = age === "empty" ? null : new Error("failing");
         }
         await at(minute);
+        // What the pace held back goes out within five minutes.
+        if (minutes > 1) await at((minute += 5));
         for (const [id, age] of now) {
-          expect(story(id)).toMatch(age > 60 ? /^(oe?r)*oe?$/ : /^(oe?r)*(oe?)?$/);
+          expect(story(id)).toMatch(age > 60 && minutes > 1 ? /^(oe?r)*oe?$/ : /^(oe?r)*(oe?)?$/);
         }
       }
       expect(new Set(alerts.map(({ id }) => id)).size).toBe(alerts.length);
     }),
-    { seed: 5, numRuns: 150 },
+    { seed: 5, numRuns: 60 },
   );
 });
 

@@ -17,7 +17,7 @@ describe("webhook", () => {
 
   test.each([
     ["s3cret\n", "s3cret"],
-    [`whsec_${btoa("\xff\x00key")}`, Buffer.from("\xff\x00key", "latin1")],
+    [`whsec_${btoa("\xff\x00key".repeat(5))}`, Buffer.from("\xff\x00key".repeat(5), "latin1")],
   ])("signs the id, the time and the body with %j", async (secret, key) => {
     const { url, requests } = await receiver();
     const { alerts } = await late(webhook({ url, secret }), { label: "Aufträge" }).at(61);
@@ -46,6 +46,7 @@ describe("webhook", () => {
       .boot({ notify: webhook(url), confirmAfter: "0s" })
       .at(0);
     expect(requests).toMatchObject([{ json: { incidentCount: 400 } }]);
+    expect(requests[0].json.moreSources).toHaveLength(350);
     expect(requests[0].body.length).toBeLessThan(100_000);
   });
 
@@ -113,7 +114,7 @@ describe("slack", () => {
         ? out.writeHead(429, { "retry-after": "120" }).end("rate_limited")
         : out.end(),
     );
-    const app = world({ a: { sla: "1h" }, b: { sla: "1h" } }).boot({ notify: slack(url) });
+    const app = world({ a: { sla: "1h" }, b: { sla: "61m" } }).boot({ notify: slack(url) });
     await app.through(61, 62);
     expect(requests).toHaveLength(1);
     expect(logOf(app)).toContain("answered 429 (rate_limited)");
@@ -139,6 +140,25 @@ describe("alertmanager", () => {
     const { url, requests } = await receiver();
     await late(alertmanager(url + path)).at(61);
     expect(requests[0].path).toBe(expected);
+  });
+
+  test.each([10, -10])("goes by Alertmanager's clock, %i minutes from its own", async (minutes) => {
+    const theirNow = () => Date.now() + minutes * 60_000;
+    const { url, requests } = await receiver((out) =>
+      out.writeHead(200, { date: new Date(theirNow()).toUTCString() }).end(),
+    );
+    const endsInMs = () => Date.parse(requests.at(-1).json[0].endsAt) - theirNow();
+    const { boot, load } = world({ a: { sla: "1h" } });
+    const { at } = boot({ notify: alertmanager(url) });
+    const { alerts } = await at(61);
+    expect(endsInMs()).toBeGreaterThan(6 * 60_000);
+    load("a", 62);
+    alerts.push(...(await at(62)).alerts);
+    expect(endsInMs()).toBeLessThanOrEqual(0);
+    // A process whose first request is the end of an incident.
+    await alertmanager(url)(alerts[1]);
+    expect(endsInMs()).toBeLessThanOrEqual(0);
+    expect(endsInMs()).toBeGreaterThan(-60_000);
   });
 
   test("keeps an alert firing past the next check, however far off", async () => {
@@ -231,6 +251,11 @@ test.each([
   [() => slack(undefined), "slack.url: is missing"],
   [() => slack("hooks.example.com/s3cret"), "slack.url: is not a URL"],
   [() => webhook({ url: "https://example.com", secrett: "s3cret" }), 'did you mean "secret"?'],
+  [() => webhook({ url: "https://example.com", secret: "whsec_ab" }), "copy the whole secret"],
+  [
+    () => webhook({ url: "https://example.com", secret: `whsec_${"s3cret !".repeat(9)}` }),
+    "base64",
+  ],
   [() => webhook({ url: "https://example.com", secret: "" }), "webhook.secret: is empty"],
   [
     () => webhook({ url: "https://example.com", secret: undefined }),

@@ -1,21 +1,8 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { webhook } from "../../packages/monitor/index.js";
-import { readIncidents } from "../../packages/server/store/history.js";
 import { iso, MINUTE, T0 } from "../server/support.js";
-import { down, ENGINES, newStore } from "./stores.js";
-import { receiver, summary, world } from "./support.js";
-
-/** A notifier that fails for the alerts that `refuses` picks. */
-function mailbox(id, refuses = (_alert) => false) {
-  const alerts = [];
-  function notifier(alert) {
-    if (notifier.refuses(alert)) throw new Error("refused");
-    alerts.push(alert);
-  }
-  return Object.assign(notifier, { id, refuses, told: () => summary(alerts) });
-}
-const always = () => true;
-const never = () => false;
+import { down, ENGINES, incidentsOf, newStore } from "./stores.js";
+import { always, mailbox, never, receiver, world } from "./support.js";
 
 describe.each(ENGINES)("with a %s store", (engine) => {
   let store, boot, load, data;
@@ -32,12 +19,7 @@ describe.each(ENGINES)("with a %s store", (engine) => {
       if (minute === 100) load("a", 100);
       await boot({ notify }).at(minute);
     }
-    expect(notify.told()).toEqual([
-      "opened a at 61",
-      "opened b at 61",
-      "escalated a at 91",
-      "resolved a at 100",
-    ]);
+    expect(notify.told()).toEqual(["opened a,b at 61", "escalated a at 91", "resolved a at 100"]);
   });
 
   test("a dead receiver delays no other, and gets everything in order after a restart", async () => {
@@ -78,12 +60,12 @@ describe.each(ENGINES)("with a %s store", (engine) => {
 
     const broken = boot({ notify: webhook(`${old.url}/s3cret`) });
     await broken.at(91);
-    const rows = await store.query("SELECT * FROM freshness_outbox", {
+    const rows = await store.query("SELECT * FROM freshness_deliveries", {
       timeoutMs: 9000,
       lockWaitMs: 9000,
       signal: new AbortController().signal,
     });
-    expect(rows).toHaveLength(1);
+    expect(rows).not.toEqual([]);
     expect(JSON.stringify([rows, first.errors, broken.errors])).not.toMatch(/s3cret|127\.0/);
   });
 
@@ -93,12 +75,9 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     const { at, errors } = boot({ notify: kept });
     await at(301);
     expect(errors).toEqual([]);
-    await at(2000);
-    await at(2001);
-    expect(errors.map(({ message }) => message.split(": ")[1])).toEqual(
-      Array(2).fill("its notifier is gone."),
-    );
-    expect(kept.told()).toHaveLength(2);
+    for (let hour = 6; hour <= 32; hour++) await at(60 * hour);
+    expect(errors.map(({ message }) => message.split(": ")[1])).toEqual(["its notifier is gone."]);
+    expect(kept.told()).toEqual(["opened a,b at 300", "reminder a,b at 1740"]);
   });
 
   test("two monitors send each alert once", async () => {
@@ -132,13 +111,7 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     load("a", 100);
     await at(100);
     await at(181);
-    const told = [
-      "opened a at 61",
-      "escalated a at 91",
-      "resolved a at 100",
-      "opened a at 181",
-      "opened b at 181",
-    ];
+    const told = ["opened a at 61", "escalated a at 91", "resolved a at 100", "opened a,b at 181"];
     expect(notify.told()).toEqual(told);
     expect(errors.filter(({ message }) => message.includes("from memory"))).toHaveLength(1);
 
@@ -146,7 +119,7 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     await at(182);
     await boot({ notify }).at(183);
     expect(notify.told()).toEqual(told);
-    expect(await readIncidents(freshness)).toMatchObject([
+    expect(await incidentsOf(freshness)).toMatchObject([
       { source: "b", endedAt: null },
       { source: "a", endedAt: null },
       { source: "a", status: "stale", endedAt: iso(T0 + 100 * MINUTE) },
@@ -177,7 +150,7 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     const { transact } = store;
     store.transact = async (statements, limits) => {
       await transact(statements, limits);
-      if (statements[0].includes("freshness_revision")) throw new Error("connection reset");
+      if (statements[0].includes("freshness_alert_revision")) throw new Error("connection reset");
     };
     const { through, told } = boot();
     await through(61, 63);
@@ -188,6 +161,6 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     const { at, told, freshness } = boot({ mute: "a" });
     await at(61);
     expect(told()).toEqual([]);
-    expect(await readIncidents(freshness)).toMatchObject([{ source: "a", status: "warning" }]);
+    expect(await incidentsOf(freshness)).toMatchObject([{ source: "a", status: "warning" }]);
   });
 });

@@ -1,6 +1,7 @@
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll } from "vitest";
 import { postgres } from "../../packages/databases/postgres/index.js";
+import { runtimeOf, storeOf } from "../../packages/server/shared.js";
 import { instance, memory, watched } from "../server/support.js";
 
 const pglite = new PGlite();
@@ -17,3 +18,7 @@ export async function newStore(engine) {
 }
 
 export const down = () => Promise.reject(new Error("the store is away"));
+
+export async function incidentsOf(freshness) {
+  return (await storeOf(runtimeOf(freshness)).incidents.list({ fromMs: 0 })).incidents;
+}

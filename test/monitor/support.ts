@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { createMonitor } from "../../packages/monitor/index.js";
+import { runtimeOf } from "../../packages/server/shared.js";
 import { instance, MINUTE, T0 } from "../server/support.js";
 
 /** Sources whose newest record the test sets in `data`: an instant, an error or a function. */
@@ -36,7 +37,14 @@ export function world(sources, options = {}) {
         await at(minute);
       }
     }
-    return { freshness, monitor, errors, alerts, at, through, told: () => summary(alerts) };
+    /** A reload, after which only these sources are left. */
+    const keepOnly = (...ids) =>
+      runtimeOf(freshness).define({
+        ...all,
+        sources: Object.fromEntries(readable.filter(([id]) => ids.includes(id))),
+      });
+    const told = () => summary(alerts);
+    return { freshness, monitor, errors, alerts, at, through, keepOnly, told };
   }
   const load = (id, minute) => (data[id] = T0 + minute * MINUTE);
   return { clock, data, boot, load };
@@ -45,10 +53,24 @@ export function world(sources, options = {}) {
 /** Such as `"opened a,b at 61"`, in minutes after the start. */
 export function summary(alerts) {
   return alerts.map(({ kind, incidents, at }) => {
-    const ids = incidents.map(({ source }) => source.id).join();
+    const ids = incidents
+      .map(({ source, tenant }) => source.id + (tenant ? `/${tenant}` : ""))
+      .join();
     return `${kind} ${ids} at ${(Date.parse(at) - T0) / MINUTE}`;
   });
 }
+
+/** A notifier that fails for the alerts that `refuses` picks. */
+export function mailbox(id, refuses = (_alert) => false) {
+  const alerts = [];
+  function notifier(alert) {
+    if (notifier.refuses(alert)) throw new Error("refused");
+    alerts.push(alert);
+  }
+  return Object.assign(notifier, { id, refuses, alerts, told: () => summary(alerts) });
+}
+export const always = () => true;
+export const never = () => false;
 
 /** An HTTP server on loopback that lists its requests, and lasts as long as the test. */
 export async function receiver(answer = (response, _request) => response.end("ok")) {

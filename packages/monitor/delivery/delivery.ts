@@ -25,9 +25,18 @@ export const MAX_RETRY_MS = 5 * MINUTE_MS;
 export function createDelivery(content: DeliveryContent, nowMs: number): Delivery {
   const { alert, to, recipients, sourceKeys } = content;
   return {
-    ...{ id: `${alert.id}:${to}`, alert, to, recipients, sourceKeys, state: "in-memory" },
-    ...{ attempts: 0, dueMs: 0, waitedMs: 0, countedAtMs: nowMs },
-    ...{ isReplaced: false, isRefused: false },
+    id: `${alert.id}:${to}`,
+    alert,
+    to,
+    recipients,
+    sourceKeys,
+    state: "in-memory",
+    attempts: 0,
+    dueMs: 0,
+    waitedMs: 0,
+    countedAtMs: nowMs,
+    isReplaced: false,
+    isRefused: false,
   };
 }
 

@@ -18,14 +18,30 @@ function testAlert({ path, owner }: Route, url: string | null, nowMs: number): A
   const at = new Date(nowMs).toISOString();
   const source = unreadSource({ id: "freshness-kit-test", label: "Test", owner });
   const incident: AlertIncident = {
-    ...{ source, tenant: null, since: at, durationMs: null, text: sentences, url },
-    ...{ severity: "warning", previousSeverity: null, dashboards: [], affects: [] },
-    ...{ fix: null, runbook: null },
+    source,
+    tenant: null,
+    since: at,
+    durationMs: null,
+    text: sentences,
+    url,
+    severity: "warning",
+    previousSeverity: null,
+    dashboards: [],
+    affects: [],
+    fix: null,
+    runbook: null,
   };
   return {
-    ...{ id: randomUUID().replaceAll("-", ""), kind: "test", at, title, owner, source },
+    id: randomUUID().replaceAll("-", ""),
+    kind: "test",
+    at,
+    title,
+    owner,
+    source,
     text: url ? `${sentences}\nStatus: ${url}` : sentences,
-    ...{ dashboards: [], incidents: [incident], incidentCount: 1 },
+    dashboards: [],
+    incidents: [incident],
+    incidentCount: 1,
   };
 }
 

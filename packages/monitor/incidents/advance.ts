@@ -46,9 +46,20 @@ function open(state: EntryState, verdict: EntryVerdict, status: Trouble): Incide
   const sinceMs = beganMs === last?.sinceMs ? beganMs + 1 : beganMs;
   const holdMs = holdMsOf(verdict);
   return {
-    ...{ id: idOf(verdict, sinceMs, last), sinceMs, openedAtMs: atMs, endedAtMs: null, status },
-    ...{ severity: "warning", reason: null, dashboards: [], dashboard: null, upstream: null },
-    ...{ cover: null, holdMs: atMs - endedMs < holdMs ? holdMs : 0, recovery: null, heard: {} },
+    id: idOf(verdict, sinceMs, last),
+    sinceMs,
+    openedAtMs: atMs,
+    endedAtMs: null,
+    status,
+    severity: "warning",
+    reason: null,
+    dashboards: [],
+    dashboard: null,
+    upstream: null,
+    cover: null,
+    holdMs: atMs - endedMs < holdMs ? holdMs : 0,
+    recovery: null,
+    heard: {},
   };
 }
 

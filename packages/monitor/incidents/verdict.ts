@@ -65,7 +65,9 @@ function wouldBeLessLate(sla: Sla, asOfMs: number, status: Status, atMs: number)
 
 /** Whether it is fresh under every limit, at much less cost than a verdict. */
 export function isUntroubled(runtime: Runtime, entry: Entry, atMs: number): boolean {
-  return entry.source.slas.every((sla) => !sla.limits || runtime.statusOf(entry, sla, atMs) === "fresh");
+  return entry.source.slas.every(
+    (sla) => !sla.limits || runtime.statusOf(entry, sla, atMs) === "fresh",
+  );
 }
 
 /** Undefined until the entry is read, and where a limit has passed since: that needs another look. */
@@ -107,8 +109,16 @@ export function verdictOn(
 export function unreadSource(source: EntryState["source"]): SourceFreshness {
   return {
     ...source,
-    ...{ status: "unknown", hasSla: false, problem: null, asOf: null, asOfDay: null },
-    ...{ lastLoadedAt: null, measuredAt: null, dueAt: null, warnAt: null, staleAt: null },
+    status: "unknown",
+    hasSla: false,
+    problem: null,
+    asOf: null,
+    asOfDay: null,
+    lastLoadedAt: null,
+    measuredAt: null,
+    dueAt: null,
+    warnAt: null,
+    staleAt: null,
   };
 }
 
@@ -116,9 +126,23 @@ export function unreadSource(source: EntryState["source"]): SourceFreshness {
 export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict {
   const { key, tenant, turn, source } = state;
   return {
-    ...{ key, identity: key, runbook: null, upstream: [], downstream: [], formerKeys: [] },
-    ...{ tenant, atMs, turn, source: unreadSource(source), condition: "removed" },
-    ...{ diagnosis: null, sla: null, slaSetBy: [], dashboards: [] },
-    ...{ bestAsOfMs: null, hasMovedBack: false, mutedBy: null },
+    key,
+    identity: key,
+    runbook: null,
+    upstream: [],
+    downstream: [],
+    formerKeys: [],
+    tenant,
+    atMs,
+    turn,
+    source: unreadSource(source),
+    condition: "removed",
+    diagnosis: null,
+    sla: null,
+    slaSetBy: [],
+    dashboards: [],
+    bestAsOfMs: null,
+    hasMovedBack: false,
+    mutedBy: null,
   };
 }

@@ -23,7 +23,12 @@ interface StateOfVersion1 {
 function upgradeIncident(key: string, old: IncidentOfVersion1): Incident {
   const { sinceMs, openedAtMs, endedAtMs, status, reason, dashboards, told, freshSinceMs } = old;
   return {
-    ...{ id: digest([key, sinceMs], 24), sinceMs, openedAtMs, endedAtMs, status, reason },
+    id: digest([key, sinceMs], 24),
+    sinceMs,
+    openedAtMs,
+    endedAtMs,
+    status,
+    reason,
     severity: told ?? "warning",
     dashboards,
     dashboard: null,

@@ -11,7 +11,10 @@ const freshness = createFreshness({
   store: database,
   cacheTtl: "0s",
   now: () => Date.now() + aheadMs,
-  sources: Object.fromEntries(ids.map((id) => [id, { sla: "1d", table: "loads", column: "at" }])),
+  // An owner each, so that there are many alerts to be killed among.
+  sources: Object.fromEntries(
+    ids.map((id) => [id, { sla: "1d", owner: id, table: "loads", column: "at" }]),
+  ),
 });
 await freshness.setup();
 const monitor = createMonitor(freshness, { every: "200ms", notify: webhook(hookUrl) });

@@ -5,7 +5,7 @@ import pg from "pg";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
 import { createMonitor } from "../../../packages/monitor/index.js";
-import { readIncidents } from "../../../packages/server/store/history.js";
+import { runtimeOf, storeOf } from "../../../packages/server/shared.js";
 import { receiver } from "../../monitor/support.js";
 import { instance, MINUTE } from "../../server/support.js";
 import { startPostgres } from "../support/postgres.js";
@@ -22,7 +22,7 @@ beforeEach(() =>
 const table = { table: "loads", column: "at" };
 const names = (count) => Array.from({ length: count }, (_, at) => `s${at}`);
 const setAge = (age) => server.sql(`UPDATE loads SET at = now() - interval '${age}'`);
-const waiting = async () => (await server.sql("SELECT id FROM freshness_outbox")).length;
+const waiting = async () => (await server.sql("SELECT id FROM freshness_deliveries")).length;
 
 /** A monitor with a pool of its own, whose store is in the database that it watches. */
 async function watch(sources, monitorOptions, options = {}) {
@@ -88,13 +88,15 @@ test("the death of the database that holds the store is one message, and so is i
   monitor.start();
   await expect.poll(told, PATIENTLY).toEqual(["opened s0,s1,s2", "resolved s0,s1,s2"]);
   await expect
-    .poll(() => readIncidents(freshness), PATIENTLY)
+    .poll(async () => (await storeOf(runtimeOf(freshness)).incidents.list({})).incidents, PATIENTLY)
     .toMatchObject(Array(3).fill({ reason: "unreachable", endedAt: expect.any(String) }));
   expect(JSON.stringify(errors)).not.toContain(server.password);
 });
 
 test("three monitors send each alert once, in order", async () => {
-  const sources = Object.fromEntries(names(30).map((id) => [id, { sla: "1d", ...table }]));
+  const sources = Object.fromEntries(
+    names(30).map((id) => [id, { sla: "1d", owner: id, ...table }]),
+  );
   const heard = [];
   const notify = ({ source, kind }) => sleep(5).then(() => heard.push([source.id, kind]));
   const monitors = await Promise.all([1, 2, 3].map(() => watch(sources, { notify })));
@@ -121,7 +123,7 @@ async function spawnMonitor(hookUrl, ids, aheadMs) {
 }
 
 test("kill -9 loses no alert, and repeats only the one in flight, under the same id", async () => {
-  const ids = names(40);
+  const ids = names(60);
   await setAge("25 hours");
   let onRequest = () => {};
   const hook = await receiver((response) => {

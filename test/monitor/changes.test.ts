@@ -1,0 +1,179 @@
+import { readFileSync } from "node:fs";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { createMonitor } from "../../packages/monitor/index.js";
+import { instance, iso, memory, MINUTE, T0 } from "../server/support.js";
+import { down, ENGINES, incidentsOf, newStore } from "./stores.js";
+import { always, mailbox, never, summary, world } from "./support.js";
+
+const withoutA = { sources: { b: { sla: "9h", read: () => T0 } } };
+
+describe.each(ENGINES)("with a %s store", (engine) => {
+  let store, boot, load;
+  beforeEach(async () => {
+    store = await newStore(engine);
+    ({ boot, load } = world({ a: { sla: "1h", owner: "ops" }, b: { sla: "9h" } }, { store }));
+  });
+
+  test("a notifier that is added during an incident hears once that it opened", async () => {
+    const [first, second] = [mailbox("first"), mailbox("second")];
+    await boot({ notify: undefined }).at(61);
+    await boot({ notify: first }).through(70, 71);
+    const { through } = boot({ notify: [first, second] });
+    await through(95, 101, (minute) => minute === 100 && load("a", 100));
+    expect(first.told()).toEqual(["opened a at 70", "escalated a at 95", "resolved a at 100"]);
+    expect(second.told()).toEqual(["opened a at 95", "resolved a at 100"]);
+    expect(second.alerts[0].incidents).toMatchObject([
+      { severity: "critical", previousSeverity: null },
+    ]);
+  });
+
+  test("a monitor with no notifier leaves the app's alerts to the app", async () => {
+    const notify = mailbox("slack", always);
+    const [page, app] = [boot({ notify: undefined }), boot({ notify })];
+    for (const minute of [61, 62, 91, 100, 106]) {
+      if (minute === 100) load("a", 100);
+      if (minute === 106) notify.refuses = never;
+      await page.at(minute);
+      await app.at(minute);
+    }
+    expect(notify.told()).toEqual(["opened a at 61", "escalated a at 91", "resolved a at 100"]);
+    expect(page.errors).toHaveLength(1);
+  });
+
+  test("monitors with different notifiers each tell their own", async () => {
+    const [chat, pager] = [mailbox("chat"), mailbox("pager")];
+    const monitors = [boot({ notify: chat }), boot({ notify: pager })];
+    for (const minute of [61, 91, 100]) {
+      if (minute === 100) load("a", 100);
+      for (const { at } of monitors) await at(minute);
+    }
+    expect(chat.told()).toEqual(["opened a at 61", "escalated a at 91", "resolved a at 100"]);
+    expect(pager.told()).toEqual(chat.told());
+  });
+
+  test("the owner of a source that a reload removes hears once that its incident is over", async () => {
+    const ops = mailbox("ops");
+    const { at, through, keepOnly, freshness } = boot({ owners: { ops } });
+    await at(61);
+    keepOnly("b");
+    ops.refuses = always;
+    await at(70);
+    ops.refuses = never;
+    await through(71, 73);
+    expect(ops.told()).toEqual(["opened a at 61", "resolved a at 70"]);
+    expect(ops.alerts[1].text).toMatch(/^a is no longer watched after 10 minutes. It was removed/);
+    expect(ops.alerts[1].source.status).not.toBe("fresh");
+    keepOnly("a", "b");
+    expect(await incidentsOf(freshness)).toMatchObject([
+      { endedAt: iso(T0 + 70 * MINUTE), isRemoved: true },
+    ]);
+  });
+
+  test("so does the owner of one that is removed across a restart, and no other app ends it", async () => {
+    const ops = mailbox("ops");
+    await boot({ owners: { ops } }).through(58, 61);
+    const other = boot({}, withoutA);
+    await other.through(62, 80);
+    await boot({ owners: { ops } }, withoutA).through(81, 82);
+    expect(ops.told()).toEqual(["opened a at 61", "resolved a at 81"]);
+    expect(other.told()).toEqual([]);
+  });
+
+  test("two apps with one id for different tables keep their own incidents", async () => {
+    const { db, database } = memory(`CREATE TABLE old (at); CREATE TABLE new (at);
+      INSERT INTO old VALUES (${T0}); INSERT INTO new VALUES (${T0})`);
+    const [late, fresh] = ["old", "new"].map((table) =>
+      world({ a: { sla: "1h", table, column: "at" } }, { database, store }).boot(),
+    );
+    for (let minute = 61; minute < 80; minute++) {
+      db.exec(`UPDATE new SET at = ${T0 + minute * MINUTE}`);
+      await late.at(minute);
+      await fresh.at(minute);
+    }
+    expect([late.told(), fresh.told()]).toEqual([["opened a at 61"], []]);
+  });
+
+  test("a store that is down at the start is told what happened meanwhile", async () => {
+    const notify = mailbox("one");
+    await boot({ notify }).at(61);
+    store.failure = down;
+    const { through, freshness } = boot({ notify });
+    await through(62, 63);
+    store.failure = undefined;
+    await through(64, 71, (minute) => minute === 70 && load("a", 70));
+    expect(notify.told()).toEqual(["opened a at 61", "opened a at 62", "resolved a at 70"]);
+    expect(await incidentsOf(freshness)).toMatchObject([{ endedAt: iso(T0 + 70 * MINUTE) }]);
+  });
+});
+
+test("sources removed during an outage are not called fresh", async () => {
+  const { boot, data } = world({ a: { sla: "9h" }, b: { sla: "9h" }, c: { sla: "9h" } });
+  const { through, keepOnly, alerts } = boot();
+  await through(0, 7, (minute) => minute === 1 && (data.a = data.c = new Error("down")));
+  keepOnly("b");
+  await through(8, 9);
+  expect(alerts.map(({ title }) => title)).toEqual([
+    "2 sources cannot be checked",
+    "2 sources are no longer watched after 7 minutes",
+  ]);
+});
+
+describe("a deploy that edits a late source", () => {
+  beforeEach(() => vi.useFakeTimers({ now: T0 }));
+  afterEach(() => vi.useRealTimers());
+
+  test("goes on with its incident, and does not announce it again", async () => {
+    const { database: store } = memory();
+    const notify = mailbox("one");
+    let asOf = T0 - 200 * MINUTE;
+    async function run(timeZone, minutes) {
+      const sources = { a: { sla: "1h", timeZone, read: () => asOf } };
+      const { freshness } = instance({ sources, store, now: Date.now });
+      await freshness.setup();
+      const monitor = createMonitor(freshness, { notify });
+      monitor.start();
+      await vi.advanceTimersByTimeAsync(minutes * MINUTE);
+      await monitor.stop();
+      return freshness;
+    }
+    await run("UTC", 5);
+    await run("Europe/Berlin", 30);
+    asOf = Date.now();
+    const freshness = await run("Europe/Berlin", 2);
+    expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved"]);
+    expect(await incidentsOf(freshness)).toMatchObject([{ endedAt: expect.any(String) }]);
+  });
+});
+
+describe("after an upgrade from version 1", () => {
+  const dump = readFileSync(new URL("../stored/version-1.sql", import.meta.url), "utf8");
+
+  async function upgraded(sql, notify) {
+    const { database } = memory(dump + sql);
+    const sources = { orders: { sla: "2h", owner: "data-eng" } };
+    const clock = { now: T0 + 3 * MINUTE };
+    const { freshness } = instance({ database, store: database, sources }, clock);
+    await freshness.setup();
+    await createMonitor(freshness, { notify: undefined }).runOnce();
+    for (const _restart of [1, 2]) await createMonitor(freshness, { notify }).runOnce();
+    await freshness.record("orders", { asOf: (clock.now += MINUTE) });
+    await createMonitor(freshness, { notify }).runOnce();
+  }
+
+  test("an alert that waited is delivered once, in today's shape", async () => {
+    const notify = mailbox("one");
+    await upgraded("", notify);
+    expect(notify.told()).toEqual(["opened orders at 2", "resolved orders at 4"]);
+    expect(notify.alerts[0]).toMatchObject({
+      id: "8454b38dc028dd75e2d83dd3d27a4545",
+      incidentCount: 1,
+      incidents: [{ tenant: null, affects: [] }],
+    });
+  });
+
+  test("an incident that was told is not announced again, and its end is", async () => {
+    const notify = mailbox("one");
+    await upgraded("DELETE FROM freshness_outbox;", notify);
+    expect(summary(notify.alerts)).toEqual(["resolved orders at 4"]);
+  });
+});

@@ -1,0 +1,210 @@
+import { describe, expect, test } from "vitest";
+import { memory, MINUTE, T0 } from "../server/support.js";
+import { newStore } from "./stores.js";
+import { world } from "./support.js";
+
+const hourly = { sla: "1h", owner: "data-eng" };
+const DAY = 1440;
+
+describe("one stopped pipeline", () => {
+  test.each([1, 0.25])("of 300 sources is few messages, with a check each %d min", async (step) => {
+    const ids = Array.from({ length: 300 }, (_, at) => `s${at}`);
+    const { boot, load } = world(Object.fromEntries(ids.map((id) => [id, hourly])));
+    const { at, alerts } = boot();
+    for (const from of [59, 89, 119]) {
+      for (let minute = from; minute < from + 13; minute += step) {
+        ids.forEach((id, n) => load(id, minute >= 120 + n / 60 ? 120 : n / 60));
+        await at(minute);
+      }
+    }
+    expect(alerts.length).toBeLessThanOrEqual(12);
+    for (const kind of ["opened", "escalated", "resolved"]) {
+      const told = alerts.filter((alert) => alert.kind === kind).flatMap((one) => one.incidents);
+      expect(told.map(({ source }) => source.id).sort()).toEqual(ids.toSorted());
+    }
+  });
+
+  test("tells of an incident that was over before its turn came", async () => {
+    const { boot, load } = world({
+      a: hourly,
+      b: { ...hourly, sla: "61m" },
+      c: { ...hourly, sla: "62m" },
+    });
+    const { through, told, alerts } = boot();
+    await through(61, 70, (minute) => minute === 64 && load("c", 64));
+    expect(told()).toEqual([
+      "opened a at 61",
+      "opened b at 62",
+      "opened c at 66",
+      "resolved c at 66",
+    ]);
+    expect(alerts[3].title).toBe("c is fresh again after 2 minutes");
+  });
+});
+
+describe("a reading that moved back", () => {
+  test("in a reload by batches pages nobody, while the badge tells the truth", async () => {
+    const { boot, data, load } = world({ a: hourly });
+    const { at, told, freshness } = boot();
+    await at(0);
+    data.a = null;
+    await at(1);
+    load("a", -9000);
+    await at(2);
+    expect((await freshness.load()).status).toBe("stale");
+    load("a", 0);
+    await at(3);
+    expect(told()).toEqual([]);
+  });
+
+  test("and stays back is an incident once that is confirmed", async () => {
+    const { boot, load } = world({ a: hourly });
+    const { through, told } = boot();
+    await through(0, 10, (minute) => minute === 1 && load("a", -9000));
+    expect(told()).toEqual(["opened a at 6"]);
+  });
+
+  test("is known to the next run of a cron job", async () => {
+    const { db, database } = memory(`CREATE TABLE t (at); INSERT INTO t VALUES (${T0})`);
+    const store = await newStore("sqlite");
+    const { boot } = world({ a: { sla: "1h", table: "t", column: "at" } }, { database, store });
+    await boot().at(0);
+    db.exec(`UPDATE t SET at = ${T0 - 9000 * MINUTE}`);
+    expect((await boot().at(1)).alerts).toEqual([]);
+    expect((await boot().at(6)).alerts).toHaveLength(1);
+  });
+});
+
+test.each([
+  ["whose check fails", new Error("down"), 10, 91],
+  ["that stays empty", null, 10, 91],
+  ["that was never read", new Error("down"), 0, 91],
+])("a source %s turns critical when it would be stale", async (_, value, from, minute) => {
+  const { boot, data } = world({ a: hourly });
+  const { through, told, alerts } = boot();
+  await through(0, 120, (now) => now === from && (data.a = value));
+  expect(told().slice(1)).toEqual([`escalated a at ${minute}`]);
+  expect(alerts.map(({ incidents }) => incidents[0].severity)).toEqual(["warning", "critical"]);
+});
+
+test("an owner is reminded daily of all open incidents, in one message", async () => {
+  const { boot } = world({ a: hourly, b: { ...hourly, sla: "5h" } });
+  const [daily, never] = [boot(), boot({ remindEvery: "never" })];
+  for (let minute = 120; minute < 3 * DAY; minute += 360) {
+    for (const { at } of [daily, never]) await at(minute);
+  }
+  expect(daily.told().slice(2)).toEqual(["reminder a,b at 1560", "reminder a,b at 3000"]);
+  expect(daily.alerts[2].title).toBe("Reminder: 2 sources are stale");
+  expect(daily.alerts[3].id).not.toBe(daily.alerts[2].id);
+  expect(never.told()).toEqual(daily.told().slice(0, 2));
+});
+
+test.each([["a"], ["a", "b"]])(
+  "every kind of message links to runbook and status",
+  async (...ids) => {
+    const source = { ...hourly, runbook: "https://wiki.example.com/a" };
+    const { boot, load } = world(Object.fromEntries(ids.map((id) => [id, source])));
+    const { at, alerts } = boot({ statusUrl: "https://example.com/status/" });
+    for (const minute of [61, 91, 2 * DAY]) await at(minute);
+    for (const id of ids) load(id, 3 * DAY);
+    await at(3 * DAY);
+    expect(alerts.map(({ kind }) => kind)).toEqual(["opened", "escalated", "reminder", "resolved"]);
+    const url = "https://example.com/status/?source=a";
+    for (const { text, incidents } of alerts) {
+      expect(text.split(/\s/)).toEqual(expect.arrayContaining([source.runbook, url]));
+      expect(incidents[0]).toMatchObject({ runbook: source.runbook, url });
+    }
+  },
+);
+
+test("an alert carries the fix of a problem", async () => {
+  const { boot, data } = world({ a: hourly });
+  data.a = "soon";
+  const [{ text, incidents }] = (await boot().at(0)).alerts;
+  expect(incidents[0].fix).toContain("time column");
+  expect(text).toContain(incidents[0].fix);
+});
+
+test("an alert names the late group", async () => {
+  const { database } = memory(`CREATE TABLE t (region, at);
+    INSERT INTO t VALUES ('eu', ${T0}), ('us', ${T0 + 60 * MINUTE})`);
+  const sources = { a: { sla: "1h", table: "t", column: "at", by: "region" } };
+  const { alerts } = await world(sources, { database }).boot().at(61);
+  expect(alerts[0].text).toContain('Late groups: "eu". Owner');
+});
+
+test("calm states open no incident, and end one without calling it fresh", async () => {
+  const { boot, data } = world({ a: hourly, b: hourly });
+  const { through, told, alerts } = boot();
+  data.b = { problem: { reason: "first-load" } };
+  await through(61, 200, (minute) => {
+    if (minute === 70) data.a = { asOf: T0, problem: { reason: "paused" } };
+  });
+  expect(told()).toEqual(["opened a at 61", "resolved a at 70"]);
+  expect(alerts[1].title).toBe("a is paused after 10 minutes");
+});
+
+test("planned maintenance holds alerts back, and an incident that outlasts it is announced", async () => {
+  const sources = { early: { sla: "30m" }, over: hourly, lasting: hourly };
+  const { boot, load } = world(sources, { store: await newStore("sqlite") });
+  const { through, told, freshness } = boot();
+  const window = { text: "Upgrade", from: T0 + 40 * MINUTE, until: T0 + 80 * MINUTE, mute: true };
+  for (const id of Object.keys(sources)) await freshness.setNotice(id, window);
+  await through(30, 85, (minute) => minute === 70 && load("over", 70));
+  expect(told()).toEqual(["opened early at 31", "escalated early at 80", "opened lasting at 80"]);
+});
+
+test("a costly source is asked no more often for being watched", async () => {
+  let reads = 0;
+  const read = () => (reads++, T0);
+  const { through } = world({ a: { sla: "9h", cacheTtl: "30m", read } }).boot();
+  await through(0, 59);
+  expect(reads).toBe(2);
+});
+
+describe("a dead upstream source", () => {
+  const sources = {
+    stream: { sla: "1h", owner: "ingest" },
+    mart: { sla: "2h", owner: "analytics", dependsOn: ["stream"] },
+    cube: { sla: "2h", owner: "analytics", dependsOn: ["mart"] },
+  };
+  const build = (load, minute) => ["mart", "cube"].map((id) => load(id, minute));
+
+  test.each([
+    ["go on being built", (minute) => minute - (minute % 30)],
+    ["stop with it", () => 0],
+  ])("is one incident, which lists the marts that %s", async (_, builtAt) => {
+    const { boot, load } = world(sources);
+    const { through, told, alerts } = boot();
+    await through(0, 300, (minute) => {
+      if (minute >= 200) load("stream", minute);
+      build(load, minute >= 210 ? minute : builtAt(minute));
+    });
+    expect(told()).toEqual([
+      "opened stream at 61",
+      "escalated stream at 91",
+      "resolved stream at 200",
+    ]);
+    expect(alerts[0].text).toContain("It affects mart, cube.");
+    expect(alerts[0].incidents[0].affects).toEqual(["mart", "cube"]);
+  });
+
+  test("that has recovered no longer speaks for a mart that stays late", async () => {
+    const { boot, load } = world({ stream: sources.stream, mart: sources.mart });
+    const { through, told, alerts } = boot();
+    await through(0, 200, (minute) => {
+      if (minute === 80) load("mart", 80);
+      if (minute >= 100) load("stream", minute);
+    });
+    expect(told().slice(3)).toEqual(["opened mart at 160"]);
+    expect(alerts[3].text).toContain("It was built from stream while that was late.");
+  });
+
+  test("that is muted for good speaks for nobody", async () => {
+    const { through, told } = world({ stream: sources.stream, mart: sources.mart }).boot({
+      mute: "stream",
+    });
+    await through(0, 125);
+    expect(told()).toEqual(["opened mart at 121"]);
+  });
+});

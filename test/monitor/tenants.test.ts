@@ -1,0 +1,79 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { MINUTE, T0 } from "../server/support.js";
+import { incidentsOf, newStore } from "./stores.js";
+import { world } from "./support.js";
+
+/** `acme` is loaded all the time, and no other tenant is. */
+function withTenants(options = {}) {
+  const read = ({ tenant }) => (tenant === "acme" ? app.clock.now : T0);
+  const app = world(
+    { charges: { sla: "1h", perTenant: true, read }, rates: { sla: "2h" } },
+    options,
+  );
+  return app;
+}
+const names = (count) => Array.from({ length: count }, (_, at) => `t${at}`);
+
+test("a monitor of a per-tenant source needs tenants", () => {
+  expect(() => withTenants().boot()).toThrow('tenants: is missing, and "charges" is per tenant');
+});
+
+test("an alert names the tenant, and its incident ends when it leaves the list", async () => {
+  let tenants = ["acme", "a&b\n"];
+  const { at, alerts, freshness } = withTenants({ store: await newStore("sqlite") }).boot({
+    tenants: async () => tenants,
+    statusUrl: "https://example.com/",
+  });
+  await at(61);
+  tenants = ["acme"];
+  await at(70);
+  expect(alerts.map(({ title }) => title)).toEqual([
+    'charges for tenant "a&b\\n" is late',
+    'charges for tenant "a&b\\n" is no longer watched after 10 minutes',
+  ]);
+  expect(alerts[0].incidents[0].url).toBe("https://example.com/?source=charges&tenant=a%26b%0A");
+  expect(await incidentsOf(freshness)).toMatchObject([{ tenant: "a&b\n", isRemoved: true }]);
+});
+
+test.each([
+  ["throws", () => Promise.reject(new Error("down"))],
+  ["hangs", () => new Promise(() => {})],
+  ["is no list", () => undefined],
+  ["holds rows and no ids", () => [{ id: 7 }]],
+])("a list that %s ends no incident, also after a restart", async (_, broken) => {
+  const { boot } = withTenants({ store: await newStore("sqlite"), timeout: "300ms" });
+  let list = () => [7];
+  const first = boot({ tenants: () => list() });
+  await first.at(61);
+  list = broken;
+  await first.through(62, 63);
+  const second = boot({ tenants: broken });
+  await second.at(64);
+  expect([...first.told(), ...second.told()]).toEqual(["opened charges/7 at 61"]);
+  expect(first.errors).toMatchObject([{ message: expect.stringMatching(/^tenants: /) }]);
+});
+
+test("a list that hangs holds up no shared source", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { at, told } = withTenants().boot({ tenants: () => new Promise(() => {}) });
+  const pass = at(121);
+  await vi.advanceTimersByTimeAsync(1500);
+  expect(told()).toEqual(["opened rates at 121"]);
+  await vi.advanceTimersByTimeAsync(MINUTE);
+  await pass;
+});
+
+test("tenants that are late together are one message, whose size does not grow with them", async () => {
+  const sizes = [];
+  for (const count of [500, 5000]) {
+    const { at, alerts } = withTenants().boot({ tenants: names(count) });
+    await at(61);
+    expect(alerts).toMatchObject([
+      { title: `charges is late for ${count} tenants`, incidentCount: count },
+    ]);
+    expect(alerts[0].text).toContain(`"t9", and ${count - 10} more.`);
+    sizes.push(JSON.stringify(alerts[0]).length);
+  }
+  expect(sizes[1] - sizes[0]).toBeLessThan(10);
+});
