@@ -125,7 +125,7 @@ describe("limits", () => {
 
 describe("a source that hovers on its limit", () => {
   test.each([
-    ["every other check", "10m", (minute) => minute - (minute % 2 ? 11 : 9)],
+    ["every other check", "10m", (minute) => minute - (minute % 2 ? 10.5 : 9.5)],
     ["just before each hourly load", "1h", (minute) => minute - (minute % 63)],
   ])("%s floods nobody", async (_, sla, newestAt) => {
     const { boot, load } = world({ a: { sla } });

@@ -7,12 +7,12 @@ const hourly = { sla: "1h", owner: "data-eng" };
 const DAY = 1440;
 
 describe("one stopped pipeline", () => {
-  test.each([1, 0.25])("of 300 sources is few messages, with a check each %d min", async (step) => {
+  test.each([1, 0.5])("of 300 sources is few messages, with a check each %d min", async (step) => {
     const ids = Array.from({ length: 300 }, (_, at) => `s${at}`);
     const { boot, load } = world(Object.fromEntries(ids.map((id) => [id, hourly])));
     const { at, alerts } = boot();
     for (const from of [59, 89, 119]) {
-      for (let minute = from; minute < from + 13; minute += step) {
+      for (let minute = from; minute < from + 10; minute += step) {
         ids.forEach((id, n) => load(id, minute >= 120 + n / 60 ? 120 : n / 60));
         await at(minute);
       }

@@ -4,14 +4,18 @@ import { postgres } from "../../packages/databases/postgres/index.js";
 import { runtimeOf, storeOf } from "../../packages/server/shared.js";
 import { instance, memory, watched } from "../server/support.js";
 
-const pglite = new PGlite();
-afterAll(() => pglite.close());
+// Started on first use, which takes seconds.
+let pglite;
+afterAll(() => pglite?.close());
 
 export const ENGINES = ["sqlite", "postgres"];
 
 /** An empty store that is set up, and fails while its `failure` is set. */
 export async function newStore(engine) {
-  if (engine === "postgres") await pglite.exec("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+  if (engine === "postgres") {
+    pglite ??= new PGlite();
+    await pglite.exec("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+  }
   const store = engine === "postgres" ? watched(postgres(pglite)) : memory().database;
   await instance({ store, sources: {} }).freshness.setup();
   return store;
