@@ -53,9 +53,11 @@ export function startCatchUp(
   }
 
   function originOf(query: Query): Origin {
+    // Where no tenant was named, only an answer tells whose readings these are.
+    const key = JSON.stringify([audience, getState().tenant]);
     const byAudience = origins.get(query) ?? new Map<string, Origin>();
-    const origin = byAudience.get(audience) ?? { updatedAtMs: 0, readings: new Map() };
-    origins.set(query, byAudience.set(audience, origin));
+    const origin = byAudience.get(key) ?? { updatedAtMs: 0, readings: new Map() };
+    origins.set(query, byAudience.set(key, origin));
     return origin;
   }
 

@@ -59,7 +59,7 @@ export function readSettings(options: ClientOptions): Settings {
     return undefined;
   }
 
-  const intervalMs = read("pollInterval", '"15s"', (value) => {
+  const intervalMs = read("pollInterval", '"15s", or milliseconds up to a day', (value) => {
     const ms = typeof value === "number" ? value : (parseDuration(value) ?? 0);
     return ms > 0 && ms <= DAY_MS && ms;
   });

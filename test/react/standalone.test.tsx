@@ -1,3 +1,4 @@
+import { fireEvent, screen } from "@testing-library/react";
 import { renderToString } from "react-dom/server";
 import { afterEach, expect, test, vi } from "vitest";
 import { FreshnessBadge, FreshnessProvider } from "../../packages/react/index.js";
@@ -25,6 +26,9 @@ test.each([
   "2026-06-15T13:00:00+02:00",
   "2026-06-15 13:00:00+02",
   "2026-06-15T11:00",
+  "2026-06-15T11:00:00+00",
+  String((NOW - HOUR) / 1000),
+  "2026061511",
   " 2026-06-15 11:00:00.000000\n",
   "2026-06-15 11:00:00 UTC",
 ])("reads %j the same in every viewer's zone", async (asOf) => {
@@ -47,6 +51,7 @@ test.each([
   "2026-06-15 11:00 AM",
   "2026-06",
   0,
+  42,
   NaN,
   Infinity,
   new Date(NaN),
@@ -107,7 +112,7 @@ test.each(["2x", "120", 120, "0s", {}, { warnAfter: "1h", staleAfter: "soon" }])
     const { rerender } = await show(<FreshnessBadge asOf={NOW} sla={sla} />);
     expect(status()).toBe("unknown");
     expect(takeMistakes()).toEqual([
-      `freshness-kit: sla: cannot use ${JSON.stringify(sla)}; try "2h"`,
+      expect.stringContaining(`sla: cannot use ${JSON.stringify(sla)}; `),
     ]);
     rerender(<FreshnessBadge asOf={NOW} sla="2h" />);
     expect(status()).toBe("fresh");
@@ -118,4 +123,18 @@ test("a badge with neither asOf nor a provider says what is missing", () => {
   expect(() => renderToString(<FreshnessBadge sources="orders" />)).toThrow(
     "<FreshnessProvider> is missing",
   );
+});
+
+test.each([20260614, "20260614"])("reads the date key %j as that day", async (asOf) => {
+  await show(<FreshnessBadge asOf={asOf} />);
+  expect(badge().textContent).toBe("Updated yesterday");
+});
+
+test.each([
+  [NOW + HOUR, "The newest record is dated in the future."],
+  ["soon", "No usable time was found."],
+])("its details say why %j is unknown", async (asOf, reason) => {
+  await show(<FreshnessBadge asOf={asOf} sla="2h" />);
+  fireEvent.click(badge());
+  expect(screen.getByRole("dialog")).toHaveTextContent(reason);
 });

@@ -84,3 +84,14 @@ test("with no stylesheet, everything is still said, one fact to a line", async (
     /^orders Stale.*\nNewest record .*\nChecked .*\nDue /,
   );
 });
+
+test("print has the exact time in place of each age", async () => {
+  const snapshot = fakeSnapshot({ orders: { asOf: "2026-06-15T12:00:00Z" } });
+  const { page, badge, banner } = await open({ props: { snapshot, timeZone: "UTC" } });
+  await page.emulateMedia({ media: "print" });
+  for (const words of [badge, banner.locator("li > span")]) {
+    expect(await style(words, "font-size")).toBe("0px");
+    expect(await style(words, "content", "::after")).toContain("Updated 15 Jun 2026, 12:00:00 UTC");
+    expect(await style(words, "font-size", "::after")).toBe("13px");
+  }
+});

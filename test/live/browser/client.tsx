@@ -1,11 +1,13 @@
-import { StrictMode, useEffect } from "react";
+import { StrictMode, useEffect, useState } from "react";
 import { hydrateRoot } from "react-dom/client";
 import "../../../packages/react/styles.css";
 import { App } from "./app.js";
 
 function Client() {
   useEffect(() => document.body.classList.add("hydrated"), []);
-  return <App {...JSON.parse(document.body.dataset.props!)} />;
+  const [props, setProps] = useState(() => JSON.parse(document.body.dataset.props!));
+  useEffect(() => void Object.assign(window, { setProps }), []);
+  return <App {...props} />;
 }
 
 // For a tab that Playwright does not drive.

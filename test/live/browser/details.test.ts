@@ -89,3 +89,16 @@ test("exact times are in the viewer's zone, and name it", async () => {
   await badge.click();
   expect(await page.getByRole("dialog").textContent()).toContain("15 Jun 2026, 21:00:00 GMT+9");
 });
+
+test.each([
+  [["Tab", "Tab"], "corner"],
+  [["Shift+Tab", "Shift+Tab"], "before"],
+])("%j leaves the details, and closes them", async (keys, focused) => {
+  const { page, badge, details, inDom } = await openPage();
+  await page.evaluate(() => document.body.insertAdjacentHTML("afterbegin", '<input id="before">'));
+  await badge.click();
+  await details.waitFor();
+  for (const key of keys) await page.keyboard.press(key);
+  await eventually(inDom).toBe(0);
+  expect(await page.evaluate(() => document.activeElement.id)).toBe(focused);
+});

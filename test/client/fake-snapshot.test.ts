@@ -41,3 +41,39 @@ test.each([
 ])("refuses %j", (source, message) => {
   expect(() => fakeSnapshot({ a: source })).toThrow(message);
 });
+
+test("fakes a tenant's snapshot, which names no owner", () => {
+  expect(fakeSnapshot({ a: { owner: "ops", revision: "r1" } }, { tenant: 7 })).toMatchObject({
+    tenant: "7",
+    sources: [{ owner: null, revision: "r1" }],
+  });
+});
+
+test("a source with groups is as old as its oldest, and unknown if one is missing", () => {
+  const [late, missing] = fakeSnapshot(
+    { late: { groups: { us: "4m", eu: "5h" } }, missing: { groups: { us: "4m", eu: null } } },
+    { now },
+  ).sources;
+  expect(late).toMatchObject({
+    status: "stale",
+    asOf: "2026-06-15T07:00:00.000Z",
+    groups: {
+      count: 2,
+      oldest: [{ key: "eu", warnAt: "2026-06-15T09:00:00.000Z" }, { key: "us" }],
+    },
+  });
+  expect(missing).toMatchObject({ status: "unknown", problem: { reason: "missing-group" } });
+});
+
+test.each(["first-load", "paused"] as const)("fakes %s, with no deadlines", (reason) => {
+  expect(fakeSnapshot(reason).sources).toMatchObject([
+    { status: "unknown", problem: { reason }, warnAt: null, staleAt: null },
+  ]);
+});
+
+test("completes a notice and an upstream source that are given as text", () => {
+  expect(fakeSnapshot({ a: { notice: "Back soon", upstream: "b" } }).sources[0]).toMatchObject({
+    notice: { text: "Back soon", url: null, from: null, until: null },
+    upstream: { id: "b", label: "b" },
+  });
+});

@@ -1,0 +1,141 @@
+import { expect, test, vi } from "vitest";
+import {
+  HOUR,
+  iso,
+  MINUTE,
+  mountChart,
+  NOW,
+  open,
+  pass,
+  POLL,
+  QueryClient,
+  serve,
+  withFakeTime,
+} from "./harness.js";
+
+withFakeTime();
+
+async function openChart(fields = {}) {
+  const server = serve(fields);
+  const cache = new QueryClient();
+  const queryFn = vi.fn(async () => ({ ...server.orders }));
+  const chart = mountChart(cache, queryFn);
+  const page = open({ snapshot: server.snapshot(), fetcher: server.fetcher }, cache);
+  await pass();
+  return { ...page, server, cache, queryFn, chart };
+}
+
+test.each([
+  ["its revision", { revision: "2" }, { revision: "1" }],
+  ["its load time, where there is no revision", { lastLoadedAt: iso(NOW) }, {}],
+  ["an earlier newest record", { asOf: iso(NOW - HOUR) }, {}],
+  ["having no rows", { asOf: null, problem: { reason: "no-rows", meaning: "" } }, {}],
+])(
+  "a chart follows a change that shows only in %s, and the change back",
+  async (_, change, fields) => {
+    const { server, chart, queryFn } = await openChart(fields);
+    for (const orders of [{ ...server.orders, ...change }, server.orders]) {
+      server.orders = orders;
+      await pass(3 * POLL);
+      expect(chart.data()).toEqual(orders);
+    }
+    expect(queryFn).toHaveBeenCalledTimes(3);
+  },
+);
+
+test("a failed check is no change of the data", async () => {
+  const { server, queryFn } = await openChart();
+  const { orders } = server;
+  for (const next of [{ asOf: null, problem: { reason: "timeout", meaning: "" } }, orders]) {
+    server.orders = next;
+    await pass(POLL);
+  }
+  expect(queryFn).toHaveBeenCalledOnce();
+});
+
+test("while a refetch fails, the badge has the age of the rows on the page", async () => {
+  const { server, queryFn, text } = await openChart();
+  queryFn.mockRejectedValue(new Error("down"));
+  server.orders = { asOf: iso(NOW) };
+  await pass(2 * POLL);
+  expect(text()).toBe("Updated 30 minutes ago · Newer data available");
+  queryFn.mockResolvedValue({});
+  await pass(POLL);
+  expect(text()).toBe("Updated just now");
+});
+
+test("a chart that never loaded is unknown, and is tried again at each poll", async () => {
+  const cache = new QueryClient();
+  const queryFn = vi.fn().mockRejectedValue(new Error("down"));
+  mountChart(cache, queryFn);
+  const { summary } = open({ fetcher: serve().fetcher }, cache);
+  await pass(POLL);
+  expect(summary().verdicts).toMatchObject([
+    { status: "unknown", causes: ["This data could not be loaded."] },
+  ]);
+  queryFn.mockResolvedValue(1);
+  await pass(POLL);
+  expect(summary().status).toBe("fresh");
+});
+
+test("a fetch that began before a load does not vouch for it, and is never restarted", async () => {
+  const { server, queryFn, chart, cache } = await openChart({ revision: "1" });
+  queryFn.mockImplementation(() => {
+    const rows = { ...server.orders };
+    return new Promise((resolve) => setTimeout(resolve, MINUTE, rows));
+  });
+  void cache.invalidateQueries({ queryKey: ["chart"] });
+  server.orders = { ...server.orders, revision: "2" };
+  await pass(3 * MINUTE);
+  expect([chart.data().revision, queryFn.mock.calls.length]).toEqual(["2", 3]);
+});
+
+test("a cached chart is fetched again on the next page if its source changed in between", async () => {
+  const { server, queryFn, chart, cache, close } = await openChart({ revision: "1" });
+  close();
+  chart.unmount();
+  server.orders = { ...server.orders, revision: "2" };
+  await pass(2 * MINUTE);
+  const again = mountChart(cache, queryFn);
+  open({ snapshot: server.snapshot(), fetcher: server.fetcher }, cache);
+  await pass();
+  expect(again.data().revision).toBe("2");
+});
+
+test("data that the app sets by itself does not catch a chart up", async () => {
+  const { server, queryFn, cache, text } = await openChart();
+  queryFn.mockRejectedValue(new Error("down"));
+  server.orders = { asOf: iso(NOW) };
+  await pass(POLL);
+  cache.setQueryData(["chart"], {});
+  await pass();
+  expect(text()).toBe("Updated 30 minutes ago");
+});
+
+test("a page that nothing reloads keeps the age of its snapshot", async () => {
+  const server = serve();
+  const { text } = open({ snapshot: server.snapshot(), fetcher: server.fetcher });
+  server.orders = { asOf: iso(NOW) };
+  await pass(POLL);
+  expect(text()).toBe("Updated 30 minutes ago");
+});
+
+test("a page does not look fresher than a source whose rows were deleted", async () => {
+  const server = serve();
+  const { text } = open({ snapshot: server.snapshot(), fetcher: server.fetcher });
+  server.orders = { asOf: iso(NOW - 9 * HOUR) };
+  await pass(POLL);
+  expect(text()).toBe("Stale · Updated 9 hours ago");
+});
+
+test("a page from before the first load is not fresh until it has the rows", async () => {
+  const server = serve({ asOf: null, status: "first-load" });
+  const onNewData = vi.fn().mockRejectedValue(new Error("down"));
+  const { text } = open({ snapshot: server.snapshot(), fetcher: server.fetcher, onNewData });
+  server.orders = { asOf: iso(NOW) };
+  await pass(POLL);
+  expect(text()).toBe("Waiting for first load · Newer data available");
+  onNewData.mockResolvedValue(undefined);
+  await pass(POLL);
+  expect(text()).toBe("Updated just now");
+});

@@ -1,0 +1,90 @@
+import { QueryClient, QueryClientProvider, useQuery } from "@tanstack/react-query";
+import { screen } from "@testing-library/react";
+import { createRef } from "react";
+import { renderToString } from "react-dom/server";
+import { expect, test, vi } from "vitest";
+import { fakeSnapshot } from "../../packages/core/testing.js";
+import { FreshnessProvider, FreshnessTile } from "../../packages/react/index.js";
+import {
+  fakeServer,
+  HOUR,
+  MINUTE,
+  NOW,
+  pass,
+  show,
+  takeMistakes,
+  withFakeTime,
+} from "./harness.js";
+
+withFakeTime();
+
+const tile = (id = "tile") => document.getElementById(id);
+const page = (snapshot, props = {}) => (
+  <FreshnessProvider snapshot={snapshot}>
+    <FreshnessTile id="tile" {...props}>
+      {props.children ?? <input aria-label="Filter" />}
+    </FreshnessTile>
+  </FreshnessProvider>
+);
+
+test.each([
+  ["fresh", ""],
+  ["warning", "Late · 2 hours ago"],
+  ["stale", "Stale · 6 hours ago"],
+  ["unknown", "Freshness unknown"],
+  ["first-load", "Waiting for first load"],
+])("a tile whose data is %s has the mark %j, on the server too", async (state, mark) => {
+  await show(page(fakeSnapshot(state)));
+  expect([tile().dataset.status, tile().textContent]).toEqual([state, mark]);
+  expect(renderToString(page(fakeSnapshot(state))).includes("data-marked")).toBe(mark !== "");
+});
+
+test("turning late keeps what it holds, with its focus", async () => {
+  const ref = createRef();
+  await show(page(fakeSnapshot(), { ref, className: "card" }));
+  const input = screen.getByLabelText("Filter");
+  input.focus();
+  await pass(4 * HOUR);
+  expect(ref.current).toBe(document.querySelector(".fk-tile.card[data-marked]"));
+  expect(input).toHaveFocus();
+});
+
+test("gives its own coverage to a function", async () => {
+  await show(page(fakeSnapshot(), { children: ({ coverage }) => coverage(NOW - HOUR, NOW) }));
+  expect(tile().textContent).toBe("partial");
+});
+
+test("names query keys that are not a list of keys, and still gives the verdict", async () => {
+  await show(page(fakeSnapshot("stale"), { queryKeys: ["revenue"] }));
+  expect(tile().dataset.status).toBe("stale");
+  expect(takeMistakes()).toEqual([expect.stringContaining("queryKeys: cannot use")]);
+});
+
+test("of two tiles on one source, only the one whose refetch failed looks old", async () => {
+  const server = fakeServer({ orders: 118 * MINUTE });
+  const queryFns = { good: vi.fn(async () => 1), bad: vi.fn(async () => 1) };
+  function Chart({ name }) {
+    useQuery({ queryKey: [name, 2026], queryFn: queryFns[name], retry: false });
+    return null;
+  }
+  await show(
+    <QueryClientProvider client={new QueryClient()}>
+      <FreshnessProvider snapshot={server.snapshot()} fetcher={server.fetcher}>
+        {["good", "bad"].map((name) => (
+          <FreshnessTile key={name} id={name} sources="orders" queryKeys={[[name]]}>
+            <Chart name={name} />
+          </FreshnessTile>
+        ))}
+      </FreshnessProvider>
+    </QueryClientProvider>,
+  );
+  queryFns.bad.mockRejectedValue(new Error("down"));
+  server.load();
+  await pass(3 * MINUTE);
+  const marks = () => [tile("good").textContent, tile("bad").textContent];
+  expect(marks()).toEqual(["", "Late · 2 hours ago · Newer data available"]);
+  queryFns.bad.mockResolvedValue(2);
+  await pass(MINUTE);
+  expect(marks()).toEqual(["", ""]);
+  expect(queryFns.good).toHaveBeenCalledTimes(2);
+});
