@@ -96,6 +96,8 @@ export interface Syntax {
   isText?(sql: string): string;
   /** A time that `query` gave, as a value of its type. Without it, no check skips old rows. */
   timeLiteral?(text: string): string;
+  /** A UUID as a value of its type. Default: as text. */
+  uuidLiteral?(uuid: string): string;
   /** The statement's own time, as text with an offset. Without it, `now()` can pass for data. */
   clock?: string;
   /** The zone in which the server writes times without one. It may be NULL where `time` has one. */

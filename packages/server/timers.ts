@@ -79,13 +79,14 @@ const BEAT_MS = 500;
 const MAX_SILENCE_MS = 3000;
 
 /** A host that drops or freezes work tells nobody, but it stops the work's timers too. */
-export function createPulse(): Pulse {
+export function createPulse(onBeat?: () => void): Pulse {
   let beatAtMs = Date.now();
   let hasMissed = false;
   const isBroken = (): boolean => (hasMissed ||= Date.now() - beatAtMs > MAX_SILENCE_MS);
   const timer = inBackground(
     setInterval(() => {
       if (!isBroken()) beatAtMs = Date.now();
+      onBeat?.();
     }, BEAT_MS),
   );
   return { isBroken, stop: () => clearInterval(timer) };

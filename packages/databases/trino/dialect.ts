@@ -79,6 +79,7 @@ export const dialect = {
   asText,
   isText: (sql) => `typeof(${sql}) LIKE '%char%'`,
   timeLiteral,
+  uuidLiteral: (uuid) => `UUID ${singleQuote(uuid)}`,
   clock: "to_iso8601(current_timestamp)",
   serverZone: () => "current_timezone()",
   resolveName: foldCase,

@@ -82,6 +82,10 @@ function originOf(id: string, options: ParsedSourceOptions, defaults: SourceDefa
     return { kind: "log", database, table: log, value: [table].flat().join("."), hasTenantRows };
   }
   const { where, loadedAtColumn, tenantColumn, tenantSetting, by, expectGroups, minRows } = options;
+  if (tenantSetting && typeof database !== "function" && !database.rowSecurity) {
+    const advice = `needs row-level security, which this ${database.engine} engine cannot set; use tenantColumn`;
+    throw new ConfigError(["sources", id, "tenantSetting"], advice);
+  }
   const rows = { where, tenantColumn, tenantSetting, by, expectGroups, minRows };
   return { kind, database, table, value, loadedAtColumn, ...rows };
 }

@@ -1,106 +1,164 @@
 import { append } from "../append.js";
 import { chunk } from "../chunk.js";
-import type { Database, Row } from "../database.js";
+import type { Database, StatementLimits } from "../database.js";
 import { attempt, failureOf, firstLane, persist, type Budget } from "./gate.js";
+import { gather } from "./gather.js";
+import type { Cost } from "./memo.js";
+import { statementOf, type ProbeRow, type Select } from "./sql.js";
+import { charge, type Task } from "./task.js";
 
-/** One SELECT that can run alone or in a UNION with others. */
+/** A question that can be sent alone or in a UNION with others. */
 export interface Probe {
-  sql: string;
-  /** What it cost last time; kept between checks by whoever builds the probe. */
-  habit: { costMs: number };
-  /** Gets the rows of the whole statement, by key. */
-  answer(rows: Map<string, Row[]>): void;
-  fail(error: unknown): void;
+  selects: Select[];
+  /** The checks that it is for, which pay for it. */
+  tasks: readonly Task[];
+  cost: Cost;
+  isAlone?: boolean;
+  /** Its sender would rather split it than have it run long. */
+  isQuickOnly?: boolean;
+  /** Changes the whole statement, which is then its own. */
+  wrap?: ((sql: string) => string) | undefined;
+}
+
+export interface Answer {
+  rows: ProbeRow[];
+  /** How long the whole statement took. */
+  elapsedMs: number;
+  /** This probe's share of that. */
+  costMs: number;
+}
+
+/** Sends the probes of one tick in as few statements as is safe. Each gets its own answer or failure. */
+export interface Sender {
+  database: Database;
+  budget: Budget;
+  ask(probe: Probe): Promise<Answer>;
+  /** Charges for the statements that are still running, when time is up. */
+  abandon(): void;
+}
+
+interface Asked extends Probe {
+  resolve(answer: Answer): void;
+  reject(error: unknown): void;
 }
 
 const MAX_BATCH = 64;
-/** A failed batch is split this many ways, so two splits isolate any one table. */
+/** A failed statement is split this many ways, so two splits isolate any one table of a batch. */
 const SPLIT = 8;
 
 /** The quickest statement seen on each database: the round trip, which is no table's fault. */
 const roundTripsMs = new WeakMap<Database, number>();
 
-function deliver(probes: readonly Probe[], rows: readonly Row[]): void {
-  const byKey = new Map<string, Row[]>();
-  for (const row of rows) append(byKey, String(row[0]), row);
-  for (const probe of probes) probe.answer(byKey);
+export function split<T>(items: readonly T[]): T[][] {
+  return chunk(items, Math.ceil(items.length / SPLIT));
 }
 
-async function sendAlone(database: Database, budget: Budget, probe: Probe): Promise<void> {
-  const { habit } = probe;
-  const lane = habit.costMs > budget.quickMs ? "long" : firstLane(database);
-  let rows: readonly Row[];
-  try {
-    rows = await persist(
-      database,
-      budget,
-      async (limits) => {
-        const startedMs = performance.now();
-        const answer = await database.query(probe.sql, limits);
-        const elapsedMs = performance.now() - startedMs;
-        const roundTripMs = Math.min(elapsedMs, roundTripsMs.get(database) ?? budget.quickMs / 2);
-        roundTripsMs.set(database, roundTripMs);
-        habit.costMs = elapsedMs - roundTripMs;
-        return answer;
-      },
-      lane,
-    );
-  } catch (error) {
-    // Until it answers again it stays out of batches, which it would fail as a whole.
-    const failure = failureOf(database, error);
-    if (failure === "timeout") habit.costMs = Infinity;
-    else if (failure !== "unreachable") habit.costMs = budget.quickMs;
-    return probe.fail(error);
-  }
-  deliver([probe], rows);
-}
-
-async function send(database: Database, budget: Budget, probes: readonly Probe[]): Promise<void> {
-  if (probes.length === 1) return sendAlone(database, budget, probes[0]!);
-  const sql = probes.map((probe) => probe.sql).join(" UNION ALL ");
-  let rows: readonly Row[];
-  let startedMs = 0;
-  try {
-    rows = await attempt(database, "quick", budget, (limits) => {
-      startedMs = performance.now();
-      return database.query(sql, limits);
-    });
-  } catch (error) {
-    const failure = failureOf(database, error);
-    if (failure === "unreachable" || budget.deadline.remainingMs() < 1) {
-      return probes.forEach((probe) => probe.fail(error));
-    }
-    // Many middling tables can be too slow together; their share makes the next batches smaller.
-    if (failure === "timeout") {
-      const shareMs = (2 * budget.quickMs) / Math.max(probes.length, SPLIT);
-      for (const { habit } of probes) habit.costMs = Math.max(habit.costMs, shareMs);
-    }
-    const parts = chunk(probes, Math.ceil(probes.length / SPLIT));
-    await Promise.all(parts.map((part) => send(database, budget, part)));
-    return;
-  }
-  // Batches grow back for as long as they have time to spare.
-  if (performance.now() - startedMs < budget.quickMs / 2) {
-    for (const { habit } of probes) habit.costMs *= 0.9;
-  }
-  deliver(probes, rows);
-}
-
-/** Sends probes in as few statements as is safe. Each probe hears its own answer or failure. */
-export function sendProbes(database: Database, budget: Budget, probes: readonly Probe[]): void {
-  const mostProbes = database.probing === "batched" ? MAX_BATCH : 1;
-  const batches: Probe[][] = [];
-  let batchCostMs = Infinity;
-  // Cheapest first, so that healthy tables never queue behind troubled ones.
-  for (const probe of probes.toSorted((a, b) => a.habit.costMs - b.habit.costMs || 0)) {
-    batchCostMs += probe.habit.costMs;
-    const batch = batches.at(-1);
-    if (batch && batch.length < mostProbes && batchCostMs <= budget.quickMs / 2) {
-      batch.push(probe);
-    } else {
+/** Cheapest first, so that healthy tables never queue behind troubled ones. */
+function batchesOf(probes: readonly Asked[], { probing }: Database, quickMs: number): Asked[][] {
+  const batches: Asked[][] = [];
+  let open: Asked[] = [];
+  let openMs = Infinity;
+  for (const probe of probes.toSorted((a, b) => a.cost.lastMs - b.cost.lastMs || 0)) {
+    if (probing !== "batched" || probe.isAlone || probe.wrap) {
       batches.push([probe]);
-      batchCostMs = probe.habit.costMs;
+      continue;
+    }
+    openMs += probe.cost.lastMs;
+    if (open.length < MAX_BATCH && openMs <= quickMs / 2) {
+      open.push(probe);
+    } else {
+      batches.push((open = [probe]));
+      openMs = probe.cost.lastMs;
     }
   }
-  for (const batch of batches) void send(database, budget, batch);
+  return batches;
+}
+
+export function createSender(database: Database, budget: Budget): Sender {
+  const { quickMs, deadline } = budget;
+  const running = new Set<() => void>();
+
+  /** One try. A batch that fails costs nobody anything: the probe at fault pays when it is alone. */
+  async function run(probes: readonly Asked[], limits: StatementLimits): Promise<void> {
+    const alone = probes.length === 1 ? probes[0] : undefined;
+    const { sql, read } = statementOf(
+      database,
+      probes.map(({ selects }) => selects),
+    );
+    let startedMs = performance.now();
+    const chargeAlone = (): void => charge(alone?.tasks ?? [], performance.now() - startedMs);
+    const onConnected = (): void => void (startedMs = performance.now());
+    running.add(chargeAlone);
+    try {
+      const rows = await database.query(alone?.wrap?.(sql) ?? sql, { ...limits, onConnected });
+      deliver(probes, performance.now() - startedMs, rows.map(read));
+    } catch (error) {
+      if (failureOf(database, error) !== "locked") chargeAlone();
+      throw error;
+    } finally {
+      running.delete(chargeAlone);
+    }
+  }
+
+  function deliver(probes: readonly Asked[], elapsedMs: number, rows: readonly ProbeRow[]): void {
+    const roundTripMs = Math.min(elapsedMs, roundTripsMs.get(database) ?? quickMs / 2);
+    roundTripsMs.set(database, roundTripMs);
+    const byProbe = new Map<number, ProbeRow[]>();
+    for (const row of rows) append(byProbe, Number(row.probe), row);
+    const weightOf = ({ cost }: Probe): number => 1 + Math.min(cost.lastMs, quickMs);
+    const weight = probes.reduce((sum, probe) => sum + weightOf(probe), 0);
+    for (const [at, probe] of probes.entries()) {
+      const share = weightOf(probe) / weight;
+      charge(probe.tasks, share * elapsedMs);
+      if (probes.length === 1) probe.cost.lastMs = elapsedMs - roundTripMs;
+      // Batches grow back for as long as they have time to spare.
+      else if (elapsedMs < quickMs / 2) probe.cost.lastMs *= 0.9;
+      probe.resolve({ rows: byProbe.get(at) ?? [], elapsedMs, costMs: share * elapsedMs });
+    }
+  }
+
+  async function sendAlone(probe: Asked): Promise<void> {
+    const { cost, isQuickOnly } = probe;
+    const first = firstLane(database);
+    const work = (limits: StatementLimits): Promise<void> => run([probe], limits);
+    const lane = cost.lastMs > quickMs && !isQuickOnly ? "long" : first;
+    try {
+      await persist(database, budget, work, { lane, mayRunLong: !isQuickOnly });
+    } catch (error) {
+      // Until it answers again it stays out of batches, which it would fail as a whole.
+      const failure = failureOf(database, error);
+      if (failure === "timeout") cost.lastMs = Infinity;
+      else if (failure !== "unreachable") cost.lastMs = quickMs;
+      probe.reject(error);
+    }
+  }
+
+  async function send(probes: readonly Asked[]): Promise<void> {
+    if (probes.length === 1 && probes[0]) return sendAlone(probes[0]);
+    try {
+      await attempt(database, "quick", budget, (limits) => run(probes, limits));
+    } catch (error) {
+      const failure = failureOf(database, error);
+      if (failure === "unreachable" || deadline.remainingMs() < 1) {
+        return probes.forEach((probe) => probe.reject(error));
+      }
+      // Many middling tables can be too slow together; their share makes the next batches smaller.
+      if (failure === "timeout") {
+        const shareMs = (2 * quickMs) / Math.max(probes.length, SPLIT);
+        for (const { cost } of probes) cost.lastMs = Math.max(cost.lastMs, shareMs);
+      }
+      await Promise.all(split(probes).map(send));
+    }
+  }
+
+  const add = gather<Asked>((probes) => {
+    for (const batch of batchesOf(probes, database, quickMs)) void send(batch);
+  });
+
+  return {
+    database,
+    budget,
+    ask: (probe) => new Promise((resolve, reject) => add({ ...probe, resolve, reject })),
+    abandon: () => running.forEach((chargeSoFar) => chargeSoFar()),
+  };
 }

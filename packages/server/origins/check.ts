@@ -1,6 +1,9 @@
 import type { Notice } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import type { Diagnosis } from "../problems.js";
+import type { CheckMemo } from "./memo.js";
+
+export type { CheckMemo };
 
 /**
  * How much a check must look at.
@@ -11,9 +14,6 @@ import type { Diagnosis } from "../problems.js";
  * - `if-changed`: nothing, if the catalog still gives `mark`. Otherwise as `whole`.
  */
 export type Depth = { kind: "whole" | "new-rows" } | { kind: "if-changed"; mark: string };
-
-/** What the checker keeps from one check of an entry to the next. Nobody else reads it. */
-export interface CheckMemo {}
 
 export interface CheckRequest {
   source: Source;

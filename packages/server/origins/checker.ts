@@ -1,60 +1,65 @@
-import { chunk } from "../chunk.js";
-import type { Database, Row } from "../database.js";
-import { diagnose } from "../problems.js";
-import { describeError } from "../errors.js";
-import type { Checker, Finding } from "./check.js";
-import { callRead } from "./read.js";
-import type { LogOrigin, Source, TableOrigin } from "../config/source.js";
-import type { Read } from "../config/source-options.js";
+import { MINUTE_MS } from "../../core/shared.js";
+import type { LogOrigin, TableOrigin } from "../config/source.js";
+import type { Database, TableName } from "../database.js";
+import { isFailure } from "../problems.js";
 import { createDeadline } from "../timers.js";
-import { sendProbes, type Probe } from "./batches.js";
-import { failureOf, queriesWithin, type Budget } from "./gate.js";
-import { logProbe, tableProbe } from "./sql.js";
-import { isAuto, rankTimeColumns } from "./time-column.js";
+import { createSender, type Sender } from "./batches.js";
+import { putOffUnchanged } from "./change-marks.js";
+import { checkLog } from "./check-log.js";
+import { checkTable } from "./check-table.js";
+import type { Checker, CheckRequest, Finding } from "./check.js";
+import { gather, groupBy } from "./gather.js";
+import { databaseFor, tableFor } from "./location.js";
+import type { Cost, TableState } from "./memo.js";
+import { callRead } from "./read.js";
+import { failed, type Task } from "./task.js";
 
-type Finish = (source: Source, finding: Finding) => void;
-
-const failed = (reason: Parameters<typeof diagnose>[0], error: unknown): Finding => ({
-  problem: diagnose(reason),
-  detail: describeError(error),
-});
-
-interface Plan {
-  key: string;
-  /** Unset while `column: "auto"` has not been looked up. */
-  sql: string | undefined;
-  habit: Probe["habit"];
+/** A task whose database and table are known. */
+interface Located {
+  task: Task;
+  origin: TableOrigin | LogOrigin;
+  database: Database;
+  table: TableName;
 }
 
-const LOG_ROWS_PER_PROBE = 250;
-const NO_RECORD: Finding = { problem: diagnose("no-record") };
-const SEVERAL_RECORDS: Finding = {
-  problem: diagnose("unreadable-timestamp", {
-    meaning: "The log holds several rows for this source.",
-    fix: "Keep one, and make table_name its primary key.",
-  }),
-};
+/** How long a new index, or a view in a table's place, can go unnoticed. */
+const RELEARN_AFTER_MS = 10 * MINUTE_MS;
 
-function findingIn(rows: Row[] | undefined): Finding {
-  if (!rows) return NO_RECORD;
-  return rows.length > 1 ? SEVERAL_RECORDS : { asOf: rows[0]![1], lastLoadedAt: rows[0]![2] };
+function createState(): TableState {
+  const costs = {
+    ofOne: { lastMs: 0 },
+    ofMany: { lastMs: 0 },
+    ofNewRows: { lastMs: 0 },
+    wholeMs: 0,
+  };
+  return { costs, memo: { sinceMs: performance.now() } };
 }
 
-function failureIn(database: Database, error: unknown): Finding {
-  const failure = failureOf(database, error);
-  return failed(failure === "locked" ? "timeout" : failure, error);
+function kept<Key extends object, T>(map: WeakMap<Key, T>, key: Key, create: () => T): T {
+  const value = map.get(key) ?? create();
+  map.set(key, value);
+  return value;
 }
 
-/** The column that `"auto"` stands for, or why there is none. */
-async function lookUpColumn(origin: TableOrigin, budget: Budget): Promise<string | Finding> {
-  const { database, table } = origin;
-  try {
-    const columns = await database.catalog?.columns(queriesWithin(database, budget), table);
-    if (columns?.length === 0) return failed("not-found", `no table ${table.join(".")}`);
-    return rankTimeColumns(columns ?? [])[0]?.name ?? { problem: diagnose("no-time-column") };
-  } catch (error) {
-    return failureIn(database, error);
-  }
+function createTask(request: CheckRequest, onFinding: (finding: Finding) => void): Task {
+  const { source, tenant, depth, memo } = request;
+  const task: Task = {
+    source,
+    tenant,
+    depth,
+    memo,
+    costMs: 0,
+    isFinished: false,
+    finish(finding) {
+      if (task.isFinished) return;
+      task.isFinished = true;
+      const { costMs, mark } = task;
+      if (finding.isUnchanged) return onFinding(finding);
+      const billing = mark !== undefined && { mark: isFailure(finding.problem) ? null : mark };
+      onFinding({ ...finding, costMs, ...billing });
+    },
+  };
+  return task;
 }
 
 export function createChecker({
@@ -66,87 +71,96 @@ export function createChecker({
 }): Checker {
   // A batch, its part and a single table can each run out of time, and the rest still answer.
   const quickMs = Math.min(Math.max(waitMs / 5, 50), timeoutMs / 5, 1000);
-  const plans = new Map<object, Plan>();
+  const states = new WeakMap<Database, WeakMap<object, TableState>>();
+  const logCosts = new WeakMap<Database, Record<"shared" | "ofTenants", Cost>>();
 
-  function planFor(subject: Source | Database): Plan {
-    const plan = plans.get("origin" in subject ? subject.origin : subject) ?? {
-      key: `${plans.size}`,
-      sql: undefined,
-      habit: { costMs: 0 },
-    };
-    plans.set("origin" in subject ? subject.origin : subject, plan);
-    return plan;
+  function stateOf({ task: { memo }, origin, database, table }: Located): TableState {
+    let state: TableState;
+    if (typeof origin.table === "function") {
+      const name = JSON.stringify(table);
+      if (memo.table?.name !== name) memo.table = { ...createState(), name };
+      state = memo.table;
+    } else {
+      state = kept(
+        kept(states, database, () => new WeakMap()),
+        origin,
+        createState,
+      );
+    }
+    const nowMs = performance.now();
+    if (nowMs - state.memo.sinceMs > RELEARN_AFTER_MS) state.memo = { sinceMs: nowMs };
+    return state;
   }
 
-  function probeTable(source: Source, origin: TableOrigin, finish: Finish): Probe {
-    const plan = planFor(source);
-    return {
-      sql: (plan.sql ??= tableProbe(origin, plan.key)),
-      habit: plan.habit,
-      answer: (rows) => finish(source, findingIn(rows.get(plan.key))),
-      fail(error) {
-        // The column that "auto" picked may have been renamed.
-        if (failureOf(origin.database, error) === "not-found") plan.sql = undefined;
-        finish(source, failureIn(origin.database, error));
-      },
-    };
-  }
-
-  function probeLog(sources: readonly Source[], finish: Finish): Probe {
-    const origin = sources[0]!.origin as LogOrigin;
-    const nameOf = (source: Source): string => (source.origin as LogOrigin).value;
-    const keys = new Map(sources.map((source) => [nameOf(source), planFor(source).key]));
-    return {
-      sql: logProbe(origin, keys),
-      habit: planFor(origin.database).habit,
-      answer(rows) {
-        for (const source of sources)
-          finish(source, findingIn(rows.get(keys.get(nameOf(source))!)));
-      },
-      fail(error) {
-        const finding = failureIn(origin.database, error);
-        for (const source of sources) finish(source, finding);
-      },
-    };
+  function checkIn(sender: Sender, located: readonly Located[]): void {
+    const { database } = sender;
+    const open = located.filter(({ task }) => !task.isFinished);
+    const ofOneOrigin = ({ origin }: Located): unknown =>
+      origin.kind === "log" ? origin.hasTenantRows : origin;
+    const ofOneTable = ({ origin, table }: Located): unknown =>
+      typeof origin.table === "function" && JSON.stringify(table);
+    for (const group of groupBy(open, ofOneOrigin).flatMap((same) => groupBy(same, ofOneTable))) {
+      const [{ origin, table: name }] = group;
+      const tasks = group.map(({ task }) => task);
+      if (origin.kind === "log") {
+        const costs = kept(logCosts, database, () => ({
+          shared: { lastMs: 0 },
+          ofTenants: { lastMs: 0 },
+        }));
+        checkLog(sender, origin, tasks, origin.hasTenantRows ? costs.ofTenants : costs.shared);
+        continue;
+      }
+      const { memo, costs } = stateOf(group[0]);
+      const column = origin.kind === "column" ? (memo.column ?? origin.value) : undefined;
+      void checkTable({ origin, database, name, sender, column, memo, costs }, tasks);
+    }
   }
 
   return (requests, onFinding) => {
-    const sources = requests.map(({ source }) => ({ ...source }));
-    const requestOf = new Map(sources.map((source, at) => [source, requests[at]!]));
-    const open = new Set(sources);
-    const finish: Finish = (source, finding) => {
-      if (!open.delete(source)) return;
-      if (open.size === 0) deadline.clear();
-      onFinding(requestOf.get(source)!, finding);
-    };
+    if (requests.length === 0) return;
+    let open = requests.length;
+    const tasks = requests.map((request) =>
+      createTask(request, (finding) => {
+        if (--open === 0) deadline.clear();
+        onFinding(request, finding);
+      }),
+    );
+    const senders = new Map<Database, Sender>();
     const deadline = createDeadline(timeoutMs, (error) => {
+      for (const sender of senders.values()) sender.abandon();
       const finding = failed("timeout", error);
-      for (const source of open) finish(source, finding);
+      for (const task of tasks) {
+        if (task.source.origin.kind === "read") task.costMs = timeoutMs;
+        task.finish(finding);
+      }
     });
-    const budget: Budget = { deadline, quickMs };
 
-    const due = new Map<Database, { probes: Probe[]; logged: Source[] }>();
-    for (const source of sources) {
+    const add = gather<Located>((all) => {
+      for (const located of groupBy(all, ({ database }) => database)) {
+        const [{ database }] = located;
+        const sender = senders.get(database) ?? createSender(database, { deadline, quickMs });
+        senders.set(database, sender);
+        if (database.changeMarks)
+          void putOffUnchanged(sender, located).then(() => checkIn(sender, located));
+        else checkIn(sender, located);
+      }
+    });
+
+    async function start(task: Task): Promise<void> {
+      const { source, tenant } = task;
       const { origin } = source;
       if (origin.kind === "read") {
-        void callRead(origin.read, requestOf.get(source)!.tenant, deadline.signal).then((finding) =>
-          finish(source, finding),
-        );
-      } else if (origin.kind !== "log" && isAuto(origin) && !planFor(source).sql) {
-        void lookUpColumn(origin, budget).then((value) => {
-          if (typeof value !== "string") return finish(source, value);
-          sendProbes(origin.database, budget, [probeTable(source, { ...origin, value }, finish)]);
-        });
-      } else {
-        const group = due.get(origin.database) ?? { probes: [], logged: [] };
-        due.set(origin.database, group);
-        if (origin.kind === "log") group.logged.push(source);
-        else group.probes.push(probeTable(source, origin, finish));
+        const startedMs = performance.now();
+        const finding = await callRead(origin.read, tenant, deadline.signal);
+        task.costMs = performance.now() - startedMs;
+        return task.finish(finding);
       }
+      const database = await databaseFor(origin.database, tenant);
+      if (database.changeMarks) task.mark = null;
+      add({ task, origin, database, table: tableFor(origin.table, tenant, database) });
     }
-    for (const [database, { probes, logged }] of due) {
-      const logProbes = chunk(logged, LOG_ROWS_PER_PROBE).map((part) => probeLog(part, finish));
-      sendProbes(database, budget, [...logProbes, ...probes]);
+    for (const task of tasks) {
+      start(task).catch((error: unknown) => task.finish(failed("query-failed", error)));
     }
   };
 }

@@ -1,5 +1,12 @@
 import type { Database, RunQuery, StatementLimits } from "../database.js";
-import { inForeground, pause, withDeadline, type Deadline } from "../timers.js";
+import {
+  createPulse,
+  inForeground,
+  pause,
+  withDeadline,
+  type Deadline,
+  type Pulse,
+} from "../timers.js";
 
 /** `quick` statements are cut short by the server. `long` ones never get the last connection. */
 export type Lane = "quick" | "long";
@@ -12,47 +19,72 @@ export interface Budget {
 
 type Work<T> = (limits: StatementLimits) => Promise<T>;
 
-interface Waiter {
+type Admission = "admitted" | "too-late" | "ask-again";
+
+interface Place {
+  lane: Lane;
   deadline: Deadline;
-  /** Called with true when a connection is free, and with false when it is too late. */
-  admit(inTime: boolean): void;
+  pulse: Pulse;
+  answer(admission: Admission): void;
 }
 
-/** Bounds what freshness-kit takes of one database, whoever asks. */
+/**
+ * Bounds what freshness-kit takes of one database, whoever asks. On workerd a request can end while
+ * it holds or awaits a place, and never give it back, so a place lasts only as long as its pulse.
+ */
 class Gate {
-  readonly #running = { quick: 0, long: 0 };
-  readonly #waiting = { quick: new Set<Waiter>(), long: new Set<Waiter>() };
+  readonly #held = new Set<Place>();
+  readonly #waiting = { quick: new Set<Place>(), long: new Set<Place>() };
+  /** One for all the statements under a deadline, which belong to one request. */
+  readonly #pulses = new WeakMap<Deadline, { pulse: Pulse; places: number }>();
 
   constructor(private readonly database: Database) {}
 
   async run<T>(lane: Lane, deadline: Deadline, work: () => Promise<T>): Promise<T> {
-    const inTime = await new Promise<boolean>((admit) => {
-      this.#waiting[lane].add({ deadline, admit });
-      this.#advance();
-    });
-    if (!inTime) throw new DOMException("no connection was free in time", "TimeoutError");
+    let shared = this.#pulses.get(deadline);
+    if (!shared?.places || shared.pulse.isBroken()) {
+      shared = { pulse: createPulse(() => this.#advance()), places: 0 };
+      this.#pulses.set(deadline, shared);
+    }
+    shared.places++;
+    const place: Place = { lane, deadline, pulse: shared.pulse, answer() {} };
     try {
-      return await work();
+      const admission = await new Promise<Admission>((answer) => {
+        this.#waiting[lane].add(Object.assign(place, { answer }));
+        this.#advance();
+      });
+      if (admission === "too-late" || deadline.signal.aborted) {
+        throw new DOMException("no connection was free in time", "TimeoutError");
+      }
+      return await (admission === "admitted" ? work() : this.run(lane, deadline, work));
     } finally {
-      this.#running[lane]--;
-      this.#advance();
+      if (--shared.places === 0) shared.pulse.stop();
+      if (this.#held.delete(place)) this.#advance();
     }
   }
 
-  #advance(): void {
+  /** Undefined while it must wait. One that was only frozen hears "ask-again", and a dead one does not. */
+  #admissionOf({ lane, deadline, pulse }: Place): Admission | undefined {
+    if (deadline.remainingMs() < 1) return "too-late";
+    if (pulse.isBroken()) return "ask-again";
     const { concurrency = 4, probing = "slow" } = this.database;
-    const running = this.#running;
     const mostLong = probing === "slow" ? concurrency : Math.max(1, concurrency - 1);
-    for (const lane of ["quick", "long"] as const) {
-      for (const waiter of this.#waiting[lane]) {
-        const inTime = waiter.deadline.remainingMs() >= 1 && !waiter.deadline.signal.aborted;
-        const isFull =
-          running.quick + running.long >= concurrency ||
-          (lane === "long" && running.long >= mostLong);
-        if (inTime && isFull) break;
-        if (inTime) running[lane]++;
-        this.#waiting[lane].delete(waiter);
-        waiter.admit(inTime);
+    const held = [...this.#held];
+    const isFull =
+      held.length >= concurrency ||
+      (lane === "long" && held.filter((place) => place.lane === "long").length >= mostLong);
+    return isFull ? undefined : "admitted";
+  }
+
+  #advance(): void {
+    for (const place of this.#held) if (place.pulse.isBroken()) this.#held.delete(place);
+    for (const waiting of [this.#waiting.quick, this.#waiting.long]) {
+      for (const place of waiting) {
+        const admission = this.#admissionOf(place);
+        if (!admission) break;
+        if (admission === "admitted") this.#held.add(place);
+        waiting.delete(place);
+        place.answer(admission);
       }
     }
   }
@@ -95,15 +127,14 @@ export async function persist<T>(
   database: Database,
   budget: Budget,
   work: Work<T>,
-  startLane: Lane = firstLane(database),
+  { lane = firstLane(database), mayRunLong = true }: { lane?: Lane; mayRunLong?: boolean } = {},
 ): Promise<T> {
-  let lane = startLane;
   for (let pauseMs = 50; ; pauseMs = Math.min(2 * pauseMs, 1000)) {
     try {
       return await attempt(database, lane, budget, work);
     } catch (error) {
       const failure = failureOf(database, error);
-      if (failure === "timeout" && lane === "quick") lane = "long";
+      if (failure === "timeout" && lane === "quick" && mayRunLong) lane = "long";
       else if (failure === "locked" && budget.deadline.remainingMs() > 0) await pause(pauseMs);
       else throw error;
     }

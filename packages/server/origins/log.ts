@@ -1,24 +1,24 @@
-import * as v from "valibot";
 import { MAX_DRIFT_MS } from "../../core/shared.js";
 import type { Settings } from "../config/config.js";
-import { quoteTable, type Database, type LogWriter } from "../database.js";
-import { ConfigError, fix, parseOptions, show, strictOptions } from "../config/options.js";
-import { queriesOf } from "./gate.js";
-import type { LogOrigin, Source } from "../config/source.js";
-import type { TimestampInput } from "../config/source-options.js";
+import { quoteTable, type Database, type LogWriter, type TableName } from "../database.js";
+import { ConfigError, show } from "../config/options.js";
+import type { Source } from "../config/source.js";
 import { despiteRaces } from "../store/schema.js";
 import { readTimestamp } from "../time/timestamp.js";
 import { toOffsetIso } from "../time/zone.js";
+import { queriesOf } from "./gate.js";
+import { databaseFor } from "./location.js";
 
-function writerOf(database: Database): LogWriter {
-  if (database.log) return database.log;
-  throw new Error(`the ${database.engine} engine cannot write the log; write it from the pipeline`);
+function writerOf({ engine, log }: Database, hasTenantRows: boolean): LogWriter {
+  const create = hasTenantRows ? log?.createForTenants : log?.create;
+  if (log && create) return { create, upsert: log.upsert };
+  throw new Error(`the ${engine} engine cannot write the log; write it from the pipeline`);
 }
 
 /** Checks a load's options and, for a source in the log, writes its row. */
 export async function recordLoad(
   source: Source,
-  _tenant: string | null,
+  tenant: string | null,
   { asOf, replace }: { asOf?: unknown; replace: boolean },
   config: Settings,
 ): Promise<void> {
@@ -42,12 +42,16 @@ export async function recordLoad(
   }
   if (origin.kind !== "log") return;
 
-  const { database, table, value: name } = origin;
-  await writerOf(database).upsert(
+  const { table, value: name, hasTenantRows } = origin;
+  const database = await databaseFor(origin.database, tenant);
+  // `setup` knows no tenants, so it cannot reach their databases.
+  if (typeof origin.database === "function") await createLog(database, origin, config.timeoutMs);
+  await writerOf(database, hasTenantRows).upsert(
     queriesOf(database, config.timeoutMs),
     quoteTable(database, table),
     {
       name,
+      tenant: hasTenantRows && tenant !== null ? tenant : undefined,
       asOf: toOffsetIso(read.asOfMs, timeZone),
       loadedAt: toOffsetIso(nowMs, timeZone),
       // A stored time in the future is a mistake, which the next good load repairs.
@@ -56,21 +60,30 @@ export async function recordLoad(
   );
 }
 
+async function createLog(
+  database: Database,
+  { table, hasTenantRows }: { table: TableName; hasTenantRows: boolean },
+  timeoutMs: number,
+): Promise<void> {
+  const run = queriesOf(database, timeoutMs);
+  const name = quoteTable(database, table);
+  // A look first, since even CREATE IF NOT EXISTS needs a right that a reader's role lacks.
+  await run(`SELECT table_name FROM ${name} WHERE 1 = 0`).catch((error: unknown) => {
+    if (database.classify(error) !== "not-found") throw error;
+    return despiteRaces(() => writerOf(database, hasTenantRows).create(run, name));
+  });
+}
+
 export async function createLogs(
   sources: Iterable<Source>,
   { timeoutMs }: Settings,
 ): Promise<void> {
-  const logs = new Map<Database, LogOrigin>();
+  const done = { shared: new Set<Database>(), ofTenants: new Set<Database>() };
   for (const { origin } of sources) {
-    if (origin.kind === "log") logs.set(origin.database, origin);
-  }
-  for (const { database, table } of logs.values()) {
-    const run = queriesOf(database, timeoutMs);
-    const name = quoteTable(database, table);
-    // A look first, since even CREATE IF NOT EXISTS needs a right that a reader's role lacks.
-    await run(`SELECT table_name FROM ${name} WHERE 1 = 0`).catch((error: unknown) => {
-      if (database.classify(error) !== "not-found") throw error;
-      return despiteRaces(() => writerOf(database).create(run, name));
-    });
+    if (origin.kind !== "log" || typeof origin.database === "function") continue;
+    const databases = origin.hasTenantRows ? done.ofTenants : done.shared;
+    if (databases.has(origin.database)) continue;
+    databases.add(origin.database);
+    await createLog(origin.database, origin, timeoutMs);
   }
 }

@@ -1,10 +1,11 @@
-import { quoteTable, type Database } from "../database.js";
-import type { LogOrigin, TableOrigin } from "../config/source.js";
-
-// Every probe gives rows of (key, asOf, lastLoadedAt), so that any of them can be joined by UNION.
+import { castToText, type Cell, type Database, type Row } from "../database.js";
 
 export function asText(database: Database, sql: string): string {
   return database.asText?.(sql) ?? sql;
+}
+
+export function exactText(database: Database, sql: string): string {
+  return database.exactText?.(sql) ?? castToText(database, sql);
 }
 
 /** The line break ends a trailing `--` comment in the developer's SQL. */
@@ -12,29 +13,78 @@ export function enclose(sql: string): string {
   return `(${sql}\n)`;
 }
 
-export function tableProbe(origin: TableOrigin, key: string): string {
-  const { database, kind, value, where, loadedAtColumn } = origin;
-  const from = `FROM ${quoteTable(database, origin.table)}${where ? ` WHERE ${enclose(where)}` : ""}`;
-  // Converted outside MAX(), and one MAX() to a SELECT: either mistake would lose the index.
-  const newest = (sql: string): string => asText(database, `max${sql}`);
-  const loadedAt = loadedAtColumn
-    ? `(SELECT ${newest(`(${database.quote(loadedAtColumn)})`)} ${from})`
-    : "NULL";
-  if (kind === "query") {
-    const answer = `(SELECT ${enclose(value)} AS answer) AS probe`;
-    return `SELECT '${key}', ${asText(database, "answer")}, ${loadedAt} FROM ${answer}`;
-  }
-  const argument = kind === "column" ? `(${database.quote(value)})` : enclose(value);
-  return `SELECT '${key}', ${newest(argument)}, ${loadedAt} ${from}`;
+export type Condition = string | false | undefined;
+
+export function where(conditions: readonly Condition[]): string {
+  const given = conditions.filter(Boolean);
+  return given.length > 0 ? ` WHERE ${given.join(" AND ")}` : "";
 }
 
-/** One look at the log for many rows. `keys` maps each row's name to its key. */
-export function logProbe({ database, table }: LogOrigin, keys: Map<string, string>): string {
-  const rows = [...keys].map(([name, key]) => [database.literal(name), key] as const);
-  // The database matches names to keys, since its collation decides which row a name finds.
-  const key = `CASE table_name ${rows.map(([name, to]) => `WHEN ${name} THEN '${to}'`).join(" ")} END`;
-  return (
-    `SELECT ${key}, ${asText(database, "newest_record_ts")}, ${asText(database, "updated_at")} ` +
-    `FROM ${quoteTable(database, table)} WHERE table_name IN (${rows.map(([name]) => name).join(", ")})`
+/** A condition as a field that is NULL unless it holds. */
+export function flag(condition: Condition): string | undefined {
+  return condition ? `CASE WHEN ${condition} THEN 'yes' ELSE NULL END` : undefined;
+}
+
+export function isNumeric(value: Cell): boolean {
+  return /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(String(value));
+}
+
+/** A time that the database gave, as SQL. Undefined where the engine has no way to say it. */
+export function timeLiteral(database: Database, time: Cell, isText: boolean): string | undefined {
+  if (!database.timeLiteral) return undefined;
+  if (isText) return database.literal(String(time));
+  return isNumeric(time) ? String(time) : database.timeLiteral(String(time));
+}
+
+/** Prefixed, since ClickHouse confuses an alias with a column of the same name. */
+const ALIASES = {
+  probe: "fk_probe",
+  name: "fk_name",
+  tenant: "fk_tenant",
+  group: "fk_group",
+  asOf: "fk_as_of",
+  newest: "fk_newest",
+  lastLoadedAt: "fk_loaded_at",
+  position: "fk_position",
+  isText: "fk_is_text",
+  isSecured: "fk_is_secured",
+} as const;
+
+type Field = keyof typeof ALIASES;
+
+const FIELDS = Object.keys(ALIASES) as Field[];
+
+export interface Select {
+  /** On an engine that batches, each is text, so that any two can be joined by UNION. */
+  fields: { [Name in Field]?: string | undefined };
+  /** What follows the fields. */
+  from: string;
+}
+
+export type ProbeRow = { [Name in Field | "clock" | "zone"]?: Cell };
+
+export interface Statement {
+  sql: string;
+  read(row: Row): ProbeRow;
+}
+
+/** One statement for many probes. Each row says which it is from, with the server's clock and zone. */
+export function statementOf(database: Database, probes: readonly (readonly Select[])[]): Statement {
+  const selects = probes.flatMap((probe, at) =>
+    probe.map(({ fields, from }): Select => ({ fields: { probe: `'${at}'`, ...fields }, from })),
   );
+  const used = FIELDS.filter((name) => selects.some(({ fields }) => fields[name]));
+  const union = selects.map(({ fields, from }) => {
+    const list = used.map((name) => `${fields[name] ?? "NULL"} AS ${ALIASES[name]}`);
+    return `SELECT ${list.join(", ")} ${from}`;
+  });
+  const columns = [
+    ...used.map((name) => [name, ALIASES[name]]),
+    ["clock", database.clock],
+    ["zone", database.serverZone?.(ALIASES.asOf)],
+  ].filter(([, sql]) => sql);
+  return {
+    sql: `SELECT ${columns.map(([, sql]) => sql).join(", ")} FROM (${union.join(" UNION ALL ")}) AS probes`,
+    read: (row) => Object.fromEntries(columns.map(([name], at) => [name, row[at] ?? null])),
+  };
 }

@@ -1,0 +1,174 @@
+import { castToText, quoteTable } from "../database.js";
+import { asText, exactText, flag, type Condition, type Select } from "./sql.js";
+import {
+  fromSql,
+  hasIndex,
+  isOneOf,
+  keyLiteral,
+  timeSql,
+  unestimated,
+  type Rows,
+  type Table,
+} from "./table.js";
+
+// SQL that looks each tenant and group up in an index. Without that index, each would be a scan.
+
+/** The most tenants and groups that are named in one statement. */
+export const MAX_SEEKS = { correlated: 500, union: 100 };
+
+/** A tenant or a group in SQL: as its column's type, and as the text that it must have. */
+interface Key {
+  value: string;
+  text: string;
+}
+
+function canName(table: Table, column: string): boolean {
+  return keyLiteral(table, column, "0") !== undefined;
+}
+
+/** The groups that are looked up by name. Others are found by skipping from one to the next. */
+function namedGroups(table: Table): readonly string[] | undefined {
+  const { by, expectGroups } = table.origin;
+  return by && canName(table, by) ? expectGroups : undefined;
+}
+
+export function canSeek(table: Table): boolean {
+  const { database, origin, column } = table;
+  const { tenantColumn, by, loadedAtColumn } = origin;
+  if (!database.seeking || !column || !(tenantColumn ?? by)) return false;
+  if (tenantColumn && !canName(table, tenantColumn)) return false;
+  if (by && loadedAtColumn && !hasIndex(table, tenantColumn, loadedAtColumn)) return false;
+  const named = namedGroups(table)?.length ?? Infinity;
+  if (by && database.seeking === "union" && named > MAX_SEEKS.union) return false;
+  return hasIndex(table, tenantColumn, by, column);
+}
+
+function keysOf(table: Table, column: string, texts: readonly string[]): Key[] {
+  return texts.flatMap((text) => {
+    const value = keyLiteral(table, column, text);
+    return value ? [{ value, text: table.database.literal(text) }] : [];
+  });
+}
+
+function isKey({ database }: Table, name: string | undefined, key: Key | undefined): Condition {
+  if (!name || !key) return undefined;
+  const column = database.quote(name);
+  const exact = unestimated(database, `${exactText(database, column)} = ${key.text}`);
+  return `${column} = ${key.value} AND ${exact}`;
+}
+
+/** The fields of one tenant's rows, among those that meet `inGroup`. */
+function fieldsOf(
+  table: Table,
+  rows: Rows,
+  tenant: Key | undefined,
+  inGroup: Condition,
+): Select["fields"] {
+  const { database, origin } = table;
+  const { tenantColumn, by, expectGroups, loadedAtColumn, minRows } = origin;
+  const ofTenant = isKey(table, tenantColumn, tenant);
+  function nth(column: string, rank: number, condition: Condition): string {
+    const from = fromSql(table, ofTenant, condition, rows.filter, `${column} IS NOT NULL`);
+    return asText(
+      database,
+      `(SELECT ${column} ${from} ORDER BY ${column} DESC LIMIT 1 OFFSET ${rank - 1})`,
+    );
+  }
+  const time = timeSql(table);
+  const anyTime = `(SELECT ${time} FROM ${quoteTable(database, table.name)} WHERE ${time} IS NOT NULL LIMIT 1)`;
+  return {
+    tenant: tenant?.text,
+    asOf: nth(time, minRows ?? 1, inGroup),
+    newest: minRows ? nth(time, 1, inGroup) : undefined,
+    lastLoadedAt:
+      loadedAtColumn &&
+      nth(
+        database.quote(loadedAtColumn),
+        1,
+        by && expectGroups && isOneOf(table, by, expectGroups),
+      ),
+    isText: flag(database.isText?.(anyTime)),
+  };
+}
+
+/** Keys as a table. `alias.column1` and `alias.column2` are what Postgres and SQLite both call them. */
+function listOf(keys: readonly Key[], alias: string): { from: string; key: Key } {
+  const values = keys.map(({ value, text }) => `(${value}, ${text})`).join(", ");
+  return {
+    from: `(VALUES ${values}) AS ${alias}`,
+    key: { value: `${alias}.column1`, text: `${alias}.column2` },
+  };
+}
+
+function byName(
+  table: Table,
+  rows: Rows,
+  tenants: (Key | undefined)[],
+  groups: (Key | undefined)[],
+): Select[] {
+  const select = (tenant: Key | undefined, group: Key | undefined, from: string): Select => ({
+    fields: {
+      ...fieldsOf(table, rows, tenant, isKey(table, table.origin.by, group)),
+      group: group?.text,
+    },
+    from,
+  });
+  if (table.database.seeking === "union") {
+    return tenants.flatMap((tenant) => groups.map((group) => select(tenant, group, "")));
+  }
+  const [ofTenants, ofGroups] = [tenants, groups].map((keys, at) =>
+    keys[0] ? listOf(keys as Key[], `keys_${at}`) : undefined,
+  );
+  const lists = [ofTenants?.from, ofGroups?.from].filter(Boolean).join(" CROSS JOIN ");
+  return [select(ofTenants?.key, ofGroups?.key, `FROM ${lists}`)];
+}
+
+/** Each tenant's groups end with a NULL, which stands for the rows that have none. */
+function bySkipping(
+  table: Table,
+  rows: Rows,
+  by: string,
+  tenants: Key[],
+  mostRows: number,
+): Select {
+  const { database, origin } = table;
+  const column = database.quote(by);
+  const list = tenants.length > 0 ? listOf(tenants, "tenants") : undefined;
+  const keyIn = (alias: string): Key | undefined =>
+    list && { value: `${alias}.column1`, text: `${alias}.column2` };
+  const carried = (alias: string): string => (list ? `${alias}.column1, ${alias}.column2, ` : "");
+  const first = (alias: string, condition: Condition, order = ` ORDER BY ${column}`): string =>
+    `(SELECT ${column} ${fromSql(table, isKey(table, origin.tenantColumn, keyIn(alias)), condition)}${order} LIMIT 1)`;
+  const steps = `WITH RECURSIVE steps AS (
+    SELECT ${carried("tenants")}${first("tenants", `${column} IS NOT NULL`)} AS step_group${list ? ` FROM ${list.from}` : ""}
+    UNION ALL SELECT ${carried("steps")}${first("steps", `${column} > steps.step_group`)}
+    FROM steps WHERE steps.step_group IS NOT NULL) SELECT * FROM steps LIMIT ${mostRows}`;
+
+  const tenant = keyIn("found");
+  const named = fieldsOf(table, rows, tenant, `${column} = found.step_group`);
+  const unnamed = fieldsOf(table, rows, tenant, `${column} IS NULL`);
+  const either = (name: "asOf" | "newest"): string | undefined =>
+    named[name] &&
+    `CASE WHEN found.step_group IS NULL THEN ${unnamed[name]} ELSE ${named[name]} END`;
+  const hasUnnamed = `EXISTS ${first("found", `${column} IS NULL`, "")}`;
+  return {
+    fields: {
+      ...named,
+      group: castToText(database, "found.step_group"),
+      asOf: either("asOf"),
+      newest: either("newest"),
+    },
+    from: `FROM (${steps}) AS found WHERE found.step_group IS NOT NULL OR ${hasUnnamed}`,
+  };
+}
+
+/** None where no key can be in its column. */
+export function seekSelects(table: Table, rows: Rows, mostRows: number): Select[] {
+  const { tenantColumn, by } = table.origin;
+  const tenants = tenantColumn ? keysOf(table, tenantColumn, rows.tenants) : undefined;
+  const named = namedGroups(table);
+  const groups = by && named ? keysOf(table, by, named) : undefined;
+  if (tenants?.length === 0 || groups?.length === 0) return [];
+  if (by && !groups) return [bySkipping(table, rows, by, tenants ?? [], mostRows)];
+  return byName(table, rows, tenants ?? [undefined], groups ?? [undefined]);
+}
