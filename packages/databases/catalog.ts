@@ -7,13 +7,18 @@ export function kindOf(type: unknown, kinds: Kinds): ColumnInfo["kind"] {
   return kinds.find(([pattern]) => pattern.test(String(type)))?.[1] ?? "other";
 }
 
+function holdsOf(type: string): Pick<ColumnInfo, "holds"> {
+  if (/^uuid$/i.test(type)) return { holds: "uuids" };
+  return /^(int[248]|integer|smallint)$/i.test(type) ? { holds: "integers" } : {};
+}
+
 /** Reads rows of name, type, and whether an index starts with the column (1, 0 or null). */
 export function toColumns(rows: readonly Row[], kinds: Kinds): ColumnInfo[] {
   return rows.map(([name, type, indexed]) => ({
     name: String(name),
     kind: kindOf(type, kinds),
     indexed: indexed == null ? null : Number(indexed) > 0,
-    ...(/^uuid$/i.test(String(type)) && { isUuid: true }),
+    ...holdsOf(String(type)),
   }));
 }
 

@@ -28,7 +28,8 @@ export interface ColumnInfo {
   kind: "instant" | "local" | "date" | "number" | "text" | "other";
   /** Whether an index starts with this column. Null where the engine needs or has none. */
   indexed: boolean | null;
-  isUuid?: true;
+  /** Where `kind` does not say which keys it can hold. */
+  holds?: "integers" | "uuids" | "anything";
 }
 
 export interface TableInfo {

@@ -175,7 +175,6 @@ export const dialect = {
   // By oid, which costs no look-up: text, char and varchar.
   isText: (sql) => `pg_typeof(${sql})::oid IN (25, 1042, 1043)`,
   timeLiteral: literal,
-  uuidLiteral: (uuid) => `CAST(${literal(uuid)} AS uuid)`,
   clock: "(to_json(now()) #>> '{}')",
   serverZone,
   resolveName: (name) => truncate(name, 63),

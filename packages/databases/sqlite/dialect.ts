@@ -77,7 +77,9 @@ export const catalog: Catalog = {
            WHERE NOT i.partial AND k.seqno = 0 AND k.name = c.name) END
        FROM pragma_table_xinfo(${name}${schema}) c WHERE c.hidden <> 1 ORDER BY c.cid`,
     );
-    return toColumns(rows, KINDS);
+    return toColumns(rows, KINDS).map((column, at) =>
+      /char|clob|text|int/i.test(String(rows[at]?.[1])) ? column : { ...column, holds: "anything" },
+    );
   },
 
   async indexes(run, table) {

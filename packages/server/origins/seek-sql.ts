@@ -92,8 +92,18 @@ function fieldsOf(
 }
 
 /** Keys as a table. `alias.column1` and `alias.column2` are what Postgres and SQLite both call them. */
-function listOf(keys: readonly Key[], alias: string): { from: string; key: Key } {
-  const values = keys.map(({ value, text }) => `(${value}, ${text})`).join(", ");
+function listOf(
+  table: Table,
+  name: string,
+  keys: readonly Key[],
+  alias: string,
+): { from: string; key: Key } {
+  // The first value gives all of them the column's type, without which its index may not fit.
+  const typed = ({ value }: Key): string =>
+    `coalesce((SELECT ${table.database.quote(name)} FROM ${quoteTable(table.database, table.name)} WHERE FALSE), ${value})`;
+  const values = keys
+    .map((key, at) => `(${at === 0 ? typed(key) : key.value}, ${key.text})`)
+    .join(", ");
   return {
     from: `(VALUES ${values}) AS ${alias}`,
     key: { value: `${alias}.column1`, text: `${alias}.column2` },
@@ -103,22 +113,25 @@ function listOf(keys: readonly Key[], alias: string): { from: string; key: Key }
 function byName(
   table: Table,
   rows: Rows,
-  tenants: (Key | undefined)[],
-  groups: (Key | undefined)[],
+  tenants: Key[] | undefined,
+  groups: Key[] | undefined,
 ): Select[] {
+  const { tenantColumn, by } = table.origin;
   const select = (tenant: Key | undefined, group: Key | undefined, from: string): Select => ({
     fields: {
-      ...fieldsOf(table, rows, tenant, isKey(table, table.origin.by, group)),
+      ...fieldsOf(table, rows, tenant, isKey(table, by, group)),
       group: group?.text,
     },
     from,
   });
   if (table.database.seeking === "union") {
-    return tenants.flatMap((tenant) => groups.map((group) => select(tenant, group, "")));
+    return (tenants ?? [undefined]).flatMap((tenant) =>
+      (groups ?? [undefined]).map((group) => select(tenant, group, "")),
+    );
   }
-  const [ofTenants, ofGroups] = [tenants, groups].map((keys, at) =>
-    keys[0] ? listOf(keys as Key[], `keys_${at}`) : undefined,
-  );
+  const ofTenants =
+    tenantColumn && tenants ? listOf(table, tenantColumn, tenants, "fk_tenants") : undefined;
+  const ofGroups = by && groups ? listOf(table, by, groups, "fk_groups") : undefined;
   const lists = [ofTenants?.from, ofGroups?.from].filter(Boolean).join(" CROSS JOIN ");
   return [select(ofTenants?.key, ofGroups?.key, `FROM ${lists}`)];
 }
@@ -133,32 +146,34 @@ function bySkipping(
 ): Select {
   const { database, origin } = table;
   const column = database.quote(by);
-  const list = tenants.length > 0 ? listOf(tenants, "tenants") : undefined;
+  const list = origin.tenantColumn
+    ? listOf(table, origin.tenantColumn, tenants, "fk_tenants")
+    : undefined;
   const keyIn = (alias: string): Key | undefined =>
     list && { value: `${alias}.column1`, text: `${alias}.column2` };
   const carried = (alias: string): string => (list ? `${alias}.column1, ${alias}.column2, ` : "");
   const first = (alias: string, condition: Condition, order = ` ORDER BY ${column}`): string =>
     `(SELECT ${column} ${fromSql(table, isKey(table, origin.tenantColumn, keyIn(alias)), condition)}${order} LIMIT 1)`;
-  const steps = `WITH RECURSIVE steps AS (
-    SELECT ${carried("tenants")}${first("tenants", `${column} IS NOT NULL`)} AS step_group${list ? ` FROM ${list.from}` : ""}
-    UNION ALL SELECT ${carried("steps")}${first("steps", `${column} > steps.step_group`)}
-    FROM steps WHERE steps.step_group IS NOT NULL) SELECT * FROM steps LIMIT ${mostRows}`;
+  const steps = `WITH RECURSIVE fk_steps AS (
+    SELECT ${carried("fk_tenants")}${first("fk_tenants", `${column} IS NOT NULL`)} AS step_group${list ? ` FROM ${list.from}` : ""}
+    UNION ALL SELECT ${carried("fk_steps")}${first("fk_steps", `${column} > fk_steps.step_group`)}
+    FROM fk_steps WHERE fk_steps.step_group IS NOT NULL) SELECT * FROM fk_steps LIMIT ${mostRows}`;
 
-  const tenant = keyIn("found");
-  const named = fieldsOf(table, rows, tenant, `${column} = found.step_group`);
+  const tenant = keyIn("fk_found");
+  const named = fieldsOf(table, rows, tenant, `${column} = fk_found.step_group`);
   const unnamed = fieldsOf(table, rows, tenant, `${column} IS NULL`);
   const either = (name: "asOf" | "newest"): string | undefined =>
     named[name] &&
-    `CASE WHEN found.step_group IS NULL THEN ${unnamed[name]} ELSE ${named[name]} END`;
-  const hasUnnamed = `EXISTS ${first("found", `${column} IS NULL`, "")}`;
+    `CASE WHEN fk_found.step_group IS NULL THEN ${unnamed[name]} ELSE ${named[name]} END`;
+  const hasUnnamed = `EXISTS ${first("fk_found", `${column} IS NULL`, "")}`;
   return {
     fields: {
       ...named,
-      group: castToText(database, "found.step_group"),
+      group: castToText(database, "fk_found.step_group"),
       asOf: either("asOf"),
       newest: either("newest"),
     },
-    from: `FROM (${steps}) AS found WHERE found.step_group IS NOT NULL OR ${hasUnnamed}`,
+    from: `FROM (${steps}) AS fk_found WHERE fk_found.step_group IS NOT NULL OR ${hasUnnamed}`,
   };
 }
 
@@ -170,5 +185,5 @@ export function seekSelects(table: Table, rows: Rows, mostRows: number): Select[
   const groups = by && named ? keysOf(table, by, named) : undefined;
   if (tenants?.length === 0 || groups?.length === 0) return [];
   if (by && !groups) return [bySkipping(table, rows, by, tenants ?? [], mostRows)];
-  return byName(table, rows, tenants ?? [undefined], groups ?? [undefined]);
+  return byName(table, rows, tenants, groups);
 }

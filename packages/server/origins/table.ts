@@ -60,13 +60,17 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
  */
 export function keyLiteral(table: Table, name: string, key: string): string | null | undefined {
   const column = columnOf(table.memo.shape, name);
-  if (column?.isUuid) {
-    if (!UUID.test(key)) return null;
-    return table.database.uuidLiteral?.(key) ?? table.database.literal(key);
+  const { database } = table;
+  if (column?.holds === "uuids") {
+    return UUID.test(key) ? (database.uuidLiteral?.(key) ?? database.literal(key)) : null;
   }
-  if (column?.kind === "text") return table.database.literal(key);
+  if (column?.holds === "anything") return undefined;
+  if (column?.kind === "text") return database.literal(key);
   if (column?.kind !== "number") return undefined;
-  return /^(0|-?[1-9]\d{0,37})(\.\d{1,30})?$/.test(key) ? key : null;
+  if (!/^-?(0|[1-9]\d{0,37})(\.\d{1,30})?$/.test(key)) return null;
+  // Any other number would have the whole column converted, and so read.
+  const isInteger = !key.includes(".") && BigInt.asIntN(64, BigInt(key)) === BigInt(key);
+  return isInteger || column.holds !== "integers" ? key : null;
 }
 
 /** A condition: a column's text is exactly one of the keys. */

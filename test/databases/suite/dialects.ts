@@ -8,10 +8,32 @@ export const POSTGRES: Dialect = {
   types: { instant: "timestamptz", local: "timestamp", date: "date", text: "text", ...numbers },
   instant: (utc) => `TIMESTAMPTZ '${utc}+00'`,
   comment: commentOn,
+  looseText: "char(12)",
+  uuid: "uuid",
+  clocks: [
+    "now()",
+    "statement_timestamp()",
+    "clock_timestamp()",
+    "localtimestamp",
+    "now()::text",
+    "now()::timestamptz(0)",
+    "now() AT TIME ZONE 'Asia/Tokyo'",
+    "date_trunc('second', now())",
+    "extract(epoch FROM now())",
+    "now() - interval '5 minutes'",
+  ],
+  hasServerZone: true,
   plan: { explain: "EXPLAIN", indexed: /Index (Only )?Scan Backward/, scan: /Seq Scan/ },
 };
 
-export const DUCKDB: Dialect = { ...POSTGRES, name: "DuckDB", plan: undefined };
+export const DUCKDB: Dialect = {
+  ...POSTGRES,
+  name: "DuckDB",
+  plan: undefined,
+  looseText: "text COLLATE NOCASE.NOACCENT",
+  clocks: ["now()", "now()::text", "now()::timestamp", "epoch_ms(now())"],
+  hasServerZone: false,
+};
 
 export const MARIADB: Dialect = {
   name: "MariaDB",
@@ -24,6 +46,9 @@ export const MARIADB: Dialect = {
   },
   instant: (utc) => `CONVERT_TZ('${utc}', '+00:00', @@time_zone)`,
   comment: (table, text) => `ALTER TABLE ${table} COMMENT '${text}'`,
+  looseText: "varchar(100) CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci",
+  clocks: ["NOW()", "NOW(6)", "SYSDATE(6)", "UNIX_TIMESTAMP()", "CAST(NOW(3) AS CHAR)"],
+  hasServerZone: true,
   plan: { explain: "EXPLAIN", indexed: /Select tables optimized away/, scan: /"ALL"/ },
 };
 
@@ -32,6 +57,12 @@ export const SQLITE: Dialect = {
   types: { ...POSTGRES.types, local: "datetime" },
   instant: (utc) => `'${utc.replace(" ", "T")}Z'`,
   local: (text) => `'${text}'`,
+  looseText: "text COLLATE NOCASE",
+  clocks: [
+    "CURRENT_TIMESTAMP",
+    "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')",
+    "strftime('%s', 'now') + 0",
+  ],
   createSchema: (quoted) => `ATTACH ':memory:' AS ${quoted}`,
   plan: { explain: "EXPLAIN QUERY PLAN", indexed: /USING COVERING INDEX/, scan: /SEARCH big"/ },
 };
@@ -46,12 +77,17 @@ export const TRINO: Dialect = {
   },
   instant: (utc) => `TIMESTAMP '${utc} UTC' AT TIME ZONE 'America/New_York'`,
   comment: commentOn,
+  uuid: "uuid",
+  clocks: ["current_timestamp", "localtimestamp(6)"],
   hasKeys: false,
 };
 
 export const REDSHIFT: Dialect = {
   ...POSTGRES,
   name: "Redshift",
+  uuid: undefined,
+  clocks: undefined,
+  hasServerZone: false,
   plan: undefined,
   lacks: ["documented-log"],
 };
@@ -99,6 +135,7 @@ export const CLICKHOUSE: Dialect = {
   instant: (utc) => `${Math.floor(Date.parse(`${utc}Z`) / 1000)}`,
   local: (text) => `'${text}'`,
   createSchema: (quoted) => `CREATE DATABASE ${quoted}`,
+  clocks: ["now()"],
   tableOptions: "ENGINE = Memory",
   names: /^[^.]+$/,
   lacks: ["fractions", "local-times", "common-table-expressions", "log-writer"],

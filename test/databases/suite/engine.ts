@@ -15,6 +15,13 @@ export interface Dialect {
   comment?(table: string, text: string): string;
   /** For engines whose `max()` needs an index. */
   plan?: { explain: string; indexed: RegExp; scan: RegExp };
+  /** A text type under which `a` equals `A`, or `a `. */
+  looseText?: string;
+  uuid?: string;
+  /** SQL for the time of the statement, in each form that the engine has. */
+  clocks?: string[];
+  /** Whether the zone that `sql` runs in counts as the server's. */
+  hasServerZone?: boolean;
   hasKeys?: false;
   /** What follows the columns in `CREATE TABLE`. */
   tableOptions?: string;
@@ -48,6 +55,7 @@ export function freshnessOn(database: Database, sources: Record<string, object>,
       Object.entries(sources).map(([id, source]) => [id, { sla: "2h", ...source }]),
     ),
     now: () => Date.parse(NOW),
+    defaults: { timeZone: "UTC" },
     wait: "60s",
     timeout: "60s",
     onError: () => {},

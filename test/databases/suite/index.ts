@@ -1,11 +1,21 @@
 import { afterAll, beforeAll, describe } from "vitest";
 import type { Connected, Dialect, Engine } from "./engine.js";
+import { describeGroups } from "./groups.js";
 import { describeLog } from "./log.js";
 import { describeSources } from "./sources.js";
+import { describeTenants } from "./tenants.js";
+import { describeTimes } from "./times.js";
 import { describeValues } from "./values.js";
 
 // The log comes before the plans: libsql leaves an EXPLAIN open, which blocks DROP TABLE.
-const PARTS = { values: describeValues, log: describeLog, sources: describeSources };
+const PARTS = {
+  values: describeValues,
+  log: describeLog,
+  tenants: describeTenants,
+  groups: describeGroups,
+  times: describeTimes,
+  sources: describeSources,
+};
 
 /**
  * The tests that every engine passes. `connect` gives an empty database, and `more` adds tests

@@ -1,0 +1,117 @@
+import { expect, test } from "vitest";
+import { createTable, freshnessOn, NOON, outcomes, read, type Engine } from "./engine.js";
+import { readTenants } from "./tenants.js";
+
+export function describeTimes(engine: Engine) {
+  const { dialect } = engine;
+
+  test("a query that gives several rows is an error", async () => {
+    await createTable(engine, "twice", { seen_at: "instant" }, [
+      ["2026-06-15 12:00:00"],
+      ["2026-06-15 17:00:00"],
+    ]);
+    const query = "SELECT max(seen_at) FROM twice GROUP BY seen_at";
+    expect(await read(engine.database, { twice: { query } })).toEqual({ twice: "query-failed" });
+  });
+
+  test("text that does not sort by time is unreadable, and the fix is a cast", async () => {
+    await createTable(engine, "prose", { written: "text", sent: "text" }, [
+      ["May 30, 2026 10:00", "Wed, 10 Jun 2026 10:00:00 GMT"],
+      ["Jun 15, 2026 17:59", "Mon, 15 Jun 2026 17:59:00 GMT"],
+    ]);
+    const errors = [];
+    const sources = {
+      written: { table: "prose", column: "written" },
+      sent: { table: "prose", column: "sent" },
+    };
+    const freshness = freshnessOn(engine.database, sources, {
+      onError: ({ message }) => errors.push(message),
+    });
+    expect(outcomes(await freshness.load())).toEqual({
+      written: "unreadable-timestamp",
+      sent: "unreadable-timestamp",
+    });
+    expect(errors.join()).toMatch(/does not sort by time.* such as \w+\(.*written/);
+  });
+
+  test("text with mixed offsets is compared as time", async ({ skip }) => {
+    skip(!engine.database.isText, "the dialect cannot tell text from a time");
+    await createTable(engine, "offsets", { org: "text", sent: "text" }, [
+      ["a", "2026-06-15T19:00:00+09:00"],
+      ["a", "2026-06-15T11:00:00Z"],
+      ["a", "2026-06-15T04:00:00-08:00"],
+      ["b", "2026-06-15T01:00:00-08:00"],
+    ]);
+    const source = { table: "offsets", column: "sent" };
+    expect(await read(engine.database, { source, counted: { ...source, minRows: 2 } })).toEqual({
+      source: NOON,
+      counted: "unreadable-timestamp",
+    });
+    expect(
+      await readTenants(engine.database, { ...source, tenantColumn: "org" }, ["a", "b"]),
+    ).toEqual({
+      a: NOON,
+      b: "2026-06-15T09:00:00.000Z",
+    });
+  });
+
+  if (dialect.hasServerZone) {
+    test("a time of day from a server that is not in UTC needs timeZone", async () => {
+      await createTable(engine, "walls", { wall: "local", stamp: "instant", day: "date" }, [
+        ["2026-06-15 17:00:00", "2026-06-15 12:00:00", "2026-06-15"],
+      ]);
+      const of = (column, timeZone?) => ({ table: "walls", column, timeZone });
+      const sources = {
+        wall: of("wall"),
+        zoned: of("wall", "Asia/Tokyo"),
+        stamp: of("stamp"),
+        day: of("day"),
+      };
+      expect(
+        outcomes(await freshnessOn(engine.database, sources, { defaults: {} }).load()),
+      ).toEqual({
+        wall: "no-time-zone",
+        zoned: "2026-06-15T08:00:00.000Z",
+        stamp: NOON,
+        day: "2026-06-15T00:00:00.000Z",
+      });
+    });
+  }
+
+  if (!dialect.clocks) return;
+
+  test("the query's own clock is no time of data, in a view, an expression or a query", async () => {
+    await createTable(engine, "ticks", { id: "integer" }, [["1"], ["2"]]);
+    const columns = dialect.clocks.map((clock, n) => `${clock} AS clock_${n}`);
+    await engine.sql(
+      `CREATE VIEW clocks AS SELECT ${columns.join(", ")}, ${dialect.clocks[0]} AS loaded_at FROM ticks`,
+    );
+    const sources = {
+      ...Object.fromEntries(
+        dialect.clocks.map((_, n) => [`clock_${n}`, { table: "clocks", column: `clock_${n}` }]),
+      ),
+      auto: { table: "clocks", column: "auto" },
+      expression: { table: "ticks", expression: dialect.clocks[0] },
+      query: { query: "SELECT max(loaded_at) FROM clocks" },
+    };
+    const found = outcomes(await freshnessOn(engine.database, sources, { now: Date.now }).load());
+    expect(found).toEqual(Object.fromEntries(Object.keys(sources).map((id) => [id, "query-time"])));
+  });
+
+  test("a table that gets a row just before each statement stays fresh, also through a view", async () => {
+    await createTable(engine, "busy", { seen_at: "instant" });
+    await engine.sql("CREATE VIEW busy_view AS SELECT * FROM busy");
+    // Whole seconds, so that the newest row always shows the clock's own time.
+    const now = () => dialect.instant(new Date().toISOString().slice(0, 19).replace("T", " "));
+    let turn = Promise.resolve<unknown>(undefined);
+    const query = (sql, limits) =>
+      (turn = turn
+        .then(() => engine.sql(`INSERT INTO busy VALUES (${now()})`))
+        .then(() => engine.database.query(sql, limits)));
+    const sources = { busy: { column: "seen_at" }, busy_view: { column: "seen_at" } };
+    const snapshot = await freshnessOn({ ...engine.database, query }, sources, {
+      now: Date.now,
+    }).load();
+    expect(snapshot.sources.map(({ status }) => status)).toEqual(["fresh", "fresh"]);
+  });
+}
