@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { instance, iso, MINUTE, T0 } from "./support.js";
+import { instance, iso, memory, MINUTE, T0 } from "./support.js";
 
 // How statements are scheduled, on a model of a server under fake time. The engines' own suites
 // run the same faults on real ones.
@@ -12,15 +12,19 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** `tables` maps a name to its fault or its cost in ms; other tables answer at once. */
 function server(tables, { roundTripMs = 1, count = 50 } = {}) {
   const seen = { statements: 0, cancelled: 0, running: 0, most: 0 };
+  const { db } = memory(`CREATE TABLE any_table AS SELECT ${T0} AS at`);
   async function run(sql, { timeoutMs, lockWaitMs }) {
-    const probes = [...sql.matchAll(/SELECT '(\d+)'.*? FROM (\w+)/g)];
-    const states = probes.map(([, , table]) => tables[table] ?? 0);
+    const states = sql.match(/\bt\d+\b/g).map((table) => tables[table] ?? 0);
     await sleep(roundTripMs);
     if (states.includes("not-found")) throw "not-found";
     if (states.includes("locked")) throw await sleep(lockWaitMs).then(() => "locked");
     const costMs = states.reduce((sum, ms) => sum + ms);
     await sleep(Math.min(costMs, timeoutMs));
-    if (costMs <= timeoutMs) return probes.map(([, key]) => [key, iso(T0), null]);
+    if (costMs <= timeoutMs)
+      return db
+        .prepare(sql.replace(/\bt\d+\b/g, "any_table"))
+        .raw()
+        .all();
     seen.cancelled++;
     throw "timeout";
   }
@@ -28,7 +32,7 @@ function server(tables, { roundTripMs = 1, count = 50 } = {}) {
     engine: "model",
     probing: "batched",
     quote: String,
-    literal: String,
+    literal: (text) => `'${text}'`,
     asText: String,
     classify: String,
     query(sql, limits) {
