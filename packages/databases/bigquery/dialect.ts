@@ -2,7 +2,7 @@ import type { Failure, LogWriter, RunQuery } from "../../server/database.js";
 import { kindOf, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { createLogs, logValues, mergeInto, timeFor } from "../log.js";
-import { encloseEscaped } from "../quoting.js";
+import { encloseEscaped, foldCase } from "../quoting.js";
 
 function literal(text: string): string {
   return encloseEscaped("'", text);
@@ -69,8 +69,8 @@ export const dialect = {
   isText: (sql: string): string => `TYPEOF(${sql}) = 'STRING'`,
   timeLiteral: literal,
   clock: "CAST(CURRENT_TIMESTAMP() AS STRING)",
-  // Even in quotes, a dot parts a dataset's name from a table's.
-  resolveName: (name: string): string => name.replace(/\..*/s, ""),
+  // Even in quotes, a dot parts a dataset's name from a table's. A dataset may ignore case.
+  resolveName: (name: string): string => foldCase(name.replace(/\..*/s, "")),
   columnar: true,
   log,
   identify,

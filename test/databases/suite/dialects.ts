@@ -15,7 +15,7 @@ export const POSTGRES: Dialect = {
     "statement_timestamp()",
     "clock_timestamp()",
     "localtimestamp",
-    "now()::text",
+    "to_json(now()) #>> '{}'",
     "now()::timestamptz(0)",
     "now() AT TIME ZONE 'Asia/Tokyo'",
     "date_trunc('second', now())",
