@@ -155,6 +155,11 @@ export interface Database extends Syntax {
    */
   identify?(run: RunQuery): Promise<string>;
   /**
+   * Only where `identify` changes at a restart: text that does not, and when the server started.
+   * A job that runs after a restart then goes on with its incidents. It vouches for no reading.
+   */
+  identifySite?(run: RunQuery): Promise<{ text: string; startedAtMs: number }>;
+  /**
    * Marks an engine that bills by the query. Gives text for each table that changes whenever its
    * rows may have, or null where the catalog cannot tell, as for a view. It must not be billed.
    */

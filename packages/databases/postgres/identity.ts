@@ -12,3 +12,13 @@ export async function identify(run: RunQuery): Promise<string> {
   );
   return JSON.stringify(["postgres", rows]);
 }
+
+/** A restored copy has these too, so they count only with a start that fits a restart. */
+export async function identifySite(run: RunQuery): Promise<{ text: string; startedAtMs: number }> {
+  const [[startedAt, ...site] = []] = await run(
+    `SELECT extract(epoch FROM pg_postmaster_start_time()), system_identifier, current_setting('port'),
+       current_database(), session_user, current_user, current_setting('search_path')
+     FROM pg_control_system()`,
+  );
+  return { text: JSON.stringify(["postgres", site]), startedAtMs: 1000 * Number(startedAt) };
+}

@@ -1,6 +1,7 @@
 import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { dialect, rowSecurity, type Driver } from "./dialect.js";
+import { identifySite } from "./identity.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJs3Driver } from "./postgres-js-3.js";
@@ -21,7 +22,7 @@ export function postgres(client: PostgresClient): Database {
       query: (sql, limits) => driver.send(sql, limits),
       probing: "batched",
       concurrency: driver.concurrency,
-      identify: driver.identify ?? dialect.identify,
+      ...(driver.identify ? { identify: driver.identify } : { identifySite }),
       rowSecurity,
       async transact(statements, limits) {
         if (statements.length > 0) await driver.send(statements.join("\n;"), limits);

@@ -10,6 +10,7 @@ const OWN = {
   kind: "kind",
   digest: "definition",
   place: "place",
+  site: "site",
   sinceMs: "since_ms",
   renewedAtMs: "renewed_at_ms",
   resumedAtMs: "resumed_at_ms",

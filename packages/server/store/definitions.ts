@@ -9,7 +9,7 @@ import {
   selectIds,
 } from "./definition-rows.js";
 import type { StoreParts } from "./parts.js";
-import { digestOf, type Places } from "./places.js";
+import { digestOf, UNLOCATED, type Places } from "./places.js";
 import { renewed, type Pass } from "./renewal.js";
 import type { Sql } from "./sql.js";
 import {
@@ -20,6 +20,7 @@ import {
   LAPSE_MS,
   mayPrecede,
   type Definition,
+  type Location,
 } from "./succession.js";
 
 /** A key that nobody renews. */
@@ -87,18 +88,20 @@ export function createDefinitions(
 
   function choose(
     source: Source,
-    place: string | null,
+    { place, site, startedAtMs }: Location,
     all: readonly Definition[],
     pass: Pass | undefined,
   ): Held {
     const nowMs = now();
     const last = held.get(source.id);
     const heldKey = last?.isCertain && last.doneAtMs.renew !== undefined ? last.own.key : undefined;
-    const meaning = { name, digest: digestOf(source), place };
+    const meaning = { name, digest: digestOf(source), place, site };
     const kind = isOneShot ? "one-shot" : "app";
     // The same in every replica, so those that start together agree.
     const newKey = fingerprint(name ? [name, source.id] : [kind, source.id, meaning.digest, place]);
-    const continued = isOneShot ? undefined : continuedBy(meaning, all, { heldKey, nowMs });
+    const continued = isOneShot
+      ? undefined
+      : continuedBy({ ...meaning, startedAtMs }, all, { heldKey, nowMs });
     const key = continued?.key ?? heldKey ?? newKey;
     const stored = all.find((one) => one.key === key);
     const retentionMs = isOneShot ? null : Math.ceil(settings.retentionMs);
@@ -115,13 +118,13 @@ export function createDefinitions(
 
   /** An app with a name has one key for an id, wherever that is read. */
   async function chooseAll(sources: readonly Source[], pass?: Pass): Promise<Held[]> {
-    const found = name ? [] : await Promise.all(sources.map((source) => places.placeOf(source)));
+    const found = name ? [] : await Promise.all(sources.map((source) => places.locate(source)));
     const stored = await selectDefinitions(
       sql,
       sources.map(({ id }) => id),
     );
     return sources.map((source, at) =>
-      choose(source, found[at] ?? null, stored.get(source.id) ?? [], pass),
+      choose(source, found[at] ?? UNLOCATED, stored.get(source.id) ?? [], pass),
     );
   }
 

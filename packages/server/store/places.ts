@@ -1,11 +1,12 @@
 import { MINUTE_MS } from "../../core/shared.js";
 import type { Settings } from "../config/config.js";
 import { definitionOf, type Source } from "../config/source.js";
-import type { Database } from "../database.js";
+import type { Database, RunQuery } from "../database.js";
 import { fingerprint } from "../fingerprint.js";
 import { runAlone } from "../origins/gate.js";
 import type { Entry } from "../registry/entry.js";
 import { waitFor } from "../timers.js";
+import type { Location } from "./succession.js";
 
 /** What can be shown of the rows that an entry reads. */
 export type Proof =
@@ -20,8 +21,8 @@ export type Proof =
 
 /** Where sources are read. Nothing here rejects, and each call waits at most its patience. */
 export interface Places {
-  /** Tells a source's database from others. Empty where nothing can; null where it has not yet. */
-  placeOf(source: Source): Promise<string | null>;
+  /** The place is empty where nothing can tell databases apart, and null where one has not yet. */
+  locate(source: Source): Promise<Location>;
   proofOf(entry: Entry, patienceMs?: number): Promise<Proof>;
   /** After a failed check, the server that answers next may be another. */
   doubt(source: Source): void;
@@ -36,7 +37,7 @@ interface Asking {
   /** The callers who wait, by their patience. Thousands of tenants share one timer. */
   waits: Map<number, Promise<unknown>>;
   /** From this answer or an earlier one. */
-  lastIdentity: string | null;
+  location: Location;
 }
 
 const ASK_EVERY_MS = MINUTE_MS;
@@ -46,6 +47,8 @@ export const LONG_PATIENCE_MS = 5000;
 const NONE: Proof = { kind: "none" };
 const FAILED: Proof = { kind: "failed" };
 const PENDING: Proof = { kind: "pending" };
+
+export const UNLOCATED: Location = { place: null, site: null, startedAtMs: null };
 
 const digests = new WeakMap<Source, string>();
 
@@ -72,12 +75,18 @@ export function createPlaces({ name, now, timeoutMs }: Settings): Places {
   }
 
   function ask(database: Database, identify: NonNullable<Database["identify"]>): Asking {
-    const answered = identify((sql) =>
-      runAlone(database, timeoutMs, (limits) => database.query(sql, limits)),
-    ).then(
-      (identity) => {
-        asking.lastIdentity = fingerprint(identity);
-        asking.answer = { kind: "proven", text: asking.lastIdentity };
+    const run: RunQuery = (sql) =>
+      runAlone(database, timeoutMs, (limits) => database.query(sql, limits));
+    const answered = identify(run).then(
+      async (identity) => {
+        const place = fingerprint(identity);
+        // An app with a name has its keys by that.
+        if (name === null && place !== asking.location.place) {
+          const site = await database.identifySite?.(run).catch(() => undefined);
+          const startedAtMs = site?.startedAtMs ?? null;
+          asking.location = { place, site: site ? fingerprint(site.text) : null, startedAtMs };
+        }
+        asking.answer = { kind: "proven", text: place };
       },
       // The check that follows meets the same failure, and reports it.
       () => (asking.answer = FAILED),
@@ -88,7 +97,7 @@ export function createPlaces({ name, now, timeoutMs }: Settings): Places {
       answer: PENDING,
       answered,
       waits: new Map(),
-      lastIdentity: askings.get(database)?.lastIdentity ?? null,
+      location: askings.get(database)?.location ?? UNLOCATED,
     };
     askings.set(database, asking);
     return asking;
@@ -136,11 +145,11 @@ export function createPlaces({ name, now, timeoutMs }: Settings): Places {
     proofOf: (entry, patienceMs = LONG_PATIENCE_MS) =>
       proofOf(entry, patienceMs).catch(() => FAILED),
 
-    async placeOf(source) {
+    async locate(source) {
       const database = databaseOf(source);
-      if (!database?.identify) return "";
+      if (!database?.identify) return { ...UNLOCATED, place: "" };
       await identityOf(database, LONG_PATIENCE_MS);
-      return askings.get(database)?.lastIdentity ?? null;
+      return askings.get(database)?.location ?? UNLOCATED;
     },
 
     doubt(source) {

@@ -12,7 +12,7 @@ export interface Pass {
 /** What an instance says of itself when it renews. */
 export type Renewal = Pick<
   Definition,
-  "key" | "name" | "source" | "kind" | "digest" | "place" | "retentionMs"
+  "key" | "name" | "source" | "kind" | "digest" | "place" | "site" | "retentionMs"
 >;
 
 const MISSED_PASSES = 3;
@@ -73,6 +73,7 @@ export function renewed(
     ...(pass ? rhythmAfter(rhythm, pass, nowMs) : rhythm),
     ...retentionAfter(last, renewal.retentionMs, nowMs),
     place: renewal.place ?? last?.place ?? null,
+    site: renewal.site ?? last?.site ?? null,
     sinceMs: last && !isAfterBreak(last, nowMs) ? Math.min(last.sinceMs, nowMs) : nowMs,
     renewedAtMs: nowMs,
     resumedAtMs: hasLapsed ? nowMs : (last?.resumedAtMs ?? null),

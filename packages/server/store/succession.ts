@@ -21,6 +21,8 @@ export interface Definition extends Rhythm {
   digest: string | null;
   /** Null while its database has never said who it is. */
   place: string | null;
+  /** What stays of its place when the server restarts, where an engine tells that apart. */
+  site: string | null;
   /** Since when it has been in use, without a long silence or a jump of the clock. */
   sinceMs: number;
   renewedAtMs: number;
@@ -34,6 +36,9 @@ export interface Definition extends Rhythm {
 
 /** What tells definitions of one id apart. */
 export type Meaning = Pick<Definition, "name" | "digest" | "place">;
+
+/** Where a source is read, and since when that server has been running. */
+export type Location = Pick<Definition, "place" | "site"> & { startedAtMs: number | null };
 
 /** Far longer than the minute between two renewals, and than a restart. */
 export const LAPSE_MS = 10 * MINUTE_MS;
@@ -108,7 +113,7 @@ export function isRival(other: Definition, own: Definition, nowMs: number): bool
 
 /** The stored definition that an app goes on with. `heldKey` is the one that it had until now. */
 export function continuedBy(
-  meaning: Meaning,
+  meaning: Meaning & Location,
   all: readonly Definition[],
   { heldKey, nowMs }: { heldKey: string | undefined; nowMs: number },
 ): Definition | undefined {
@@ -118,11 +123,14 @@ export function continuedBy(
   const same = named.find(
     (one) => meaning.name !== "" || one.key === heldKey || readsTheSame(one, meaning),
   );
-  // A database that is down cannot say who it is. Where only one could be meant, it is that one.
+  const hasRestartedSince = ({ site, renewedAtMs }: Definition): boolean =>
+    site !== null && site === meaning.site && renewedAtMs < (meaning.startedAtMs ?? -Infinity);
+  // A database that is down cannot say who it is, and one that has restarted says something new.
+  // Where only one could be meant, it is that one.
   const possible = named.filter(
     (one) =>
       one.digest === meaning.digest &&
-      (one.place === null || meaning.place === null) &&
+      (one.place === null || meaning.place === null || hasRestartedSince(one)) &&
       heirOf(one, all, nowMs) === one,
   );
   const guessed = possible.length === 1 ? possible[0] : undefined;

@@ -12,6 +12,7 @@ const TABLES = [
     kind TEXT NOT NULL,
     definition TEXT,
     place TEXT,
+    site TEXT,
     since_ms BIGINT NOT NULL,
     renewed_at_ms BIGINT NOT NULL,
     resumed_at_ms BIGINT,
