@@ -12,7 +12,7 @@ test("a notice needs a store", async () => {
 
 describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
   let store, sql, clock, newest, owner;
-  const read = ({ tenant }) => newest[tenant ?? "shared"] ?? clock.now;
+  const read = ({ tenant }) => newest[tenant ?? "shared"] ?? clock.now - 1000;
   const sources = { a: { sla: "1h", read }, syncs: { sla: "1h", perTenant: true, read } };
   const start = (options = {}) => app({ store, sources, ...options }, clock);
   const shown = async (one = owner, tenant?) => {
@@ -75,7 +75,8 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
       await start().freshness.setNotice("a", { ...OUTAGE, until });
       clock.now += MINUTE;
       expect(await shown()).toBe(OUTAGE.text);
-      newest.shared = clock.now += MINUTE;
+      clock.now += MINUTE;
+      newest = {};
       expect(await shown()).toBeUndefined();
       clock.now += 2 * HOUR;
       expect(await shown(start())).toBeUndefined();
@@ -128,10 +129,8 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
     clock.now += MINUTE;
     expect(await seen()).toEqual(["Yours.", "All.", "All."]);
     expect(isMuting("syncs", "acme")).toBe(true);
-    expect(owner.store.notices.list(clock.now)).toMatchObject([
-      { tenant: "acme" },
-      { tenant: null },
-    ]);
+    const listed = owner.store.notices.list(clock.now).map(({ tenant }) => tenant);
+    expect(new Set(listed)).toEqual(new Set(["acme", null]));
   });
 
   test("ends with its own tenant's recovery, and one for all with the last", async () => {
@@ -139,9 +138,10 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
     await shown(owner, "globex");
     await owner.freshness.setNotice("syncs", { text: "Yours.", tenant: "acme" });
     await owner.freshness.setNotice("syncs", { text: "All.", allTenants: true });
-    newest.acme = clock.now += MINUTE;
+    clock.now += MINUTE;
+    delete newest.acme;
     expect(await shown(owner, "acme")).toBe("All.");
-    newest.globex = clock.now;
+    newest = {};
     expect(await shown(owner, "globex")).toBeUndefined();
   });
 

@@ -261,6 +261,7 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
 
     const key = keyOf(running);
     running.runtime.define({ database, sources: orders({ table: "archive" }) });
+    await running.freshness.peek();
     await running.pass();
     const replica = edited();
     await replica.pass();

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createMonitor } from "../../packages/monitor/index.js";
-import { readHistory } from "../../packages/server/store/history.js";
 import { instance, iso, memory, MINUTE, T0 } from "../server/support.js";
+import { app } from "../store/support.js";
 
 const folder = new URL(".", import.meta.url);
 const dumps = readdirSync(folder).filter((name) => name.endsWith(".sql"));
@@ -20,20 +20,23 @@ test.each(dumps)("%s opens whole, and its incident goes on", async (name) => {
     orders: { sla: "2h", owner: "data-eng" },
     ledger: { sla: "2d", read: () => "2026-06-15" },
   };
-  const { freshness, clock, errors } = instance(
-    { database, store: database, sources },
+  const { freshness, store, clock, errors } = app(
+    { name: "shop", database, store: database, sources },
     { now: T0 + 3 * MINUTE },
   );
   await freshness.setup();
 
-  expect((await freshness.peek()).sources).toMatchObject([
-    { status: "warning", asOf: "2026-06-15T10:01:00.000Z", lastLoadedAt: iso(T0) },
-    { status: "fresh", asOfDay: "2026-06-15", measuredAt: iso(T0 + 2 * MINUTE) },
-  ]);
-  expect(await readHistory(freshness, "orders")).toMatchObject({
+  expect(await store.history.read("orders")).toMatchObject({
     timeMs: { fresh: MINUTE, warning: 2 * MINUTE },
     incidents: [{ status: "warning" }],
   });
+  expect((await freshness.peek({ sources: "ledger" })).sources).toMatchObject([
+    { asOfDay: "2026-06-15", measuredAt: iso(T0 + 2 * MINUTE) },
+  ]);
+  expect((await freshness.load()).sources).toMatchObject([
+    { status: "warning", asOf: "2026-06-15T10:01:00.000Z", lastLoadedAt: iso(T0) },
+    { status: "fresh" },
+  ]);
 
   const kinds = [];
   const monitor = createMonitor(freshness, { notify: async ({ kind }) => kinds.push(kind) });

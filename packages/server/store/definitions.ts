@@ -55,8 +55,9 @@ interface Held {
   others: Definition[];
   /** What its key was in the store before. */
   stored: Definition | undefined;
-  /** Its database has said who it is, so the key is no guess and stays through any change. */
-  isCertain: boolean;
+  /** A key that was renewed, and was no guess, stays through a reload or its database's restart. */
+  keepsKey: boolean;
+  isLocated: boolean;
   doneAtMs: Partial<Record<Use, number>>;
 }
 
@@ -94,7 +95,7 @@ export function createDefinitions(
   ): Held {
     const nowMs = now();
     const last = held.get(source.id);
-    const heldKey = last?.isCertain && last.doneAtMs.renew !== undefined ? last.own.key : undefined;
+    const heldKey = last?.keepsKey ? last.own.key : undefined;
     const meaning = { name, digest: digestOf(source), place, site };
     const kind = isOneShot ? "one-shot" : "app";
     // The same in every replica, so those that start together agree.
@@ -111,7 +112,8 @@ export function createDefinitions(
       own: renewed(stored, renewal, pass, nowMs),
       others: all.filter((one) => one !== stored),
       stored,
-      isCertain: place !== null || key === heldKey,
+      keepsKey: key === heldKey,
+      isLocated: place !== null,
       doneAtMs: last?.source === source && last.own.key === key ? last.doneAtMs : {},
     };
   }
@@ -130,6 +132,7 @@ export function createDefinitions(
 
   function hold(one: Held, uses: readonly Use[]): void {
     for (const use of uses) one.doneAtMs[use] = one.own.renewedAtMs;
+    one.keepsKey ||= one.isLocated && uses.includes("renew");
     held.set(one.source.id, one);
   }
 

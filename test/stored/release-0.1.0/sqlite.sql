@@ -1,0 +1,33 @@
+-- Written by freshness-kit 0.1.0 into SQLite, from 12:00 to 12:20 UTC on 15 June 2026.
+-- orders: late since 12:15, and its alert waits. refunds: late from 12:05 to 12:10. legacy: stale, and told.
+-- ledger: a date, fresh. tokyo: dated two hours ahead. Never change this file.
+
+CREATE TABLE `freshness_log` (table_name TEXT PRIMARY KEY, updated_at TEXT NOT NULL, newest_record_ts TEXT);
+INSERT INTO freshness_log VALUES ('orders', '2026-06-15T12:00:00.000+00:00', '2026-06-15T10:15:00.000+00:00');
+CREATE TABLE freshness_schema (version INTEGER PRIMARY KEY);
+INSERT INTO freshness_schema VALUES (1);
+CREATE TABLE freshness_readings ( source TEXT PRIMARY KEY, definition TEXT, turn BIGINT NOT NULL, claimed_until_ms BIGINT, checked_at_ms BIGINT, from_ms BIGINT, until_ms BIGINT, as_of_ms BIGINT, as_of_day TEXT, last_loaded_at_ms BIGINT, measured_at_ms BIGINT, future_ms BIGINT, warn_at_ms BIGINT, stale_at_ms BIGINT, reason TEXT, meaning TEXT );
+INSERT INTO freshness_readings VALUES ('orders', '["log","UTC","sqlite",["freshness_log"],"orders"]', 1781526000000, NULL, 1781526000000, 1781524800000, 1781526135000, 1781518500000, NULL, 1781524800000, 1781526000000, NULL, 1781525700000, 1781529300000, NULL, NULL);
+INSERT INTO freshness_readings VALUES ('ledger', '["read","UTC"]', 1781526000000, NULL, 1781526000000, 1781524800000, 1781526135000, 1781481600000, '2026-06-15', NULL, 1781526000000, NULL, 1781654400000, 1781740800000, NULL, NULL);
+INSERT INTO freshness_readings VALUES ('legacy', '["read","UTC"]', 1781526000000, NULL, 1781526000000, 1781524800000, 1781526135000, 1781492400000, NULL, NULL, 1781526000000, NULL, 1781496000000, 1781497800000, NULL, NULL);
+INSERT INTO freshness_readings VALUES ('refunds', '["read","UTC"]', 1781526000000, NULL, 1781526000000, 1781525400000, 1781526135000, 1781525340000, NULL, NULL, 1781526000000, NULL, 1781528940000, 1781530740000, NULL, NULL);
+INSERT INTO freshness_readings VALUES ('tokyo', '["read","UTC"]', 1781526000000, NULL, 1781526000000, 1781524800000, 1781526135000, NULL, NULL, NULL, NULL, 1781532000000, NULL, NULL, 'future-timestamp', 'The newest record was dated in the future when it was read. Set this source''s time zone, or leave placeholder rows out with a filter.');
+CREATE TABLE freshness_history ( source TEXT NOT NULL, from_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL, checked_at_ms BIGINT NOT NULL, as_of_ms BIGINT, last_loaded_at_ms BIGINT, warn_at_ms BIGINT, stale_at_ms BIGINT, reason TEXT, PRIMARY KEY (source, from_ms) );
+INSERT INTO freshness_history VALUES ('orders', 1781524800000, 1781526135000, 1781526000000, 1781518500000, 1781524800000, 1781525700000, 1781529300000, NULL);
+INSERT INTO freshness_history VALUES ('ledger', 1781524800000, 1781526135000, 1781526000000, 1781481600000, NULL, 1781654400000, 1781740800000, NULL);
+INSERT INTO freshness_history VALUES ('legacy', 1781524800000, 1781526135000, 1781526000000, 1781492400000, NULL, 1781496000000, 1781497800000, NULL);
+INSERT INTO freshness_history VALUES ('refunds', 1781524800000, 1781525475000, 1781525340000, 1781521500000, NULL, 1781525100000, 1781526900000, NULL);
+INSERT INTO freshness_history VALUES ('tokyo', 1781524800000, 1781526135000, 1781526000000, NULL, NULL, NULL, NULL, 'future-timestamp');
+INSERT INTO freshness_history VALUES ('refunds', 1781525400000, 1781526135000, 1781526000000, 1781525340000, NULL, 1781528940000, 1781530740000, NULL);
+CREATE TABLE freshness_incidents ( source TEXT NOT NULL, since_ms BIGINT NOT NULL, opened_at_ms BIGINT NOT NULL, ended_at_ms BIGINT, status TEXT NOT NULL, reason TEXT, PRIMARY KEY (source, since_ms) );
+INSERT INTO freshness_incidents VALUES ('legacy', 1781496000000, 1781524800000, NULL, 'stale', NULL);
+INSERT INTO freshness_incidents VALUES ('refunds', 1781525100000, 1781525160000, 1781525400000, 'warning', NULL);
+INSERT INTO freshness_incidents VALUES ('orders', 1781525700000, 1781525760000, NULL, 'warning', NULL);
+CREATE TABLE freshness_revision (revision BIGINT NOT NULL);
+INSERT INTO freshness_revision VALUES (4);
+CREATE TABLE freshness_watches ( source TEXT PRIMARY KEY, revision BIGINT NOT NULL, watch TEXT NOT NULL );
+INSERT INTO freshness_watches VALUES ('legacy', 1, '{"turn":1781524800000,"unknownSinceMs":null,"incident":{"sinceMs":1781496000000,"openedAtMs":1781524800000,"endedAtMs":null,"status":"stale","reason":null,"told":"critical","outageToldAtMs":null,"dashboards":[],"relapses":0,"limitMs":3600000,"troubleSinceMs":1781496000000,"freshSinceMs":null}}');
+INSERT INTO freshness_watches VALUES ('refunds', 3, '{"turn":1781525400000,"unknownSinceMs":null,"incident":{"sinceMs":1781525100000,"openedAtMs":1781525160000,"endedAtMs":1781525400000,"status":"warning","reason":null,"told":"warning","outageToldAtMs":null,"dashboards":[],"relapses":0,"limitMs":3600000,"troubleSinceMs":1781525100000,"freshSinceMs":1781525400000}}');
+INSERT INTO freshness_watches VALUES ('orders', 4, '{"turn":1781525760000,"unknownSinceMs":null,"incident":{"sinceMs":1781525700000,"openedAtMs":1781525760000,"endedAtMs":null,"status":"warning","reason":null,"told":"warning","outageToldAtMs":null,"dashboards":[],"relapses":0,"limitMs":7200000,"troubleSinceMs":1781525700000,"freshSinceMs":null}}');
+CREATE TABLE freshness_outbox ( id TEXT PRIMARY KEY, revision BIGINT NOT NULL, place INTEGER NOT NULL, attempts INTEGER NOT NULL, due_ms BIGINT NOT NULL, letter TEXT NOT NULL );
+INSERT INTO freshness_outbox VALUES ('edc3ba97df7cac5198f921503a5d3821:b11a91aa7c5c', 4, 0, 5, 1781526080000, '{"alert":{"id":"edc3ba97df7cac5198f921503a5d3821","kind":"opened","at":"2026-06-15T12:16:00.000Z","title":"orders is late","text":"orders is late. Its newest record is 2 hours 1 minute old, and its limit is 2 hours. Owner: data-eng. Dashboards affected: none.","owner":"data-eng","source":{"id":"orders","label":"orders","owner":"data-eng","status":"warning","asOf":"2026-06-15T10:15:00.000Z","asOfDay":null,"lastLoadedAt":"2026-06-15T12:00:00.000Z","measuredAt":"2026-06-15T12:16:00.000Z","dueAt":null,"warnAt":"2026-06-15T12:15:00.000Z","staleAt":"2026-06-15T13:15:00.000Z","hasSla":true,"problem":null},"dashboards":[],"incidents":[{"source":{"id":"orders","label":"orders","owner":"data-eng","status":"warning","asOf":"2026-06-15T10:15:00.000Z","asOfDay":null,"lastLoadedAt":"2026-06-15T12:00:00.000Z","measuredAt":"2026-06-15T12:16:00.000Z","dueAt":null,"warnAt":"2026-06-15T12:15:00.000Z","staleAt":"2026-06-15T13:15:00.000Z","hasSla":true,"problem":null},"since":"2026-06-15T12:15:00.000Z","durationMs":null,"severity":"warning","previousSeverity":null,"dashboards":[],"text":"orders is late. Its newest record is 2 hours 1 minute old, and its limit is 2 hours."}]},"to":"b11a91aa7c5c","recipients":["b11a91aa7c5c"]}');
