@@ -176,7 +176,11 @@ function instanceOf(runtime: Runtime): Freshness {
       ...selection.entries.map((entry) => runtime.measure(entry)),
       store?.notices.refresh(now()),
     ];
-    const { sources } = await snapshotAfter(inForeground(Promise.all(work)), selection, scope);
+    const { sources } = await snapshotAfter(
+      inForeground(Promise.all(work.filter((part) => part !== undefined))),
+      selection,
+      scope,
+    );
     return sources[0] as SourceFreshness;
   }
 

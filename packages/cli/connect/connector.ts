@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { ConnectMistake, type Connection } from "../../databases/url.js";
+import { ConnectMistake, type Connection } from "../../databases/shared.js";
 import { ConfigError, waitFor, type Database, type OptionPath } from "../../server/shared.js";
 import type { Context } from "../terminal/terminal.js";
 import { installCommand, MissingDriver, requireDriver } from "./driver.js";

@@ -1,4 +1,4 @@
-import type { Connect } from "../../databases/url.js";
+import type { Connect } from "../../databases/shared.js";
 
 /**
  * The engines that have a server, by the scheme of their URL. To add one, give it a folder in

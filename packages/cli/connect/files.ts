@@ -1,5 +1,5 @@
 import { statSync, type Stats } from "node:fs";
-import { EngineError } from "../../databases/failure.js";
+import { EngineError } from "../../databases/shared.js";
 
 /** Looked at before each statement: a driver would create a missing file, and find it empty. */
 export function statDatabaseFile(path: string): Stats {

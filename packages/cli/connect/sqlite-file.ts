@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { sqlite } from "../../databases/sqlite/index.js";
-import type { Connection } from "../../databases/url.js";
+import type { Connection } from "../../databases/shared.js";
 import type { Database } from "../../server/shared.js";
 import { findDriver, MissingDriver } from "./driver.js";
 import { statDatabaseFile } from "./files.js";
