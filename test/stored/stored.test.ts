@@ -45,3 +45,13 @@ test.each(dumps)("%s opens whole, and its incident goes on", async (name) => {
   await monitor.runOnce();
   expect([kinds, errors]).toEqual([["opened", "resolved"], []]);
 });
+
+test("version 2 keeps a tenant's reading and notice", async () => {
+  const { database: store } = memory(readFileSync(new URL("version-2.sql", folder), "utf8"));
+  const sources = { syncs: { sla: "2d", perTenant: true, read: () => null } };
+  const { freshness } = app({ name: "shop", store, sources }, { now: T0 + 3 * MINUTE });
+  await freshness.setup();
+  expect((await freshness.peek({ tenant: "acme" })).sources).toMatchObject([
+    { status: "fresh", asOf: "2026-06-15T11:00:00.000Z", notice: { url: "/settings" } },
+  ]);
+});
