@@ -95,6 +95,7 @@ sources:
     const { costs } = JSON.parse((await cli("doctor --json pinned costly")).stdout);
     const [pinned, costly] = costs;
     expect(pinned.everyMs).toBe(300_000);
+    expect(costly.routineMs).toBeGreaterThan(20);
     expect(costly.everyMs).toBeGreaterThan(100 * Math.min(costly.wholeMs, costly.routineMs));
   });
 
