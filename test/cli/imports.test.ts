@@ -19,6 +19,8 @@ function manifest(hoursByTable: Record<string, number>, more = {}, adapter = "sq
       identifier: name,
       loaded_at_field: "updated_at",
       freshness: { warn_after: { count, period: "hour" } },
+      // An owner's second alert would wait to be grouped with others.
+      meta: { owner: name },
       ...more,
     },
   ]);

@@ -120,7 +120,9 @@ test("a limit of 9999 days is never", async () => {
 
 test("a table of the same name in the connection's database does not pass for another's", async () => {
   const elsewhere = source("orders", { database: "lake", relation_name: '"lake"."raw"."orders"' });
-  expect(await only(elsewhere)).toMatchObject({ status: "unknown", asOf: null });
+  const { only: read, errors } = start(manifest([elsewhere]));
+  expect(await read("orders")).toMatchObject({ status: "unknown", asOf: null });
+  expect(errors[0].message).toMatch(/database lake.*databaseNames/);
 });
 
 test("a tenant's rows are picked by a column or by the table's name", async () => {

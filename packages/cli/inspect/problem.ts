@@ -33,15 +33,9 @@ export function adviseOn(
     };
   }
   const fix = problem.fix ?? FIXES[reason] ?? "Correct the source's options, or its rows.";
-  const table = "table" in origin ? origin.table : [];
-  const isElsewhere =
-    Array.isArray(table) &&
-    table.length === 3 &&
-    (reason === "not-found" || reason === "query-failed");
-  const elsewhere = ` Its table is in the database ${String(Object(table)[0])}: connect to that one, or give dbt its name here in databaseNames.`;
   return {
     kind: reason === "no-time-zone" ? "time-zone" : "unreadable",
     problem: problem.meaning,
-    fix: isElsewhere ? fix + elsewhere : fix,
+    fix,
   };
 }

@@ -1,14 +1,5 @@
 import { quoteTable, type Database, type TableName } from "../database.js";
 
-/** Whether an index starts with these columns. All but the last are matched whole, so in any order. */
-export function startsWith(index: readonly (string | null)[], columns: readonly string[]): boolean {
-  const leading = index.slice(0, columns.length - 1);
-  return (
-    index[columns.length - 1] === columns.at(-1) &&
-    columns.slice(0, -1).every((name) => leading.includes(name))
-  );
-}
-
 export function indexStatement(
   database: Database,
   table: TableName,

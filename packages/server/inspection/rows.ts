@@ -1,6 +1,6 @@
-import { splitTable } from "../config/source-options.js";
 import type { Source, TableOrigin } from "../config/source.js";
 import { castToText } from "../database.js";
+import { databaseFor, tableFor } from "../origins/location.js";
 import { enclose } from "../origins/sql.js";
 import { isAuto } from "../origins/time-column.js";
 import type { Sample, TimeColumn } from "./sample.js";
@@ -36,26 +36,27 @@ export async function inspectRows(
 ): Promise<InspectedRows | undefined> {
   const needsTenant = typeof origin.database === "function" || typeof origin.table === "function";
   if (needsTenant && tenant === null) return undefined;
-  const whose = { tenant: tenant ?? "" };
-  const database =
-    typeof origin.database === "function" ? await origin.database(whose) : origin.database;
-  const name = typeof origin.table === "function" ? splitTable(origin.table(whose)) : origin.table;
+  const database = await databaseFor(origin.database, tenant);
+  const name = tableFor(origin.table, tenant, database);
   const table = await InspectedTable.open(database, name);
 
   function ownRows({ where }: TimeColumn): string | undefined {
     const column = origin.tenantColumn && table.column(origin.tenantColumn);
-    if (!column) return where;
+    if (!column || tenant === null) return where;
     const stored = database.quote(column.name);
     const filter =
-      column.kind === "number" && /^-?\d+$/.test(whose.tenant)
-        ? `${stored} = ${whose.tenant}`
-        : `${column.kind === "text" ? stored : castToText(database, stored)} = ${database.literal(whose.tenant)}`;
+      column.kind === "number" && /^-?\d+$/.test(tenant)
+        ? `${stored} = ${tenant}`
+        : `${column.kind === "text" ? stored : castToText(database, stored)} = ${database.literal(tenant)}`;
     return where ? `${enclose(where)} AND ${filter}` : filter;
   }
 
   const { tenantSetting } = origin;
   const asTenant = (sql: string): string =>
-    (tenantSetting && database.rowSecurity?.withSetting(tenantSetting, whose.tenant, sql)) || sql;
+    (tenantSetting &&
+      tenant !== null &&
+      database.rowSecurity?.withSetting(tenantSetting, tenant, sql)) ||
+    sql;
 
   return {
     table,

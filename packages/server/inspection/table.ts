@@ -1,7 +1,7 @@
 import type { ColumnInfo, Database, RunQuery, TableName } from "../database.js";
 import { failureOf, queriesOf } from "../origins/gate.js";
 import { eventColumnsBeside, rankTimeColumns } from "../origins/time-column.js";
-import { indexStatement, startsWith } from "./indexes.js";
+import { indexStatement } from "./indexes.js";
 import { findPlaceholders, type Placeholders } from "./placeholders.js";
 import { sampleTimes, type Sample, type SampledTime, type TimeColumn } from "./sample.js";
 
@@ -92,7 +92,7 @@ export class InspectedTable {
     const exists =
       columns.length === 1
         ? columns[0]?.indexed
-        : (indexes?.some((index) => startsWith(index, names)) ?? true);
+        : (indexes?.some((index) => names.every((name, at) => index[at] === name)) ?? true);
     return exists ? undefined : indexStatement(this.database, this.name, names);
   }
 

@@ -67,8 +67,16 @@ function conclude(table: Table, result: Result): void {
   task.finish(findingOf(table, result, lastLoadedAtIn(result)));
 }
 
+/** dbt names each table's database, which on a replica may be called otherwise. */
+function withDatabaseNamed({ name }: Table, finding: Finding): Finding {
+  const reason = finding.problem?.reason;
+  if (name.length < 3 || (reason !== "not-found" && reason !== "query-failed")) return finding;
+  const fix = `Check its names and grants, and that the connection reaches the database ${name[0]}; if dbt's name for that differs, map it in databaseNames.`;
+  return { ...finding, problem: diagnose(reason, { fix }) };
+}
+
 function fail(table: Table, tasks: readonly Task[], error: unknown): void {
-  const finding = failureIn(table.database, error);
+  const finding = withDatabaseNamed(table, failureIn(table.database, error));
   // The column that "auto" picked may have been renamed, or another given a new type.
   if (/^(not-found|query-failed)$/.test(failureOf(table.database, error)))
     table.memo.sinceMs = -Infinity;
