@@ -480,6 +480,7 @@ components:
       required: [source, from, to, timeMs, isMerged, readings, incidents, incidentCount]
       properties:
         source: { type: string }
+        tenant: { type: string, description: "The tenant of the request, as in a snapshot." }
         from: { $ref: "#/components/schemas/Instant" }
         to: { $ref: "#/components/schemas/Instant" }
         timeMs:

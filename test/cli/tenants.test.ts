@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ago, outcomes, workspace } from "./support.js";
 
@@ -69,4 +70,15 @@ describe("a load", () => {
     expect(await post({ "freshness-tenant": encodeURIComponent("注文") })).toBe(200);
     expect((await cli("check exports --tenant 注文")).code).toBe(0);
   });
+});
+
+test("report shows the history of the tenant that it is given", async () => {
+  const { cli, write, path } = billing();
+  write("freshness.yml", `${readFileSync(path("freshness.yml"))}\nstore: sqlite:app.db`);
+  const withinLimit = async (tenant) => {
+    await cli(`record charges --tenant ${tenant}`);
+    const { stdout } = await cli(`report charges --tenant ${tenant} --json`);
+    return JSON.parse(stdout).sources[0].withinSla;
+  };
+  expect([await withinLimit("acme"), await withinLimit("globex")]).toEqual([1, 0]);
 });

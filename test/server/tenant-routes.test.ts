@@ -78,6 +78,10 @@ test("each tenant reads its own rows on every route, and no owner", async () => 
     expect((await get("/v1/datasets/charges/freshness")).freshness).toMatchObject(source);
     expect((await get("/v1/datasets")).datasets[0].freshness).toMatchObject(source);
     expect((await get("/v1/dashboards")).dashboards).toMatchObject([{ status }]);
+    expect(await get("/v1/datasets/charges/history")).toMatchObject({
+      tenant: org,
+      readings: [{ status }],
+    });
     expect(await get("/v1/dashboards/billing")).toMatchObject({ status });
   }
 });

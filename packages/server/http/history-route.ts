@@ -41,9 +41,9 @@ export const getHistory: Route = async (call, { req }) => {
     throw new HttpError(404, "no-store", "No history is kept; pass a store to createFreshness.");
   }
   try {
-    return respondJson(
-      await store.history.read(source.id, { ...query, tenant: call.caller.tenant }),
-    );
+    const { tenant } = call.caller;
+    const history = await store.history.read(source.id, { ...query, tenant });
+    return respondJson({ ...history, tenant: tenant ?? undefined });
   } catch (error) {
     call.runtime.report(`The store failed: ${store.describeError(error)}`);
     throw new HttpError(503, "store-failed", "The history could not be read; try again.");
