@@ -82,6 +82,7 @@ sources:
   charges: { sla: 2h, column: at, tenantColumn: org }
   everyone: { sla: 2h, table: charges, column: at, by: org }
 dashboards: { billing: [charges, everyone] }
+monitor: { tenants: [acme] }
 ${TOKENS}`,
   });
   space.sql(`CREATE TABLE charges AS SELECT 'acme' AS org, '${ago(9)}' AS at`);

@@ -10,6 +10,7 @@ function shop(store = "store: sqlite:app.db") {
 sources:
   orders: { sla: 2h, column: at }
   charges: { sla: 2h, table: orders, column: at, tenantColumn: org }
+monitor: { tenants: [acme] }
 serve: { readToken: ${READ}, writeToken: ${WRITE} }
 ${store}`,
   });

@@ -95,7 +95,7 @@ ${more}`,
 
 /** A webhook receiver on loopback, and the alerts that it has taken. */
 export async function receiver() {
-  const alerts: { kind: string; source: { id: string } }[] = [];
+  const alerts: { kind: string; incidents: { source: { id: string } }[] }[] = [];
   const server = createServer(async (request, response) => {
     alerts.push((await json(request)) as never);
     response.end();
@@ -103,7 +103,9 @@ export async function receiver() {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { url, heard: () => alerts.map(({ kind, source }) => `${kind} ${source.id}`).sort() };
+  const told = () =>
+    alerts.flatMap(({ kind, incidents }) => incidents.map(({ source }) => `${kind} ${source.id}`));
+  return { url, heard: () => told().sort() };
 }
 
 export const eventually = (check: () => unknown) =>

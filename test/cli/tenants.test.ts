@@ -11,6 +11,7 @@ sources:
   charges: { sla: 2h, column: at, tenantColumn: org, owner: payments }
   exports: { sla: 2h, perTenant: true }
   rates: { sla: 2h }
+monitor: { tenants: [acme] }
 serve: { writeToken: ${WRITE} }`,
   });
   space.sql(`CREATE TABLE charges (org TEXT, at TEXT);
@@ -81,4 +82,10 @@ test("report shows the history of the tenant that it is given", async () => {
     return JSON.parse(stdout).sources[0].withinSla;
   };
   expect([await withinLimit("acme"), await withinLimit("globex")]).toEqual([1, 0]);
+
+  expect((await cli("report")).stdout).toMatch(/rates[^]*2 per-tenant sources left out.*--tenant/);
+  expect(await cli("report charges")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--tenant is missing"),
+  });
 });

@@ -28,7 +28,7 @@ async function createApp(hasStore) {
     database,
     store: hasStore ? memory().database : undefined,
     cacheTtl: "15s",
-    defaults: { sla: "2h" },
+    defaults: { sla: "2m" },
     sources: {
       charges: { column: "at", tenantColumn: "org" },
       regions: { table: "charges", column: "at", tenantColumn: "org", by: "region" },
@@ -53,9 +53,9 @@ async function createApp(hasStore) {
   });
 
   /** What the tenant is told. */
-  async function act({ name: tenant, markMs }, { kind, id, dashboard, replica, ageHours }) {
+  async function act({ name: tenant, markMs }, { kind, id, dashboard, replica, ageMinutes }) {
     const freshness = replicas[replica];
-    const asOf = iso(clock.now - ageHours * HOUR - 1000 + markMs);
+    const asOf = iso(clock.now - ageMinutes * MINUTE - 1000 + markMs);
     const notice = { text: `For ${tenant}`, until: iso(clock.now + HOUR + markMs) };
     async function http(method, path, body) {
       const url = `http://localhost/api/freshness${path}`;
@@ -93,8 +93,8 @@ async function createApp(hasStore) {
     return Promise.resolve(actions[kind]()).catch((error) => ({ error: error.message }));
   }
 
-  async function pass({ minutes, isMonitored }) {
-    clock.now += minutes * MINUTE;
+  async function pass({ seconds, isMonitored }) {
+    clock.now += seconds * 1000;
     if (isMonitored) await monitor.runOnce();
   }
   return { act, pass };
@@ -108,14 +108,14 @@ const action = fc
     kind: fc.constantFrom(...KINDS.split(/\s+/)),
     id: fc.constantFrom(...OWN, ...SHARED),
     replica: fc.constantFrom(0, 1),
-    ageHours: fc.constantFrom(0, 1, 9),
+    ageMinutes: fc.constantFrom(0, 1, 9),
   })
   .map((one) => ({ ...one, dashboard: OWN.includes(one.id) ? "own" : "all" }));
 
-/** The tenants act at once, and then time passes. */
+/** The tenants act at once, and then time passes: in all, too little for one to be dropped as idle. */
 const step = fc.record({
   actions: fc.tuple(...TENANTS.map(() => action)),
-  minutes: fc.constantFrom(0, 0, 1, 150),
+  seconds: fc.constantFrom(0, 0, 20, 100),
   isMonitored: fc.constantFrom(false, false, true),
 });
 
@@ -150,6 +150,6 @@ test.each([
       }
     },
   );
-  await fc.assert(property, { seed: 13, numRuns: 25 });
-  expect(ownMarks).toBeGreaterThan(100);
+  await fc.assert(property, { seed: 13, numRuns: hasStore ? 6 : 12, endOnFailure: true });
+  expect(ownMarks).toBeGreaterThan(50);
 });

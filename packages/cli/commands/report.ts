@@ -7,6 +7,7 @@ import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Span } from "../terminal/terminal.js";
 import { count } from "../terminal/text.js";
+import { asFlagError } from "./flag-error.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
 const HEAD = ["SOURCE", "LIMIT", "WITHIN", "OBSERVED", "INCIDENTS", "LOADS", "SUGGESTED"];
@@ -80,14 +81,17 @@ export function report(
       const { items } = select(scopeOf(freshness, names, dashboard, tenant));
       const { store } = settings;
       if (!store) throw new Error(NO_HISTORY);
-      const sources = items.map(({ id }) => id);
-      const built = await buildReport(freshness, { sources, tenant, days: sinceMs / DAY_MS }).catch(
-        (error: unknown) => {
-          throw store.classify(error) === "not-found" ? new Error(NO_HISTORY) : error;
-        },
-      );
+      const chosen = items.filter(({ kind }) => kind !== "no-tenant" || names.length > 0);
+      const options = { sources: chosen.map(({ id }) => id), tenant, days: sinceMs / DAY_MS };
+      const built = await buildReport(freshness, options).catch((error: unknown) => {
+        if (store.classify(error) === "not-found") throw new Error(NO_HISTORY);
+        throw asFlagError(error, "the history could not be read");
+      });
+      const leftOut = count(items.length - chosen.length, "per-tenant source");
+      const note: Span[][] =
+        chosen.length < items.length ? [[[`${leftOut} left out; add --tenant <id>.`, "dim"]]] : [];
       if (flags.json) context.terminal.printJson(built);
-      else context.terminal.printLines(linesOf(built));
+      else context.terminal.printLines([...linesOf(built), ...note]);
       return 0;
     },
   );
