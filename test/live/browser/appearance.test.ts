@@ -95,3 +95,12 @@ test("print has the exact time in place of each age", async () => {
     expect(await style(words, "font-size", "::after")).toBe("13px");
   }
 });
+
+test.each([
+  ["first-load", "rgb(124, 133, 152)"],
+  ["paused", "rgb(124, 133, 152)"],
+  [{ notice: "Maintenance tonight" }, "rgb(59, 130, 246)"],
+])("the banner for %j has neither an alarm's colour nor green", async (orders, colour) => {
+  const { banner } = await open({ props: { snapshot: fakeSnapshot({ orders }) } });
+  expect(await style(banner, "border-left-color")).toBe(colour);
+});
