@@ -11,6 +11,10 @@ import type { Words } from "./words.js";
 export interface Page {
   nowMs: number;
   words: Words;
+  /** The tenant that was named, or else that of the first answer. */
+  tenant: string | undefined;
+  /** The server is taken to be out of reach. */
+  isDown: boolean;
   /**
    * Of some sources, or of all. It is worked out once however many ask, and each part of it is
    * the same object as on the page before unless that part differs.
@@ -42,6 +46,8 @@ export function createPage(
   return {
     nowMs,
     words,
+    tenant: state.tenant,
+    isDown: isDown(state),
     summaries,
     summarize(sources, tie) {
       // Most badges name one source, and its id is the cheapest key.

@@ -1,4 +1,10 @@
-import { DAY_MS, formatInstant, parseDuration, type FreshnessSnapshot } from "../core/shared.js";
+import {
+  adviseDuration,
+  DAY_MS,
+  formatInstant,
+  parseDuration,
+  type FreshnessSnapshot,
+} from "../core/shared.js";
 import { isFor, isSnapshot } from "./is-snapshot.js";
 import type { ClientOptions, Scope, Sources } from "./options.js";
 
@@ -43,11 +49,11 @@ export function attempt<Result>(run: () => Result): Result | undefined {
 }
 
 export function readSettings(options: ClientOptions): Settings {
-  const { endpoint, headers, credentials, sources } = options;
+  const { endpoint, headers, credentials, sources, pollInterval } = options;
   const mistakes: string[] = [];
   function read<Name extends keyof ClientOptions, Value>(
     name: Name,
-    example: string,
+    advice: string,
     parse: (value: NonNullable<ClientOptions[Name]>) => Value | false,
   ): Value | undefined {
     const value = options[name];
@@ -55,32 +61,36 @@ export function readSettings(options: ClientOptions): Settings {
     const parsed = attempt(() => parse(value));
     if (parsed) return parsed;
     const shown = typeof value === "object" ? "this value" : `"${String(value)}"`;
-    mistakes.push(`${name}: cannot use ${shown}; try ${example}`);
+    mistakes.push(`${name}: cannot use ${shown}; ${advice}`);
     return undefined;
   }
 
-  const intervalMs = read("pollInterval", '"15s", or milliseconds up to a day', (value) => {
+  const intervalAdvice =
+    typeof pollInterval === "string" && !parseDuration(pollInterval)
+      ? adviseDuration(pollInterval)
+      : 'try "15s", or up to a day';
+  const intervalMs = read("pollInterval", intervalAdvice, (value) => {
     const ms = typeof value === "number" ? value : (parseDuration(value) ?? 0);
     return ms > 0 && ms <= DAY_MS && ms;
   });
-  const locale = read("locale", '"en-GB"', (value) => Intl.getCanonicalLocales(value)[0]);
+  const locale = read("locale", 'try "en-GB"', (value) => Intl.getCanonicalLocales(value)[0]);
   const timeZone = read(
     "timeZone",
-    '"Europe/Berlin"',
+    'try "Europe/Berlin"',
     (value) => formatInstant(0, "en", { timeZone: value }) && value,
   );
   const headersDigest =
     typeof headers === "function" || options.fetcher || !endpoint
       ? undefined
-      : read("headers", "names and values that fetch accepts", () => digestOf(headers));
-  const given = read("snapshot", "what load() gives", (value) => isSnapshot(value) && value);
+      : read("headers", "give names and values that fetch accepts", () => digestOf(headers));
+  const given = read("snapshot", "pass what load() gives", (value) => isSnapshot(value) && value);
   // No answer is for the tenant "", so a wrong tenant never stands for any tenant.
   const tenant =
     options.tenant == null
       ? (given?.tenant ?? undefined)
       : (read(
           "tenant",
-          "its id, as text",
+          "give its id, as text",
           (value) => (typeof value === "string" || Number.isSafeInteger(value)) && String(value),
         ) ?? "");
 

@@ -86,6 +86,11 @@ test.each(["15", "soon", 0, -1, NaN, "30d"])(
   },
 );
 
+test("says why a poll interval is ambiguous", async () => {
+  await show(<Page pollInterval="1M" />);
+  expect(takeMistakes()).toEqual([expect.stringContaining("months or minutes")]);
+});
+
 test("the app's QueryClient defaults change nothing", async () => {
   const onError = vi.fn();
   const client = new QueryClient({
