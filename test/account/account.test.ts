@@ -11,4 +11,7 @@ if (!dialect) {
   throw new Error(`set FRESHNESS_TEST_URL to the URL of an empty schema on one of ${schemes}`);
 }
 
-describeEngine(`${dialect.name} at FRESHNESS_TEST_URL`, dialect, () => openAccount(url));
+// An account may be in UTC.
+const ofAccount = { ...dialect, hasServerZone: false };
+
+describeEngine(`${dialect.name} at FRESHNESS_TEST_URL`, ofAccount, () => openAccount(url));

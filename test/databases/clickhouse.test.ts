@@ -78,6 +78,18 @@ test.each([
   expect(await query().catch((error) => database.classify(error))).toBe(failure);
 });
 
+test.each([
+  ["2026-06-15T12:00:00Z", "toDateTime('2026-06-15 12:00:00', 'UTC')"],
+  [
+    "2026-06-15 21:00:00.250 Asia/Tokyo",
+    "toDateTime64('2026-06-15 21:00:00.250', 3, 'Asia/Tokyo')",
+  ],
+  ["2026-06-15", "'2026-06-15'"],
+])("the time %s is written back as %s", async (time, sql) => {
+  const { database } = await answering(200, "");
+  expect(database.timeLiteral(time)).toBe(sql);
+});
+
 test("a service that is billed has change marks that are unknown, and cost no query", async () => {
   const { database, asked } = await answering(200, "", { billed: true });
   expect(await database.changeMarks([["orders"]], limits())).toEqual([null]);

@@ -7,7 +7,7 @@ import { startSnowflake, type SnowflakeStandIn } from "./stand-ins/snowflake.js"
 import { STATEMENTS } from "./stand-ins/warehouse.js";
 import { describeCommandLine } from "./suite/command-line.js";
 import { SNOWFLAKE } from "./suite/dialects.js";
-import { createTable, limits, NOON, read } from "./suite/engine.js";
+import { createTable, freshnessOn, limits, NOON, outcomes, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
 import { testCancelling, testStatements } from "./suite/statements.js";
 
@@ -110,6 +110,25 @@ describeEngine("snowflake-sdk on a stand-in", SNOWFLAKE, connect, {
       await expect(database.changeMarks([["events"]], limits())).rejects.toThrow("Incorrect");
     });
   },
+});
+
+test.each([
+  ["UTC", NOON],
+  ["Europe/London", "no-time-zone"],
+])("in a session in %s, a time without a zone is %s", async (zone, outcome) => {
+  const server = await startSnowflake(zone);
+  onTestFinished(server.close);
+  await server.sql(
+    "CREATE TABLE walls AS SELECT CAST('2026-06-15 12:00:00' AS timestamp_ntz) AS wall",
+  );
+  const connection = sdk.createConnection(server.options);
+  await connection.connectAsync();
+  const freshness = freshnessOn(
+    snowflake(connection),
+    { walls: { column: "wall" } },
+    { defaults: {} },
+  );
+  expect(outcomes(await freshness.load())).toEqual({ walls: outcome });
 });
 
 test("options in place of a client are refused, and not shown", () => {

@@ -20,7 +20,7 @@ export function failureOf({ code, message, errors }: ApiError): Failure {
   if (reason === "notFound") return "not-found";
   if (reason === "stopped" || reason === "timeout") return "timeout";
   // A missing column has no reason of its own.
-  if (/^Unrecognized name/.test(String(message))) return "not-found";
+  if (String(message).startsWith("Unrecognized name")) return "not-found";
   const isRefused = reason !== undefined && (code === 400 || code === 403);
   return isRefused || reason === "bytesBilledLimitExceeded" ? "query-failed" : "unreachable";
 }

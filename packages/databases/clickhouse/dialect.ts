@@ -84,6 +84,17 @@ export async function identify(run: RunQuery, client: object): Promise<string> {
   return JSON.stringify(rows);
 }
 
+/** A plain literal would be read in the column's zone, and may not name another. */
+function timeLiteral(text: string): string {
+  const [, day, time, fraction, zone = "UTC"] =
+    /^(.{10})[T ](.{8})(\.\d+)?(?:Z| (.+))$/.exec(text) ?? [];
+  if (day === undefined) return literal(text);
+  const wall = literal(`${day} ${time}${fraction ?? ""}`);
+  return fraction
+    ? `toDateTime64(${wall}, ${fraction.length - 1}, ${literal(zone)})`
+    : `toDateTime(${wall}, ${literal(zone)})`;
+}
+
 export const dialect = {
   engine: "clickhouse",
   quote,
@@ -94,6 +105,7 @@ export const dialect = {
   nthGreatest: (sql: string, nth: number): string =>
     `if(count(${sql}) < ${nth}, NULL, arrayReverseSort(groupArray(${sql}))[${nth}])`,
   clock: "concat(toString(now(), 'UTC'), 'Z')",
+  timeLiteral,
   serverZone: (): string => "timezone()",
   columnar: true,
   catalog,

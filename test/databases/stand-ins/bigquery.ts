@@ -23,7 +23,6 @@ const RENAMED = {
   DATETIME: "TIMESTAMP",
   FLOAT64: "DOUBLE",
   TYPEOF: "type_name",
-  COLLATE: "collated",
   "SESSION_USER()": "'ada@example.com'",
   "CURRENT_TIMESTAMP()": "now()",
   "@@PROJECT_ID": "'acme'",
@@ -40,15 +39,21 @@ function toDuckdb(sql: string): string {
     /^ALTER (.*) SET OPTIONS \(description = (.*)\)$/,
     "COMMENT ON $1 IS $2",
   );
-  return translate(described, /'(?:[^'\\\n]|\\.)*'|`(?:[^`\\\n]|\\.)*`/, {
-    text: (text) => asText(unescape(text)),
-    name: (name) => asName(unescape(name)),
-    code(code) {
-      const foreign = /["']|::|\bVARCHAR\b|\bON CONFLICT\b|\bnow\(/i.exec(code);
-      if (foreign) throw new Error(`Syntax error: Unexpected ${foreign[0]}`);
-      return code.replace(/(@@)?\w+(\(\))?/g, (word) => RENAMED[word.toUpperCase()] ?? word);
+  return translate(
+    described.replaceAll("COLLATE 'und:ci'", "COLLATE NOCASE"),
+    /'(?:[^'\\\n]|\\.)*'|`(?:[^`\\\n]|\\.)*`/,
+    {
+      text: (text) => asText(unescape(text)),
+      name: (name) => asName(unescape(name)),
+      code(code) {
+        const foreign = /["']|::|\bVARCHAR\b|\bON CONFLICT\b|\bnow\(/i.exec(code);
+        if (foreign) throw new Error(`Syntax error: Unexpected ${foreign[0]}`);
+        return code
+          .replaceAll("COLLATE(", "collated(")
+          .replace(/(@@)?\w+(\(\))?/g, (word) => RENAMED[word.toUpperCase()] ?? word);
+      },
     },
-  });
+  );
 }
 
 const TYPES = [

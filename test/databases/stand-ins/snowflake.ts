@@ -22,7 +22,7 @@ const unmark = (name: string) => name.replace(/\^([a-z])/g, "$1");
 
 function toDuckdb(sql: string): string {
   return translate(
-    sql.replaceAll("COLLATE 'utf8'", "COLLATE C"),
+    sql.replaceAll("COLLATE 'utf8'", "COLLATE C").replaceAll("COLLATE 'en-ci'", "COLLATE NOCASE"),
     /'(?:[^'\\]|\\[^]|'')*'|"(?:[^"]|"")*"/,
     {
       text: (text) =>
@@ -138,7 +138,12 @@ export async function startSnowflake(zone = "America/Los_Angeles") {
   function toAnswer({ names, types, rows }: Result, queryId: string) {
     const rowtype = types.map((of, at) => {
       const type = typeOf(of)[1];
-      return { name: unmark(names[at]), type, nullable: true, scale: /^time/.test(type) ? 9 : 0 };
+      return {
+        name: unmark(names[at]),
+        type,
+        nullable: true,
+        scale: type.startsWith("time") ? 9 : 0,
+      };
     });
     const rowset = rows.map((row) => row.map((value, at) => encode(value, rowtype[at].type)));
     const rest = rowset.splice(FIRST_ROWS);

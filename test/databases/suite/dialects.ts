@@ -86,8 +86,8 @@ export const REDSHIFT: Dialect = {
   ...POSTGRES,
   name: "Redshift",
   uuid: undefined,
-  clocks: undefined,
-  hasServerZone: false,
+  clocks: ["SYSDATE", "CAST(SYSDATE AS timestamptz)"],
+  uuid: undefined,
   plan: undefined,
   lacks: ["documented-log"],
 };
@@ -96,6 +96,9 @@ export const SNOWFLAKE: Dialect = {
   name: "Snowflake",
   types: { ...POSTGRES.types, instant: "timestamp_tz", local: "timestamp_ntz" },
   instant: (utc) => `CAST('${utc}+00:00' AS timestamp_tz)`,
+  looseText: "varchar COLLATE 'en-ci'",
+  clocks: ["CURRENT_TIMESTAMP()", "CAST(CURRENT_TIMESTAMP() AS timestamp_ntz)"],
+  hasServerZone: true,
   comment: commentOn,
   lacks: ["documented-log"],
 };
@@ -115,6 +118,8 @@ export const BIGQUERY: Dialect = {
   local: (text) => `'${text}'`,
   comment: (table, text) =>
     `ALTER TABLE ${table} SET OPTIONS (description = '${text.replaceAll("\n", "\\n")}')`,
+  looseText: "STRING COLLATE 'und:ci'",
+  clocks: ["CURRENT_TIMESTAMP()", "CAST(CURRENT_TIMESTAMP() AS DATETIME)"],
   hasKeys: false,
   names: /^[\p{L}\w ]+$/u,
   lacks: ["documented-log"],
@@ -136,6 +141,7 @@ export const CLICKHOUSE: Dialect = {
   local: (text) => `'${text}'`,
   createSchema: (quoted) => `CREATE DATABASE ${quoted}`,
   clocks: ["now()"],
+  hasServerZone: true,
   tableOptions: "ENGINE = Memory",
   names: /^[^.]+$/,
   lacks: ["fractions", "local-times", "common-table-expressions", "log-writer"],

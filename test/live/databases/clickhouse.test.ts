@@ -4,7 +4,7 @@ import { clickhouse } from "../../../packages/databases/clickhouse/index.js";
 import { identityOf } from "../../databases/identity-of.js";
 import { describeCommandLine } from "../../databases/suite/command-line.js";
 import { CLICKHOUSE } from "../../databases/suite/dialects.js";
-import { freshnessOn, limits, NOON, outcomes, read } from "../../databases/suite/engine.js";
+import { freshnessOn, NOON, outcomes, read } from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
 import { testCancelling, testStatements } from "../../databases/suite/statements.js";
 import { startClickhouse, type ClickhouseServer } from "../support/clickhouse.js";
@@ -60,7 +60,7 @@ describeEngine("ClickHouse", CLICKHOUSE, connect, {
       await engine.sql(
         "CREATE TABLE bare (t DateTime('America/Denver'), d Date, s String, n UInt64) ENGINE = Memory",
       );
-      const sources = [..."tdsn"].map((column) => [column, { table: "bare", column }]);
+      const sources = ["t", "d", "s", "n"].map((column) => [column, { table: "bare", column }]);
       const found = await read(engine.database, Object.fromEntries(sources));
       expect(Object.values(found)).toEqual(Array(4).fill("no-rows"));
     });

@@ -76,7 +76,7 @@ export async function startRedshift() {
     /** What clients have sent. */
     messages,
     /** Runs statements past the proxy. */
-    sql: (text: string) => postgres.sql(text),
+    sql: (text: string) => postgres.sql(text.replaceAll("SYSDATE", "LOCALTIMESTAMP")),
     stop: async () => {
       proxy.close();
       await postgres.stop();
