@@ -67,6 +67,7 @@ test.each([
   ["notice orders Hello --tenant acme", "--tenant cannot be used on a shared source"],
   ["notice orders Hello --mute", "--until is missing"],
   ["notice orders Hello --until soon", "--until cannot read"],
+  ["notice orders Hello --until 1M", "month"],
   ["notice orders Hello --url ftp://example.com", "--url cannot read"],
   ["notice orders --until 2h", "the text is missing"],
   ["notice orders Hello --end", "--end takes a source, and no text"],

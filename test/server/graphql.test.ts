@@ -25,7 +25,11 @@ function propertiesOf({ $ref, items, properties }) {
 }
 
 const selectionOf = (tree) =>
-  tree ? `{ ${Object.keys(tree).map((name) => `${name} ${selectionOf(tree[name])}`)} }` : "";
+  tree
+    ? `{ ${Object.keys(tree)
+        .map((name) => `${name} ${selectionOf(tree[name])}`)
+        .join(" ")} }`
+    : "";
 
 const FIELDS = fieldsOf(schema.getType("FreshnessSnapshot"));
 

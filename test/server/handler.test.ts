@@ -81,7 +81,7 @@ describe("the snapshot route", () => {
 
     expect(context.kept).toHaveLength(1);
     calls[0].resolve(iso(T0));
-    await context.kept[0];
+    await Promise.all(context.kept as Promise<unknown>[]);
     expect((await freshness.peek()).status).toBe("fresh");
   });
 

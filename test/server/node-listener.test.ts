@@ -43,7 +43,7 @@ const inFastify =
     app.addHook("onRequest", async (_, reply) => void reply.header("x-plugin", "ran"));
     app.all("/api/freshness*", toRoute(handler));
     await app.ready();
-    return app.routing;
+    return (request, response) => app.routing(request, response);
   };
 
 describe.each([

@@ -1,5 +1,5 @@
-import { parseDuration } from "../../core/shared.js";
-import { runtimeOf, type Freshness } from "../../server/shared.js";
+import { adviseDuration, parseDuration } from "../../core/shared.js";
+import { runtimeOf, show, type Freshness } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
@@ -26,7 +26,9 @@ const NO_STORE =
 /** "2h" is two hours from now. Anything else is a time. */
 function timeOf(given: string | undefined, nowMs: number): Date | string | undefined {
   const durationMs = parseDuration(given);
-  return durationMs === null ? given : new Date(nowMs + durationMs);
+  if (durationMs !== null) return new Date(nowMs + durationMs);
+  if (!/^\d{1,4} ?[a-z]+$/i.test(given ?? "")) return given;
+  throw new UsageError(`cannot read ${show(given)}; ${adviseDuration(given)}`);
 }
 
 function checkArguments(

@@ -77,9 +77,9 @@ export function report(
     { config: flags.config, store: "existing" },
     async ({ freshness }) => {
       const { dashboard, tenant } = flags;
-      const { select, settings } = runtimeOf(freshness);
-      const { items } = select(scopeOf(freshness, names, dashboard, tenant));
-      const { store } = settings;
+      const runtime = runtimeOf(freshness);
+      const { items } = runtime.select(scopeOf(freshness, names, dashboard, tenant));
+      const { store } = runtime.settings;
       if (!store) throw new Error(NO_HISTORY);
       const chosen = items.filter(({ kind }) => kind !== "no-tenant" || names.length > 0);
       const options = { sources: chosen.map(({ id }) => id), tenant, days: sinceMs / DAY_MS };

@@ -21,8 +21,9 @@ export function scopeOf(
   dashboard?: string,
   tenant?: string,
 ): Scope {
-  const { registry, select } = runtimeOf(freshness);
-  if (tenant !== undefined && select({ sources: [], tenant }).tenant === null) {
+  const runtime = runtimeOf(freshness);
+  const { registry } = runtime;
+  if (tenant !== undefined && runtime.select({ sources: [], tenant }).tenant === null) {
     throw new UsageError(`--tenant cannot read ${show(tenant)}; give 1 to 200 characters`);
   }
   const whose = tenant === undefined ? {} : { tenant };
