@@ -13,7 +13,10 @@ test("a notice needs a store", async () => {
 describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
   let store, sql, clock, newest, owner;
   const read = ({ tenant }) => newest[tenant] ?? clock.now;
-  const sources = { a: { sla: "1h", read: () => read({ tenant: "shared" }) }, syncs: { sla: "1h", perTenant: true, read } };
+  const sources = {
+    a: { sla: "1h", read: () => read({ tenant: "shared" }) },
+    syncs: { sla: "1h", perTenant: true, read },
+  };
   const start = (options = {}) => app({ store, sources, ...options }, clock);
   const shown = async (one = owner, tenant?) => {
     const scope = tenant ? { sources: "syncs", tenant } : { sources: "a" };

@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
+import { createMonitor } from "../../packages/monitor/index.js";
 import { moveOpenIncidents } from "../../packages/server/store/incidents.js";
 import { createSql } from "../../packages/server/store/sql.js";
 import { HOUR, iso, MINUTE, T0 } from "../server/support.js";
@@ -202,6 +203,30 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
         { since: iso(T0 - HOUR) },
       ]);
       expect(next.errors).toEqual([]);
+    });
+
+    test.each([
+      ["an edit", { sources: orders({ where: "at > 0" }) }],
+      ["a new name", { name: "shop" }],
+    ])("leaves one incident after %s, whose end its owner hears of", async (_, change) => {
+      const { database: late, db } = tables({ orders: OLD });
+      const told: string[] = [];
+      const notify = ({ kind }) => void told.push(kind);
+      async function runJob(times, options) {
+        for (let runs = 0; runs < times; runs++, clock.now += 5 * MINUTE) {
+          await createMonitor(start({ database: late, ...options }).freshness, {
+            notify,
+          }).runOnce();
+        }
+      }
+      await runJob(4, {});
+      await runJob(5, change);
+      db.exec(`UPDATE orders SET at = ${clock.now - MINUTE}`);
+      await runJob(3, change);
+      expect(
+        (await start({ database: late, ...change }).store.incidents.list()).incidents,
+      ).toMatchObject([{ openedAt: iso(T0), endedAt: expect.any(String) }]);
+      expect(told.filter((kind) => kind === "resolved")).toHaveLength(1);
     });
 
     test("has its rows again when it comes back", async () => {

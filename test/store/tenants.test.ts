@@ -26,6 +26,7 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
       expect(await cold.asOfsInHistory("rates", { tenant })).toEqual([T0]);
     }
     expect(cold.checks()).toBe(0);
+    expect((await cold.store.history.read("rates", { tenant: "acme" })).tenant).toBe("acme");
     expect(await cold.asOfsInHistory("syncs")).toEqual([]);
   });
 
@@ -89,7 +90,7 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
       const one = start({ sources: Object.fromEntries(ids.map((id) => [id, sources.rates])) });
       await one.pass();
       await one.saveIncidents(ids.map((source, at) => ({ source, sinceMs: T0 - (at % 7) })));
-      const { list } = one.store.incidents;
+      const list = (query = {}) => one.store.incidents.list(query);
       const pages = [await list(), await list({ offset: 500 }), await list({ offset: 700 })];
       expect(pages.map(({ total, incidents }) => [total, incidents.length])).toEqual([
         [700, 500],

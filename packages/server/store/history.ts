@@ -39,6 +39,8 @@ export interface PastReading {
 
 export interface History {
   source: string;
+  /** Who it was read for, so that a page can tell after a switch. */
+  tenant?: string;
   from: string;
   to: string;
   /** Exact, even where readings were merged. */

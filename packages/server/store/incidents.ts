@@ -96,7 +96,8 @@ export function moveOpenIncidents(sql: Sql, key: string, successor: string): str
   return [
     `INSERT INTO freshness_incidents (source_key, ${COLUMNS})
     SELECT ${to}, ${COLUMNS} FROM freshness_incidents WHERE source_key = ${from} AND ended_at_ms IS NULL
-    ON CONFLICT (source_key, tenant, since_ms) DO NOTHING`,
+    ON CONFLICT (source_key, tenant, since_ms) DO UPDATE SET opened_at_ms = excluded.opened_at_ms
+    WHERE excluded.opened_at_ms < freshness_incidents.opened_at_ms`,
     `DELETE FROM freshness_incidents WHERE source_key = ${from} AND ended_at_ms IS NULL`,
     `DELETE FROM freshness_incidents WHERE source_key = ${to} AND ended_at_ms IS NULL AND EXISTS (
       SELECT 1 FROM freshness_incidents AS earlier

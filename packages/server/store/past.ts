@@ -69,7 +69,13 @@ export function createPast({ sql, guard, definitions, settings, registry }: Shar
     const range = rangeOf(query, settings.now());
     const readings = await summarize(range, limit, (visit) => visitSpans(id, tenant, range, visit));
     const { incidents, total } = await list({ ...range, sources: [id], tenant, limit });
-    return { source: id, ...readings, incidents, incidentCount: total };
+    return {
+      source: id,
+      ...(tenant !== null && { tenant }),
+      ...readings,
+      incidents,
+      incidentCount: total,
+    };
   }
 
   /** Only under its own key: a predecessor may have read other rows. */
