@@ -1,5 +1,6 @@
 export { formatAge } from "./age.js";
 export type { Duration } from "./duration.js";
+export { listSources, type Listing, type TableFilter, type TableQuery } from "./listing.js";
 export type {
   FreshnessSnapshot,
   GroupFreshness,

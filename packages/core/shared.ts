@@ -12,6 +12,18 @@ export {
 export { formatInstant, formatUnits } from "./formatters.js";
 export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
 export {
+  completeQuery,
+  countByFilter,
+  DEFAULT_PAGE_SIZE,
+  listingOf,
+  matching,
+  TABLE_FILTERS,
+  type Listable,
+  type Listing,
+  type TableFilter,
+  type TableQuery,
+} from "./listing.js";
+export {
   toIso,
   type FreshnessSnapshot,
   type GroupFreshness,
@@ -28,6 +40,7 @@ export {
   judge,
   MAX_DRIFT_MS,
   rank,
+  rollUp,
   rollUpVerdicts,
   statusAt,
   verdictOf,

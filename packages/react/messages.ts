@@ -1,7 +1,10 @@
 import type { ENGLISH, Message } from "../client/index.js";
 import type { Reason } from "../core/shared.js";
+import type { TABLE_ENGLISH } from "./table/messages.js";
+import type { TIMELINE_ENGLISH } from "./timeline/messages.js";
 
-export type MessageKey = keyof typeof ENGLISH | Reason;
+export type MessageKey =
+  keyof typeof ENGLISH | keyof typeof TABLE_ENGLISH | keyof typeof TIMELINE_ENGLISH | Reason;
 
 /**
  * Every string that the components show. A message is text with at most one `{placeholder}`, or a

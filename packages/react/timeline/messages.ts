@@ -18,6 +18,8 @@ export const TIMELINE_ENGLISH = {
 
   timelineIncidents: "Incidents",
   timelineNoIncidents: "No incidents in this time.",
+  /** An incident that became stale. Most were only late at first. */
+  timelineStaleAtWorst: "Not fresh for {time}, stale at worst",
   timelineSince: "Since {time}",
   timelineOpen: "Open",
   timelineDashboard: "Under the limit of the dashboard {name}.",
