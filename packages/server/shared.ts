@@ -52,7 +52,7 @@ export { failureOf, queriesOf } from "./origins/gate.js";
 export { createLogs } from "./origins/log.js";
 export { diagnose, explain, isFailure, type Diagnosis } from "./problems.js";
 export type { Scope, Selected } from "./registry/scope.js";
-export type { Assessment } from "./registry/assess.js";
+export { withoutEntry, type Assessment } from "./registry/assess.js";
 export type { Entry } from "./registry/entry.js";
 export { runtimeOf, storeOf, type Runtime } from "./runtime.js";
 export { parseSchedule, type Schedule } from "./sla/schedule.js";

@@ -13,7 +13,7 @@ const READS = [
   `${DATASETS}/orders/history`,
   "/metrics",
   "/overview.json",
-  "/plot.json?source=orders&range=1h",
+  "/history.json?source=orders",
   "/dashboards/sales/badge.svg",
   "/sources/orders/embed",
 ];

@@ -1,50 +1,49 @@
-import { useState, type ReactElement } from "react";
-import { isWorse, rollUpVerdicts, verdictOf } from "../../core/shared.js";
-import { FreshnessBadge, useFreshness } from "../../react/index.js";
-import type { DashboardEntry } from "./data.js";
+import type { ReactElement } from "react";
+import { FreshnessTile } from "../../react/index.js";
+import { hrefOfDashboard, hrefWith, Link } from "./address.js";
+import type { DashboardTile, ListScreen } from "./data.js";
+import { counted, numberText } from "./text.js";
 
-const SHOWN_AT_FIRST = 12;
+function describe({ counts }: DashboardTile, isFresh: boolean): string {
+  const all = counted(counts.all, "source");
+  if (counts["not-fresh"] > 0) return `${numberText(counts["not-fresh"])} of ${all} not fresh`;
+  return isFresh ? `${all}, none late` : all;
+}
 
-export function Dashboards({ dashboards }: { dashboards: DashboardEntry[] }): ReactElement | null {
-  const [showsAll, setShowsAll] = useState(false);
-  const byId = new Map(useFreshness().sources.map((source) => [source.id, verdictOf(source)]));
+interface DashboardsProps {
+  screen: ListScreen;
+  hasAll: boolean;
+}
+
+export function Dashboards({ screen, hasAll }: DashboardsProps): ReactElement | null {
+  const { dashboards, dashboardCount } = screen;
   if (dashboards.length === 0) return null;
-
-  const judged = dashboards
-    .map((dashboard) => {
-      const limited = dashboard.sources
-        .flatMap((id) => byId.get(id) ?? [])
-        .filter(({ hasSla }) => hasSla);
-      const { status } = rollUpVerdicts(limited);
-      return {
-        ...dashboard,
-        status,
-        troubled: limited.filter((one) => one.status !== "fresh").length,
-      };
-    })
-    .sort((a, b) => Number(isWorse(b.status, a.status)) - Number(isWorse(a.status, b.status)));
-
   return (
-    <section aria-label="Dashboards">
+    <section aria-labelledby="dashboards">
+      <div className="toolbar">
+        <h2 id="dashboards">Dashboards</h2>
+        {(hasAll || dashboardCount > dashboards.length) && (
+          <Link href={hrefWith({ dashboards: hasAll ? null : "all" })}>
+            {hasAll ? "Show the worst" : `Show all ${numberText(dashboardCount)}`}
+          </Link>
+        )}
+      </div>
       <ul className="dashboards">
-        {judged
-          .slice(0, showsAll ? undefined : SHOWN_AT_FIRST)
-          .map(({ id, sources, status, troubled }) => (
-            <li key={id} className="card" data-status={status}>
-              <a href={`#${new URLSearchParams({ dashboard: id })}`}>{id}</a>
-              <p className="muted">
-                {sources.length.toLocaleString()} {sources.length === 1 ? "source" : "sources"}
-                {troubled > 0 && `, ${troubled.toLocaleString()} not fresh`}
-              </p>
-              <FreshnessBadge sources={sources} compact />
-            </li>
-          ))}
+        {dashboards.map((tile) => (
+          <li key={tile.id}>
+            <FreshnessTile className="card" sources={tile.worst ?? []}>
+              {({ state }) => (
+                <>
+                  <Link href={hrefOfDashboard(tile.id)} data-dashboard={tile.id}>
+                    {tile.id}
+                  </Link>
+                  <p className="muted">{describe(tile, state === "fresh")}</p>
+                </>
+              )}
+            </FreshnessTile>
+          </li>
+        ))}
       </ul>
-      {!showsAll && judged.length > SHOWN_AT_FIRST && (
-        <button className="more" onClick={() => setShowsAll(true)}>
-          Show all {judged.length.toLocaleString()} dashboards
-        </button>
-      )}
     </section>
   );
 }

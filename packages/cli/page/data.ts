@@ -1,47 +1,147 @@
-import type { FreshnessSnapshot, Status } from "../../core/shared.js";
-import type { Incident } from "../../server/shared.js";
+import {
+  completeQuery,
+  parseDuration,
+  type Duration,
+  type FreshnessSnapshot,
+  type Listing,
+  type Notice,
+  type TableQuery,
+} from "../../core/shared.js";
+import type { DeliveryHealth, Incident } from "../../server/shared.js";
 
-// What the server sends to its own pages. Not a public format.
+// What the server and its own pages say to each other. Only the page's address is a public format.
 
-export interface DashboardEntry {
+/** All that decides what the status page shows. The server is asked with the same parameters. */
+export interface Address {
+  dashboard: string | null;
+  source: string | null;
+  tenant: string | null;
+  /** Of a source's chart, or of the list of incidents. */
+  range: Duration;
+  /** What the address has in its place, where that is no duration. */
+  unreadableRange: string | null;
+  sources: TableQuery;
+  tenants: TableQuery;
+  incidentPage: number;
+  hasAllDashboards: boolean;
+}
+
+export function parseAddress(search: string): Address {
+  const params = new URLSearchParams(search);
+  const get = (name: string): string | null => params.get(name) || null;
+  const [source, range] = [get("source"), get("range")];
+  return {
+    dashboard: get("dashboard"),
+    source,
+    tenant: get("tenant"),
+    range: parseDuration(range) ? (range as Duration) : source ? "24h" : "30d",
+    unreadableRange: parseDuration(range) ? null : range,
+    sources: completeQuery(Object.fromEntries(params)),
+    tenants: completeQuery({
+      search: get("tenantSearch"),
+      show: get("tenantShow"),
+      page: get("tenantPage"),
+    }),
+    incidentPage: completeQuery({ page: get("incidentPage") }).page,
+    hasAllDashboards: get("dashboards") === "all",
+  };
+}
+
+/** The id in a page's snapshot of a source under a dashboard's limit. No real id holds a comma. */
+export const onDashboard = (source: string, dashboard: string): string => `${source},${dashboard}`;
+
+/** The id in a page's snapshot of one tenant of the source that is shown. */
+export const ofTenant = (tenant: string): string => `,${tenant}`;
+
+/** What only operators are told of a source, or of one tenant of it. */
+export interface Facts {
+  fix: string | null;
+  runbook: string | null;
+  /** When its open incident began, where it has a problem, which has no deadline to tell that. */
+  since: string | null;
+  costMs: number | null;
+  /** Only where this stands for all tenants of a source. It then has the worst one's times. */
+  tenants: { counts: Listing["counts"]; worst: string[] } | null;
+}
+
+export interface DashboardTile {
   id: string;
-  /** Ids in the snapshot. */
-  sources: string[];
+  counts: Listing["counts"];
+  /** The id in the snapshot of the source that decides its status. */
+  worst: string | null;
 }
 
+export interface IncidentPage {
+  /** With the label of its source, and with that of its upstream source in place of the id. */
+  items: (Incident & { label: string })[];
+  total: number;
+  page: number;
+  pageSize: number;
+}
+
+/** All sources, or those of one dashboard. */
+export interface ListScreen {
+  kind: "list";
+  /** Of the whole scope, whatever the filters. */
+  counts: Listing["counts"];
+  worst: string | null;
+  /** Worst first. There may be more. */
+  dashboards: DashboardTile[];
+  dashboardCount: number;
+  listing: Listing;
+  /** Null while the store cannot be read. */
+  incidents: IncidentPage | null;
+}
+
+export interface HeldNotice {
+  /** Null for a shared source, and for all tenants. */
+  tenant: string | null;
+  notice: Notice;
+  isMuting: boolean;
+}
+
+/** One source, or one tenant of it. */
+export interface SourceScreen {
+  kind: "source";
+  id: string;
+  isPerTenant: boolean;
+  tenant: string | null;
+  /** In words, under the dashboard in the address if there is one. */
+  limit: string;
+  dependsOn: { id: string; label: string }[];
+  dashboards: { id: string; limit: string }[];
+  /** Only for a per-tenant source with no tenant chosen. */
+  tenants: Listing | null;
+  /** Of all its tenants, in that case. A single one's are in its history. */
+  incidents: IncidentPage | null;
+  notices: HeldNotice[];
+}
+
+export interface MissingScreen {
+  kind: "missing";
+  message: string;
+}
+
+export type Screen = ListScreen | SourceScreen | MissingScreen;
+
+/** All that the status page shows at one address. */
 export interface Overview {
-  /** Every source, and after them a copy of each that a dashboard holds to a limit of its own. */
+  /** Only the sources that are on the screen. */
   snapshot: FreshnessSnapshot;
-  dashboards: DashboardEntry[];
-  /** The open ones first, then the newest. Null while the store cannot be read. */
-  incidents: Incident[] | null;
-}
-
-/** The id of such a copy. No real id holds a comma. */
-export const copyId = (source: string, dashboard: string): string => `${source},${dashboard}`;
-export const originalId = (id: string): string => id.split(",")[0]!;
-
-/** An equal slice of the plotted time. */
-export interface PlotColumn {
-  /** The worst status seen. Null where nobody checked at all. */
-  status: Status | null;
-  /** The greatest age seen. */
-  ageMs: number | null;
-  /** The age at which that reading was to turn late, and stale. */
-  warnMs: number | null;
-  staleMs: number | null;
-  /** Nobody checked for most of this slice. */
-  isUnobserved: boolean;
-}
-
-export interface Plot {
-  fromMs: number;
-  toMs: number;
-  columns: PlotColumn[];
+  /** By their ids in the snapshot. */
+  facts: Record<string, Facts>;
+  screen: Screen;
+  failingDeliveries: DeliveryHealth[];
+  /** What is missing in the config for notices to be set, if anything. */
+  noticesNeed: "store" | "serve.writeToken" | null;
+  /** For the snippets of the dashboard or source that is shown. */
+  embed: { path: string; baseUrl: string | null; token: string | null; sourceCount: number } | null;
 }
 
 export interface EmbedData {
   name: string;
   snapshot: FreshnessSnapshot;
   timeZone: string | undefined;
+  /** Opens this embed's polls, and nothing else. */
+  token: string;
 }

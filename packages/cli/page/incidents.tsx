@@ -1,55 +1,59 @@
-import { useState, type ReactElement, type ReactNode } from "react";
-import { shortDuration } from "../short-duration.js";
-import type { Overview } from "./data.js";
-import { formatTime, STATUS_WORDS } from "./format.js";
-
-const STEP = 10;
+import type { ReactElement } from "react";
+import { IncidentItem, Pager, RangeChoice } from "../../react/shared.js";
+import { hrefOfSource, hrefWith, Link, navigate } from "./address.js";
+import type { Address, IncidentPage } from "./data.js";
+import { counted } from "./text.js";
 
 interface IncidentsProps {
-  incidents: Overview["incidents"];
-  nowMs: number;
-  nameOf: (source: string) => ReactNode;
+  incidents: IncidentPage | null;
+  address: Address;
+  /** Whose they are, where that is not plain from the screen. */
+  scope?: string | false;
 }
 
-export function Incidents({ incidents, nowMs, nameOf }: IncidentsProps): ReactElement {
-  const [shown, setShown] = useState(STEP);
-  if (!incidents)
-    return <p className="empty">Incidents are not known: the store is missing or down.</p>;
-  if (incidents.length === 0) return <p className="empty">No incidents in the last 30 days.</p>;
+function IncidentList({ incidents }: { incidents: IncidentPage }) {
   return (
     <>
-      <table>
-        <thead>
-          <tr>
-            <th>Source</th>
-            <th>At its worst</th>
-            <th className="wide">Began</th>
-            <th>Length</th>
-          </tr>
-        </thead>
-        <tbody>
-          {incidents.slice(0, shown).map(({ source, status, since, endedAt }) => (
-            <tr key={`${source},${since}`}>
-              <td>{nameOf(source)}</td>
-              <td>
-                <i className="dot" data-status={status} /> {STATUS_WORDS[status]}
-              </td>
-              <td className="wide">{formatTime(since)}</td>
-              <td>
-                {shortDuration(
-                  Math.max(1000, (endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(since)),
-                )}
-                {endedAt === null && <strong className="open">Open</strong>}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {incidents.length > shown && (
-        <button className="more" onClick={() => setShown(shown * 3)}>
-          Show more
-        </button>
-      )}
+      <ul className="fk-incidents">
+        {incidents.items.map((incident) => {
+          const { source, tenant, since, label } = incident;
+          return (
+            <IncidentItem key={JSON.stringify([source, tenant, since])} incident={incident}>
+              <Link href={hrefOfSource(source, tenant)}>
+                {tenant === null ? label : `${label} · ${tenant}`}
+              </Link>
+            </IncidentItem>
+          );
+        })}
+      </ul>
+      <Pager
+        {...incidents}
+        totalText={counted(incidents.total, "incident")}
+        onPage={(incidentPage) => navigate(hrefWith({ incidentPage }))}
+      />
     </>
+  );
+}
+
+export function Incidents({ incidents, address, scope }: IncidentsProps): ReactElement {
+  return (
+    <section className="card" aria-labelledby="incidents">
+      <div className="toolbar">
+        <h2 id="incidents">Incidents {scope && <span className="muted">{scope}</span>}</h2>
+        <RangeChoice
+          range={address.range}
+          onChange={(range) => navigate(hrefWith({ range, incidentPage: 1 }))}
+        />
+      </div>
+      {!incidents ? (
+        <p className="fk-empty">
+          Incidents are not known: the store is missing or does not answer.
+        </p>
+      ) : incidents.total === 0 ? (
+        <p className="fk-empty">No incidents in this time.</p>
+      ) : (
+        <IncidentList incidents={incidents} />
+      )}
+    </section>
   );
 }

@@ -2,14 +2,14 @@ import { createRoot } from "react-dom/client";
 import { FreshnessBadge, FreshnessProvider, StaleBanner } from "../../react/index.js";
 import type { EmbedData } from "./data.js";
 import { StatusPage } from "./status-page.js";
-import { takeToken, tokenHeaders } from "./token.js";
+import { takeToken } from "./token.js";
 
-function Embed({ name, snapshot, timeZone }: EmbedData) {
+function Embed({ name, snapshot, timeZone, token }: EmbedData) {
   return (
     <FreshnessProvider
       snapshot={snapshot}
       endpoint="../../api/freshness"
-      headers={tokenHeaders}
+      headers={{ authorization: `Bearer ${token}` }}
       timeZone={timeZone}
       // The frame shows no data of its own, so it is never behind.
       onNewData={() => {}}
@@ -24,8 +24,13 @@ function Embed({ name, snapshot, timeZone }: EmbedData) {
 }
 
 export function start(): void {
-  const root = document.getElementById("root")!;
-  const { embed } = root.dataset;
-  takeToken(embed !== undefined);
-  createRoot(root).render(embed ? <Embed {...(JSON.parse(embed) as EmbedData)} /> : <StatusPage />);
+  const element = document.getElementById("root");
+  if (!element) return;
+  const root = createRoot(element);
+  const { embed } = element.dataset;
+  if (embed) return root.render(<Embed {...(JSON.parse(embed) as EmbedData)} />);
+  takeToken();
+  // The page puts the reader back at their row itself, once that row has come.
+  history.scrollRestoration = "manual";
+  root.render(<StatusPage />);
 }

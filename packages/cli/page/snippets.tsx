@@ -1,18 +1,66 @@
-import type { ReactElement } from "react";
-import { tokenHeaders } from "./token.js";
+import { useRef, useState, type ReactElement } from "react";
+import type { Overview } from "./data.js";
 
-/** How to put a dashboard's freshness into a BI tool or a wiki. */
-export function Snippets({ dashboard }: { dashboard: string }): ReactElement {
-  const base = new URL(`dashboards/${encodeURIComponent(dashboard)}/`, location.href).href;
-  // The page may be on a shared screen, so it does not print the token.
-  const token = tokenHeaders().authorization ? "?token=READ_TOKEN" : "";
+type Embed = NonNullable<Overview["embed"]>;
+
+/** The heading, the details' buttons, and the details of up to three sources. More scroll. */
+const frameHeight = (sourceCount: number): number => 190 + 110 * Math.min(3, sourceCount);
+
+function Snippet({ name, purpose, code }: { name: string; purpose: string; code: string }) {
+  const [result, setResult] = useState("");
+  const ref = useRef<HTMLElement>(null);
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(code);
+      setResult("Copied");
+    } catch {
+      // Browsers give no clipboard to a page on plain HTTP, as on a company's own network.
+      if (ref.current) getSelection()?.selectAllChildren(ref.current);
+      setResult("Selected: press Ctrl+C or ⌘C");
+    }
+  }
   return (
-    <section className="card snippets">
-      <h2>Show this elsewhere</h2>
-      <p className="muted">A live frame, for BI tools</p>
-      <code>{`<iframe src="${base}embed${token}" title="Data freshness" width="100%" height="180" style="border:0"></iframe>`}</code>
-      <p className="muted">An image, for wikis and READMEs</p>
-      <code>{`<img src="${base}badge.svg${token}" alt="Data freshness">`}</code>
+    <div className="snippet">
+      <div className="toolbar">
+        <h3>
+          {name} <span className="muted">{purpose}</span>
+        </h3>
+        <output className="muted">{result}</output>
+        <button
+          className="fk-button"
+          aria-label={`Copy ${name.toLowerCase()}`}
+          onClick={copy}
+          onBlur={() => setResult("")}
+        >
+          Copy
+        </button>
+      </div>
+      <code ref={ref}>{code}</code>
+    </div>
+  );
+}
+
+/** How to put the freshness of a dashboard or a source into a BI tool or a wiki. */
+export function Snippets({ embed }: { embed: Embed }): ReactElement {
+  const { path, baseUrl, token, sourceCount } = embed;
+  const urlOf = (form: string) =>
+    new URL(`${path}/${form}${token ? `?token=${token}` : ""}`, baseUrl ?? location.href).href;
+  return (
+    <section className="card" aria-labelledby="snippets">
+      <h2 id="snippets">Show this elsewhere</h2>
+      {token && (
+        <p className="muted">The token in these opens this one frame and image, no more.</p>
+      )}
+      <Snippet
+        name="Frame"
+        purpose="live, for BI tools"
+        code={`<iframe src="${urlOf("embed")}" title="Data freshness" width="100%" height="${frameHeight(sourceCount)}" style="border:0"></iframe>`}
+      />
+      <Snippet
+        name="Image"
+        purpose="for wikis and READMEs"
+        code={`<img src="${urlOf("badge.svg")}" alt="Data freshness">`}
+      />
     </section>
   );
 }

@@ -1,135 +1,74 @@
-import { useEffect, useMemo, useState, useSyncExternalStore, type ReactElement } from "react";
-import { rank } from "../../core/shared.js";
-import { FreshnessBadge, FreshnessProvider, StaleBanner, useFreshness } from "../../react/index.js";
-import { Dashboards } from "./dashboards.js";
-import { originalId, type Overview } from "./data.js";
-import { Incidents } from "./incidents.js";
-import { Snippets } from "./snippets.js";
-import { SourceHistory } from "./source-history.js";
-import { SourceTable } from "./source-table.js";
-import { getJson, rememberToken, TokenRefused } from "./token.js";
+import type { ReactElement } from "react";
+import { FreshnessBadge, FreshnessProvider, type Messages } from "../../react/index.js";
+import { useClient, usePage } from "../../react/shared.js";
+import { hrefOfDashboard, useSearch } from "./address.js";
+import { parseAddress, type Address } from "./data.js";
+import { Heading } from "./heading.js";
+import { List } from "./list-screen.js";
+import { SignIn } from "./sign-in.js";
+import { Source } from "./source-screen.js";
+import { useArrival } from "./use-arrival.js";
+import { useOverview, type Answer, type Polled } from "./use-overview.js";
+import { Callout } from "./warnings.js";
 
-function SignIn({ onToken, isRetry }: { onToken: () => void; isRetry: boolean }) {
-  function submit(form: FormData) {
-    rememberToken((form.get("token") as string).trim());
-    onToken();
-  }
+/** The only table on a source's screen lists its tenants. */
+const OF_TENANTS: Messages = {
+  tableTitle: "Tenants",
+  tableSearch: "Search tenants",
+  tableSource: "Tenant",
+  tableCount: { one: "{count} tenant", other: "{count} tenants" },
+  noSources: "No tenant has been checked yet.",
+};
+
+/** What tells one screen from another. Filters, pages and ranges do not. */
+function placeOf({ dashboard, source, tenant }: Address): string {
+  return JSON.stringify([dashboard, source, tenant]);
+}
+
+function Screen({ answer, outcome, reload }: Polled & { answer: Answer }) {
+  const { overview } = answer;
+  const { screen } = overview;
+  const shown = parseAddress(answer.search);
+  const current = parseAddress(useSearch());
+  // Until the next screen has come, this one keeps its own range and filters.
+  const address = placeOf(current) === placeOf(shown) ? current : shown;
+  const isDown = usePage(useClient(), (page) => page.isDown) || outcome === "failed";
+  const props = { overview, shown, address, reload, isDown };
+  if (screen.kind === "list") return <List screen={screen} {...props} />;
+  if (screen.kind === "source") return <Source screen={screen} {...props} />;
   return (
-    <form className="card sign-in" action={submit}>
-      <h1>Data freshness</h1>
-      <label htmlFor="token">Read token</label>
-      <input
-        id="token"
-        name="token"
-        type="password"
-        autoComplete="current-password"
-        required
-        pattern="\s*[!-~]+\s*"
-      />
-      {isRetry && <p role="alert">That is not the read token.</p>}
-      <button>Open</button>
-    </form>
-  );
-}
-
-function onHashChange(listener: () => void) {
-  addEventListener("hashchange", listener);
-  return () => removeEventListener("hashchange", listener);
-}
-
-/** What is chosen is in the address, so that it can be linked to. */
-function useChoice() {
-  const hash = useSyncExternalStore(onHashChange, () => location.hash);
-  const query = new URLSearchParams(hash.slice(1));
-  return { dashboard: query.get("dashboard"), source: query.get("source") };
-}
-
-function Board({ overview }: { overview: Overview }) {
-  const choice = useChoice();
-  const dashboard = overview.dashboards.find(({ id }) => id === choice.dashboard);
-  const ids = useMemo(
-    () =>
-      dashboard?.sources ??
-      overview.snapshot.sources.map(({ id }) => id).filter((id) => id === originalId(id)),
-    [overview, dashboard],
-  );
-  const { sources, state } = useFreshness(ids);
-  const ranked = useMemo(() => rank(sources), [sources]);
-  const chosen = ranked.find(({ id }) => originalId(id) === choice.source) ?? ranked[0];
-  const labels = useMemo(
-    () => new Map(sources.map(({ id, label }) => [originalId(id), label])),
-    [sources],
-  );
-  const title = dashboard?.id ?? "Data freshness";
-  useEffect(() => {
-    document.title =
-      state === "fresh" ? title : `${title} (${state === "warning" ? "late" : state})`;
-  }, [title, state]);
-  const linkTo = (source: string) =>
-    `#${new URLSearchParams({ ...(dashboard && { dashboard: dashboard.id }), source })}`;
-
-  // The details and the banner list each of their sources, and thousands would stall the page.
-  const worst = ranked.slice(0, 100).map(({ id }) => id);
-  return (
-    <main>
-      <header>
-        {dashboard && <a href="#all">← All dashboards</a>}
-        <h1>{title}</h1>
-        <FreshnessBadge sources={worst} />
-      </header>
-      {dashboard ? (
-        <StaleBanner sources={worst} />
-      ) : (
-        <Dashboards dashboards={overview.dashboards} />
-      )}
-      {chosen && <SourceHistory source={chosen} dashboard={dashboard?.id} />}
-      <SourceTable key={dashboard?.id} sources={ranked} chosen={chosen?.id} linkTo={linkTo} />
-      <section className="card">
-        <h2>Incidents</h2>
-        <Incidents
-          incidents={overview.incidents?.filter(({ source }) => labels.has(source)) ?? null}
-          nowMs={Date.parse(overview.snapshot.now)}
-          nameOf={(source) => <a href={linkTo(source)}>{labels.get(source)}</a>}
-        />
-      </section>
-      {dashboard && <Snippets dashboard={dashboard.id} />}
-    </main>
-  );
-}
-
-function Waiting() {
-  return (
-    <main>
-      <header>
-        <h1>Data freshness</h1>
-        <FreshnessBadge />
-      </header>
-    </main>
+    <>
+      <Heading title="Not found" above={[{ name: "All sources", href: hrefOfDashboard(null) }]} />
+      <Callout status="unknown" title={screen.message} />
+    </>
   );
 }
 
 export function StatusPage(): ReactElement {
-  const [overview, setOverview] = useState<Overview>();
-  const [refusals, setRefusals] = useState(0);
-  const [tries, setTries] = useState(0);
-
-  // One poll serves the whole page, however many dashboards it shows.
-  async function fetcher({ signal }: { signal: AbortSignal }) {
-    try {
-      const answer = await getJson<Overview>("overview.json", signal);
-      // After the provider has the snapshot, or new sources would flash as unknown.
-      setTimeout(setOverview, 0, answer);
-      return answer.snapshot;
-    } catch (error) {
-      if (error instanceof TokenRefused) setRefusals(tries + 1);
-      throw error;
-    }
-  }
-
-  if (refusals > tries) return <SignIn isRetry={tries > 0} onToken={() => setTries(refusals)} />;
+  const polled = useOverview();
+  const { answer, outcome, fetcher, reload } = polled;
+  const shown = answer && parseAddress(answer.search);
+  useArrival(shown);
+  if (outcome === "refused") return <SignIn onToken={reload} />;
   return (
-    <FreshnessProvider fetcher={fetcher} onNewData={() => {}}>
-      {overview ? <Board overview={overview} /> : <Waiting />}
+    <FreshnessProvider
+      // On another screen, the same id may be another tenant's, or under another limit.
+      key={shown && placeOf(shown)}
+      snapshot={answer?.overview.snapshot}
+      fetcher={fetcher}
+      messages={answer?.overview.screen.kind === "source" ? OF_TENANTS : undefined}
+      // The page shows no data of its own, so it is never behind.
+      onNewData={() => {}}
+    >
+      <main>
+        {answer ? (
+          <Screen {...polled} answer={answer} />
+        ) : (
+          <Heading title="Data freshness">
+            <FreshnessBadge />
+          </Heading>
+        )}
+      </main>
     </FreshnessProvider>
   );
 }

@@ -11,13 +11,12 @@ export function rememberToken(given: string): void {
   }
 }
 
-/** The status page takes the token out of the address, so that a copied link does not carry it. */
-export function takeToken(isEmbed: boolean): void {
+/** Takes the read token out of the address, so that a copied link does not carry it. */
+export function takeToken(): void {
   const url = new URL(location.href);
-  token = url.searchParams.get("token")?.replaceAll(" ", "+") ?? null;
-  if (isEmbed) return;
-  if (token) {
-    rememberToken(token);
+  const given = url.searchParams.get("token")?.replaceAll(" ", "+");
+  if (given) {
+    rememberToken(given);
     url.searchParams.delete("token");
     return history.replaceState(null, "", url);
   }
@@ -28,14 +27,11 @@ export function takeToken(isEmbed: boolean): void {
   }
 }
 
-export function tokenHeaders(): Record<string, string> {
-  return token ? { authorization: `Bearer ${token}` } : {};
-}
-
 export class TokenRefused extends Error {}
 
 export async function getJson<T>(path: string, signal: AbortSignal): Promise<T> {
-  const response = await fetch(path, { headers: tokenHeaders(), signal });
+  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+  const response = await fetch(path, { headers, signal });
   if (response.status === 401) throw new TokenRefused();
   if (!response.ok) throw new Error(`${path} answered ${response.status}`);
   return response.json() as Promise<T>;

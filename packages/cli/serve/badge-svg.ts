@@ -1,18 +1,35 @@
-import type { FreshnessSnapshot, Status } from "../../core/shared.js";
-import { dayText, timeText } from "../../monitor/time-text.js";
+import {
+  rollUp,
+  type FreshnessSnapshot,
+  type SourceFreshness,
+  type Status,
+} from "../../core/shared.js";
+import { dayText, timeText } from "../../monitor/shared.js";
 import { widthOf } from "../terminal/text.js";
 import { escapeMarkup } from "./markup.js";
 
-const LOOKS: Record<Status | "reference", [word: string, fill: string]> = {
-  fresh: ["fresh", "#15803d"],
-  warning: ["late", "#b45309"],
-  stale: ["stale", "#dc2626"],
-  unknown: ["unknown", "#6b7280"],
-  reference: ["no limit", "#6b7280"],
-};
+const GREY = "#6b7280";
+const LOOKS: Record<Status | "reference" | "first-load" | "paused", [word: string, fill: string]> =
+  {
+    fresh: ["fresh", "#15803d"],
+    warning: ["late", "#b45309"],
+    stale: ["stale", "#dc2626"],
+    unknown: ["unknown", GREY],
+    reference: ["no limit", GREY],
+    "first-load": ["waiting", GREY],
+    paused: ["paused", GREY],
+  };
 
 const MAX_LABEL_LENGTH = 40;
 const PADDING = 8;
+
+/** What the image says from some time after it was made. */
+interface Phase {
+  afterMs: number;
+  word: string;
+  fill: string;
+  text: string;
+}
 
 /** An estimate at 11 px. `textLength` then makes the text fit it, whichever font draws it. */
 function pixelsOf(text: string): number {
@@ -21,41 +38,102 @@ function pixelsOf(text: string): number {
   return Math.round(widthOf(text) * 6.9 - narrow * 3 + broad * 1.6);
 }
 
-function describeTimes({ now, worst, sources }: FreshnessSnapshot, timeZone: string): string {
+function describeTimes(now: string, source: SourceFreshness | undefined, timeZone: string): string {
   const day = (iso: string): string => dayText(iso, timeZone);
   const time = (iso: string): string => timeText(iso, timeZone);
 
-  const { asOf, asOfDay } = sources.find(({ id }) => id === worst) ?? sources[0] ?? {};
+  const { asOf, asOfDay } = source ?? {};
   if (!asOf) return `checked ${day(now)} ${time(now)}`;
   const from = asOfDay ? dayText(asOfDay, "UTC") : `${day(asOf)} ${time(asOf)}`;
   const isSameDay = !asOfDay && day(asOf) === day(now);
   return `data from ${from} · checked ${isSameDay ? "" : `${day(now)} `}${time(now)}`;
 }
 
-/** Images get cached, so it never says "ago": it gives the data's time and the verdict's. */
-export function badgeSvg(name: string, snapshot: FreshnessSnapshot, timeZone: string): string {
-  const { sources, status } = snapshot;
-  const isReference = sources.length > 0 && sources.every((one) => !one.hasSla && !one.problem);
-  const [word, fill] = LOOKS[isReference ? "reference" : status];
-  const label = name.length > MAX_LABEL_LENGTH ? `${name.slice(0, MAX_LABEL_LENGTH)}…` : name;
-  const times = describeTimes(snapshot, timeZone);
+function phaseAt({ now, sources }: FreshnessSnapshot, atMs: number, timeZone: string): Phase {
+  const { status, worst } = rollUp(sources, atMs);
+  const source = sources.find(({ id }) => id === worst) ?? sources[0];
+  const reason = source?.problem?.reason;
+  let look: keyof typeof LOOKS = status;
+  if (status === "unknown" && (reason === "first-load" || reason === "paused")) look = reason;
+  if (source && sources.every((one) => !one.hasSla && !one.problem)) look = "reference";
+  const [word, fill] = LOOKS[look];
+  const text = describeTimes(now, source, timeZone);
+  return { afterMs: atMs - Date.parse(now), word, fill, text };
+}
 
-  let width = 0;
-  const parts = [
-    [label, "#374151", "#fff"],
-    [word, fill, "#fff"],
-    [times, "#e5e7eb", "#1f2937"],
-  ].map(([text = "", background, ink]) => {
-    const [x, length] = [width, pixelsOf(text)];
-    width += length + 2 * PADDING;
-    return (
-      `<rect x="${x}" width="${width - x}" height="22" fill="${background}"/>` +
-      `<text x="${x + PADDING}" y="15" textLength="${length}" lengthAdjust="spacingAndGlyphs" fill="${ink}">${escapeMarkup(text)}</text>`
-    );
+/** With no new reading a roll-up only gets worse, so just the first deadline of each kind counts. */
+function phasesOf(snapshot: FreshnessSnapshot, timeZone: string): Phase[] {
+  const nowMs = Date.parse(snapshot.now);
+  const deadlines = [
+    snapshot.sources.map(({ problem, warnAt }) => (problem ? null : warnAt)),
+    snapshot.sources.map(({ staleAt }) => staleAt),
+  ];
+  // Exactly on a deadline is still inside it.
+  const changesMs = deadlines
+    .map(
+      (some) =>
+        some.reduce((firstMs, at) => Math.min(firstMs, at ? Date.parse(at) : Infinity), Infinity) +
+        1,
+    )
+    .filter((atMs) => nowMs < atMs && atMs < Infinity)
+    .sort((a, b) => a - b);
+  return [nowMs, ...changesMs]
+    .map((atMs) => phaseAt(snapshot, atMs, timeZone))
+    .filter(({ word }, at, all) => word !== all[at - 1]?.word);
+}
+
+function cell(x: number, width: number, text: string, fill: string, ink: string): string {
+  const length = pixelsOf(text);
+  return (
+    `<rect x="${x}" width="${width}" height="22" fill="${fill}"/>` +
+    `<text x="${x + (width - length) / 2}" y="15" textLength="${length}" lengthAdjust="spacingAndGlyphs" fill="${ink}">${escapeMarkup(text)}</text>`
+  );
+}
+
+/** SMIL, since it runs in an `<img>` and under any content policy, where scripts and styles may not. */
+function displayAfter({ afterMs }: Phase, display: "inline" | "none"): string {
+  return `<set attributeName="display" to="${display}" begin="${afterMs / 1000}s"/>`;
+}
+
+function draw(name: string, phases: Phase[]): string {
+  const letters = Array.from(name);
+  const label =
+    letters.length > MAX_LABEL_LENGTH ? `${letters.slice(0, MAX_LABEL_LENGTH).join("")}…` : name;
+  const widthFor = (texts: string[]): number => Math.max(...texts.map(pixelsOf)) + 2 * PADDING;
+  const labelWidth = widthFor([label]);
+  const wordWidth = widthFor(phases.map(({ word }) => word));
+  const textWidth = widthFor(phases.map(({ text }) => text));
+  const width = labelWidth + wordWidth + textWidth;
+
+  // Each has its own title, so that a screen reader and a tooltip change with the picture.
+  const groups = phases.map((phase, at) => {
+    const next = phases[at + 1];
+    return [
+      `<g role="img"${at > 0 ? ' display="none"' : ""}>`,
+      `<title>${escapeMarkup(`${name}: ${phase.word}, ${phase.text}`)}</title>`,
+      at > 0 ? displayAfter(phase, "inline") : "",
+      next ? displayAfter(next, "none") : "",
+      cell(0, labelWidth, label, "#374151", "#fff"),
+      cell(labelWidth, wordWidth, phase.word, phase.fill, "#fff"),
+      cell(labelWidth + wordWidth, textWidth, phase.text, "#e5e7eb", "#1f2937"),
+      "</g>",
+    ].join("");
   });
-  const title = escapeMarkup(`${name}: ${word}, ${times}`);
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="22" role="img" aria-label="${title}">
-<title>${title}</title><clipPath id="c"><rect width="${width}" height="22" rx="4"/></clipPath>
-<g clip-path="url(#c)" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">${parts.join("")}</g>
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="22" viewBox="0 0 ${width} 22">
+<clipPath id="c"><rect width="${width}" height="22" rx="4"/></clipPath>
+<g clip-path="url(#c)" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">${groups.join("\n")}</g>
 </svg>\n`;
+}
+
+/**
+ * An image that stays open turns late and stale at its deadlines. One that is cached starts late,
+ * so it never says "ago": it gives the data's time and the verdict's.
+ */
+export function badgeSvg(name: string, snapshot: FreshnessSnapshot, timeZone: string): string {
+  return draw(name, phasesOf(snapshot, timeZone));
+}
+
+/** In place of the icon of a broken image, which would not say what to mend. */
+export function errorSvg(message: string): string {
+  return draw("Data freshness", [{ afterMs: 0, word: "unknown", fill: GREY, text: message }]);
 }

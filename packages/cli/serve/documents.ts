@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { dayText, timeText } from "../../monitor/shared.js";
 import type { EmbedData } from "../page/data.js";
 import { escapeMarkup } from "./markup.js";
 
@@ -14,15 +15,44 @@ export const STATUS_DOCUMENT = `<!doctype html>
 <body><div id="root"></div><noscript>This page needs JavaScript.</noscript></body></html>
 `;
 
-/** `search` is the request's own, so that the image gets the token and zone too. */
-export function embedDocument(data: EmbedData, theme: string | null, search: string): string {
+function frame(title: string, theme: string | undefined, head: string, body: string): string {
   const scheme = theme === "dark" || theme === "light" ? ` data-theme="${theme}"` : "";
+  // A notice's link would otherwise open inside the frame.
   return `<!doctype html>
-<html lang="en" class="embed"${scheme}><head>${HEAD}<title>Freshness of ${escapeMarkup(data.name)}</title>
-<link rel="stylesheet" href="../../assets/page.css"><script defer src="../../assets/page.js"></script></head>
-<body><div id="root" data-embed="${escapeMarkup(JSON.stringify(data))}"></div>
-<noscript><img src="badge.svg${escapeMarkup(search)}" alt="Data freshness"></noscript></body></html>
+<html lang="en" class="embed"${scheme}><head>${HEAD}<title>${escapeMarkup(title)}</title><base target="_blank">
+<link rel="stylesheet" href="../../assets/page.css">${head}</head>
+<body>${body}</body></html>
 `;
+}
+
+/** Without scripts nothing ends a notice, so it says when it holds. */
+function noticeLines({ snapshot, timeZone = "UTC" }: EmbedData): string[] {
+  const at = (word: string, iso: string | null): string =>
+    iso ? ` ${word} ${dayText(iso, timeZone)} ${timeText(iso, timeZone)}.` : "";
+  return snapshot.sources.flatMap(({ label, notice }) =>
+    notice ? `${label}: ${notice.text}${at("From", notice.from)}${at("Until", notice.until)}` : [],
+  );
+}
+
+/** Without scripts it shows the image, which changes at its deadlines by itself. */
+export function embedDocument(data: EmbedData, theme: string | undefined): string {
+  const { name, token, timeZone } = data;
+  const image = `badge.svg?${new URLSearchParams({ token, ...(timeZone && { timeZone }) })}`;
+  const notices = noticeLines(data).map((line) => `<p>${escapeMarkup(line)}</p>`);
+  return frame(
+    `Freshness of ${name}`,
+    theme,
+    `<script defer src="../../assets/page.js"></script>`,
+    `<div id="root" data-embed="${escapeMarkup(JSON.stringify(data))}"></div>
+<noscript><main><img src="${escapeMarkup(image)}" alt="Data freshness">${notices.join("")}</main></noscript>`,
+  );
+}
+
+/** For whoever looks at a frame that cannot be drawn. */
+export function embedErrorDocument(message: string, theme: string | undefined): string {
+  const title = "Data freshness cannot be shown";
+  const banner = `<div class="fk-banner" data-status="unknown"><div class="fk-summary"><h1>${title}</h1><p>${escapeMarkup(message)}</p></div></div>`;
+  return frame(title, theme, "", `<main>${banner}</main>`);
 }
 
 const assets = new Map<string, string>();

@@ -1,10 +1,12 @@
 import { Hono, type Context } from "hono";
 import { HttpError, isTimeZone, respond, scopeOfRequest, show } from "../../server/shared.js";
 import type { EmbedData } from "../page/data.js";
-import { badgeSvg } from "./badge-svg.js";
-import { embedDocument } from "./documents.js";
+import { badgeSvg, errorSvg } from "./badge-svg.js";
+import { embedDocument, embedErrorDocument } from "./documents.js";
 import { respondHtml } from "./html.js";
 import type { Parts } from "./parts.js";
+
+const SVG = "image/svg+xml; charset=utf-8";
 
 /** What other sites show: a frame, or an image, for one dashboard or source. */
 export function embedRoutes({ freshness, access }: Parts): Hono {
@@ -12,23 +14,42 @@ export function embedRoutes({ freshness, access }: Parts): Hono {
     const scope = access.requireEmbed(context.req.raw, scopeOfRequest(context));
     const timeZone = context.req.query("timeZone");
     if (timeZone !== undefined && !isTimeZone(timeZone)) {
-      throw new HttpError(400, "bad-zone", `${show(timeZone)} is not a zone; try Europe/Berlin.`);
+      const message = `timeZone: ${show(timeZone)} is not a zone; try Europe/Berlin.`;
+      throw new HttpError(400, "bad-zone", message);
     }
     // An id that is not configured shows as unknown, where a 404 would show nothing at all.
     const snapshot = await freshness.load(scope);
-    return { name: snapshot.dashboard ?? snapshot.sources[0]?.label ?? "", snapshot, timeZone };
+    const name = snapshot.dashboard ?? snapshot.sources[0]?.label ?? "";
+    return { name, snapshot, timeZone, token: access.tokenFor(scope) ?? "" };
+  }
+
+  /** People look at these answers, so a refusal is drawn like the rest. */
+  function loadOrRefusal(context: Context): Promise<EmbedData | HttpError> {
+    return load(context).catch((error: unknown) => {
+      if (error instanceof HttpError) return error;
+      throw error;
+    });
   }
 
   const routes = new Hono();
   for (const path of ["/dashboards/:dashboard", "/sources/:source"]) {
     routes.get(`${path}/badge.svg`, async (context) => {
-      const { name, snapshot, timeZone = "UTC" } = await load(context);
-      return respond("image/svg+xml; charset=utf-8", badgeSvg(name, snapshot, timeZone));
+      const found = await loadOrRefusal(context);
+      if (found instanceof HttpError) {
+        const { message, status, headers } = found;
+        return respond(SVG, errorSvg(message), { status, headers });
+      }
+      return respond(SVG, badgeSvg(found.name, found.snapshot, found.timeZone ?? "UTC"));
     });
     routes.get(`${path}/embed`, async (context) => {
-      const { searchParams, search } = new URL(context.req.url);
-      const document = embedDocument(await load(context), searchParams.get("theme"), search);
-      return respondHtml(document, { mayBeFramed: true });
+      const found = await loadOrRefusal(context);
+      const theme = context.req.query("theme");
+      if (found instanceof HttpError) {
+        const { message, status, headers } = found;
+        const document = embedErrorDocument(message, theme);
+        return respondHtml(document, { mayBeFramed: true, status, headers });
+      }
+      return respondHtml(embedDocument(found, theme), { mayBeFramed: true });
     });
   }
   return routes;

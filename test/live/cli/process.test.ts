@@ -55,7 +55,7 @@ test("serve with only pg runs, and keeps history where Node has SQLite or says w
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
   const { url, stop } = await serve(env);
   expect(outcomes(await (await fetch(`${url}/api/freshness`)).text())).toEqual({ orders: "fresh" });
-  const plot = await fetch(`${url}/plot.json?source=orders&range=1h`);
+  const plot = await fetch(`${url}/history.json?source=orders`);
   const { code, stderr } = await stop();
   if (major >= 24 || (major === 22 && minor >= 16)) {
     expect([code, stderr, plot.status]).toEqual([0, "", 200]);
@@ -124,8 +124,8 @@ serve: { reloadEvery: 200ms }`,
     await postgres.restart();
     await becomes("fresh");
     await eventually(async () => {
-      const { incidents } = await (await fetch(`${url}/overview.json`)).json();
-      expect(incidents).toMatchObject([{ source: "old" }]);
+      const { screen } = await (await fetch(`${url}/overview.json`)).json();
+      expect(screen.incidents.items).toMatchObject([{ source: "old" }]);
     });
     await postgres.kill();
     await becomes("unknown");

@@ -1,0 +1,62 @@
+import type { ReactElement, ReactNode } from "react";
+import { lengthInWords, useNowMs, useWords } from "../../react/shared.js";
+import type { Overview } from "./data.js";
+import { counted } from "./text.js";
+
+interface CalloutProps {
+  status: string;
+  title: string;
+  role?: "alert";
+  children?: ReactNode;
+}
+
+/** Looks like the banner of a dashboard. */
+export function Callout({ status, title, role, children }: CalloutProps): ReactElement {
+  return (
+    <div className="fk-banner" data-status={status} role={role}>
+      <div className="fk-summary">
+        <strong>{title}</strong>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+/** What is wrong with the page or the monitor itself, on every screen. */
+export function Warnings({
+  overview,
+  isDown,
+}: {
+  overview: Overview;
+  isDown: boolean;
+}): ReactElement {
+  const words = useWords();
+  const nowMs = useNowMs();
+  const { snapshot, failingDeliveries } = overview;
+  return (
+    <>
+      {isDown && (
+        <Callout status="unknown" title="The server cannot be reached" role="alert">
+          <p>
+            This page last heard from it at {words.clockTime(snapshot.now, nowMs)}, and keeps
+            trying.
+          </p>
+        </Callout>
+      )}
+      {failingDeliveries.length > 0 && (
+        <Callout status="stale" title="Alerts are not being delivered">
+          {failingDeliveries.map(({ notifier, waiting, oldestWaitingMs, lastError }) => (
+            <p key={notifier}>
+              <code>{notifier}</code> {lastError}
+              {waiting > 0 && ` · ${counted(waiting, "alert")} waiting`}
+              {oldestWaitingMs !== null && ` for up to ${lengthInWords(oldestWaitingMs, words)}`}
+            </p>
+          ))}
+          <p>
+            To try each notifier, run <code>freshness-kit test-alert</code>.
+          </p>
+        </Callout>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+import { statusAt, toIso } from "../../core/shared.js";
+import {
+  allUnobserved,
+  countSpan,
+  diagnose,
+  HttpError,
+  type History,
+  type PastReading,
+  type Runtime,
+  type Sla,
+  type Store,
+} from "../../server/shared.js";
+import type { Address } from "../page/data.js";
+import { labelOf } from "./incident-pages.js";
+import { targetOf } from "./overview.js";
+
+function readingUnder(reading: PastReading, sla: Sla): PastReading {
+  if (reading.asOf === null) return reading;
+  const asOfMs = Date.parse(reading.asOf);
+  const { warnAtMs, staleAtMs } = sla.deadlines(asOfMs);
+  const { reason, maxAgeMs } = reading;
+  const under = { ...reading, warnAt: toIso(warnAtMs), staleAt: toIso(staleAtMs) };
+  const facts = { ...under, hasSla: sla.limits !== null, problem: reason && diagnose(reason) };
+  return { ...under, status: statusAt(facts, asOfMs + (maxAgeMs ?? 0)) };
+}
+
+/** History is stored under a source's own limit, and a dashboard may hold it to another. */
+async function historyUnder(store: Store, history: History, tenant: string | null, sla: Sla) {
+  const range = { fromMs: Date.parse(history.from), toMs: Date.parse(history.to) };
+  const timeMs = allUnobserved(range);
+  await store.history.forEachSpan(history.source, tenant, range, (span) =>
+    countSpan(timeMs, span.asOfMs === null ? span : { ...span, ...sla.deadlines(span.asOfMs) }),
+  );
+  return { ...history, timeMs, readings: history.readings.map((one) => readingUnder(one, sla)) };
+}
+
+/** The history of the source in an address: of any tenant, and under any dashboard's limit. */
+export async function readHistory(
+  runtime: Runtime,
+  address: Address,
+  fromMs: number | undefined,
+): Promise<History> {
+  const { store } = runtime;
+  if (!store) throw new HttpError(404, "no-store", "No history is kept, since there is no store.");
+  const target = targetOf(runtime, address);
+  if (target.kind !== "source") throw new HttpError(404, "not-found", "No such source.");
+  const { source, sla } = target;
+  const { tenant } = address;
+  try {
+    const own = await store.history.read(source.id, { tenant, fromMs });
+    const history = sla === source.sla ? own : await historyUnder(store, own, tenant, sla);
+    const incidents = history.incidents.map((incident) => ({
+      ...incident,
+      upstream: incident.upstream && labelOf(runtime, incident.upstream),
+    }));
+    return { ...history, incidents };
+  } catch (error) {
+    runtime.report(`The store failed: ${store.describeError(error)}`);
+    throw new HttpError(503, "store-failed", "The history could not be read; try again.");
+  }
+}

@@ -1,0 +1,109 @@
+import { countByFilter, listingOf, matching, worstFirst, type Listing } from "../../core/shared.js";
+import { limitText, type Runtime, type Sla, type Source } from "../../server/shared.js";
+import {
+  ofTenant,
+  onDashboard,
+  type Address,
+  type ListScreen,
+  type SourceScreen,
+} from "../page/data.js";
+import { labelOf, readIncidentPage } from "./incident-pages.js";
+import { worstOf, type Row, type Rows } from "./rows.js";
+
+/** A screen, and the rows that it draws by their ids in the page's snapshot. */
+export interface Drawn<Screen> {
+  screen: Screen;
+  shown: Map<string, Row>;
+}
+
+/** As many as fill two rows. The rest are a click away. */
+const FIRST_DASHBOARDS = 8;
+
+function rowsOnPage(rows: Row[], { ids }: Listing): Row[] {
+  const listed = new Set(ids);
+  return rows.filter(({ id }) => listed.has(id));
+}
+
+function dashboardTiles({ registry }: Runtime, rows: Rows) {
+  return [...registry.dashboards]
+    .map(([id, slas]) => {
+      const own = [...slas].map(([source, sla]) => rows.ofSource(source, sla));
+      return { id, counts: countByFilter(own), worst: worstOf(own) };
+    })
+    .sort((a, b) => (a.worst && b.worst ? worstFirst(a.worst, b.worst) : +!a.worst - +!b.worst));
+}
+
+export async function listScreen(
+  runtime: Runtime,
+  rows: Rows,
+  slas: ReadonlyMap<Source, Sla>,
+  address: Address,
+): Promise<Drawn<ListScreen>> {
+  const all = [...slas].map(([source, sla]) => rows.ofSource(source, sla));
+  const listing = listingOf(all, address.sources);
+  const worst = worstOf(all);
+  const shown = new Map(
+    [...rowsOnPage(all, listing), worst ?? []].flat().map((row) => [row.id, row]),
+  );
+
+  const tiles = address.dashboard === null ? dashboardTiles(runtime, rows) : [];
+  const dashboards = tiles
+    .slice(0, address.hasAllDashboards ? undefined : FIRST_DASHBOARDS)
+    .map(({ id, counts, worst }) => {
+      if (worst) shown.set(onDashboard(worst.id, id), worst);
+      return { id, counts, worst: worst ? onDashboard(worst.id, id) : null };
+    });
+
+  const found = matching(all, address.sources).map(({ id }) => id);
+  const screen: ListScreen = {
+    kind: "list",
+    counts: countByFilter(all),
+    worst: worst?.id ?? null,
+    dashboards,
+    dashboardCount: tiles.length,
+    listing,
+    incidents: await readIncidentPage(runtime, found, address),
+  };
+  return { screen, shown };
+}
+
+export async function sourceScreen(
+  runtime: Runtime,
+  rows: Rows,
+  [source, sla]: [Source, Sla],
+  address: Address,
+): Promise<Drawn<SourceScreen>> {
+  const { id, isPerTenant } = source;
+  const entry = runtime.registry.entryOf(source, address.tenant);
+  const rowUnder = (limit: Sla): Row =>
+    entry ? rows.ofEntry(entry, limit) : rows.ofSource(source, limit);
+  const shown = new Map([[id, rowUnder(sla)]]);
+  for (const [name, limit] of source.dashboards) shown.set(onDashboard(id, name), rowUnder(limit));
+
+  let tenants: Listing | null = null;
+  if (!entry) {
+    const all = rows.ofTenants(source, sla);
+    const listing = listingOf(all, address.tenants);
+    for (const row of rowsOnPage(all, listing)) shown.set(ofTenant(row.id), row);
+    tenants = { ...listing, ids: listing.ids.map(ofTenant) };
+  }
+
+  const tenant = entry?.tenant ?? null;
+  // A single tenant's own notice is in its row of the table.
+  const notices = (runtime.store?.notices.list(rows.nowMs) ?? []).filter(
+    (held) => held.source === id && (held.tenant === null || held.tenant === tenant),
+  );
+  const screen: SourceScreen = {
+    kind: "source",
+    id,
+    isPerTenant,
+    tenant,
+    limit: limitText(sla),
+    dependsOn: source.dependsOn.map((one) => ({ id: one, label: labelOf(runtime, one) })),
+    dashboards: source.dashboards.map(([name, limit]) => ({ id: name, limit: limitText(limit) })),
+    tenants,
+    incidents: entry ? null : await readIncidentPage(runtime, [id], address),
+    notices,
+  };
+  return { screen, shown };
+}
