@@ -7,16 +7,15 @@ import { createInstance } from "./freshness.js";
 import { fix, parseOptions, strictOptions, text } from "./config/options.js";
 import { queriesOf } from "./origins/gate.js";
 import { runtimeOf } from "./runtime.js";
-import { databaseOption, tableOption } from "./config/source-options.js";
+import { databaseOption, givenZoneOption, tableOption } from "./config/source-options.js";
 import { toId } from "./config/ids.js";
-import { timeZoneOption } from "./time/zone.js";
 
 export interface FreshnessRule {
   tableName: string;
   /** Default: `"updated_at"`. */
   timestampColumn?: string;
   toleranceMinutes: number;
-  /** The zone of values that carry none. Default: `"UTC"`. */
+  /** The zone of values that carry none. Default: UTC, where the server is in UTC. */
   timeZone?: string;
   /** Also counts the rows, which scans the table. */
   countRows?: boolean;
@@ -53,7 +52,7 @@ const ruleSchema = strictOptions(
       (minutes) => typeof minutes === "number" && minutes >= 0.001 && minutes <= 5_000_000,
       fix(TOLERANCE),
     ),
-    timeZone: timeZoneOption,
+    timeZone: givenZoneOption,
     countRows: v.optional(v.boolean(fix("use true or false"))),
     id: ignored,
     name: ignored,

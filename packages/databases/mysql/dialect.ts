@@ -145,8 +145,9 @@ export const dialect = {
   classify,
   castToText,
   exactText,
-  // Numbers and times have a coercibility of 5.
-  isText: (sql) => `COERCIBILITY(${sql}) < 5 AND COLLATION(${sql}) <> 'binary'`,
+  // Each test takes some times for text on one of the two servers.
+  isText: (sql) =>
+    `COERCIBILITY(${sql}) < 5 AND JSON_TYPE(JSON_EXTRACT(JSON_ARRAY(${sql}), '$[0]')) = 'STRING'`,
   // Statements run in UTC.
   timeLiteral: (text) => literal(text.replace(/Z$/, "")),
   clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",

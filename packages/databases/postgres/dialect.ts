@@ -148,7 +148,7 @@ const rowOrder: RowOrder = {
     const [[position = null] = []] = await run(
       `SELECT '(' || pages - 16 || ',0)'
        FROM pg_class, div(pg_relation_size(oid), current_setting('block_size')::int) AS pages
-       WHERE oid = ${relationOf(table)} AND relkind IN ('r', 'm') AND pages > 256
+       WHERE oid = ${relationOf(table)} AND relkind IN ('r', 'm') AND pages > 128
          AND current_setting('server_version_num')::int >= 140000`,
     );
     return position;

@@ -77,7 +77,7 @@ function fieldsOf(
   const time = timeSql(table);
   const anyTime = `(SELECT ${time} FROM ${quoteTable(database, table.name)} WHERE ${time} IS NOT NULL LIMIT 1)`;
   return {
-    tenant: tenant?.text,
+    tenant: tenant && castToText(database, tenant.text),
     asOf: nth(time, minRows ?? 1, inGroup),
     newest: minRows ? nth(time, 1, inGroup) : undefined,
     lastLoadedAt:
@@ -120,7 +120,7 @@ function byName(
   const select = (tenant: Key | undefined, group: Key | undefined, from: string): Select => ({
     fields: {
       ...fieldsOf(table, rows, tenant, isKey(table, by, group)),
-      group: group?.text,
+      group: group && castToText(table.database, group.text),
     },
     from,
   });

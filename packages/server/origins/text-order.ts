@@ -4,7 +4,7 @@ import { diagnose } from "../problems.js";
 import { textOrderOf, type TextOrder } from "../time/timestamp.js";
 import type { Finding } from "./check.js";
 import { look, type Result } from "./look.js";
-import { isNumeric } from "./sql.js";
+import { exactText, isNumeric } from "./sql.js";
 import { timeSql, type Table } from "./table.js";
 import { earliest, latest, orderOf } from "./times.js";
 
@@ -64,7 +64,8 @@ async function compareZones(table: Table, results: readonly Result[]): Promise<v
   const isNear = hasDay
     ? [`${time} >= ${database.literal(new Date(fromMs).toISOString().slice(0, 10))}`]
     : [];
-  const isIn = (zone: string): string => `${time} LIKE ${database.literal(`%${zone}`)}`;
+  const isIn = (zone: string): string =>
+    `${exactText(database, time)} LIKE ${database.literal(`%${zone}`)}`;
   const lookWhere = (conditions: string[]): Promise<Result[]> =>
     look(table, tasks, { filter: [...isNear, ...conditions].join(" AND ") });
 
