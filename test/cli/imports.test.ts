@@ -101,7 +101,7 @@ describe("dbt", () => {
     write("m.json", manifest({ orders: 2, old: 2 }));
     write(
       "freshness.yml",
-      `database: sqlite:app.db\ncacheTtl: 1h\ndbt: m.json\n${QUICK}monitor: { notify: { webhook: "${hook.url}" } }`,
+      `database: sqlite:app.db\ncacheTtl: 1h\ndbt: m.json\n${QUICK}monitor: { every: 100ms, notify: { webhook: "${hook.url}" } }`,
     );
     const { json, output, stop } = await serve();
     await eventually(() => expect(hook.heard()).toEqual(["opened old"]));
