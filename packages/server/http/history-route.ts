@@ -42,8 +42,7 @@ export const getHistory: Route = async (call, { req }) => {
   }
   try {
     const { tenant } = call.caller;
-    const history = await store.history.read(source.id, { ...query, tenant });
-    return respondJson({ ...history, tenant: tenant ?? undefined });
+    return respondJson(await store.history.read(source.id, { ...query, tenant }));
   } catch (error) {
     call.runtime.report(`The store failed: ${store.describeError(error)}`);
     throw new HttpError(503, "store-failed", "The history could not be read; try again.");
