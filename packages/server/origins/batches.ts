@@ -6,6 +6,7 @@ import { gather } from "./gather.js";
 import type { Cost } from "./memo.js";
 import { statementOf, type ProbeRow, type Select } from "./sql.js";
 import { charge, type Task } from "./task.js";
+import { orderOf } from "./times.js";
 
 /** A question that can be sent alone or in a UNION with others. */
 export interface Probe {
@@ -22,6 +23,8 @@ export interface Probe {
 
 export interface Answer {
   rows: ProbeRow[];
+  /** The server's time at the start of the statement; NaN where it is not known. */
+  clockMs: number;
   /** How long the whole statement took. */
   elapsedMs: number;
   /** This probe's share of that. */
@@ -105,6 +108,7 @@ export function createSender(database: Database, budget: Budget): Sender {
     roundTripsMs.set(database, roundTripMs);
     const byProbe = new Map<number, ProbeRow[]>();
     for (const row of rows) append(byProbe, Number(row.probe), row);
+    const clockMs = orderOf(rows[0]?.clock);
     const weightOf = ({ cost }: Probe): number => 1 + Math.min(cost.lastMs, quickMs);
     const weight = probes.reduce((sum, probe) => sum + weightOf(probe), 0);
     for (const [at, probe] of probes.entries()) {
@@ -113,7 +117,7 @@ export function createSender(database: Database, budget: Budget): Sender {
       if (probes.length === 1) probe.cost.lastMs = elapsedMs - roundTripMs;
       // Batches grow back for as long as they have time to spare.
       else if (elapsedMs < quickMs / 2) probe.cost.lastMs *= 0.9;
-      probe.resolve({ rows: byProbe.get(at) ?? [], elapsedMs, costMs: share * elapsedMs });
+      probe.resolve({ rows: byProbe.get(at) ?? [], clockMs, elapsedMs, costMs: share * elapsedMs });
     }
   }
 

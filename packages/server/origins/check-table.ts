@@ -5,8 +5,8 @@ import { split } from "./batches.js";
 import type { Finding } from "./check.js";
 import { failureOf, queriesWithin } from "./gate.js";
 import { findingOf, look, TOO_MANY_GROUPS, TooManyRows, type Result } from "./look.js";
-import { lookSparingly, witnessIn } from "./new-rows.js";
-import { refuseQueryTime, suspectIn } from "./query-time.js";
+import { lookSparingly, maySave, witnessIn } from "./new-rows.js";
+import { isStoredTable, refuseQueryTime, suspectIn } from "./query-time.js";
 import { groupSampleSql } from "./scan-sql.js";
 import { canSeek, MAX_SEEKS } from "./seek-sql.js";
 import { describe } from "./shape.js";
@@ -14,7 +14,6 @@ import type { Table } from "./table.js";
 import { failed, failureIn, type Task } from "./task.js";
 import { orderText } from "./text-order.js";
 import { isAuto, rankTimeColumns } from "./time-column.js";
-import { lastLoadedAtIn } from "./times.js";
 
 /** Each statement is a scan, so it takes as many as engines allow in a list. */
 const MAX_SCANNED_TENANTS = 5000;
@@ -43,6 +42,7 @@ async function learnShape(table: Table): Promise<Finding | undefined> {
     table.column = memo.column = best.name;
   }
   memo.shape = shape;
+  if (origin.kind === "column" && isStoredTable(database, shape.columns)) memo.isStored = true;
   return undefined;
 }
 
@@ -60,11 +60,11 @@ async function sampleGroups(table: Table): Promise<Finding | undefined> {
   return table.memo.hasFewGroups ? undefined : TOO_MANY_GROUPS;
 }
 
-function conclude(table: Table, result: Result): void {
+function conclude(table: Table, result: Result, keepsWitness: boolean): void {
   const { task } = result;
   task.memo.hasFailed = false;
-  task.memo.witness = witnessIn(table, result);
-  task.finish(findingOf(table, result, lastLoadedAtIn(result)));
+  task.memo.witness = keepsWitness ? witnessIn(table, result) : undefined;
+  task.finish(findingOf(table, result));
 }
 
 /** dbt names each table's database, which on a replica may be called otherwise. */
@@ -105,11 +105,14 @@ async function checkTogether(table: Table, tasks: readonly Task[], isSplit = fal
   try {
     const results = await lookSparingly(table, tasks);
     await orderText(table, results);
+    const keepsWitness = maySave(table);
     const doubts = results.flatMap((result) => {
       const suspect = suspectIn(table, result);
       if (suspect)
-        return refuseQueryTime(table, result, suspect).then(() => conclude(table, result));
-      conclude(table, result);
+        return refuseQueryTime(table, result, suspect).then(() =>
+          conclude(table, result, keepsWitness),
+        );
+      conclude(table, result, keepsWitness);
       return [];
     });
     await Promise.all(doubts);

@@ -45,7 +45,7 @@ export interface Finding {
   /** Anything else that changes with the data. */
   revision?: string;
   /** The zone of the database's server, where that is not UTC. */
-  serverZone?: string;
+  serverZone?: string | undefined;
   problem?: Diagnosis;
   /** Driver text, for `onError` only. */
   detail?: string;

@@ -53,10 +53,10 @@ function createTask(request: CheckRequest, onFinding: (finding: Finding) => void
     finish(finding) {
       if (task.isFinished) return;
       task.isFinished = true;
-      const { costMs, mark } = task;
       if (finding.isUnchanged) return onFinding(finding);
-      const billing = mark !== undefined && { mark: isFailure(finding.problem) ? null : mark };
-      onFinding({ ...finding, costMs, ...billing });
+      const whole = Object.assign({ costMs: task.costMs }, finding);
+      if (task.mark !== undefined) whole.mark = isFailure(finding.problem) ? null : task.mark;
+      onFinding(whole);
     },
   };
   return task;

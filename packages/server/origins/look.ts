@@ -3,7 +3,7 @@ import { MAX_GROUPS } from "../config/source-options.js";
 import type { Cell } from "../database.js";
 import { diagnose } from "../problems.js";
 import type { Answer } from "./batches.js";
-import type { Finding } from "./check.js";
+import type { Finding, GroupFinding } from "./check.js";
 import type { Cost } from "./memo.js";
 import { groupedSelect, newestSelect, querySelect } from "./scan-sql.js";
 import { canSeek, seekSelects } from "./seek-sql.js";
@@ -11,6 +11,7 @@ import { serverZoneIn } from "./server-zone.js";
 import { flag, type ProbeRow, type Select } from "./sql.js";
 import type { Rows, Table } from "./table.js";
 import type { Task } from "./task.js";
+import { latest } from "./times.js";
 
 /** A group's rows, or all of a tenant's. */
 export interface Part {
@@ -24,6 +25,7 @@ export interface Part {
 export interface Result {
   task: Task;
   parts: Part[];
+  lastLoadedAt: Cell;
   rows: ProbeRow[];
   isText: boolean;
   answer: Answer;
@@ -99,7 +101,7 @@ export async function look(
 
   const answer: Answer =
     selects.length === 0
-      ? { rows: [], elapsedMs: 0, costMs: 0 }
+      ? { rows: [], clockMs: NaN, elapsedMs: 0, costMs: 0 }
       : await table.sender.ask({
           selects,
           tasks,
@@ -120,6 +122,7 @@ export async function look(
     return {
       task,
       parts: partsIn(table, rows),
+      lastLoadedAt: origin.loadedAtColumn ? latest(rows.map((row) => row.lastLoadedAt)) : null,
       rows,
       isText,
       answer,
@@ -128,18 +131,17 @@ export async function look(
   });
 }
 
-export function findingOf({ origin }: Table, result: Result, lastLoadedAt: Cell): Finding {
-  const { parts, rows, refusal, isPartial = false } = result;
+export function findingOf({ origin }: Table, result: Result): Finding {
+  const { parts, rows, refusal, lastLoadedAt, isPartial = false } = result;
   if (refusal) return refusal;
-  const groups = parts.map(({ key, asOf, newest }) =>
+  const { serverZone } = serverZoneIn(rows.find((row) => row.zone != null)?.zone);
+  const groups = parts.map(({ key, asOf, newest }): GroupFinding =>
     origin.minRows
       ? { key, asOf, newest, hasTooFewRows: asOf === null && newest !== null }
       : { key, asOf },
   );
-  const zone = rows.find((row) => row.zone != null)?.zone;
-  const facts = { lastLoadedAt, isPartial, ...serverZoneIn(zone) };
-  if (origin.by) return { ...facts, groups };
-  const { asOf = null, newest = null } = parts[0] ?? {};
-  if (asOf === null && newest !== null) return { problem: diagnose("too-few-rows") };
-  return { ...facts, asOf, ...(origin.minRows && { newest }) };
+  if (origin.by) return { groups, lastLoadedAt, isPartial, serverZone };
+  const [all] = groups;
+  if (all?.hasTooFewRows) return { problem: diagnose("too-few-rows") };
+  return { asOf: all?.asOf ?? null, newest: all?.newest, lastLoadedAt, isPartial, serverZone };
 }

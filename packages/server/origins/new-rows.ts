@@ -7,13 +7,13 @@ import { describe } from "./shape.js";
 import { isNumeric, timeLiteral } from "./sql.js";
 import { hasIndex, timeSql, type Table } from "./table.js";
 import type { Task } from "./task.js";
-import { earliest, lastLoadedAtIn, orderOf } from "./times.js";
+import { earliest, orderOf } from "./times.js";
 
 /** Below this, a look at every row is not worth saving. */
 const COSTLY_MS = 25;
 
 /** Without `expectGroups`, only every row can show that no other group is late. */
-function maySave(table: Table): boolean {
+export function maySave(table: Table): boolean {
   const { origin, database, memo, costs } = table;
   if (origin.kind === "query" || (origin.by && !origin.expectGroups)) return false;
   const isCostly = costs.wholeMs >= COSTLY_MS || database.changeMarks !== undefined;
@@ -33,9 +33,8 @@ function firstOf(positions: readonly (Cell | undefined)[]): Cell {
 }
 
 export function witnessIn({ origin }: Table, result: Result): Witness | undefined {
-  const { parts, rows, isText, refusal, task } = result;
-  if (refusal || task.memo.hasMixedZones || (origin.by && !origin.expectGroups)) return undefined;
-  const lastLoadedAt = lastLoadedAtIn(result);
+  const { parts, rows, lastLoadedAt, isText, refusal, task } = result;
+  if (refusal || task.memo.hasMixedZones) return undefined;
   const isWhole =
     parts.length === (origin.expectGroups?.length ?? 1) &&
     parts.every(({ asOf }) => asOf !== null) &&
@@ -52,7 +51,7 @@ function isWitnessed(result: Result): boolean {
   const { asOf, lastLoadedAt } = witness;
   return (
     result.parts.every((part) => orderOf(part.asOf) >= orderOf(asOf.get(part.key))) &&
-    (lastLoadedAt === null || orderOf(lastLoadedAtIn(result)) >= orderOf(lastLoadedAt))
+    (lastLoadedAt === null || orderOf(result.lastLoadedAt) >= orderOf(lastLoadedAt))
   );
 }
 

@@ -1,5 +1,5 @@
 import { DAY_MS, MINUTE_MS } from "../../core/shared.js";
-import type { TableName } from "../database.js";
+import type { ColumnInfo, Database, TableName } from "../database.js";
 import { diagnose } from "../problems.js";
 import { pause } from "../timers.js";
 import { queriesWithin } from "./gate.js";
@@ -15,7 +15,7 @@ const ZONE_STEP_MS = 15 * MINUTE_MS;
 const REMEMBER_MS = 10 * MINUTE_MS;
 
 /** If a time could be the statement's own, how long until that would have changed. Otherwise null. */
-export function untilNextTickMs(timeMs: number, clockMs: number, elapsedMs: number): number | null {
+function untilNextTickMs(timeMs: number, clockMs: number, elapsedMs: number): number | null {
   const apartMs = timeMs - clockMs;
   if (!(Math.abs(apartMs) <= DAY_MS)) return null;
   const tickMs = [1000, 100, 10].find((stepMs) => timeMs % stepMs === 0) ?? 1;
@@ -25,8 +25,8 @@ export function untilNextTickMs(timeMs: number, clockMs: number, elapsedMs: numb
   return tickMs < 1000 && apartMs % 1000 === 0 ? tickMs : null;
 }
 
-function tickOf({ rows, answer }: Result, part: Part | undefined): number | null {
-  return untilNextTickMs(orderOf(part?.newest), orderOf(rows[0]?.clock), answer.elapsedMs);
+function tickOf({ answer }: Result, part: Part | undefined): number | null {
+  return untilNextTickMs(orderOf(part?.newest), answer.clockMs, answer.elapsedMs);
 }
 
 const CLOCK_WORDS =
@@ -34,6 +34,11 @@ const CLOCK_WORDS =
 const OTHER_CALLS =
   /\b(?!(max|min|coalesce|greatest|least|cast|in|from|and|or|as|select|where)\b)\w+\s*\(/i;
 const TABLES = /\b(?:from|join)\s+([\w."`]+)((?:\s+\w+){0,2}\s*,)?/gi;
+
+/** Only where tables have indexes does a column's `indexed` tell a table from a view. */
+export function isStoredTable({ catalog }: Database, columns: readonly ColumnInfo[]): boolean {
+  return catalog?.indexes !== undefined && columns[0]?.indexed != null;
+}
 
 /** Whether the time comes only from columns of tables, as opposed to views and functions. */
 async function readsOnlyTables({
@@ -49,11 +54,11 @@ async function readsOnlyTables({
     return false;
   const tables: TableName[] = named.map(([, table = ""]) => table.replace(/["`]/g, "").split("."));
   if (origin.kind !== "query") tables.push(name);
-  // Only where tables have indexes does the catalog's `indexed` tell them from views.
-  const catalog = database.catalog?.indexes && database.catalog;
+  const { catalog } = database;
+  if (!catalog?.indexes) return false;
   const run = queriesWithin(database, sender.budget);
-  const described = await Promise.all(tables.map(async (table) => catalog?.columns(run, table)));
-  return described.every((columns) => columns?.[0]?.indexed != null);
+  const described = await Promise.all(tables.map((table) => catalog.columns(run, table)));
+  return described.every((columns) => isStoredTable(database, columns));
 }
 
 async function keepsUpWithClock(table: Table, first: Result, { key }: Part): Promise<boolean> {

@@ -78,13 +78,18 @@ export function statementOf(database: Database, probes: readonly (readonly Selec
     const list = used.map((name) => `${fields[name] ?? "NULL"} AS ${ALIASES[name]}`);
     return `SELECT ${list.join(", ")} ${from}`;
   });
-  const columns = [
-    ...used.map((name) => [name, ALIASES[name]]),
-    ["clock", database.clock],
-    ["zone", database.serverZone?.(ALIASES.asOf)],
-  ].filter(([, sql]) => sql);
+  const outer: Partial<Record<keyof ProbeRow, string | undefined>> = {
+    ...ALIASES,
+    clock: database.clock,
+    zone: database.serverZone?.(ALIASES.asOf),
+  };
+  const names = [...used, "clock" as const, "zone" as const].filter((name) => outer[name]);
   return {
-    sql: `SELECT ${columns.map(([, sql]) => sql).join(", ")} FROM (${union.join(" UNION ALL ")}) AS probes`,
-    read: (row) => Object.fromEntries(columns.map(([name], at) => [name, row[at] ?? null])),
+    sql: `SELECT ${names.map((name) => outer[name]).join(", ")} FROM (${union.join(" UNION ALL ")}) AS probes`,
+    read(row) {
+      const named: ProbeRow = {};
+      names.forEach((name, at) => (named[name] = row[at] ?? null));
+      return named;
+    },
   };
 }

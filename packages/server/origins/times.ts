@@ -1,6 +1,5 @@
 import type { Cell } from "../database.js";
 import { parseTimestamp } from "../time/timestamp.js";
-import type { Result } from "./look.js";
 
 /** For comparing two values of one column, so their zone does not matter. NaN for what is no time. */
 export function orderOf(value: Cell | undefined): number {
@@ -23,8 +22,4 @@ export function latest(values: readonly (Cell | undefined)[]): Cell {
 
 export function earliest(values: readonly (Cell | undefined)[]): Cell {
   return extreme(values, -1);
-}
-
-export function lastLoadedAtIn({ rows }: Result): Cell {
-  return latest(rows.map((row) => row.lastLoadedAt));
 }
