@@ -84,7 +84,6 @@ export async function identify(run: RunQuery, client: object): Promise<string> {
   return JSON.stringify(rows);
 }
 
-<<<<<<< HEAD
 /** A plain literal would be read in the column's zone, and may not name another. */
 function timeLiteral(text: string): string {
   const [, day, time, fraction, zone = "UTC"] =
@@ -93,16 +92,6 @@ function timeLiteral(text: string): string {
   const wall = literal(`${day} ${time}${fraction ?? ""}`);
   return fraction
     ? `toDateTime64(${wall}, ${fraction.length - 1}, ${literal(zone)})`
-=======
-/** From a date, an ISO time, or a wall time followed by its zone's name. */
-function timeLiteral(text: string): string {
-  const [day = "", time, zone = "UTC"] = text.replace(/^([\d-]+)T(.*)Z$/, "$1 $2").split(" ");
-  if (time === undefined) return `toDate(${literal(day)})`;
-  const wall = literal(`${day} ${time}`);
-  const digits = time.split(".")[1]?.length;
-  return digits
-    ? `toDateTime64(${wall}, ${digits}, ${literal(zone)})`
->>>>>>> ebb8236 (Test cheap checks, row-level security, costs and the gate; mend text on MySQL and ClickHouse)
     : `toDateTime(${wall}, ${literal(zone)})`;
 }
 
@@ -115,7 +104,6 @@ export const dialect = {
   isText: (sql: string): string => `toTypeName(${sql}) LIKE '%String%'`,
   nthGreatest: (sql: string, nth: number): string =>
     `if(count(${sql}) < ${nth}, NULL, arrayReverseSort(groupArray(${sql}))[${nth}])`,
-  timeLiteral,
   clock: "concat(toString(now(), 'UTC'), 'Z')",
   timeLiteral,
   serverZone: (): string => "timezone()",
