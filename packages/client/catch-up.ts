@@ -27,8 +27,8 @@ const origins = new WeakMap<Query, Map<string, Origin>>();
 export interface CatchUp {
   /** Fetches again each query that failed, or whose source has changed. */
   run: () => void;
-  /** Looks at the queries again, soon. */
-  review: () => void;
+  /** To be called when a tie is added or removed. */
+  retie: () => void;
   stop: () => void;
 }
 
@@ -46,7 +46,15 @@ export function startCatchUp(
   let isReviewPending = false;
   let isStopped = false;
 
-  const tiesOf = (query: Query) => [...ties].filter((tie) => tie.matches(query));
+  /** Matching every tie with every query at each of the cache's events would be slow. */
+  let matches = new WeakMap<Query, Tie[]>();
+
+  function tiesOf(query: Query) {
+    const found = matches.get(query) ?? [...ties].filter((tie) => tie.matches(query));
+    matches.set(query, found);
+    return found;
+  }
+
   function sourcesOf(query: Query) {
     const tags = (query.meta?.freshnessSources ?? []) as string[];
     return idsOf([tags, ...tiesOf(query).map((tie) => tie.sources)].flat());
@@ -141,7 +149,10 @@ export function startCatchUp(
       due = new Set(cache.getAll());
       look();
     },
-    review,
+    retie() {
+      matches = new WeakMap();
+      review();
+    },
     stop() {
       isStopped = true;
       unsubscribe();

@@ -195,10 +195,10 @@ export function createClient(
     fetchJson: (url, signal) => fetchJson(settings, url, signal),
     addTie(tie) {
       ties.add(tie);
-      catchUp?.review();
+      catchUp?.retie();
       return () => {
         ties.delete(tie);
-        catchUp?.review();
+        catchUp?.retie();
       };
     },
     addDeadlines(reading) {

@@ -44,9 +44,16 @@ export function blankSource(id: string, problem: Problem | null): SourceFreshnes
   };
 }
 
+const OF_THE_DATA = ["no-rows", "too-few-rows", "missing-group", "first-load"];
+
+/** Whether a problem is that rows are missing. It then holds for as long as that data is shown. */
+export function lacksRows({ source: { problem } }: Reading): boolean {
+  return OF_THE_DATA.includes(problem?.reason ?? "");
+}
+
 /** Whether a reading says what the data is, if only that there is none. A failed check does not. */
-export function describesData({ source: { asOf, problem } }: Reading): boolean {
-  return Boolean(asOf) || problem?.reason === "no-rows" || problem?.reason === "first-load";
+export function describesData(reading: Reading): boolean {
+  return reading.asOfMs !== null || lacksRows(reading);
 }
 
 /** Whether data that came with the reading `held` must be loaded again. */

@@ -1,6 +1,6 @@
-import { isWorse, judge, type Problem } from "../core/shared.js";
+import { isCalm, isWorse, judge, type Problem } from "../core/shared.js";
 import { ENGLISH } from "./messages.js";
-import { blankSource, describesData, hasChanged, readingOf, type Reading } from "./reading.js";
+import { blankSource, hasChanged, lacksRows, readingOf, type Reading } from "./reading.js";
 import type { Settings } from "./settings.js";
 import { FAILURES_OF_AN_OUTAGE, type State } from "./state.js";
 import type { Shown } from "./verdict.js";
@@ -14,6 +14,11 @@ const NOT_CONFIGURED: Problem = {
   meaning: "No source of this name is known.",
 };
 const NOT_LOADED: Problem = { reason: "query-failed", meaning: ENGLISH.notLoaded };
+
+/** Whether a reading's problem is of the data that came with it, and so outlasts later checks. */
+function hasLastingProblem(reading: Reading): boolean {
+  return reading.asOfMs === null || lacksRows(reading) || isCalm(reading.source.problem);
+}
 
 export function isDown({ failures, latest }: State): boolean {
   return failures >= (latest ? FAILURES_OF_AN_OUTAGE : 1);
@@ -52,7 +57,7 @@ export function shownOf(
   let reading = latest;
   let isBehind = outdated.some(({ hasFailed }) => hasFailed);
   if (held) {
-    const isOverdue = !describesData(held) || nowMs > (held.warnAtMs ?? Infinity);
+    const isOverdue = hasLastingProblem(held) || nowMs > (held.warnAtMs ?? Infinity);
     // Where rows were deleted, the latest reading is the older one, and the page's must not flatter.
     const isOlder =
       (held.asOfMs ?? 0) <= (latest.asOfMs ?? 0) &&
@@ -73,7 +78,7 @@ export function shownOf(
       owner,
       measuredAt,
       notice,
-      problem: problem ?? (reading.asOfMs === null ? reading.source.problem : null),
+      problem: problem ?? (hasLastingProblem(reading) ? reading.source.problem : null),
     });
   }
   return {

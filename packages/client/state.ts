@@ -56,6 +56,7 @@ export function withPageSnapshot(state: State, snapshot: FreshnessSnapshot): Sta
     // A router's cache can hand back a snapshot that is older than the last answer.
     latest: serverMs >= state.clock.liveMs ? onPage : state.latest,
     onPage,
+    hasReloadFailed: false,
     former: undefined,
   };
 }

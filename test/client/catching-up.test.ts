@@ -139,3 +139,17 @@ test("a page from before the first load is not fresh until it has the rows", asy
   await pass(POLL);
   expect(text()).toBe("Updated just now");
 });
+
+test.each([
+  [{ groups: { eu: null, us: "30m" } }, "Freshness unknown · Newer data available"],
+  [{ status: "paused" }, "Paused · Updated 30 minutes ago · Newer data available"],
+])(
+  "a page that came with %j is not fresh because its source has recovered",
+  async (fields, words) => {
+    const server = serve(fields);
+    const { text } = open({ snapshot: server.snapshot(), fetcher: server.fetcher });
+    server.orders = { asOf: iso(NOW) };
+    await pass(POLL);
+    expect(text()).toBe(words);
+  },
+);
