@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { DAY_MS } from "../core/shared.js";
 import type { AlertCommit, IncidentRow, Store } from "../server/shared.js";
 import type { Alert } from "./alert.js";
@@ -5,7 +6,7 @@ import { contentOf, type Delivery } from "./delivery/delivery.js";
 import type { Outbox } from "./delivery/outbox.js";
 import { merge } from "./incidents/inherit.js";
 import { isLocal } from "./incidents/keys.js";
-import { addressOf, isQuiet, rowOf, type States } from "./incidents/state.js";
+import { addressOf, isQuiet, rowOf, type EntryState, type States } from "./incidents/state.js";
 import { parseState } from "./incidents/version-1.js";
 import type { StoreLink } from "./store-link.js";
 
@@ -39,6 +40,10 @@ interface Receipt {
 
 const MAX_RACES = 10;
 
+function hasSameFacts(a: EntryState, b: EntryState): boolean {
+  return isDeepStrictEqual([a.incident, a.doubtSinceMs], [b.incident, b.doubtSinceMs]);
+}
+
 export function createMemory(link: StoreLink, outbox: Outbox, now: () => number): Memory {
   let states: States = new Map();
   /** The addresses of states that changed while the store was away. */
@@ -49,6 +54,9 @@ export function createMemory(link: StoreLink, outbox: Outbox, now: () => number)
   let hasReadStore = false;
   let updating: Promise<unknown> = Promise.resolve();
 
+  const isLatest = (row: IncidentRow): boolean =>
+    states.get(addressOf(row))?.incident?.sinceMs === row.sinceMs;
+
   /** False where no other commit has come. */
   async function catchUp({ alerts }: Store): Promise<boolean> {
     const changes = await alerts.changesSince(revision);
@@ -57,8 +65,12 @@ export function createMemory(link: StoreLink, outbox: Outbox, now: () => number)
     for (const stored of changes.rows.map(parseState)) {
       const address = addressOf(stored);
       const own = unsaved.has(address) && states.get(address);
-      states.set(address, own ? merge(stored, own) : stored);
+      const merged = own ? merge(stored, own) : stored;
+      states.set(address, merged);
+      // A commit that was too slow to wait for must not be made again and again.
+      if (own && hasSameFacts(merged, stored)) unsaved.delete(address);
     }
+    unsavedRows = unsavedRows.filter((row) => unsaved.has(addressOf(row)) || !isLatest(row));
     revision = changes.revision;
     return true;
   }

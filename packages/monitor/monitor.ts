@@ -43,6 +43,9 @@ export interface Monitor {
   sendTest(): Promise<TestResult[]>;
 }
 
+/** Far more than an alert lists, since one that was listed and is not renewed seems to have ended. */
+const MAX_RENEWED_TENANTS = 5000;
+
 function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, number] {
   let atMs = nowMs;
   const next = (): number => (atMs = nextCheck(atMs) ?? atMs);
@@ -86,7 +89,7 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
       const severity = incident?.heard[key]?.severity;
       return incident && severity ? [{ verdict, incident, severity, previous: severity }] : [];
     });
-    return describeIncidents(news, statusUrl);
+    return describeIncidents(news, statusUrl, MAX_RENEWED_TENANTS);
   }
 
   /** Tells the store that this app's sources are in use, and learns which no longer are. */

@@ -64,6 +64,22 @@ test("a list that hangs holds up no shared source", async () => {
   await pass;
 });
 
+test("what a pass writes to the store grows no faster than the tenants", async () => {
+  const written = [];
+  for (const count of [200, 2000]) {
+    const store = await newStore("sqlite");
+    const transact = vi.spyOn(store, "transact");
+    const { at } = withTenants({ store }).boot({ tenants: names(count) });
+    await at(61);
+    const lengthOf = ({ mock }) => mock.calls.flatMap(([statements]) => statements).join().length;
+    written.push(lengthOf(transact));
+    transact.mockClear();
+    await at(62);
+    expect(transact.mock.calls.join()).not.toContain("freshness_alert_states");
+  }
+  expect(written[1] / written[0]).toBeLessThan(10.5);
+});
+
 test("tenants that are late together are one message, whose size does not grow with them", async () => {
   const sizes = [];
   for (const count of [500, 5000]) {

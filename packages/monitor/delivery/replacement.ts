@@ -16,6 +16,9 @@ interface Surroundings {
   nowMs: number;
 }
 
+/** The keys of a notifier that is gone, and of one in its place. */
+type Pair = [from: string, to: string];
+
 function successorsOf(delivery: Delivery, { routes, routesOf }: Surroundings): string[] {
   const { to, recipients, sourceKeys, isReplaced } = delivery;
   if (isReplaced || routes.byKey.has(to)) return [];
@@ -26,11 +29,11 @@ function successorsOf(delivery: Delivery, { routes, routesOf }: Surroundings): s
 }
 
 /** The successor has now been sent what its predecessor was. */
-function passOn(state: EntryState, pairs: readonly string[][], states: States, at: string): void {
+function passOn(state: EntryState, pairs: readonly Pair[], states: States, at: string): void {
   const incident = openIncidentOf(state);
   if (!incident) return;
   const heard = { ...incident.heard };
-  for (const [from = "", to = ""] of pairs) {
+  for (const [from, to] of pairs) {
     const last = heard[from];
     if (last) heard[to] ??= last;
   }
@@ -43,14 +46,14 @@ function passOn(state: EntryState, pairs: readonly string[][], states: States, a
  */
 export function replaceNotifiers(waiting: readonly Delivery[], around: Surroundings): Replacements {
   const result: Replacements = { copies: [], replaced: [] };
-  const pairsBySource = new Map<string, string[][]>();
+  const pairsBySource = new Map<string, Pair[]>();
   for (const delivery of waiting) {
     const successors = successorsOf(delivery, around);
     if (successors.length > 0) result.replaced.push(delivery);
     const recipients = [...delivery.recipients, ...successors];
     for (const to of successors) {
       result.copies.push(createDelivery({ ...delivery, to, recipients }, around.nowMs));
-      if (delivery.alert.kind !== "opened") continue;
+      if (delivery.alert.kind === "resolved") continue;
       for (const key of delivery.sourceKeys) append(pairsBySource, key, [delivery.to, to]);
     }
   }

@@ -79,10 +79,11 @@ function bySource(news: readonly News[]): Some<News>[] {
 export function describeIncidents(
   news: readonly News[],
   statusUrl: string | null,
+  maxFurther: number,
 ): AlertIncident[] {
   const groups = bySource(news);
-  const further = groups.flatMap((group) => group.slice(1, MAX_FURTHER_TENANTS + 1));
-  return [...groups.map(([first]) => first), ...further.slice(0, MAX_FURTHER_TENANTS)].map((one) =>
+  const further = groups.flatMap((group) => group.slice(1, maxFurther + 1));
+  return [...groups.map(([first]) => first), ...further.slice(0, maxFurther)].map((one) =>
     describe(one, statusUrl),
   );
 }
@@ -170,7 +171,7 @@ export function composeAlert(
     owner: source.owner,
     source,
     dashboards,
-    incidents: describeIncidents(news, statusUrl),
+    incidents: describeIncidents(news, statusUrl, MAX_FURTHER_TENANTS),
     incidentCount: news.length,
   };
 }

@@ -3,7 +3,9 @@ import { addressOf, openIncidentOf, type EntryState, type Incident, type States 
 function heardByEither(a: Incident, b: Incident): Incident["heard"] {
   const heard = { ...b.heard };
   for (const [to, last] of Object.entries(a.heard)) {
-    heard[to] = heard[to]?.severity === "critical" ? heard[to] : (last ?? heard[to] ?? null);
+    const other = heard[to] ?? null;
+    const isAhead = last && (last.severity === "critical" || other?.severity !== "critical");
+    heard[to] = isAhead ? last : other;
   }
   return heard;
 }

@@ -99,7 +99,9 @@ test("three monitors send each alert once, in order", async () => {
   );
   const heard = [];
   const notify = ({ source, kind }) => sleep(5).then(() => heard.push([source.id, kind]));
-  const monitors = await Promise.all([1, 2, 3].map(() => watch(sources, { notify })));
+  const monitors = await Promise.all(
+    [1, 2, 3].map(() => watch(sources, { notify, confirmAfter: "0s" })),
+  );
   for (const { monitor } of monitors) monitor.start();
   for (const [step, age] of ["25 hours", "9 days", "0"].entries()) {
     await setAge(age);
