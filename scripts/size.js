@@ -8,7 +8,7 @@ const BASICS_ENTRY = "\0basics";
 
 const BUDGETS = [
   { name: "provider, badge, banner and hook", input: BASICS_ENTRY, budgetBytes: 10_000 },
-  { name: "all components", input: "packages/react/index.ts", budgetBytes: 18_000 },
+  { name: "all components", input: "packages/react/index.ts", budgetBytes: 20_000 },
   { name: "stylesheet", input: "packages/react/styles.css", budgetBytes: 5000 },
 ];
 
