@@ -19,14 +19,8 @@ export {
 export { parseTenant } from "./config/tenant.js";
 export { toId } from "./config/ids.js";
 export { definitionOf, type Source, type TableOrigin } from "./config/source.js";
-export { type DatabaseOption, type SourceOptions } from "./config/source-options.js";
-export {
-  type Cell,
-  type ColumnInfo,
-  type Database,
-  type TableInfo,
-  type TableName,
-} from "./database.js";
+export { type DatabaseOption } from "./config/source-options.js";
+export { type ColumnInfo, type Database, type TableInfo } from "./database.js";
 export { createConsoleLog, describeError, maskCredentials } from "./errors.js";
 export {
   createFreshness,
@@ -48,7 +42,7 @@ export { inspectRows } from "./inspection/rows.js";
 export type { Sample, SampledTime, TimeColumn } from "./inspection/sample.js";
 export { serverZoneOf } from "./inspection/server-zone.js";
 export { InspectedTable } from "./inspection/table.js";
-export { failureOf, queriesOf } from "./origins/gate.js";
+export { queriesOf } from "./origins/gate.js";
 export { createLogs } from "./origins/log.js";
 export { diagnose, explain, isFailure, type Diagnosis } from "./problems.js";
 export type { Scope, Selected } from "./registry/scope.js";
@@ -76,6 +70,6 @@ export {
   type TimeInStatus,
   type TimeRange,
 } from "./store/spans.js";
-export { parseTime, parseTimestamp } from "./time/timestamp.js";
+export { parseTime } from "./time/timestamp.js";
 export { isTimeZone, timeZoneOption, toWall } from "./time/zone.js";
 export { inForeground, waitFor, withDeadline } from "./timers.js";
