@@ -98,10 +98,15 @@ export function upsertOnConflict(
     ON CONFLICT (${values.key}) DO UPDATE SET updated_at = excluded.updated_at, newest_record_ts = ${newest}`;
 }
 
-/** The write for engines that enforce no key. */
-export function mergeInto(table: string, values: LogValues): string {
+/** The write for engines that enforce no key. A default collation must not join two tenants. */
+export function mergeInto(
+  table: string,
+  values: LogValues,
+  exactText = (sql: string): string => sql,
+): string {
+  const isTenant = values.tenant ? ` AND ${exactText("log.tenant")} = ${values.tenant}` : "";
   return `MERGE INTO ${table} log USING (SELECT ${values.name} AS name) latest
-    ON log.table_name = latest.name AND ${isRowOf(values, "log.")}
+    ON log.table_name = latest.name AND ${isRowOf(values, "log.")}${isTenant}
     WHEN MATCHED THEN UPDATE SET updated_at = ${values.loadedAt},
       newest_record_ts = ${newestOf(STORED, values)}
     WHEN NOT MATCHED THEN INSERT ${values.columns} VALUES (${values.row})`;

@@ -93,6 +93,8 @@ export interface Syntax {
   castToText?(sql: string): string;
   /** As text that is equal only to the very same text, whatever its collation. Default: the cast. */
   exactText?(sql: string): string;
+  /** What `exactText` of this text equals, where it is more than the text. Default: `literal`. */
+  exactLiteral?(text: string): string;
   /** A condition: the value's type is text. Without it, mixed offsets in text are not noticed. */
   isText?(sql: string): string;
   /** A time that `query` gave, as a value of its type. Without it, no check skips old rows. */

@@ -64,6 +64,19 @@ describeEngine("snowflake-sdk on a stand-in", SNOWFLAKE, connect, {
       ).toEqual({ plain: NOON, exact: "no-rows", other: "not-found" });
     });
 
+    test("a load of one tenant is not another's, under a collation that ignores case", async () => {
+      await engine.sql(
+        `CREATE OR REPLACE TABLE freshness_tenant_log (table_name varchar, tenant varchar COLLATE 'en-ci',
+           updated_at timestamp_tz, newest_record_ts timestamp_tz)`,
+      );
+      const sources = { exports: { perTenant: true } };
+      const writer = freshnessOn(engine.database, sources);
+      await writer.record("exports", { tenant: "acme", asOf: NOON });
+      await writer.record("exports", { tenant: "ACME", asOf: "2026-06-15T17:59:00Z" });
+      const snapshot = await freshnessOn(engine.database, sources).load({ tenant: "acme" });
+      expect(outcomes(snapshot)).toEqual({ exports: NOON });
+    });
+
     test("a change mark moves with its own table, and a missing table hides no other", async () => {
       await createTable(engine, "marked", { n: "integer" });
       const marks = () =>

@@ -34,6 +34,11 @@ export const KINDS: Kinds = [
   [/^STRING$/, "text"],
 ];
 
+/** An empty collation takes the column's away. */
+function exactText(sql: string): string {
+  return `COLLATE(CAST(${sql} AS STRING), '')`;
+}
+
 const log: LogWriter = {
   ...createLogs({
     name: "STRING NOT NULL",
@@ -49,7 +54,7 @@ const log: LogWriter = {
       const type = String(column === "updated_at" ? ofLoad : ofRecord);
       return timeFor(time, { kind: kindOf(type, KINDS), type }, literal);
     });
-    return run(mergeInto(table, values));
+    return run(mergeInto(table, values, exactText));
   },
 };
 
@@ -64,8 +69,7 @@ export const dialect = {
   literal,
   classify: classifyWith(failureOf),
   castToText: (sql: string): string => `CAST(${sql} AS STRING)`,
-  // An empty collation takes the column's away.
-  exactText: (sql: string): string => `COLLATE(CAST(${sql} AS STRING), '')`,
+  exactText,
   isText: (sql: string): string => `TYPEOF(${sql}) = 'STRING'`,
   timeLiteral: literal,
   clock: "CAST(CURRENT_TIMESTAMP() AS STRING)",

@@ -23,7 +23,9 @@ const log: LogWriter = {
   }),
   upsert(run, table, entry) {
     const values = logValues(entry, literal);
-    const named = isRowOf(values);
+    const { tenant } = entry;
+    const named =
+      isRowOf(values) + (tenant ? ` AND ${exactText("tenant")} = ${exactLiteral(tenant)}` : "");
     // The lock comes first, so that two first loads cannot both find no row.
     return run(
       `LOCK ${table};
@@ -80,13 +82,23 @@ function castToText(sql: string): string {
   return `CAST(${sql} AS VARCHAR(65535))`;
 }
 
+/** Redshift ignores trailing spaces when it compares, so both sides end in a full stop. */
+function exactText(sql: string): string {
+  return `COLLATE(${castToText(sql)} || '.', 'case_sensitive')`;
+}
+
+function exactLiteral(text: string): string {
+  return literal(`${text}.`);
+}
+
 export const dialect = {
   engine: "redshift",
   quote: doubleQuote,
   literal,
   classify,
   castToText,
-  exactText: (sql: string): string => `COLLATE(${castToText(sql)}, 'case_sensitive')`,
+  exactText,
+  exactLiteral,
   timeLiteral: literal,
   // now() runs only on the leader node.
   clock: "TO_CHAR(CAST(SYSDATE AS timestamptz), 'YYYY-MM-DD HH24:MI:SS.USOF')",

@@ -71,8 +71,7 @@ function identityOf(pool: RedshiftPool): Pick<Database, "identify"> {
     url.host,
     url.pathname,
     url.username,
-    url.searchParams.getAll("user"),
-    url.searchParams.getAll("options"),
+    ["host", "port", "user", "options"].map((name) => url.searchParams.get(name)),
   ];
   // Without a user or a database, pg takes them from the environment.
   if (!(url?.username || user) || !(url?.pathname.slice(1) || database)) return {};

@@ -45,6 +45,10 @@ const KINDS: Kinds = [
   [/^VARCHAR/, "text"],
 ];
 
+function exactText(sql: string): string {
+  return `(CAST(${sql} AS VARCHAR) COLLATE 'utf8')`;
+}
+
 const log: LogWriter = {
   ...createLogs({
     name: "VARCHAR",
@@ -57,7 +61,7 @@ const log: LogWriter = {
     const values = logValues(entry, literal, (time, name) =>
       timeFor(time, describe(name), literal),
     );
-    return run(mergeInto(table, values));
+    return run(mergeInto(table, values, exactText));
   },
 };
 
@@ -100,7 +104,7 @@ export const dialect = {
   quote,
   literal,
   classify: classifyWith(({ code }) => failureOf(code)),
-  exactText: (sql: string): string => `(CAST(${sql} AS VARCHAR) COLLATE 'utf8')`,
+  exactText,
   isText: (sql: string): string => `SYSTEM$TYPEOF(${sql}) LIKE 'VARCHAR%'`,
   timeLiteral: literal,
   clock: "TO_VARCHAR(CURRENT_TIMESTAMP(), 'YYYY-MM-DD HH24:MI:SS.FF6 TZH:TZM')",

@@ -7,7 +7,7 @@ import { dialect as redshift } from "../redshift/dialect.js";
 import { dialect as snowflake } from "../snowflake/dialect.js";
 import { dialect as sqlite } from "../sqlite/dialect.js";
 import { dialect as trino } from "../trino/dialect.js";
-import { askMysql } from "./mysql-times.js";
+import { askMysql, timeLiteral } from "./mysql-times.js";
 
 /** How an engine that has no dialect here spells its SQL. */
 export type CustomDialect = Pick<Database, "engine" | "quote" | "literal"> &
@@ -27,7 +27,7 @@ const { identify: _, ...bigqueryWithoutIdentity } = bigquery;
 export const DIALECTS = {
   // A cast would follow the session's DateStyle.
   postgres: { ...postgres, asText: (sql) => `(to_json(${sql}) #>> '{}')` },
-  mysql: { ...mysql, asText: castTo("CHAR"), ask: askMysql },
+  mysql: { ...mysql, asText: castTo("CHAR"), timeLiteral, ask: askMysql },
   sqlite: { ...sqlite, asText: sqlite.castToText },
   duckdb,
   trino,

@@ -1,6 +1,6 @@
 import type { Cell, Row, StatementLimits } from "../../server/database.js";
 import { EngineError } from "../failure.js";
-import { withSettings } from "../mysql/dialect.js";
+import { literal, withSettings } from "../mysql/dialect.js";
 
 /** An offset that no pipeline's interval is likely to equal. */
 const OTHER_ZONE = "+07:13";
@@ -20,6 +20,12 @@ function withZone(inUtc: Cell, elsewhere: Cell | undefined): Cell {
   if (Math.abs(movedMs) <= GROWTH_MS) return inUtc;
   if (Math.abs(movedMs - OTHER_OFFSET_MS) <= GROWTH_MS) return `${inUtc}Z`;
   throw new EngineError("locked", "the rows changed while their type was being found out");
+}
+
+/** An instant must mean the same in both zones. */
+export function timeLiteral(text: string): string {
+  if (!text.endsWith("Z")) return literal(text);
+  return `CONVERT_TZ(${literal(text.slice(0, -1))}, '+00:00', @@time_zone)`;
 }
 
 /**

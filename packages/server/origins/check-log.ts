@@ -8,7 +8,7 @@ import type { Finding } from "./check.js";
 import { groupBy } from "./gather.js";
 import type { Cost } from "./memo.js";
 import { serverZoneIn } from "./server-zone.js";
-import { asText, exactText, where, type ProbeRow, type Select } from "./sql.js";
+import { asText, isExactly, where, type ProbeRow, type Select } from "./sql.js";
 import { failureIn, type Task } from "./task.js";
 
 const ROWS_PER_PROBE = 250;
@@ -31,7 +31,7 @@ function selectOf(database: Database, log: LogOrigin, names: string[], tenants: 
   const conditions = [
     `table_name IN (${listOf(names)})`,
     log.hasTenantRows && `tenant IN (${listOf(tenants)})`,
-    log.hasTenantRows && `${exactText(database, "tenant")} IN (${listOf(tenants)})`,
+    log.hasTenantRows && isExactly(database, "tenant", tenants),
   ];
   return {
     fields: {

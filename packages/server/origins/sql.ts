@@ -8,6 +8,12 @@ export function exactText(database: Database, sql: string): string {
   return database.exactText?.(sql) ?? castToText(database, sql);
 }
 
+/** A condition: a value is one of these very texts, whatever its collation. */
+export function isExactly(database: Database, sql: string, texts: readonly string[]): string {
+  const literals = texts.map((text) => database.exactLiteral?.(text) ?? database.literal(text));
+  return `${exactText(database, sql)} IN (${literals.join(", ")})`;
+}
+
 /** The line break ends a trailing `--` comment in the developer's SQL. */
 export function enclose(sql: string): string {
   return `(${sql}\n)`;

@@ -2,7 +2,7 @@ import type { TableOrigin } from "../config/source.js";
 import { quoteTable, type ColumnInfo, type Database, type TableName } from "../database.js";
 import type { Sender } from "./batches.js";
 import type { TableShape, TableState } from "./memo.js";
-import { enclose, exactText, where, type Condition } from "./sql.js";
+import { enclose, isExactly, where, type Condition } from "./sql.js";
 
 /** A source's rows in one table of one database. */
 export interface Table extends TableState {
@@ -77,7 +77,7 @@ export function keyLiteral(table: Table, name: string, key: string): string | nu
 export function isOneOf(table: Table, name: string, keys: readonly string[]): string {
   const { database } = table;
   const column = database.quote(name);
-  const exact = `${exactText(database, column)} IN (${keys.map((key) => database.literal(key)).join(", ")})`;
+  const exact = isExactly(database, column, keys);
   const values = keys.map((key) => keyLiteral(table, name, key));
   if (values.includes(undefined)) return exact;
   const possible = values.filter((value) => value !== null);

@@ -7,8 +7,9 @@ import { startPostgres } from "./postgres.js";
 const LACKED =
   /\b(lock_timeout|ON CONFLICT|IS (NOT )?DISTINCT FROM|LATERAL|ctid|FILTER \(|RETURNING|COLLATE "|(to_regclass|to_jsonb?|obj_description|pg_is_in_recovery|pg_postmaster_start_time|clock_timestamp|transaction_timestamp|string_agg|array_agg|unnest|format|row_security_active)\()|\bE'|\(VALUES\b/i;
 
+// As in Redshift, a comparison with what COLLATE() gives ignores trailing spaces.
 const VIEWS = `
-  CREATE FUNCTION collated(it text, sensitivity text) RETURNS text RETURN it COLLATE "C";
+  CREATE FUNCTION collated(it text, sensitivity text) RETURNS bpchar RETURN CAST(it AS bpchar);
   CREATE VIEW svv_columns AS SELECT * FROM information_schema.columns;
   CREATE VIEW svv_all_columns AS
     SELECT table_catalog AS database_name, table_schema AS schema_name, * FROM svv_columns;
