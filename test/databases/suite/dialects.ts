@@ -85,7 +85,6 @@ export const TRINO: Dialect = {
 export const REDSHIFT: Dialect = {
   ...POSTGRES,
   name: "Redshift",
-  uuid: undefined,
   clocks: ["SYSDATE", "CAST(SYSDATE AS timestamptz)"],
   uuid: undefined,
   plan: undefined,
