@@ -113,7 +113,7 @@ export function makeDecision(
     confirmAfterMs: isForgetful ? 0 : config.confirmAfterMs,
     remindEveryMs: wave.isLast ? config.remindEveryMs : Infinity,
     // The next pass may be hours away, so the early waves of this one must not hold its last back.
-    pacedUntilMs: wave.isLast && !wave.isFirst ? passMs : Infinity,
+    countsUntilMs: wave.isLast && !wave.isFirst ? passMs : Infinity,
   });
   const { alerts, deliveries } = address(announcements, situation);
   return { states, moves, verdicts, alerts, replaced, deliveries: [...copies, ...deliveries] };

@@ -18,7 +18,7 @@ import { sendTestAlerts, type TestResult } from "./delivery/test-alert.js";
 import { describeIncidents } from "./incidents/compose.js";
 import { Keys } from "./incidents/keys.js";
 import { relationsOf } from "./incidents/relations.js";
-import { addressOf, isQuiet, openIncidentOf } from "./incidents/state.js";
+import { addressOf, isQuiet, openIncidentOf, type EntryState } from "./incidents/state.js";
 import type { EntryVerdict } from "./incidents/verdict.js";
 import { createMemory } from "./memory.js";
 import { parseMonitorOptions, type MonitorConfig, type MonitorOptions } from "./options.js";
@@ -60,7 +60,9 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
   const keys = new Keys(runtime);
   const outbox = createOutbox(link);
   const memory = createMemory(link, outbox, now);
-  const listTenants = createTenantList(config.tenants, runtime);
+  const listTenants = createTenantList(config.tenants, runtime, () =>
+    troubled().flatMap(({ tenant }) => tenant ?? []),
+  );
   const checkAlarm = createAlarm(now, tick);
   const retryAlarm = createAlarm(now, () => inBackground(sender.deliver("retry")));
   const sender = createSender({
@@ -82,6 +84,12 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
   let validForMs = 0;
   let isStarted = false;
   let hasRun = false;
+
+  function troubled(): EntryState[] {
+    return [...memory.states().values()].filter(
+      (state) => !isQuiet(state) && keys.isOwn(state.key),
+    );
+  }
 
   function openIncidents({ key }: Route): AlertIncident[] {
     const news = verdicts.flatMap((verdict) => {
@@ -138,8 +146,7 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
       delivering = tracked(sender.deliver("check"));
     }
     stops.delete(stop);
-    const troubled = [...memory.states().values()].filter((state) => !isQuiet(state));
-    keys.forgetRemoved(new Set(troubled.map(({ key }) => key)));
+    keys.forgetRemoved(new Set(troubled().map(({ key }) => key)));
     await link.attempt(({ notices }) => notices.endRecovered());
     const [undelivered] = await Promise.all([delivering, store?.readings.flushed()]);
     return { alerts, undelivered };

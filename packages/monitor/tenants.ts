@@ -23,14 +23,18 @@ export function adviseTenants({ registry }: Runtime): string | undefined {
   const source = [...registry.sources.values()].find(({ isPerTenant }) => isPerTenant);
   return (
     source &&
-    `is missing, and ${show(source.id)} is per tenant; list the tenants to watch, or give a function that does`
+    `is missing, and ${show(source.id)} is per tenant; give the tenants to watch: a list, a function, or in freshness.yml a query`
   );
 }
 
-/** Gives a function that asks for the tenants, and never rejects. */
+/**
+ * Gives a function that asks for the tenants, and never rejects. While the list fails, those
+ * `inTrouble` are watched too: after a restart, they are all that is known.
+ */
 export function createTenantList(
   option: Tenants | undefined,
   runtime: Runtime,
+  inTrouble: () => string[],
 ): () => Promise<ListedTenants> {
   const { registry, settings, report } = runtime;
   let tenants: ReadonlySet<string> = new Set();
@@ -63,7 +67,7 @@ export function createTenantList(
       return { tenants, isCurrent: invalid === 0 || valid.length > 0 };
     } catch (error) {
       complain("failed", `the list failed, so the last one is used: ${describeError(error)}`);
-      return { tenants, isCurrent: false };
+      return { tenants: new Set([...tenants, ...inTrouble()]), isCurrent: false };
     }
   };
 }

@@ -20,7 +20,7 @@ describe("one stopped pipeline", () => {
     expect(alerts.length).toBeLessThanOrEqual(12);
     for (const kind of ["opened", "escalated", "resolved"]) {
       const told = alerts.filter((alert) => alert.kind === kind).flatMap((one) => one.incidents);
-      expect(told.map(({ source }) => source.id).sort()).toEqual(ids.toSorted());
+      expect(told.map(({ source }) => source.id)).toEqual(ids);
     }
   });
 

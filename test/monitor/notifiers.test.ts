@@ -184,7 +184,11 @@ describe("email", () => {
         done(responseCode ? Object.assign(new Error("Not now"), { responseCode }) : null);
       },
       async onData(stream, { envelope }, done) {
-        mails.push({ raw: await text(stream), to: envelope.rcptTo.map(({ address }) => address) });
+        const raw = await text(stream);
+        if (raw.includes("Subject: Spam (a) is late")) {
+          return done(Object.assign(new Error("Rejected"), { responseCode: 554 }));
+        }
+        mails.push({ raw, to: envelope.rcptTo.map(({ address }) => address) });
         done();
       },
     });
@@ -236,6 +240,14 @@ describe("email", () => {
     await app.through(90, 92);
     expect(mails.map((mail) => mail.to)).toEqual([[to[0]], [to[0]]]);
     expect(logOf(app)).toContain("failed: the server refused two@example.com (550)");
+  });
+
+  test("goes on past a mail that the server refuses for good", async () => {
+    const { smtp, mails } = await mailServer();
+    const app = late(email({ smtp, from, to }), { label: "Spam" });
+    await app.at(61);
+    expect((await app.at(91)).undelivered).toBe(0);
+    expect(mails.map((mail) => header(mail, "Subject"))).toEqual(["Spam (a) is stale"]);
   });
 
   test("keeps an alert when its login fails, and the password out of the log", async () => {

@@ -53,6 +53,14 @@ test.each([
   expect(first.errors).toMatchObject([{ message: expect.stringMatching(/^tenants: /) }]);
 });
 
+test("an incident goes on after a restart, though the list fails", async () => {
+  const { boot } = withTenants({ store: await newStore("sqlite") });
+  await boot({ tenants: [7] }).at(61);
+  const { through, told } = boot({ tenants: () => Promise.reject(new Error("down")) });
+  await through(90, 91);
+  expect(told()).toEqual(["escalated charges/7 at 91"]);
+});
+
 test("a list that hangs holds up no shared source", async () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());

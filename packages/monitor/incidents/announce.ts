@@ -2,7 +2,7 @@ import { append } from "../../server/shared.js";
 import type { Alert, Severity } from "../alert.js";
 import { LOG_KEY } from "../delivery/routes.js";
 import { mayEnd } from "./advance.js";
-import { isRecent } from "./pace.js";
+import { isRecent } from "./allowance.js";
 import type { EntryState, Incident, Sent } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 import { UNNAMED_NOTIFIERS } from "./version-1.js";

@@ -3,7 +3,7 @@ import { append, isFailure } from "../../server/shared.js";
 import { advance, doubtSince } from "./advance.js";
 import { announce, type Announcement, type Case } from "./announce.js";
 import { isCovered, withCover } from "./cover.js";
-import { createPace, isRecent } from "./pace.js";
+import { createAllowance, isRecent } from "./allowance.js";
 import {
   addressOf,
   broughtBack,
@@ -22,8 +22,8 @@ export interface Rules {
   notifiersOf(owner: string | null): string[];
   /** Whether a source's key is this app's. */
   isOwn(key: string): boolean;
-  /** Alerts from then on do not count against the pace. */
-  pacedUntilMs: number;
+  /** Alerts from then on do not count against the allowance. */
+  countsUntilMs: number;
   nowMs: number;
 }
 
@@ -63,7 +63,7 @@ function recentByOwner(states: States, rules: Rules): Map<string | null, Sent[]>
   const recent = new Map<string | null, Sent[]>();
   for (const { key, source, sent } of states.values()) {
     for (const one of sent) {
-      const counts = isRecent(one, rules.nowMs) && one.atMs < rules.pacedUntilMs;
+      const counts = isRecent(one, rules.nowMs) && one.atMs < rules.countsUntilMs;
       if (counts && rules.isOwn(key)) append(recent, source.owner, one);
     }
   }
@@ -114,7 +114,7 @@ export function decide(
 
   const recent = recentByOwner(states, rules);
   const announcements = [...byOwner].flatMap(([owner, cases]) => {
-    const maySend = createPace(recent.get(owner) ?? []);
+    const maySend = createAllowance(recent.get(owner) ?? []);
     return announce(cases, { own: rules.notifiersOf(owner), maySend, remindEveryMs, nowMs });
   });
 

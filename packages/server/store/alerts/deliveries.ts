@@ -45,8 +45,9 @@ export interface StoredDeliveries {
   remove(ids: readonly string[]): Promise<unknown>;
 }
 
-export function isOfApp(sql: Sql, name: string): string {
-  return `(name IS NULL OR name = ${sql.tuple([name])})`;
+/** Rows without a name may be this app's own past. Their keys tell. */
+export function mayBeOfApp(sql: Sql, name: string): string {
+  return `coalesce(name, '') IN ${sql.tuple([name, ""])}`;
 }
 
 export function insertDeliveries(
@@ -79,7 +80,7 @@ export function createStoredDeliveries(sql: Sql, name: string): StoredDeliveries
     async list() {
       const rows = await sql.query(
         `SELECT id, attempts, due_ms, waited_ms, counted_at_ms, is_replaced FROM freshness_deliveries
-        WHERE ${isOfApp(sql, name)} ORDER BY revision, place`,
+        WHERE ${mayBeOfApp(sql, name)} ORDER BY revision, place`,
       );
       return rows.map(([id, attempts, due, waited, countedAt, isReplaced]) => ({
         id: String(id),

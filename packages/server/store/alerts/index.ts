@@ -5,8 +5,8 @@ import { NO_TENANT, overwrite, ROWS_PER_STATEMENT, type Sql } from "../sql.js";
 import {
   createStoredDeliveries,
   insertDeliveries,
-  isOfApp,
   markReplaced,
+  mayBeOfApp,
   type DeliveryRow,
   type StoredDeliveries,
 } from "./deliveries.js";
@@ -78,7 +78,7 @@ export function createAlerts(sql: Sql, name: string): Alerts {
       const isWhole = revision < known || revision - known >= KEPT_REVISIONS;
       const found = await sql.query(
         `SELECT source_key, tenant, state FROM freshness_alert_states
-        WHERE revision > ${isWhole ? 0 : known} AND ${isOfApp(sql, name)}`,
+        WHERE revision > ${isWhole ? 0 : known} AND ${mayBeOfApp(sql, name)}`,
       );
       const rows = found.map(([key, tenant, state]) => ({
         key: String(key),

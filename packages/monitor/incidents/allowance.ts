@@ -11,7 +11,9 @@ export function isRecent({ atMs }: Sent, nowMs: number): boolean {
 }
 
 /** `recent` is what one owner was lately sent, once for each entry in it. */
-export function createPace(recent: Iterable<Sent>): (kind: Sent["kind"], to: string) => boolean {
+export function createAllowance(
+  recent: Iterable<Sent>,
+): (kind: Sent["kind"], to: string) => boolean {
   const times = new Map<string, Set<number>>();
   for (const { kind, to, atMs } of recent) {
     times.set(`${kind} ${to}`, (times.get(`${kind} ${to}`) ?? new Set<number>()).add(atMs));
