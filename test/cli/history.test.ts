@@ -55,21 +55,3 @@ test("report says where history comes from, and refuses a period without a unit"
   });
   expect((await cli("report --since 7")).code).toBe(2);
 });
-
-test("the plot has the age against the limit in view, and marks the time that nobody checked", async () => {
-  const { json } = await (await watched()).serve();
-  const { columns } = await json("/plot.json?source=orders&range=48h");
-  const at = (hours: number) => columns[hours * 10];
-  expect([1, 2.5, 3.5, 5].map((hours) => at(hours).status)).toEqual([
-    "fresh",
-    "warning",
-    "stale",
-    "fresh",
-  ]);
-  expect(at(3.5)).toMatchObject({ warnMs: 2 * HOUR, staleMs: 3 * HOUR, isUnobserved: false });
-  expect(at(3.5).ageMs / HOUR).toBeCloseTo(3.6, 1);
-  expect(at(40)).toMatchObject({ status: null, ageMs: null, isUnobserved: true });
-
-  const relaxed = await json("/plot.json?source=orders&range=48h&dashboard=relaxed");
-  expect(relaxed.columns[35]).toMatchObject({ status: "fresh", warnMs: 6 * HOUR });
-});

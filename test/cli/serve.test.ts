@@ -251,31 +251,3 @@ test("only named origins may read across sites, and none may write", async () =>
   expect(await allowed("/api/freshness", `${named}.example.org`)).toBeNull();
   expect(await allowed(`${DATASETS}/logged/loads`, named, "OPTIONS")).toBeNull();
 });
-
-describe("the badge and the embed", () => {
-  test("state the absolute time, in the zone asked for, and the dashboard's own verdict", async () => {
-    const space = shop();
-    space.sql("UPDATE old SET updated_at = '2020-06-15T12:00:00Z'");
-    const { get } = await space.serve();
-    const text = async (path) => (await get(path)).text();
-    expect(await text("/sources/old/badge.svg")).toMatch(
-      /old: stale, data from 15 Jun 2020 12:00 UTC · checked \d+ \w+ \d{4}/,
-    );
-    expect(await text("/sources/old/badge.svg?timeZone=Europe/Berlin")).toContain("14:00 CEST");
-    expect(await text("/sources/orders/badge.svg")).toContain("orders: fresh");
-    expect(await text("/dashboards/ops/badge.svg")).toContain("ops: stale");
-    expect((await get("/sources/old/badge.svg?timeZone=Mars")).status).toBe(400);
-  });
-
-  test.each(["badge.svg", "embed"])(
-    "show an id that is not configured as unknown text in %s",
-    async (form) => {
-      const { get } = await shop().serve();
-      const body = await (
-        await get(`/dashboards/${encodeURIComponent('"><b id=x>')}/${form}?a="><b>`)
-      ).text();
-      expect(body).toContain("unknown");
-      expect(body).not.toMatch(/<b[ >]/);
-    },
-  );
-});

@@ -90,9 +90,19 @@ function cell(x: number, width: number, text: string, fill: string, ink: string)
   );
 }
 
-/** SMIL, since it runs in an `<img>` and under any content policy, where scripts and styles may not. */
-function displayAfter({ afterMs }: Phase, display: "inline" | "none"): string {
-  return `<set attributeName="display" to="${display}" begin="${afterMs / 1000}s"/>`;
+const KEYFRAMES =
+  "@keyframes fk-show{to{visibility:visible}}@keyframes fk-hide{to{visibility:hidden}}";
+
+/**
+ * CSS, since scripts do not run in an `<img>`. Not SMIL: Chromium starts its clock at the first
+ * paint, so an image below the fold would be fresh whenever the reader came to it.
+ */
+function timingOf(phase: Phase, next: Phase | undefined): string {
+  const step = (name: string, { afterMs }: Phase): string => `${name} 0s ${afterMs}ms forwards`;
+  const isLater = phase.afterMs > 0;
+  const steps = [isLater && step("fk-show", phase), next && step("fk-hide", next)].filter(Boolean);
+  if (steps.length === 0) return "";
+  return `${isLater ? ' visibility="hidden"' : ""} style="animation:${steps.join()}"`;
 }
 
 function draw(name: string, phases: Phase[]): string {
@@ -107,12 +117,9 @@ function draw(name: string, phases: Phase[]): string {
 
   // Each has its own title, so that a screen reader and a tooltip change with the picture.
   const groups = phases.map((phase, at) => {
-    const next = phases[at + 1];
     return [
-      `<g role="img"${at > 0 ? ' display="none"' : ""}>`,
+      `<g role="img"${timingOf(phase, phases[at + 1])}>`,
       `<title>${escapeMarkup(`${name}: ${phase.word}, ${phase.text}`)}</title>`,
-      at > 0 ? displayAfter(phase, "inline") : "",
-      next ? displayAfter(next, "none") : "",
       cell(0, labelWidth, label, "#374151", "#fff"),
       cell(labelWidth, wordWidth, phase.word, phase.fill, "#fff"),
       cell(labelWidth + wordWidth, textWidth, phase.text, "#e5e7eb", "#1f2937"),
@@ -120,7 +127,7 @@ function draw(name: string, phases: Phase[]): string {
     ].join("");
   });
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="22" viewBox="0 0 ${width} 22">
-<clipPath id="c"><rect width="${width}" height="22" rx="4"/></clipPath>
+<style>${KEYFRAMES}</style><clipPath id="c"><rect width="${width}" height="22" rx="4"/></clipPath>
 <g clip-path="url(#c)" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">${groups.join("\n")}</g>
 </svg>\n`;
 }

@@ -4,6 +4,7 @@ import {
   ofTenant,
   onDashboard,
   type Address,
+  type HeldNotice,
   type ListScreen,
   type SourceScreen,
 } from "../page/data.js";
@@ -67,6 +68,25 @@ export async function listScreen(
   return { screen, shown };
 }
 
+/** On the screen of all tenants, each one's own notice is in its row. */
+function noticesOf(
+  { store }: Runtime,
+  { id }: Source,
+  tenant: string | null,
+  nowMs: number,
+): HeldNotice[] {
+  const heldAt = (atMs: number) =>
+    (store?.notices.list(atMs) ?? []).filter(
+      (held) => held.source === id && (held.tenant === null || held.tenant === tenant),
+    );
+  // Planned maintenance mutes only from its start, and a form that changes it must keep that.
+  return heldAt(nowMs).map(({ tenant, notice }) => {
+    const startMs = notice.from ? Math.max(nowMs, Date.parse(notice.from)) : nowMs;
+    const isMuting = heldAt(startMs).some((held) => held.notice === notice && held.isMuting);
+    return { tenant, notice, isMuting };
+  });
+}
+
 export async function sourceScreen(
   runtime: Runtime,
   rows: Rows,
@@ -89,10 +109,6 @@ export async function sourceScreen(
   }
 
   const tenant = entry?.tenant ?? null;
-  // A single tenant's own notice is in its row of the table.
-  const notices = (runtime.store?.notices.list(rows.nowMs) ?? []).filter(
-    (held) => held.source === id && (held.tenant === null || held.tenant === tenant),
-  );
   const screen: SourceScreen = {
     kind: "source",
     id,
@@ -103,7 +119,7 @@ export async function sourceScreen(
     dashboards: source.dashboards.map(([name, limit]) => ({ id: name, limit: limitText(limit) })),
     tenants,
     incidents: entry ? null : await readIncidentPage(runtime, [id], address),
-    notices,
+    notices: noticesOf(runtime, source, tenant, rows.nowMs),
   };
   return { screen, shown };
 }
