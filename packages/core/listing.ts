@@ -30,6 +30,8 @@ export interface TableQuery {
 export interface Listing {
   /** The tenant of the snapshot that it was made from. */
   tenant?: string | null | undefined;
+  /** When the first source that it counts as fresh turns late. The table then hides the counts. */
+  freshUntil?: string | undefined;
   /** The sources on this page, worst first. */
   ids: string[];
   /** How many match, on all pages. */
@@ -115,5 +117,8 @@ export function listSources(
     throw new Error(`pageSize: cannot use ${pageSize}; try a whole number such as 25`);
   }
   const items = sources.map((source) => ({ ...source, ...verdictOf(source) }));
-  return { tenant, ...listingOf(items, completeQuery(query), pageSize) };
+  const [freshUntil] = sources
+    .flatMap(({ status, warnAt }) => (status === "fresh" && warnAt) || [])
+    .sort();
+  return { tenant, freshUntil, ...listingOf(items, completeQuery(query), pageSize) };
 }

@@ -58,7 +58,7 @@ test("an image that stays open says what the roll-up would, at any later moment"
   const sources = fc.array(source, { minLength: 1, maxLength: 4 });
   fc.assert(
     fc.property(sources, fc.nat(240), fc.nat(1), (fakes, minutes, extraMs) => {
-      const snapshot = fakeSnapshot({ ...fakes });
+      const snapshot = fakeSnapshot(Object.fromEntries(fakes.entries()));
       const afterMs = minutes * 60_000 + extraMs;
       const { status } = rollUp(snapshot.sources, Date.parse(snapshot.now) + afterMs);
       expect(wordsAfter(badgeSvg("x", snapshot, "UTC"), afterMs)).toEqual([

@@ -11,7 +11,7 @@ test("the pages of a filter hold each source that it counts, once", () => {
   const show = fc.constantFrom("all", "not-fresh", "fresh", "warning", "stale", "unknown", "calm");
   fc.assert(
     fc.property(fc.array(source), show, fc.integer({ min: 1, max: 4 }), (fakes, show, size) => {
-      const snapshot = fakeSnapshot({ ...fakes });
+      const snapshot = fakeSnapshot(Object.fromEntries(fakes.entries()));
       const expected = Object.keys(fakes).filter((id) => {
         const { status, owner } = fakes[id];
         const filters = ["all", status === "paused" ? "calm" : status];

@@ -92,6 +92,12 @@ test("shows a server's counts of sources that it does not have, until that serve
   expect(button("Fresh")).toBeVisible();
 });
 
+test("hides a server's counts once a source that it called fresh is past its limit", async () => {
+  await show(<Table listing={listSources(shop(), {}, 1)} />);
+  await pass(HOUR + POLL);
+  expect(button("Fresh")).toBeVisible();
+});
+
 test("no count or search of one tenant is drawn after a switch to another", async () => {
   const listing = listSources(shop({ tenant: "acme" }));
   const seen: string[] = [];

@@ -87,6 +87,12 @@ test("explains an incident under a dashboard's limit, one held open and one from
   expect(text()).toContain("3 earlier incidents are not listed.");
 });
 
+test("a pause is not listed as an incident", async () => {
+  const readings = [{ ...reading(4, 1), warnAt: null, staleAt: null, reason: "paused" }];
+  await show(<Timeline history={historyOf({ readings })} />);
+  expect(text()).toContain("No incidents in this time.");
+});
+
 test("gives a length from merged readings as a rough one", async () => {
   const readings = [{ ...reading(4, 1), status: "warning" }];
   await show(<Timeline history={historyOf({ readings, isMerged: true })} />);

@@ -65,10 +65,13 @@ export function Trouble({ screen, facts }: SourceProps): ReactElement | null {
   );
 }
 
-function Groups({ groups }: { groups: NonNullable<SourceFreshness["groups"]> }) {
+function Groups({ groups, problem }: Pick<SourceFreshness, "groups" | "problem">) {
   const { say, exactTime } = useWords();
   const nowMs = useNowMs();
+  if (!groups) return null;
   const { count, oldest } = groups;
+  // After a failed check, no group is known to be fresh.
+  const doubt = problem?.reason === "missing-group" ? null : problem;
   return (
     <>
       <h3>
@@ -78,7 +81,7 @@ function Groups({ groups }: { groups: NonNullable<SourceFreshness["groups"]> }) 
       </h3>
       <ul className="parts">
         {oldest.map((group) => {
-          const status = statusAt(group, nowMs);
+          const status = statusAt({ ...group, problem: doubt }, nowMs);
           return (
             <li key={JSON.stringify(group.key)}>
               <b>{group.key || say("unnamedGroup")}</b>
@@ -134,7 +137,7 @@ export function SourceFacts({ screen, facts }: SourceProps): ReactElement {
             ),
         )}
       </dl>
-      {own?.groups && <Groups groups={own.groups} />}
+      {own && <Groups groups={own.groups} problem={own.problem} />}
       {screen.dashboards.length > 0 && <h3>On dashboards</h3>}
       <ul className="parts">
         {screen.dashboards.map(({ id, limit }) => (

@@ -64,7 +64,11 @@ function useListing(props: FreshnessTableProps, query: TableQuery) {
   const { sources, listing: given, pageSize = DEFAULT_PAGE_SIZE } = props;
   const client = useClient();
   const tenant = usePage(client, (page) => page.tenant);
-  const isDown = usePage(client, (page) => page.isDown);
+  // A server's count of fresh sources is no evidence past a deadline, or once that server is gone.
+  const isOutdated = usePage(
+    client,
+    ({ isDown, nowMs }) => isDown || nowMs > Date.parse(given?.freshUntil ?? ""),
+  );
   const isPageSize = Number.isInteger(pageSize) && pageSize > 0;
   useMistake(isPageSize ? null : `pageSize: cannot use "${pageSize}"; try 25`);
 
@@ -87,8 +91,7 @@ function useListing(props: FreshnessTableProps, query: TableQuery) {
     listing,
     summary,
     rows: listing.ids.flatMap((id) => byId.get(id) ?? []),
-    // A server's count of fresh sources is no evidence once that server is gone.
-    counts: summary.isLoading || (served && isDown) ? null : listing.counts,
+    counts: summary.isLoading || (served && isOutdated) ? null : listing.counts,
   };
 }
 
@@ -159,7 +162,7 @@ export const FreshnessTable = /* @__PURE__ */ forwardRef<HTMLDivElement, Freshne
               ))}
             </tbody>
           </table>
-        ) : isFiltered && counts ? (
+        ) : isFiltered && !summary.isLoading ? (
           <p className="fk-empty">
             {say("tableNoMatch")}{" "}
             <button type="button" className="fk-button" onClick={clear}>

@@ -1,4 +1,4 @@
-import { isWorse, statusAt, type Reason, type Status } from "../../core/shared.js";
+import { isCalm, isWorse, statusAt, type Reason, type Status } from "../../core/shared.js";
 
 /** What checks found between `from` and `to`. */
 export interface TimelineReading {
@@ -59,29 +59,29 @@ export interface Segment {
   fromMs: number;
   toMs: number;
   status: Status;
+  /** The source was paused or awaited its first load, which is no incident. */
+  isCalm: boolean;
   agesMs: [first: number, last: number] | null;
 }
 
 function segmentsOfReading(reading: TimelineReading, isMerged: boolean): Segment[] {
   const { asOf, warnAt, staleAt, reason, maxAgeMs } = reading;
   const [fromMs, toMs] = [Date.parse(reading.from), Date.parse(reading.to)];
+  const problem = reason && { reason, meaning: "" };
   if (isMerged || asOf === null) {
     // Of merged readings only the worst is known, and it stands for them all.
     const agesMs: Segment["agesMs"] = maxAgeMs === null ? null : [maxAgeMs, maxAgeMs];
-    return [{ fromMs, toMs, status: reading.status, agesMs }];
+    return [{ fromMs, toMs, status: reading.status, isCalm: isCalm(problem), agesMs }];
   }
-  const facts = {
-    ...reading,
-    hasSla: warnAt !== null,
-    problem: reason && { reason, meaning: "" },
-  };
+  const facts = { ...reading, hasSla: warnAt !== null, problem };
   const ageAt = (atMs: number) => Math.max(0, atMs - Date.parse(asOf));
   const deadlines = [...new Set([warnAt, staleAt])].map((deadline) => Date.parse(deadline ?? ""));
   const ends = [...deadlines.filter((atMs) => fromMs < atMs && atMs < toMs), toMs];
   return ends.map((endMs, at) => {
     const startMs = ends[at - 1] ?? fromMs;
     const status = statusAt(facts, endMs);
-    return { fromMs: startMs, toMs: endMs, status, agesMs: [ageAt(startMs), ageAt(endMs)] };
+    const agesMs: Segment["agesMs"] = [ageAt(startMs), ageAt(endMs)];
+    return { fromMs: startMs, toMs: endMs, status, isCalm: isCalm(problem), agesMs };
   });
 }
 
@@ -99,8 +99,8 @@ export interface Lapse extends TimelineIncident {
 /** Every time that the source was not fresh: what has not ended first, and then the newest. */
 export function lapsesOf(history: SourceHistory, segments: Segment[]): Lapse[] {
   const runs: { fromMs: number; toMs: number; status: Lapse["status"] }[] = [];
-  for (const { fromMs, toMs, status } of segments) {
-    if (status === "fresh") continue;
+  for (const { fromMs, toMs, status, isCalm } of segments) {
+    if (status === "fresh" || isCalm) continue;
     const last = runs.at(-1);
     if (last?.toMs !== fromMs) runs.push({ fromMs, toMs, status });
     else Object.assign(last, { toMs, status: isWorse(status, last.status) ? status : last.status });

@@ -48,6 +48,18 @@ test("asks for the token, stays live, and calls nothing fresh without its server
   expect({ hosts: [...hosts], errors }).toEqual({ hosts: ["127.0.0.1"], errors: [] });
 });
 
+test("names a source's late groups, and calls none fresh after a failed check", async () => {
+  const { url, sql } = await serveShop("  charges: { sla: 2h, column: at, by: org }");
+  const { page, turns } = await openPage();
+  await page.clock.install();
+  await page.goto(`${url}/?source=charges&token=${READ}`);
+  await page.getByText("Late for globex.").waitFor();
+  const acme = page.getByRole("listitem").filter({ hasText: "acme" }).locator(".verdict");
+  await turns(acme, "fresh");
+  sql("ALTER TABLE charges RENAME TO gone");
+  await turns(acme, "unknown");
+});
+
 test("among 500 sources the keyboard finds one, and a reload and Back lose nothing", async () => {
   const { url, settled } = await serveShop(many(500));
   await settled();
