@@ -1,5 +1,14 @@
 import { isWorse, type SourceFreshness, type Status } from "../../core/shared.js";
-import type { Diagnosis, Entry, Runtime, Sla, Source, Trouble } from "../../server/shared.js";
+import {
+  diagnose,
+  withoutEntry,
+  type Diagnosis,
+  type Entry,
+  type Runtime,
+  type Sla,
+  type Source,
+  type Trouble,
+} from "../../server/shared.js";
 import type { EntryState, Outcome } from "./state.js";
 
 /** What a pass knows of a source, whatever the tenant. */
@@ -107,19 +116,8 @@ export function verdictOn(
 
 /** Stands in for a source that nothing has read. */
 export function unreadSource(source: EntryState["source"]): SourceFreshness {
-  return {
-    ...source,
-    status: "unknown",
-    hasSla: false,
-    problem: null,
-    asOf: null,
-    asOfDay: null,
-    lastLoadedAt: null,
-    measuredAt: null,
-    dueAt: null,
-    warnAt: null,
-    staleAt: null,
-  };
+  const { freshness } = withoutEntry(source.id, source.label, diagnose("not-configured"), false);
+  return { ...freshness, ...source, problem: null };
 }
 
 /** For a source or a tenant that is gone. */
