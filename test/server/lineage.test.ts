@@ -60,6 +60,16 @@ test("a mart that was built from a dead stream is as old as it, until it is buil
   expect([mart.status, mart.upstream, mart.lastLoadedAt]).toEqual(["fresh", undefined, null]);
 });
 
+test("a mart that was built just after its stream lost its newest rows is late", async () => {
+  const { freshness, only, tables, clock } = pipeline();
+  await only("payments");
+  clock.now += MINUTE;
+  tables.payments = T0 - 5 * HOUR;
+  await freshness.measure("payments");
+  tables.mart = clock.now += 1000;
+  expect(await only("mart")).toMatchObject({ status: "stale", upstream: { id: "payments" } });
+});
+
 test("the root cause is named through a chain, also after the middle was mended", async () => {
   const { only, at } = pipeline();
   at(6, "mart");

@@ -27,12 +27,24 @@ export function upstreamEntries({ source, tenant }: Entry, registry: Registry): 
   return entries;
 }
 
+/** Its latest reading is late, and was taken before that moment. */
+function isLateBefore({ reading, periods }: Entry, atMs: number): boolean {
+  const measuredAtMs = reading?.measuredAtMs ?? Infinity;
+  return measuredAtMs < atMs && Boolean(periodAt(periods, measuredAtMs)?.late);
+}
+
 async function periodOf(
   entry: Entry,
   atMs: number,
   parts: LineageParts,
 ): Promise<Period | undefined> {
   await parts.refresh(entry);
+  // Rows were lost, so an earlier reading promised more time than the source turned out to have:
+  //   in time until 13:00 ── 12:10 seen late ── 12:11 the build
+  if (isLateBefore(entry, atMs)) {
+    entry.expire();
+    await parts.refresh(entry);
+  }
   const seen = periodAt(entry.periods, atMs);
   if (seen?.late) return seen;
   const past = await parts.pastReadings(entry, atMs);
