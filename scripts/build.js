@@ -5,6 +5,9 @@ import { buildPage } from "./build-page.js";
 rmSync("dist", { recursive: true, force: true });
 // tsc rather than a bundler: it keeps "use client" and one file per module.
 execSync("tsc", { stdio: "inherit" });
+// The browser's entries again, for Jest and others that cannot require an ES module.
+execSync("tsc --project scripts/tsconfig.cjs.json", { stdio: "inherit" });
+writeFileSync("dist/cjs/package.json", '{ "type": "commonjs", "sideEffects": false }\n');
 // One file, because not every bundler, and no plain link to a copy, follows an import.
 const readStyles = (path) => readFileSync(`packages/react/${path}`, "utf8");
 writeFileSync(

@@ -1,15 +1,15 @@
-import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { startPostgres, type PostgresServer } from "../live/support/postgres.js";
-import { createProject, filesIn, install, pinned, run } from "./support/project.js";
+import { createProject, install, pinned, run } from "./support/project.js";
 
 const CONSUMER = "test/package/consumer";
 const APP_PACKAGES = pinned("react", "react-dom", "@tanstack/react-query", "pg");
 const ENTRIES = Object.entries(manifest.exports)
-  .filter(([, target]) => typeof target === "string" && target.endsWith(".js"))
+  .filter(([, target]) => (typeof target === "string" ? target : target.default).endsWith(".js"))
   .map(([path]) => manifest.name + path.slice(1));
 
 let postgres: PostgresServer;
@@ -28,6 +28,23 @@ async function expectMainJob(project: string) {
   expect(answer).toMatchObject({ status: "fresh", sources: [{ id: "orders" }] });
   expect(html).toMatch(/fk-banner[^>]*data-status="stale".*inventory.*5 hours ago.*logistics/);
   expect(html).toMatch(/fk-badge[^>]*data-status="fresh".*Updated \d+ minutes ago/);
+}
+
+/** The limit is on the files' own bytes. Blocks depend on the file system, so they are only told. */
+function expectSmallInstall(project: string) {
+  const modules = join(project, "node_modules");
+  const peers = Object.keys(manifest.peerDependencies);
+  expect(peers.filter((name) => existsSync(join(modules, name)))).toEqual([]);
+  const all = readdirSync(modules, { recursive: true, encoding: "utf8" }).map((name) =>
+    lstatSync(join(modules, name)),
+  );
+  const files = all.filter((stats) => stats.isFile());
+  const sizeMb = files.reduce((sum, { size }) => sum + size, 0) / 1e6;
+  const blocksMb = all.reduce((sum, { blocks }) => sum + blocks * 512, 0) / 1e6;
+  console.log(
+    `${sizeMb.toFixed(1)} MB in ${files.length} files, ${blocksMb.toFixed(1)} MB in disk blocks`,
+  );
+  expect(sizeMb).toBeLessThanOrEqual(16);
 }
 
 describe("from a tarball, without peers", () => {
@@ -49,15 +66,7 @@ describe("from a tarball, without peers", () => {
     expect(effects).toEqual([]);
   }
 
-  test("the install is within 16 MB", () => {
-    expect(Object.keys(manifest.peerDependencies).filter(isInstalled)).toEqual([]);
-    const sizes = filesIn(join(project, "node_modules"))
-      .filter((path) => !path.includes("/.bin/"))
-      .map((path) => statSync(path).size);
-    const megabytes = sizes.reduce((sum, size) => sum + size) / 1e6;
-    console.log(`${megabytes.toFixed(1)} MB in ${sizes.length} files`);
-    expect(megabytes).toBeLessThanOrEqual(16);
-  });
+  test("the install is within 16 MB", () => expectSmallInstall(project));
 
   test("every file that the manifest names is there", () => {
     const targets = Object.values(manifest.exports).flatMap((target) =>
@@ -129,6 +138,15 @@ describe("from a tarball, in an app", () => {
   );
 });
 
+test("Jest, with no configuration, tests a component", { timeout: 300_000 }, async () => {
+  const project = createProject("test/package/jest");
+  const peers = pinned("react", "react-dom", "@tanstack/react-query");
+  const tools = pinned("@testing-library/react", "@testing-library/dom");
+  await install(project, inject("tarball"), ...peers, ...tools);
+  const printed = await run(project, "node_modules/.bin/jest", "--no-watchman");
+  expect(printed).toMatch(/Tests: +3 passed, 3 total/);
+});
+
 test("the main job runs on React 18", async () => {
   const project = createProject(CONSUMER);
   await install(project, inject("tarball"), "react@18.2.0", "react-dom@18.2.0", ...pinned("pg"));
@@ -136,7 +154,7 @@ test("the main job runs on React 18", async () => {
 });
 
 test(
-  "installed from a git URL, it builds itself and the main job runs",
+  "installed from a git URL, it builds itself, is within 16 MB, and the main job runs",
   { timeout: 600_000 },
   async () => {
     // A repository of the working tree, so that edits count before they are committed.
@@ -157,7 +175,9 @@ test(
     await run(repository, "git", ...author, "commit", "--no-gpg-sign", "--message=Test");
 
     const project = createProject(CONSUMER);
-    await install(project, `git+${pathToFileURL(repository).href}`, ...APP_PACKAGES);
+    await install(project, "--legacy-peer-deps", `git+${pathToFileURL(repository).href}`);
+    expectSmallInstall(project);
+    await install(project, ...APP_PACKAGES);
     await expectMainJob(project);
   },
 );
