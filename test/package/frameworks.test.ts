@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
@@ -7,10 +7,27 @@ import { startPostgres, type PostgresServer } from "../live/support/postgres.js"
 import { npmStart, watchConsole, type WebApp } from "../live/support/web-app.js";
 import { createProject, filesIn, install, run } from "./support/project.js";
 
+const NEXT = {
+  name: "nextjs",
+  browserCode: ".next/static",
+  polledBy: { "/orders": "/api/freshness" },
+};
+
 const EXAMPLES = [
-  { name: "nextjs", browserCode: ".next/static", isServerRendered: true },
-  { name: "react-router", browserCode: "build/client", isServerRendered: true },
-  { name: "express-vite", browserCode: "dist", isServerRendered: false },
+  { ...NEXT, title: "Next.js with cacheComponents" },
+  { ...NEXT, title: "Next.js without cacheComponents", overlay: "without-cache-components" },
+  {
+    name: "react-router",
+    title: "React Router",
+    browserCode: "build/client",
+    polledBy: { "/": "/api/freshness" },
+  },
+  {
+    name: "express-vite",
+    title: "Express and Vite",
+    browserCode: "dist",
+    polledBy: { "/": "/api/freshness", "/graphql.html": "/graphql" },
+  },
 ];
 
 /** Strings that survive minifying: of our server, our engine, the driver and the app's config. */
@@ -36,15 +53,33 @@ afterAll(async () => {
   await postgres?.stop();
 });
 
-describe.each(EXAMPLES)("examples/$name", ({ name, browserCode, isServerRendered }) => {
+/** By example, so that two builds of one need one install. */
+const projects = new Map<string, string>();
+
+async function installed(source: string) {
+  const project = createProject(source);
+  await run(project, "npm", "pkg", "set", `dependencies.freshness-kit=file:${inject("tarball")}`);
+  await install(project);
+  return project;
+}
+
+/** Runs in the page, and notes each time that the old count is drawn under a green badge. */
+function watchForFalseFresh() {
+  new MutationObserver(() => {
+    const isFresh = document.querySelector(".fk-badge[data-status=fresh]");
+    if (isFresh && document.body.innerText.includes("3 orders")) console.error("fresh too soon");
+  }).observe(document.body, { subtree: true, attributes: true, characterData: true });
+}
+
+describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => {
   const source = join("examples", name);
   let project: string;
   let app: WebApp;
 
   beforeAll(async () => {
-    project = createProject(source);
-    await run(project, "npm", "pkg", "set", `dependencies.freshness-kit=file:${inject("tarball")}`);
-    await install(project);
+    project = projects.get(name) ?? (await installed(source));
+    projects.set(name, project);
+    if (overlay) cpSync(join(source, overlay), project, { recursive: true });
     // Each example's build also type-checks it. None may need the database.
     await run(project, "npm", "run", "build");
     await postgres.sql(
@@ -67,7 +102,36 @@ describe.each(EXAMPLES)("examples/$name", ({ name, browserCode, isServerRendered
     expect(SERVER_CODE.filter((text) => served.includes(text))).toEqual([]);
   });
 
-  if (isServerRendered) {
+  if (name === "nextjs") {
+    const get = async (path: string) => (await fetch(app.url + path)).text();
+
+    test("no verdict is prerendered, and each request gets one in its HTML", async () => {
+      const built = filesIn(join(project, ".next/server/app"))
+        .filter((path) => /\.(html|rsc|body)$/.test(path))
+        .map((path) => readFileSync(path, "utf8"));
+      expect(built.some((text) => text.includes("Loading…"))).toBe(!overlay);
+      expect(built.filter((text) => /fk-badge|measuredAt/.test(text))).toEqual([]);
+
+      const html = await get("/");
+      expect(html).toMatch(/fk-banner[^>]*data-status="stale".*Orders.*5 hours ago/);
+      expect(html).not.toContain(postgres.password);
+      for (const path of ["/", "/api/freshness"]) {
+        const clock = async () => /"now\\?":\\?"([^"\\]+)/.exec(await get(path))?.[1];
+        expect(await clock()).not.toBe(await clock());
+      }
+      expect(await get("/api/freshness/v1/datasets/orders")).toContain('"stale"');
+    });
+
+    test("the query is cached for as long as the revision stays", async () => {
+      const count = async () => /<p>(\d+)<!-- --> orders/.exec(await get("/orders"))?.[1];
+      expect(await count()).toBe("3");
+      await postgres.sql("INSERT INTO orders VALUES (-1, '2020-01-01')");
+      expect(await count()).toBe("3");
+      await postgres.sql("DELETE FROM orders WHERE id = -1");
+    });
+  }
+
+  if (name === "react-router") {
     test("the banner shows without JavaScript", async () => {
       const page = await browser.newPage({ javaScriptEnabled: false });
       await page.goto(app.url);
@@ -79,12 +143,8 @@ describe.each(EXAMPLES)("examples/$name", ({ name, browserCode, isServerRendered
   }
 
   test("a new row turns a stale page fresh and brings its data, with no reload", async () => {
-    const routes = {
-      "/": "/api/freshness",
-      ...(!isServerRendered && { "/graphql.html": "/graphql" }),
-    };
     const tabs = [];
-    for (const [path, polled] of Object.entries(routes)) {
+    for (const [path, polled] of Object.entries(polledBy)) {
       const page = await browser.newPage({ timezoneId: "Asia/Tokyo" });
       const complaints = watchConsole(page);
       const poll = page.waitForResponse((response) => new URL(response.url()).pathname === polled);
@@ -96,6 +156,7 @@ describe.each(EXAMPLES)("examples/$name", ({ name, browserCode, isServerRendered
       // The stylesheet made it into the build.
       expect(await banner.evaluate((element) => getComputedStyle(element).display)).toBe("flex");
       page.on("load", () => complaints.push("the page was loaded again"));
+      await page.evaluate(watchForFalseFresh);
       tabs.push({ page, complaints });
     }
 

@@ -1,18 +1,24 @@
-import { FreshnessBadge, StaleBanner } from "freshness-kit";
+import { FreshnessBadge, FreshnessProvider, StaleBanner } from "freshness-kit";
+import "freshness-kit/styles.css";
 import { connection } from "next/server";
-import { freshness, pool } from "@/lib/freshness";
-import { LiveFreshness } from "./live-freshness";
+import { Suspense } from "react";
+import { freshness } from "@/lib/freshness";
 
-export default async function Sales() {
-  await connection(); // Render for each request, not once at build time.
-  const snapshot = await freshness.load({ dashboard: "sales" });
-  const { rows } = await pool.query<{ count: string }>("SELECT count(*) FROM orders");
+export default function Page() {
   return (
-    <LiveFreshness snapshot={snapshot}>
-      <h1>Sales</h1>
+    <Suspense fallback="Loading…">
+      <Sales />
+    </Suspense>
+  );
+}
+
+async function Sales() {
+  await connection(); // Render for each request, never at build time.
+  const snapshot = await freshness.load({ dashboard: "sales" });
+  return (
+    <FreshnessProvider snapshot={snapshot} endpoint="/api/freshness">
       <StaleBanner />
-      <p>{rows[0].count} orders</p>
-      <FreshnessBadge />
-    </LiveFreshness>
+      <FreshnessBadge /> {/* Updated 4 minutes ago */}
+    </FreshnessProvider>
   );
 }

@@ -1,0 +1,2 @@
+// The dataset API and history are below the snapshot's address.
+export { GET } from "../route";
