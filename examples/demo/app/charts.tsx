@@ -1,17 +1,20 @@
-import type { Point } from "../server/charts";
+import type { FreshnessSummary } from "freshness-kit";
+import type { ChartName, Charts, Period, Ranked } from "../server/charts";
+import { REGIONS } from "./shop";
 
-interface ChartProps {
-  points: Point[];
+export interface ChartProps<Name extends ChartName> {
+  rows: Charts[Name];
+  coverage: FreshnessSummary["coverage"];
 }
 
 const count = new Intl.NumberFormat("en-US");
 const dollars = (value: number) => `$${count.format(value)}`;
-const total = (points: Point[]) => points.reduce((sum, { value }) => sum + value, 0);
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Gives a value's size as a percentage of the largest. */
-function scale(points: Point[]): (value: number) => number {
-  const largest = Math.max(1, ...points.map(({ value }) => value));
-  return (value) => Math.round((value / largest) * 1000) / 10;
+function scale(values: number[]): (value: number) => string {
+  const largest = Math.max(1, ...values);
+  return (value) => `${Math.round((value / largest) * 1000) / 10}%`;
 }
 
 function Headline({ figure, note }: { figure: string; note: string }) {
@@ -22,66 +25,109 @@ function Headline({ figure, note }: { figure: string; note: string }) {
   );
 }
 
-function Axis({ points }: ChartProps) {
+interface ColumnsProps {
+  rows: Period[];
+  coverage: FreshnessSummary["coverage"];
+  series?: readonly string[];
+}
+
+/** An empty period is a zero only if the data covers it. One that is not whole is drawn faint. */
+function Columns({ rows, coverage, series = [] }: ColumnsProps) {
+  const size = scale(rows.map(({ values }) => sum(values)));
+  const columns = rows.map(({ label, from, to, values }) => {
+    const total = sum(values);
+    if (coverage(from, to) === "full") return { label, values, kind: "full", text: dollars(total) };
+    if (total > 0) return { label, values, kind: "partial", text: `${dollars(total)} so far` };
+    return { label, values: [], kind: "none", text: "no data" };
+  });
+  const has = (kind: string) => columns.some((column) => column.kind === kind);
   return (
-    <div className="axis" aria-hidden>
-      {[0, points.length >> 1, -1].map((at, index) => (
-        <span key={index}>{points.at(at)!.label}</span>
-      ))}
+    <div className="columns" aria-hidden>
+      <div className="plot">
+        {columns.map(({ label, values, kind, text }) => (
+          <div key={label} data-coverage={kind} title={`${label}: ${text}`}>
+            {values.map((value, index) => (
+              <i key={index} data-series={index} style={{ height: size(value) }} />
+            ))}
+          </div>
+        ))}
+      </div>
+      <div className="axis">
+        {[0, rows.length >> 1, -1].map((at) => (
+          <span key={at}>{rows.at(at)?.label}</span>
+        ))}
+      </div>
+      <div className="legend">
+        {series.map((name, index) => (
+          <span key={name}>
+            <i data-series={index} /> {name}
+          </span>
+        ))}
+        {has("partial") && (
+          <span data-coverage="partial">
+            <i data-series={0} /> Incomplete
+          </span>
+        )}
+        {has("none") && (
+          <span>
+            <i data-coverage="none" /> No data
+          </span>
+        )}
+      </div>
     </div>
   );
 }
 
-export function RevenueChart({ points }: ChartProps) {
-  const size = scale(points);
+function Bars({ rows, format }: { rows: Ranked[]; format: (value: number) => string }) {
+  const size = scale(rows.map(({ value }) => value));
+  return (
+    <ul className="bars">
+      {rows.map(({ label, value }) => (
+        <li key={label}>
+          {label}
+          <div style={{ width: size(value) }} />
+          <span>{format(value)}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function RevenueChart({ rows, coverage }: ChartProps<"revenue">) {
+  const total = sum(rows.flatMap(({ values }) => values));
   return (
     <>
-      <Headline figure={dollars(total(points))} note="last 24 hours, UTC" />
-      <div className="plot columns" aria-hidden>
-        {points.map(({ label, value }) => (
-          <div
-            key={label}
-            title={`${label}: ${dollars(value)}`}
-            style={{ height: `${size(value)}%` }}
-          />
-        ))}
-      </div>
-      <Axis points={points} />
+      <Headline figure={dollars(total)} note="last 24 hours, UTC" />
+      <Columns rows={rows} coverage={coverage} series={REGIONS} />
     </>
   );
 }
 
-export function StockChart({ points }: ChartProps) {
-  const size = scale(points);
+export function ProfitChart({ rows, coverage }: ChartProps<"profit">) {
+  const last = rows.findLast(({ values }) => values.length > 0);
+  if (!last) return <p className="empty">No data yet.</p>;
   return (
     <>
-      <Headline figure={count.format(total(points))} note="units" />
-      <ul className="bars">
-        {points.map(({ label, value }) => (
-          <li key={label}>
-            {label}
-            <div style={{ width: `${size(value)}%` }} />
-            <span>{count.format(value)}</span>
-          </li>
-        ))}
-      </ul>
+      <Headline figure={dollars(sum(last.values))} note={`on ${last.label}`} />
+      <Columns rows={rows} coverage={coverage} series={["Daily profit"]} />
     </>
   );
 }
 
-export function ProfitChart({ points }: ChartProps) {
-  const size = scale(points);
-  const last = points.at(-1)!;
-  const width = points.length - 1;
-  const line = points.map(({ value }, x) => `${x},${100 - size(value)}`).join(" ");
+export function BestSellersChart({ rows }: ChartProps<"sellers">) {
   return (
     <>
-      <Headline figure={dollars(last.value)} note={`on ${last.label}`} />
-      <svg className="plot" viewBox={`0 0 ${width} 100`} preserveAspectRatio="none" aria-hidden>
-        <polygon points={`0,100 ${line} ${width},100`} />
-        <polyline points={line} />
-      </svg>
-      <Axis points={points} />
+      <Headline figure={rows[0]?.label ?? ""} note="leads" />
+      <Bars rows={rows} format={dollars} />
+    </>
+  );
+}
+
+export function StockChart({ rows }: ChartProps<"stock">) {
+  return (
+    <>
+      <Headline figure={count.format(sum(rows.map(({ value }) => value)))} note="units" />
+      <Bars rows={rows} format={(units) => count.format(units)} />
     </>
   );
 }

@@ -1,53 +1,92 @@
 import { useQuery } from "@tanstack/react-query";
-import { FreshnessBadge, StaleBanner } from "freshness-kit";
+import { FreshnessBadge, FreshnessTile, StaleBanner } from "freshness-kit";
 import type { ComponentType } from "react";
-import type { ChartName, Point } from "../server/charts";
+import type { ChartName, Charts } from "../server/charts";
 import { api } from "./api";
-import { ProfitChart, RevenueChart, StockChart } from "./charts";
+import { BestSellersChart, ProfitChart, RevenueChart, StockChart, type ChartProps } from "./charts";
+import { WORKSPACES, workspaces, type Workspace } from "./shop";
 
-export type Charts = { [Name in ChartName]?: Point[] };
+interface Shown {
+  workspace: Workspace;
+  charts?: Partial<Charts>;
+}
 
-export function Dashboard({ charts }: { charts: Charts }) {
+export function Dashboard({ onSwitch, ...shown }: Shown & { onSwitch: (to: Workspace) => void }) {
   return (
     <main>
       <header>
         <h1>Sales overview</h1>
+        <fieldset className="switch" aria-label="Workspace">
+          {workspaces.map((id) => (
+            <label key={id}>
+              <input
+                type="radio"
+                name="workspace"
+                checked={id === shown.workspace}
+                onChange={() => onSwitch(id)}
+              />
+              {WORKSPACES[id]}
+            </label>
+          ))}
+        </fieldset>
         <FreshnessBadge />
       </header>
       <StaleBanner />
       <div className="cards">
-        <Card name="revenue" title="Revenue" source="orders" Chart={RevenueChart} charts={charts} />
-        <Card name="stock" title="In stock" source="inventory" Chart={StockChart} charts={charts} />
-        <Card name="profit" title="Profit" source="finance" Chart={ProfitChart} charts={charts} />
+        <Card {...shown} name="revenue" title="Revenue" source="orders" Chart={RevenueChart} />
+        <Card
+          {...shown}
+          name="sellers"
+          title="Best sellers"
+          source="best_sellers"
+          Chart={BestSellersChart}
+        />
+        <Card {...shown} name="stock" title="In stock" source="inventory" Chart={StockChart} />
+        <Card {...shown} name="profit" title="Profit" source="finance" Chart={ProfitChart} />
       </div>
     </main>
   );
 }
 
-interface CardProps {
-  name: ChartName;
+interface CardProps<Name extends ChartName> extends Shown {
+  name: Name;
   title: string;
   source: string;
-  Chart: ComponentType<{ points: Point[] }>;
-  charts: Charts;
+  Chart: ComponentType<ChartProps<Name>>;
 }
 
-function Card({ name, title, source, Chart, charts }: CardProps) {
-  const { data } = useQuery({
-    queryKey: ["chart", name],
-    queryFn: () => api<Point[]>(`charts/${name}`),
-    initialData: charts[name],
-    // No timer: the provider refetches a tagged query when its source has newer data.
-    meta: { freshnessSources: [source] },
+function Card<Name extends ChartName>(props: CardProps<Name>) {
+  const { workspace, charts, name, title, source, Chart } = props;
+  const queryKey = ["chart", workspace, name];
+  const { data, isPending } = useQuery({
+    queryKey,
+    queryFn: () => api<Charts[Name]>(workspace, `charts/${name}`),
+    initialData: () => charts?.[name] as Charts[Name] | undefined,
+    // No timer: the tile has its query fetched again when its source changes.
     staleTime: Infinity,
   });
   return (
-    <section className="card" aria-label={title}>
-      <header>
-        <h2>{title}</h2>
-        <FreshnessBadge sources={source} />
-      </header>
-      {data?.length ? <Chart points={data} /> : <p className="empty">No data to show.</p>}
-    </section>
+    <FreshnessTile
+      sources={source}
+      queryKeys={[queryKey]}
+      className="card"
+      role="region"
+      aria-label={title}
+    >
+      {({ state, isBehind, coverage }) => (
+        <>
+          <header>
+            <h2>{title}</h2>
+            {/* In trouble, the tile has a badge of its own. */}
+            {state === "fresh" && !isBehind && <FreshnessBadge sources={source} compact />}
+          </header>
+          {data?.length ? (
+            <Chart rows={data} coverage={coverage} />
+          ) : (
+            <p className="empty">{isPending ? "Loading…" : "No data yet."}</p>
+          )}
+        </>
+      )}
+    </FreshnessTile>
   );
 }

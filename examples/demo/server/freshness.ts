@@ -1,28 +1,58 @@
 import { createMonitor, type Alert } from "freshness-kit/monitor";
 import { createFreshness } from "freshness-kit/server";
-import { database } from "../simulation/database";
+import { REGIONS, workspaces } from "../app/shop";
+import { database, query, store } from "../simulation/database";
 
 export const freshness = createFreshness({
+  name: "demo",
   database,
+  // Keeps notices, and what each source was when a mart was built from it.
+  store,
   sources: {
-    // A stream, read as MAX(updated_at). Late after a minute, stale after a minute and a half.
-    orders: { label: "Order stream", owner: "checkout", column: "updated_at", sla: "1m" },
-    // A scheduled job that writes its row in freshness_log. The clock starts at a missed run.
+    // All workspaces stream into one table. Each is as old as its own slowest region.
+    orders: {
+      label: "Order stream",
+      owner: "checkout",
+      column: "updated_at",
+      tenantColumn: "workspace",
+      by: "region",
+      expectGroups: REGIONS,
+      sla: "1m",
+    },
+    // A mart whose job calls record(). Rebuilt on time from late orders, it is late too.
+    best_sellers: {
+      label: "Best sellers",
+      owner: "analytics",
+      perTenant: true,
+      dependsOn: "orders",
+      sla: "10m",
+    },
+    // One warehouse for all, counted on a schedule. A load of a few rows makes nothing fresh.
     inventory: {
       label: "Warehouse stock",
       owner: "logistics",
+      column: "counted_at",
+      loadedAtColumn: "counted_at",
+      minRows: 500,
       sla: { cron: "*/5 * * * *", warnAfter: "30m", staleAfter: "90m" },
     },
-    // A daily mart with a date column. Yesterday's row is up to 48 hours old by tonight.
+    // A function, which can tell "not loaded yet" from "broken". Yesterday is up to 48 hours old.
     finance: {
       label: "Daily ledger",
       owner: "finance-data",
-      table: "finance_daily",
-      column: "day",
+      perTenant: true,
+      async read({ tenant }) {
+        const [newest] = await query<{ asOf: string; lastLoadedAt: Date }>(
+          `SELECT day::text AS "asOf", loaded_at AS "lastLoadedAt"
+          FROM finance_daily WHERE workspace = $1 ORDER BY day DESC LIMIT 1`,
+          [tenant],
+        );
+        return newest ?? { problem: { reason: "first-load" } };
+      },
       sla: { warnAfter: "49h", staleAfter: "72h" },
     },
   },
-  dashboards: { sales: ["orders", "inventory", "finance"] },
+  dashboards: { sales: ["orders", "best_sellers", "inventory", "finance"] },
   // This and the monitor's times are far below the defaults, so that nobody has to wait.
   cacheTtl: "1s",
 });
@@ -31,7 +61,8 @@ export const freshness = createFreshness({
 export let alerts: Alert[] = [];
 
 export const monitor = createMonitor(freshness, {
-  every: "1s",
+  tenants: workspaces,
+  every: "2s",
   confirmAfter: "3s",
   notify: (alert) => {
     alerts = [alert, ...alerts].slice(0, 20);

@@ -1,26 +1,40 @@
 import { fileURLToPath } from "node:url";
 import express from "express";
 import { createHandler, toNodeListener } from "freshness-kit/server";
-import { controls, startPipelines } from "../simulation/controls";
+import { toWorkspace } from "../app/shop";
+import { controls, startSimulation } from "../simulation/controls";
 import { chartNames, readChart } from "./charts";
 import { alerts, freshness, monitor } from "./freshness";
 import { renderPage } from "./page";
 
 await freshness.setup();
-await startPipelines();
+await startSimulation();
 monitor.start();
 
+// The demo has no login, so a reader may name any workspace. An app takes it from the session.
+const handler = createHandler(freshness, {
+  tenant: (request) => toWorkspace(request.headers.get("workspace")) ?? null,
+  authorize: (_, { action, tenant }) => action === "read" && tenant !== null,
+});
+
 const app = express();
-app.get("/", async (_, response) => response.send(await renderPage()));
+app.get("/", async (request, response) =>
+  response.send(await renderPage(toWorkspace(request.query.workspace) ?? "aurora")),
+);
 app.use("/assets", express.static(fileURLToPath(new URL("../client/assets", import.meta.url))));
 
-app.use("/api/freshness", toNodeListener(createHandler(freshness, { public: true })));
+app.use("/api/freshness", toNodeListener(handler));
+app.use("/api", (request, response, next) => {
+  response.set("cache-control", "no-store");
+  response.locals.workspace = toWorkspace(request.get("workspace"));
+  return response.locals.workspace ? next() : response.sendStatus(403);
+});
 app.use("/api/simulation", controls);
 app.get("/api/alerts", (_, response) => response.json(alerts));
 for (const name of chartNames) {
   app.get(`/api/charts/${name}`, (_, response) =>
-    readChart(name).then(
-      (points) => response.json(points),
+    readChart(name, response.locals.workspace).then(
+      (rows) => response.json(rows),
       () => response.sendStatus(503),
     ),
   );

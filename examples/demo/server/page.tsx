@@ -1,25 +1,24 @@
 import { readFileSync } from "node:fs";
 import { renderToString } from "react-dom/server";
 import { App, type PageData } from "../app/app";
+import type { Workspace } from "../app/shop";
 import { simulationState } from "../simulation/controls";
-import { chartNames, readChart } from "./charts";
+import { chartNames, readChart, type ChartName } from "./charts";
 import { alerts, freshness } from "./freshness";
 
 const template = readFileSync(new URL("../client/index.html", import.meta.url), "utf8");
 
-async function loadPage(): Promise<PageData> {
+async function loadPage(workspace: Workspace): Promise<PageData> {
   // Freshness first: read after the charts, it could vouch for rows that they do not show.
-  const snapshot = await freshness.load({ dashboard: "sales" });
-  const charts: PageData["charts"] = {};
-  for (const name of chartNames) {
-    // With the database away the page still renders, and the snapshot says why it is empty.
-    charts[name] = await readChart(name).catch(() => undefined);
-  }
-  return { snapshot, charts, alerts, simulation: simulationState() };
+  const snapshot = await freshness.load({ dashboard: "sales", tenant: workspace });
+  // With the database away the page still renders, and the snapshot says why it is empty.
+  const read = async (name: ChartName) => [name, await readChart(name, workspace).catch(() => {})];
+  const charts = Object.fromEntries(await Promise.all(chartNames.map(read)));
+  return { workspace, snapshot, charts, alerts, simulation: simulationState(workspace) };
 }
 
-export async function renderPage(): Promise<string> {
-  const data = await loadPage();
+export async function renderPage(workspace: Workspace): Promise<string> {
+  const data = await loadPage(workspace);
   const html = renderToString(<App {...data} />);
   const json = JSON.stringify(data).replaceAll("<", "\\u003c");
   return template.replace(

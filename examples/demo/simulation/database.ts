@@ -5,10 +5,19 @@ import type { Database } from "freshness-kit/server";
 const pglite = new PGlite();
 await pglite.exec(`
   SET TIME ZONE 'UTC';
-  CREATE TABLE orders (amount int NOT NULL, updated_at timestamptz NOT NULL);
-  CREATE INDEX ON orders (updated_at);
-  CREATE TABLE inventory (product text PRIMARY KEY, units int NOT NULL);
-  CREATE TABLE finance_daily (day date PRIMARY KEY, revenue int NOT NULL, cost int NOT NULL);
+  CREATE TABLE orders (
+    workspace text, region text, product text, amount real, updated_at timestamptz
+  );
+  CREATE INDEX ON orders (workspace, region, updated_at);
+  CREATE TABLE best_sellers (
+    workspace text, product text, revenue int, PRIMARY KEY (workspace, product)
+  );
+  CREATE TABLE inventory (
+    product text, shelf int, units int, counted_at timestamptz, PRIMARY KEY (product, shelf)
+  );
+  CREATE TABLE finance_daily (
+    workspace text, day date, profit int, loaded_at timestamptz, PRIMARY KEY (workspace, day)
+  );
 `);
 
 /** PGlite runs in this process, so there is no cable to pull. This switch stands in for one. */
@@ -19,14 +28,15 @@ async function whenUp<T>(send: () => Promise<T>): Promise<T> {
   throw Object.assign(new Error("the database was taken away"), { code: "ECONNREFUSED" });
 }
 
-export async function query<Row>(sql: string): Promise<Row[]> {
-  return (await whenUp(() => pglite.query<Row>(sql))).rows;
+export async function query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
+  return (await whenUp(() => pglite.query<Row>(sql, values))).rows;
 }
 
-const engine = postgres(pglite);
+/** The store stays up when the switch is off, as if it were another server. */
+export const store = postgres(pglite);
 
 /** In an app, this is just `postgres(pool)`. */
 export const database: Database = {
-  ...engine,
-  query: (sql, limits) => whenUp(() => engine.query(sql, limits)),
+  ...store,
+  query: (sql, limits) => whenUp(() => store.query(sql, limits)),
 };

@@ -1,76 +1,96 @@
+import type { Region, Workspace } from "../app/shop";
 import { freshness } from "../server/freshness";
 import { query } from "./database";
 
-export interface Pipeline {
-  everyMs: number;
-  /** Loads everything that is missing, up to now. */
-  run(): Promise<void>;
-  ageHours: number;
-  /** Leaves the database as if the pipeline had stopped `ageHours` earlier. */
-  age(): Promise<unknown>;
+/** What can be stopped. Europe is a part of the order stream. */
+export const FEEDS = ["orders", "europe", "inventory", "finance"] as const;
+
+export type Feed = (typeof FEEDS)[number];
+
+const PRODUCTS = ["House blend", "Espresso", "Filter papers", "Decaf", "Grinders", "Kettles"];
+const SIZES: Record<Workspace, number> = { aurora: 1, birch: 0.6, copper: 0.2 };
+
+/** Loads all that is missing, up to `hoursAgo`. Each region is busiest in its own afternoon. */
+export async function loadOrders(workspace: Workspace, regions: readonly Region[], hoursAgo = 0) {
+  await query(
+    `INSERT INTO orders (workspace, region, product, amount, updated_at)
+    SELECT $1, region, ($3::text[])[1 + floor(random() ^ 1.7 * 6)],
+      $4 * random() * least(60, extract(epoch FROM at - last))
+        * (1 + 0.5 * cos((extract(hour FROM at) - peak) * pi() / 12)),
+      at
+    FROM (VALUES ('Americas', 18), ('Asia', 9), ('Europe', 14)) AS regions (region, peak),
+      LATERAL (
+        SELECT greatest(max(updated_at), now() - interval '1 day') AS last
+        FROM orders WHERE workspace = $1 AND region = regions.region
+      ) AS loaded,
+      generate_series(now() - $5 * interval '1 hour', last, '-1 minute') AS at
+    WHERE region = ANY ($2)`,
+    [workspace, regions, PRODUCTS, SIZES[workspace], hoursAgo],
+  );
+  await query(
+    `DELETE FROM orders WHERE workspace = $1 AND updated_at < now() - interval '2 days'`,
+    [workspace],
+  );
 }
 
-const orders: Pipeline = {
-  everyMs: 5000,
-  async run() {
-    await query(`
-      INSERT INTO orders (amount, updated_at)
-      SELECT 4 + random() * random() * 30, at
-      FROM generate_series(
-        now(), greatest((SELECT max(updated_at) FROM orders), now() - interval '1 day'), '-6 seconds'
-      ) AS at
-      WHERE at = now() OR random() < 0.65 - 0.33 * cos((extract(hour FROM at) - 2) * pi() / 12)`);
-    await query(`DELETE FROM orders WHERE updated_at < now() - interval '2 days'`);
-  },
-  ageHours: 1,
-  age: () =>
-    query(`
-      DELETE FROM orders
-      WHERE updated_at > (SELECT max(updated_at) FROM orders) - interval '1 hour'`),
-};
+/** Leaves these regions as if they had stopped `hours` before their newest row. */
+export function ageOrders(workspace: Workspace, regions: readonly Region[], hours: number) {
+  return query(
+    `WITH theirs AS (SELECT max(updated_at) FROM orders WHERE workspace = $1 AND region = ANY ($2))
+    DELETE FROM orders
+    WHERE workspace = $1 AND region = ANY ($2)
+      AND updated_at > (SELECT max FROM theirs) - $3 * interval '1 hour'`,
+    [workspace, regions, hours],
+  );
+}
 
-const inventory: Pipeline = {
-  everyMs: 5 * 60_000,
-  async run() {
-    const countedAt = new Date();
-    await query(`
-      INSERT INTO inventory (product, units)
-      SELECT product, usual * (0.9 + random() * 0.2)
-      FROM (
-        VALUES ('House blend', 1840), ('Espresso', 1420), ('Filter papers', 1130),
-          ('Decaf', 720), ('Grinders', 410), ('Kettles', 190)
-      ) AS products (product, usual)
-      ON CONFLICT (product) DO UPDATE SET units = excluded.units`);
-    // The table has no time column, so the pipeline's last step writes the log.
-    await freshness.record("inventory", { asOf: countedAt });
-  },
-  ageHours: 1,
-  age: () =>
-    query(`
-      UPDATE freshness_log
-      SET newest_record_ts = newest_record_ts - interval '1 hour',
-        updated_at = updated_at - interval '1 hour'
-      WHERE table_name = 'inventory'`),
-};
+export async function buildBestSellers(workspace: Workspace) {
+  await query(
+    `INSERT INTO best_sellers (workspace, product, revenue)
+    SELECT workspace, product, sum(amount) FROM orders
+    WHERE workspace = $1 AND updated_at >= date_trunc('hour', now()) - interval '23 hours'
+    GROUP BY workspace, product
+    ON CONFLICT (workspace, product) DO UPDATE SET revenue = excluded.revenue`,
+    [workspace],
+  );
+  // The table has no time column, so the job's last step writes the log.
+  await freshness.record("best_sellers", { tenant: workspace, asOf: new Date() });
+}
 
-const finance: Pipeline = {
-  everyMs: 60_000,
-  async run() {
-    await query(`
-      INSERT INTO finance_daily (day, revenue, cost)
-      SELECT current_date - ago, 112000 - ago * 520 + 3500 * sin(ago * pi() / 3.5),
-        72000 + random() * 3500
-      FROM generate_series(1, 28) AS ago
-      ON CONFLICT (day) DO NOTHING`);
-  },
-  ageHours: 24,
-  age: () => query(`DELETE FROM finance_daily WHERE day = (SELECT max(day) FROM finance_daily)`),
-};
+/** A whole count is 600 shelves. */
+export function countStock(shelves = 600) {
+  return query(
+    `INSERT INTO inventory (product, shelf, units, counted_at)
+    SELECT ($1::text[])[1 + shelf % 6], shelf, (6 - shelf % 6) * (2 + random() * 2), now()
+    FROM generate_series(1, $2) AS shelf
+    ON CONFLICT (product, shelf) DO UPDATE SET units = excluded.units, counted_at = now()`,
+    [PRODUCTS, shelves],
+  );
+}
 
-export const pipelines = { orders, inventory, finance };
+export const ageStock = () => query(`UPDATE inventory SET counted_at = counted_at - interval '1h'`);
 
-export type PipelineId = keyof typeof pipelines;
+export const emptyStock = () => query("DELETE FROM inventory");
 
-export function deleteLogRow(): Promise<unknown> {
-  return query(`DELETE FROM freshness_log WHERE table_name = 'inventory'`);
+export function loadLedger(workspace: Workspace) {
+  return query(
+    `INSERT INTO finance_daily (workspace, day, profit, loaded_at)
+    SELECT $1, current_date - ago,
+      $2 * (40000 - ago * 520 + 3500 * sin(ago * pi() / 3.5) - random() * 3500), now()
+    FROM generate_series(1, 28) AS ago
+    ON CONFLICT (workspace, day) DO NOTHING`,
+    [workspace, SIZES[workspace]],
+  );
+}
+
+export function ageLedger(workspace: Workspace) {
+  return query(
+    `DELETE FROM finance_daily
+    WHERE workspace = $1 AND day = (SELECT max(day) FROM finance_daily WHERE workspace = $1)`,
+    [workspace],
+  );
+}
+
+export function emptyLedger(workspace: Workspace) {
+  return query("DELETE FROM finance_daily WHERE workspace = $1", [workspace]);
 }
