@@ -91,3 +91,16 @@ export function createPulse(onBeat?: () => void): Pulse {
   );
   return { isBroken, stop: () => clearInterval(timer) };
 }
+
+/**
+ * Awaits work that never rejects, but that another request may have begun. False if it died with
+ * that request: workerd then rejects for whoever waits.
+ */
+export async function join(work: Promise<unknown>): Promise<boolean> {
+  try {
+    await work;
+    return true;
+  } catch {
+    return false;
+  }
+}

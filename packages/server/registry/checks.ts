@@ -5,7 +5,7 @@ import type { Checker, CheckRequest, Finding } from "../origins/check.js";
 import { explain, isFailure } from "../problems.js";
 import { createPacer } from "../schedule/cost.js";
 import type { Store } from "../store/index.js";
-import { createPulse, type Pulse } from "../timers.js";
+import { createPulse, join, type Pulse } from "../timers.js";
 import type { Check, Entry } from "./entry.js";
 import { interpret } from "./interpret.js";
 import { upstreamEntries, withLineage, type LineageParts } from "./lineage.js";
@@ -42,7 +42,6 @@ interface Request extends CheckRequest {
 /** The checks that were asked for in one tick. */
 interface Round {
   entries: Entry[];
-  open: number;
   pulse: Pulse;
 }
 
@@ -155,46 +154,56 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     };
   }
 
+  /** A timer belongs to its request, so only the round's own work stops the pulse. */
   function start({ entries, pulse }: Round): void {
     gathering = undefined;
+    let left = entries.length;
+    function countOff(): void {
+      if (--left === 0) pulse.stop();
+    }
     function check(due: readonly Entry[]): void {
       const nowMs = now();
       const requests = due.map((entry) => requestFor(entry, nowMs));
-      checker(requests, (request, finding) => void finish(request, finding, pulse));
+      checker(requests, (request, finding) => void finish(request, finding, pulse).then(countOff));
     }
-    if (!store) return check(entries);
-    void store.readings.divide(entries, { check, skip: (entry) => entry.check?.settle() });
+    function skip(entry: Entry): void {
+      entry.check?.settle();
+      countOff();
+    }
+    if (store) void store.readings.divide(entries, { check, skip });
+    else check(entries);
   }
 
-  function open(entry: Entry): Check {
-    const round = (gathering ??= { entries: [], open: 0, pulse: createPulse() });
+  /** Takes the place of any check that was abandoned, and of its callers. */
+  function open(entry: Entry, nowMs: number): Check {
+    const round = (gathering ??= { entries: [], pulse: createPulse() });
     if (round.entries.push(entry) === 1) queueMicrotask(() => start(round));
-    round.open++;
     let resolve: Check["settle"];
-    let isOpen = true;
     const check: Check = {
       pulse: round.pulse,
       settled: new Promise((done) => (resolve = done)),
       settle(saved) {
-        if (!isOpen) return;
-        isOpen = false;
         if (entry.check === check) entry.check = null;
-        if (--round.open === 0) round.pulse.stop();
         resolve(saved);
       },
     };
+    entry.check?.settle(check.settled);
+    entry.check = check;
+    // A build is judged by readings from before it, so those are taken all along.
+    for (const upstream of upstreamEntries(entry, registry)) void refresh(upstream, nowMs);
     return check;
+  }
+
+  async function share(entry: Entry, check: Check): Promise<void> {
+    if (await join(check.settled)) return;
+    if (entry.check === check) entry.check = null;
+    await refresh(entry);
   }
 
   function refresh(entry: Entry, nowMs = now()): Promise<void> | undefined {
     if (entry.isCurrent(nowMs)) return undefined;
-    if (entry.check && !entry.check.pulse.isBroken()) return entry.check.settled;
-    const abandoned = entry.check;
-    const check = (entry.check = open(entry));
-    abandoned?.settle(check.settled);
-    // A build is judged by readings from before it, so those are taken all along.
-    for (const upstream of upstreamEntries(entry, registry)) void refresh(upstream, nowMs);
-    return check.settled;
+    const { check } = entry;
+    return check && !check.pulse.isBroken() ? share(entry, check) : open(entry, nowMs).settled;
   }
 
   async function measure(entry: Entry): Promise<void> {

@@ -2,7 +2,7 @@ import type { Notice } from "../../core/shared.js";
 import type { NoticeChange } from "../config/notice.js";
 import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
-import { waitFor } from "../timers.js";
+import { join, waitFor } from "../timers.js";
 import {
   deleteRecovered,
   saveNotice,
@@ -144,7 +144,9 @@ export function createNotices(parts: SharingParts): Notices {
       }
       // Each caller has a timer of its own, since the read may die with the request that began it.
       const leftMs = refreshing ? refreshing.endsAtMs - performance.now() : 0;
-      return refreshing && leftMs > 0 ? waitFor(refreshing.done, leftMs).then(() => {}) : undefined;
+      return refreshing && leftMs > 0
+        ? waitFor(join(refreshing.done), leftMs).then(() => {})
+        : undefined;
     },
 
     async set(source, change) {

@@ -5,7 +5,7 @@ import type { Database, RunQuery } from "../database.js";
 import { fingerprint } from "../fingerprint.js";
 import { runAlone } from "../origins/gate.js";
 import type { Entry } from "../registry/entry.js";
-import { waitFor } from "../timers.js";
+import { join, waitFor } from "../timers.js";
 import type { Location } from "./succession.js";
 
 /** What can be shown of the rows that an entry reads. */
@@ -110,11 +110,11 @@ export function createPlaces({ name, now, timeoutMs }: Settings): Places {
     const asking = last && isRecent(last) ? last : ask(database, database.identify.bind(database));
     const leftMs = asking.startedMs + patienceMs - performance.now();
     if (asking.answer.kind === "pending" && leftMs > 0) {
-      const wait = asking.waits.get(patienceMs) ?? waitFor(asking.answered, leftMs);
+      const wait = asking.waits.get(patienceMs) ?? waitFor(join(asking.answered), leftMs);
       // Only callers of one turn share it: a timer dies with its request.
       if (!asking.waits.has(patienceMs)) queueMicrotask(() => asking.waits.delete(patienceMs));
       asking.waits.set(patienceMs, wait);
-      await wait;
+      if ((await wait) === false && askings.get(database) === asking) askings.delete(database);
     }
     return asking.answer;
   }

@@ -2,7 +2,7 @@ import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
 import { chunk } from "../chunk.js";
 import { isFailure } from "../problems.js";
 import type { Entry } from "../registry/entry.js";
-import { createPulse, waitFor, type Pulse } from "../timers.js";
+import { createPulse, join, waitFor, type Pulse } from "../timers.js";
 import type { Notices } from "./notices.js";
 import { createPace } from "./pace.js";
 import { saveReadings, type Unsaved } from "./readings.js";
@@ -25,7 +25,8 @@ const STALLED_MS = 5000;
 export function createSaving(parts: SharingParts, notices: Notices): Saving {
   const { sql, guard, places, definitions, settings, registry } = parts;
   const { now } = settings;
-  let unsaved = new Set<Entry>();
+  /** With the reading that each had when it was last asked to be saved. */
+  const unsaved = new Map<Entry, Entry["reading"]>();
   let flushing: Promise<unknown> | undefined;
   /** The flush that has not begun yet, and will take whatever is unsaved by then. */
   let next: { saved: Promise<void>; pulse: Pulse } | undefined;
@@ -53,16 +54,20 @@ export function createSaving(parts: SharingParts, notices: Notices): Saving {
     if (items.length > 0) await saveReadings(sql, items, { nowMs: now(), marginMs });
   }
 
+  function forgetUnknown(): void {
+    for (const entry of unsaved.keys()) if (!registry.isKnown(entry)) unsaved.delete(entry);
+  }
+
   async function flush(): Promise<void> {
-    const entries = [...unsaved];
-    unsaved = new Set();
+    // They stay unsaved until they are stored, since this flush may fail, or die with its request.
+    const entries = [...unsaved.keys()];
     const pace = createPace();
     for (const part of chunk(entries, ROWS_PER_STATEMENT)) {
       await pace();
-      if (!(await guard.attempt(saveAll(part)))) {
-        for (const entry of entries) if (registry.isKnown(entry)) unsaved.add(entry);
-        return;
-      }
+      const marks = part.map((entry) => unsaved.get(entry));
+      const isSaved = await guard.attempt(saveAll(part));
+      if (!isSaved) return forgetUnknown();
+      part.forEach((entry, at) => unsaved.get(entry) === marks[at] && unsaved.delete(entry));
       partsSaved++;
     }
     if (entries.length === 0) return;
@@ -74,7 +79,7 @@ export function createSaving(parts: SharingParts, notices: Notices): Saving {
 
   /** A flush may have died with its request, so it is awaited only while it gets on. */
   async function flushed(): Promise<void> {
-    const isOver = flushing?.then(() => true);
+    const isOver = flushing && join(flushing).then(() => true);
     for (let seen = -1; isOver && seen !== partsSaved;) {
       seen = partsSaved;
       if (await waitFor(isOver, STALLED_MS)) return;
@@ -98,9 +103,12 @@ export function createSaving(parts: SharingParts, notices: Notices): Saving {
     checkEveryMs: MINUTE_MS,
     flushed,
     save(entry) {
-      unsaved.add(entry);
+      unsaved.set(entry, entry.reading);
       if (!next || next.pulse.isBroken()) next = plan();
-      return next.saved;
+      const { saved } = next;
+      return join(saved).then((isAlive) => {
+        if (!isAlive && next?.saved === saved) next = plan();
+      });
     },
   };
   return saving;
