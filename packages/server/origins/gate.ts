@@ -2,6 +2,7 @@ import type { Database, RunQuery, StatementLimits } from "../database.js";
 import {
   createPulse,
   inForeground,
+  join,
   pause,
   withDeadline,
   type Deadline,
@@ -26,6 +27,8 @@ interface Place {
   deadline: Deadline;
   pulse: Pulse;
   answer(admission: Admission): void;
+  /** Resolves when it is given back. */
+  left: Promise<void>;
 }
 
 /**
@@ -47,19 +50,34 @@ class Gate {
       this.#pulses.set(deadline, shared);
     }
     shared.places++;
-    const place: Place = { lane, deadline, pulse: shared.pulse, answer() {} };
+    let leave = (): void => {};
+    const left = new Promise<void>((resolve) => (leave = resolve));
+    const place: Place = { lane, deadline, pulse: shared.pulse, answer() {}, left };
     try {
       const admission = await new Promise<Admission>((answer) => {
         this.#waiting[lane].add(Object.assign(place, { answer }));
         this.#advance();
+        if (!this.#held.has(place)) this.#dropDead();
       });
       if (admission === "too-late" || deadline.signal.aborted) {
         throw new DOMException("no connection was free in time", "TimeoutError");
       }
       return await (admission === "admitted" ? work() : this.run(lane, deadline, work));
     } finally {
+      leave();
       if (--shared.places === 0) shared.pulse.stop();
       if (this.#held.delete(place)) this.#advance();
+    }
+  }
+
+  /** Sooner than a pulse can tell: under steady traffic, the dead would hand places to the dead. */
+  #dropDead(): void {
+    for (const place of this.#held) {
+      void join(place.left).then((wasGivenBack) => {
+        if (wasGivenBack || !this.#held.delete(place)) return;
+        this.#advance();
+        this.#dropDead();
+      });
     }
   }
 

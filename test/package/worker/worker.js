@@ -18,6 +18,7 @@ const engine = (path) =>
 
 const store = {
   ...engine("/store"),
+  query: (sql, { signal }) => send("/store", [sql], signal),
   transact: (statements, { signal }) => send("/store", statements, signal),
 };
 
