@@ -1,29 +1,29 @@
 import type { Meta, StoryObj } from "@storybook/react-vite";
-import { fakeSnapshot } from "../packages/core/testing.js";
-import { FreshnessBadge, FreshnessProvider } from "../packages/react/index.js";
-import { mixedSnapshot } from "./snapshots.js";
+import { FreshnessBadge } from "../packages/react/index.js";
+import { SOURCES_CONTROL, withoutControls } from "./controls.js";
+import {
+  answering,
+  DAY_MS,
+  MINUTE_MS,
+  neverAnswers,
+  snapshotOf,
+  SOURCE_IDS,
+  STATUS_IDS,
+} from "./snapshots.js";
+import { showing, withProvider } from "./with-provider.js";
 
 export default {
   title: "FreshnessBadge",
   component: FreshnessBadge,
-  args: { compact: false },
-  argTypes: {
-    sources: {
-      control: "check",
-      options: ["orders", "inventory", "payments", "refunds", "countries"],
-    },
-    sla: { control: "text" },
-    asOf: { control: "date" },
-    children: { control: false },
-  },
+  args: { compact: false, exact: false },
+  argTypes: { sources: SOURCES_CONTROL, ...withoutControls("asOf", "sla", "children") },
   decorators: [
-    (Story, { parameters }) => (
-      <FreshnessProvider snapshot={mixedSnapshot()} {...parameters.provider}>
-        <div className="row">
-          <Story />
-        </div>
-      </FreshnessProvider>
+    (Story) => (
+      <div className="row">
+        <Story />
+      </div>
     ),
+    withProvider,
   ],
 } satisfies Meta<typeof FreshnessBadge>;
 
@@ -34,10 +34,12 @@ export const Warning: Story = { args: { sources: ["inventory"] } };
 export const Stale: Story = { args: { sources: ["payments"] } };
 export const Unknown: Story = { args: { sources: ["refunds"] } };
 
+/** A calm state: nothing is wrong, and nothing is claimed to be fresh. */
+export const FirstLoad: Story = { args: { sources: ["reviews"] } };
+export const Paused: Story = { args: { sources: ["campaigns"] } };
+
 /** Before the first answer. This server never gives one, so the badge turns unknown after 10 s. */
-export const Loading: Story = {
-  parameters: { provider: { snapshot: undefined, fetcher: () => new Promise(() => {}) } },
-};
+export const Loading: Story = showing({}, { snapshot: null, fetcher: neverAnswers });
 
 /** `sla: "none"`: an age, and no verdict. */
 export const ReferenceData: Story = { args: { sources: ["countries"] } };
@@ -45,39 +47,65 @@ export const ReferenceData: Story = { args: { sources: ["countries"] } };
 /** The worst source decides. */
 export const RollUp: Story = { args: { sources: ["orders", "inventory", "countries"] } };
 
+/** A badge for each of the chosen sources. */
 export const Compact: Story = {
-  args: { compact: true },
-  render: (args) => (
+  args: { compact: true, sources: [...STATUS_IDS, "reviews", "campaigns"] },
+  render: ({ sources = [], ...args }) => (
     <>
-      {mixedSnapshot().sources.map(({ id }) => (
+      {[sources].flat().map((id) => (
         <FreshnessBadge key={id} {...args} sources={id} />
       ))}
     </>
   ),
 };
 
-const yesterday = new Date(Date.now() - 86_400_000).toISOString().slice(0, 10);
+/** For an image or a PDF, in which an age would soon be false. */
+export const ExactTime: Story = { args: { sources: ["inventory"], exact: true } };
+
+const yesterday = new Date(Date.now() - DAY_MS).toISOString().slice(0, 10);
 
 /** A value that is only a date is shown as a day. */
-export const Day: Story = {
-  parameters: { provider: { snapshot: fakeSnapshot({ mart: { asOfDay: yesterday, sla: "3d" } }) } },
+export const Day: Story = showing({ mart: { asOfDay: yesterday, sla: "3d" } });
+
+/** With `asOf` and `sla`, a badge needs no server. */
+export const Standalone: Story = {
+  args: { asOf: Date.now() - 25 * MINUTE_MS, sla: "2h" },
+  argTypes: { asOf: { control: "date" }, sla: { control: "text" }, ...withoutControls("sources") },
 };
 
-export const Standalone: Story = { args: { asOf: Date.now() - 25 * 60_000, sla: "2h" } };
+const play: Story["play"] = ({ canvas, userEvent }) => userEvent.click(canvas.getByRole("button"));
 
-const snapshot = mixedSnapshot();
+export const StandaloneInTheFuture: Story = {
+  args: { asOf: Date.now() + DAY_MS, sla: "2h" },
+  argTypes: Standalone.argTypes,
+  play,
+};
+
+const snapshot = snapshotOf(SOURCE_IDS);
 
 export const Details: Story = {
-  parameters: { provider: { snapshot, fetcher: async () => snapshot } },
-  play: ({ canvas, userEvent }) => userEvent.click(canvas.getByRole("button")),
+  args: { sources: STATUS_IDS },
+  parameters: { provider: { snapshot, fetcher: answering(snapshot) } },
+  play,
 };
 
 /** With nothing to poll there is no "Check again". */
-export const DetailsWithoutPolling: Story = { play: Details.play };
+export const DetailsWithoutPolling: Story = { args: { sources: ["orders"] }, play };
+
+/** A late group, a missing group and a late upstream source. */
+export const DetailsWithCauses: Story = {
+  args: { sources: ["sales", "shipments", "revenue"] },
+  play,
+};
+
+export const DetailsWithNotices: Story = { args: { sources: ["invoices", "accounts"] }, play };
+export const DetailsOfCalmStates: Story = { args: { sources: ["reviews", "campaigns"] }, play };
 
 export const CustomMarkup: Story = {
   args: {
+    sources: STATUS_IDS,
     children: ({ sources }) =>
       `${sources.filter(({ status }) => status === "fresh").length} of ${sources.length} on time`,
   },
+  argTypes: withoutControls("compact", "exact"),
 };

@@ -12,10 +12,10 @@ export function Dashboard() {
       </div>
       <StaleBanner dismissible />
       <div className="row">
-        {sources.map(({ id, label }, index) => (
+        {sources.map(({ id, label, asOf }, index) => (
           <div key={id} className="card">
             {label}
-            <p>{FIGURES[index]}</p>
+            <p>{asOf ? FIGURES[index] : "–"}</p>
             <FreshnessBadge sources={id} compact />
           </div>
         ))}

@@ -1,9 +1,11 @@
 import type { Preview } from "@storybook/react-vite";
 import "../../packages/react/styles.css";
 import "./preview.css";
+import { describeProps } from "./prop-docs.js";
 
 export default {
   tags: ["autodocs"],
+  argTypesEnhancers: [describeProps],
   parameters: { layout: "fullscreen", controls: { expanded: true } },
   globalTypes: {
     theme: {
