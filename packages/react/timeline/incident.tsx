@@ -12,6 +12,15 @@ const LENGTHS = {
   unknown: "timelineUnknown",
 } as const;
 
+/** `dir` keeps the two ends of a period apart in right-to-left text. */
+function Time({ at, text }: { at: string; text: string }) {
+  return (
+    <time dateTime={at} dir="auto" suppressHydrationWarning>
+      {text}
+    </time>
+  );
+}
+
 interface IncidentItemProps {
   incident: Lapse;
   /** Its source's name, in a list of several sources' incidents. */
@@ -41,11 +50,9 @@ export function IncidentItem({ incident, children }: IncidentItemProps): ReactEl
         {say(LENGTHS[status], isRough ? say("timelineAbout", length) : length)}
       </strong>{" "}
       <span>
-        <time dateTime={since} suppressHydrationWarning>
-          {endedAt
-            ? `${start} – ${words.clockTime(endedAt, Date.parse(since))}`
-            : say("timelineSince", start)}
-        </time>{" "}
+        <Time at={since} text={endedAt ? start : say("timelineSince", start)} />
+        {endedAt && " – "}
+        {endedAt && <Time at={endedAt} text={words.clockTime(endedAt, Date.parse(since))} />}{" "}
         {!endedAt && <b>{say("timelineOpen")}</b>}
       </span>{" "}
       {notes.length > 0 && <small suppressHydrationWarning>{notes.join(" ")}</small>}
