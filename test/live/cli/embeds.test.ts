@@ -77,7 +77,7 @@ test("copied snippets work on another site without the read token, in a frame th
 
 test("an open image turns late and stale with no script and no server, also out of sight", async () => {
   const { url, sql, stop } = await serveShop(
-    "  brief: { sla: { warnAfter: 10s, staleAfter: 16s }, table: orders, column: at }",
+    "  brief: { sla: { warnAfter: 13s, staleAfter: 21s }, table: orders, column: at }",
   );
   const { page: reader } = await openPage();
   const { page } = await openPage();
