@@ -103,6 +103,8 @@ export interface Syntax {
   uuidLiteral?(uuid: string): string;
   /** The statement's own time, as text with an offset. Without it, `now()` can pass for data. */
   clock?: string;
+  /** The text of a view's definition; NULL for a table. It shows a column that is `current_date`. */
+  viewSql?(table: TableName): string;
   /** The zone in which the server writes times without one. It may be NULL where `time` has one. */
   serverZone?(time?: string): string;
   /** An aggregate: the nth greatest value, or NULL. Default: by `row_number()`. */

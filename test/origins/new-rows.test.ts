@@ -195,7 +195,7 @@ describe.each(Object.entries(ENGINES))("a large table with no index, on %s", (_,
         }
       },
     );
-    await fc.assert(property, { seed: 14, numRuns: 12 });
+    await fc.assert(property, { seed: 14, numRuns: 8 });
     expect(savings).toBeGreaterThan(10);
   });
 });

@@ -74,6 +74,10 @@ export const dialect = {
   isText: (sql) => `typeof(${sql}) = 'VARCHAR'`,
   timeLiteral: singleQuote,
   clock: asText("now()"),
+  viewSql: (
+    table,
+  ) => `(SELECT min(sql) FROM duckdb_views() WHERE lower(view_name) = lower(${singleQuote(table.at(-1) ?? "")})
+    AND lower(${table.length > 1 ? singleQuote(table.at(-2) ?? "") : "current_schema()"}) IN (lower(schema_name), lower(database_name)))`,
   resolveName: foldCase,
   columnar: true,
   catalog,

@@ -151,6 +151,8 @@ export const dialect = {
   // Statements run in UTC.
   timeLiteral: (text) => literal(text.replace(/Z$/, "")),
   clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",
+  viewSql: (table) => `(SELECT view_definition FROM information_schema.views
+    WHERE ${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")})`,
   serverZone,
   seeking: "union",
   catalog,

@@ -176,6 +176,8 @@ export const dialect = {
   isText: (sql) => `pg_typeof(${sql})::oid IN (25, 1042, 1043)`,
   timeLiteral: literal,
   clock: "(to_json(now()) #>> '{}')",
+  viewSql: (table) =>
+    `(SELECT pg_get_viewdef(oid) FROM pg_class WHERE oid = ${relationOf(table)} AND relkind = 'v')`,
   serverZone,
   resolveName: (name) => truncate(name, 63),
   seeking: "correlated",

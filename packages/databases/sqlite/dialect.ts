@@ -130,6 +130,8 @@ export const dialect = {
   isText: (sql) => `typeof(${sql}) = 'text'`,
   timeLiteral: singleQuote,
   clock: "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')",
+  viewSql: (table) => `(SELECT sql FROM ${backQuote(table.at(-2) ?? "main")}.sqlite_master
+    WHERE type = 'view' AND name = ${singleQuote(table.at(-1) ?? "")} COLLATE NOCASE)`,
   asTable: (sql, column) => `(WITH fk_query(${column}) AS ${sql} SELECT * FROM fk_query LIMIT 2)`,
   resolveName: foldCase,
   seeking: "correlated",

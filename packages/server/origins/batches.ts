@@ -162,7 +162,7 @@ export function createSender(database: Database, budget: Budget): Sender {
   return {
     database,
     budget,
-    ask: (probe) => new Promise((resolve, reject) => add({ ...probe, resolve, reject })),
+    ask: (probe) => new Promise((resolve, reject) => add({ resolve, reject, ...probe })),
     abandon: () => running.forEach((chargeSoFar) => chargeSoFar()),
   };
 }

@@ -95,7 +95,7 @@ export async function look(
   const tenants = tasks.flatMap(({ tenant }) => tenant ?? []);
   const isShared = tenantColumn !== undefined && tenants.length > 1;
   const mostRows = isShared ? 10 * MAX_GROUPS : MAX_GROUPS + 1;
-  const selects = selectsOf(table, { ...options, tenants: tenantColumn ? tenants : [] }, mostRows);
+  const selects = selectsOf(table, { tenants: tenantColumn ? tenants : [], ...options }, mostRows);
   const security = tenantSetting === undefined ? undefined : database.rowSecurity;
   for (const { fields } of selects) fields.isSecured = flag(security?.isActive(table.name));
 

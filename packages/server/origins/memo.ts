@@ -22,6 +22,7 @@ export interface TableMemo {
   cannotSave?: boolean;
   /** Whether its times can only come from stored rows. */
   isStored?: boolean;
+  isDefinedAsClock?: boolean;
   hasFewGroups?: boolean;
 }
 

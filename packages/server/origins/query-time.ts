@@ -2,10 +2,12 @@ import { DAY_MS, MINUTE_MS } from "../../core/shared.js";
 import type { ColumnInfo, Database, TableName } from "../database.js";
 import { diagnose } from "../problems.js";
 import { pause } from "../timers.js";
+import { definitionsOf, isOnlyClock, namesClock } from "./clock-sql.js";
 import { queriesWithin } from "./gate.js";
 import { look, type Part, type Result } from "./look.js";
 import { timeLiteral } from "./sql.js";
 import { timeSql, type Table } from "./table.js";
+import type { Task } from "./task.js";
 import { orderOf } from "./times.js";
 
 // The newest row of a busy table keeps up with the clock too. Unlike the clock, it is still there later.
@@ -29,8 +31,6 @@ function tickOf({ answer }: Result, part: Part | undefined): number | null {
   return untilNextTickMs(orderOf(part?.newest), answer.clockMs, answer.elapsedMs);
 }
 
-const CLOCK_WORDS =
-  /\b(now|today|current_(date|time\w*)|localtime\w*|utc_\w+|sys(date|timestamp))\b/i;
 const OTHER_CALLS =
   /\b(?!(max|min|coalesce|greatest|least|cast|in|from|and|or|as|select|where)\b)\w+\s*\(/i;
 const TABLES = /\b(?:from|join)\s+([\w."`]+)((?:\s+\w+){0,2}\s*,)?/gi;
@@ -50,8 +50,7 @@ async function readsOnlyTables({
 }: Table): Promise<boolean> {
   const sql = column === undefined ? origin.value : "";
   const named = [...sql.matchAll(TABLES)];
-  if (CLOCK_WORDS.test(sql) || OTHER_CALLS.test(sql) || named.some(([, , more]) => more))
-    return false;
+  if (namesClock(sql) || OTHER_CALLS.test(sql) || named.some(([, , more]) => more)) return false;
   const tables: TableName[] = named.map(([, table = ""]) => table.replace(/["`]/g, "").split("."));
   if (origin.kind !== "query") tables.push(name);
   const { catalog } = database;
@@ -76,19 +75,47 @@ async function keepsUpWithClock(table: Table, first: Result, { key }: Part): Pro
   return !(orderOf(partIn(earlier)?.newest) >= orderOf(before));
 }
 
+/** As from `current_date`, whose next tick is too far off to wait for. */
+function mayBeRounded({ answer }: Result, { newest }: Part): boolean {
+  const timeMs = orderOf(newest);
+  return timeMs % MINUTE_MS === 0 && Math.abs(timeMs - answer.clockMs) <= 3 * DAY_MS;
+}
+
+async function isDefinedAsClock(table: Table, task: Task): Promise<boolean> {
+  const { database, origin, column, sender } = table;
+  if (column === undefined) return isOnlyClock(origin.value);
+  if (!database.viewSql) return false;
+  const selects = [{ fields: { name: database.viewSql(table.name) }, from: "" }];
+  const { rows } = await sender.ask({ selects, tasks: [task], cost: { lastMs: 0 } });
+  return definitionsOf(column, String(rows[0]?.name ?? "")).some(isOnlyClock);
+}
+
 /** A part whose newest time may be the statement's own. */
 export function suspectIn({ memo }: Table, result: Result): Part | undefined {
   if (result.refusal || memo.isStored) return undefined;
-  return result.parts.find((part) => tickOf(result, part) !== null);
+  return (
+    result.parts.find((part) => tickOf(result, part) !== null) ??
+    result.parts.find((part) => memo.isDefinedAsClock !== false && mayBeRounded(result, part))
+  );
+}
+
+async function isQueryTime(table: Table, result: Result, suspect: Part): Promise<boolean> {
+  const { task } = result;
+  if (mayBeRounded(result, suspect)) {
+    table.memo.isDefinedAsClock ??= await isDefinedAsClock(table, task);
+    if (table.memo.isDefinedAsClock) return true;
+  }
+  if (tickOf(result, suspect) === null) return false;
+  if (!task.memo.clock || performance.now() - task.memo.clock.sinceMs > REMEMBER_MS) {
+    table.memo.isStored ??= await readsOnlyTables(table);
+    const keepsUp = !table.memo.isStored && (await keepsUpWithClock(table, result, suspect));
+    task.memo.clock = { isQueryTime: keepsUp, sinceMs: performance.now() };
+  }
+  return task.memo.clock.isQueryTime;
 }
 
 /** Refuses the result if its suspect part is the clock, as from `now()` in a view. */
 export async function refuseQueryTime(table: Table, result: Result, suspect: Part): Promise<void> {
-  const { memo } = result.task;
-  if (!memo.clock || performance.now() - memo.clock.sinceMs > REMEMBER_MS) {
-    table.memo.isStored ??= await readsOnlyTables(table);
-    const isQueryTime = !table.memo.isStored && (await keepsUpWithClock(table, result, suspect));
-    memo.clock = { isQueryTime, sinceMs: performance.now() };
-  }
-  if (memo.clock.isQueryTime) result.refusal = { problem: diagnose("query-time") };
+  if (await isQueryTime(table, result, suspect))
+    result.refusal = { problem: diagnose("query-time") };
 }

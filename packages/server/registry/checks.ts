@@ -70,8 +70,6 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     const pacer = hasFailed ? pacers.failed : pacers.good;
     const bestMs = previous?.lostAsOfMs ?? previous?.asOfMs ?? -Infinity;
     return {
-      ...found,
-      ...((found.asOfMs ?? -Infinity) < bestMs && { lostAsOfMs: bestMs }),
       problemsBefore: found.problem && previous?.problem ? previous.problemsBefore + 1 : 0,
       notice: finding.notice ?? (hasFailed ? (previous?.notice ?? null) : null),
       lineage: null,
@@ -82,6 +80,8 @@ export function createChecks({ registry, checker, store, settings, report }: Che
       costMs,
       restMs: pacer(source, { costMs, lastCostMs: previous?.costMs ?? 0, nowMs }),
       billing: mark === undefined ? null : { mark: hasFailed ? null : mark },
+      ...found,
+      ...((found.asOfMs ?? -Infinity) < bestMs && { lostAsOfMs: bestMs }),
     };
   }
 

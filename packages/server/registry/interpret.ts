@@ -141,5 +141,5 @@ export function interpret(
   if (doubted) return { ...doubted, problem: problem ?? doubted.problem };
   const own =
     parts.length === 0 ? diagnose("no-rows") : parts.find((part) => part.problem)?.problem;
-  return { ...facts, problem: problem ?? own ?? null };
+  return { problem: problem ?? own ?? null, ...facts };
 }

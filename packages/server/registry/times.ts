@@ -24,7 +24,7 @@ export function earlier(aMs: number | null, bMs: number | null): number | null {
 export function timesOf(reading: Reading, own: Deadlines): Times {
   const { asOfMs, asOfDay, lastLoadedAtMs, lineage, problem } = reading;
   const deadlines = isCalm(problem) ? NO_DEADLINES : own;
-  if (!lineage?.late || asOfMs === null) return { ...deadlines, asOfMs, asOfDay, lastLoadedAtMs };
+  if (!lineage?.late || asOfMs === null) return { asOfMs, asOfDay, lastLoadedAtMs, ...deadlines };
   const { late, builtAtMs } = lineage;
   const hasLimit = deadlines.warnAtMs !== null;
   return {

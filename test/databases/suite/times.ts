@@ -98,6 +98,24 @@ export function describeTimes(engine: Engine) {
     expect(found).toEqual(Object.fromEntries(Object.keys(sources).map((id) => [id, "query-time"])));
   });
 
+  test("nor is today's date in a view, unlike a stored one", async ({ skip }) => {
+    skip(!engine.database.viewSql, "the dialect cannot show a view's definition");
+    const today = new Date().toISOString().slice(0, 10);
+    await createTable(engine, "days", { stored_on: "date" }, [[today]]);
+    await engine.sql(`CREATE VIEW dated AS SELECT stored_on, CURRENT_DATE AS asked_on,
+      coalesce(stored_on, CURRENT_DATE) AS either_on FROM days`);
+    const of = (column) => ({ table: "dated", column });
+    const sources = { stored: of("stored_on"), asked: of("asked_on"), either: of("either_on") };
+    const midnight = `${today}T00:00:00.000Z`;
+    expect(outcomes(await freshnessOn(engine.database, sources, { now: Date.now }).load())).toEqual(
+      {
+        stored: midnight,
+        asked: "query-time",
+        either: midnight,
+      },
+    );
+  });
+
   test("a table that gets a row just before each statement stays fresh, also through a view", async () => {
     await createTable(engine, "busy", { seen_at: "instant" });
     await engine.sql("CREATE VIEW busy_view AS SELECT * FROM busy");
