@@ -1,7 +1,7 @@
 import { append } from "../append.js";
 import { chunk } from "../chunk.js";
 import type { LogOrigin } from "../config/source.js";
-import { castToText, quoteTable, type Database } from "../database.js";
+import { castToText, quoteTable, type Cell, type Database } from "../database.js";
 import { diagnose } from "../problems.js";
 import type { Sender } from "./batches.js";
 import type { Finding } from "./check.js";
@@ -48,7 +48,7 @@ async function checkRows(sender: Sender, log: LogOrigin, tasks: Task[], cost: Co
   const { database } = sender;
   const names = [...new Set(tasks.map(nameOf))];
   const tenants = [...new Set(tasks.flatMap(({ tenant }) => tenant ?? []))];
-  const keyOf = (at: unknown, tenant: unknown): string =>
+  const keyOf = (at: Cell | undefined, tenant: Cell | undefined): string =>
     `${at} ${log.hasTenantRows ? tenant : ""}`;
   try {
     const selects = [selectOf(database, log, names, tenants)];

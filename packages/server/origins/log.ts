@@ -10,8 +10,7 @@ import { queriesOf } from "./gate.js";
 import { databaseFor } from "./location.js";
 
 function writerOf({ engine, log }: Database, hasTenantRows: boolean): LogWriter {
-  const create = hasTenantRows ? log?.createForTenants : log?.create;
-  if (log && create) return { create, upsert: log.upsert };
+  if (log && (!hasTenantRows || log.createForTenants)) return log;
   throw new Error(`the ${engine} engine cannot write the log; write it from the pipeline`);
 }
 
@@ -70,7 +69,8 @@ async function createLog(
   // A look first, since even CREATE IF NOT EXISTS needs a right that a reader's role lacks.
   await run(`SELECT table_name FROM ${name} WHERE 1 = 0`).catch((error: unknown) => {
     if (database.classify(error) !== "not-found") throw error;
-    return despiteRaces(() => writerOf(database, hasTenantRows).create(run, name));
+    const writer = writerOf(database, hasTenantRows);
+    return despiteRaces(async () => hasTenantRows ? writer.createForTenants?.(run, name) : writer.create(run, name));
   });
 }
 

@@ -71,7 +71,7 @@ export type ProbeRow = { [Name in Field | "clock" | "zone"]?: Cell };
 
 export interface Statement {
   sql: string;
-  read(row: Row): ProbeRow;
+  read: (row: Row) => ProbeRow;
 }
 
 /** One statement for many probes. Each row says which it is from, with the server's clock and zone. */
@@ -87,7 +87,7 @@ export function statementOf(database: Database, probes: readonly (readonly Selec
   const outer: Partial<Record<keyof ProbeRow, string | undefined>> = {
     ...ALIASES,
     clock: database.clock,
-    zone: database.serverZone?.(ALIASES.asOf),
+    zone: used.includes("asOf") ? database.serverZone?.(ALIASES.asOf) : undefined,
   };
   const names = [...used, "clock" as const, "zone" as const].filter((name) => outer[name]);
   return {

@@ -35,10 +35,10 @@ async function connect(options = {}) {
   return { database: trino(client), sql: (text) => runOnTrino(client, text), close() {} };
 }
 
-describeEngine("Trino", TRINO, connect, { parts: ["values", "sources"] });
+describeEngine("Trino", TRINO, connect, { parts: ["values", "sources", "groups", "times"] });
 // The memory catalog has no MERGE.
 describeEngine("Trino on Iceberg", TRINO, () => connect({ catalog: "lake", schema: "app" }), {
-  parts: ["log"],
+  parts: ["log", "tenants"],
 });
 
 test("its identity is the same by any route, and differs by user, catalog, schema and session", async () => {
