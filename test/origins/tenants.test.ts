@@ -111,6 +111,16 @@ test("record makes the log in a tenant's own database", async () => {
   expect(outcomes(await freshness.load({ tenant: "b" }))).toEqual({ exports: "not-found" });
 });
 
+test("in a tenant log whose tenants are integers, one that is not fails no other", async () => {
+  await pglite.exec(`CREATE TABLE freshness_tenant_log AS SELECT 'source' AS table_name, 7 AS tenant,
+    '${NOON}'::timestamptz AS updated_at, '${NOON}'::timestamptz AS newest_record_ts`);
+  expect(await readTenants(database, { perTenant: true }, ["7", "07", "abc"])).toEqual({
+    7: NOON,
+    "07": "no-record",
+    abc: "no-record",
+  });
+});
+
 test("a SQLite column without a type finds a tenant that is stored as a number", async () => {
   const untyped = memory(
     `CREATE TABLE source (org, at); INSERT INTO source VALUES (7, '${NOON}')`,

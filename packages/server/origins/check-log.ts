@@ -3,8 +3,9 @@ import { chunk } from "../chunk.js";
 import type { LogOrigin } from "../config/source.js";
 import { castToText, quoteTable, type Cell, type Database } from "../database.js";
 import { diagnose } from "../problems.js";
-import type { Sender } from "./batches.js";
+import type { Answer, Sender } from "./batches.js";
 import type { Finding } from "./check.js";
+import { failureOf } from "./gate.js";
 import { groupBy } from "./gather.js";
 import type { Cost } from "./memo.js";
 import { serverZoneIn } from "./server-zone.js";
@@ -23,14 +24,20 @@ function severalRecords({ hasTenantRows }: LogOrigin): Finding {
 
 const nameOf = ({ source }: Task): string => (source.origin as LogOrigin).value;
 
-function selectOf(database: Database, log: LogOrigin, names: string[], tenants: string[]): Select {
+function selectOf(
+  database: Database,
+  log: LogOrigin,
+  names: string[],
+  tenants: string[],
+  usesKey: boolean,
+): Select {
   const listOf = (texts: string[]): string =>
     texts.map((text) => database.literal(text)).join(", ");
   // The database matches rows to names, since its collation decides which row a name finds.
   const cases = names.map((name, at) => `WHEN table_name = ${database.literal(name)} THEN '${at}'`);
   const conditions = [
     `table_name IN (${listOf(names)})`,
-    log.hasTenantRows && `tenant IN (${listOf(tenants)})`,
+    log.hasTenantRows && usesKey && `tenant IN (${listOf(tenants)})`,
     log.hasTenantRows && isExactly(database, "tenant", tenants),
   ];
   return {
@@ -51,9 +58,19 @@ async function checkRows(sender: Sender, log: LogOrigin, tasks: Task[], cost: Co
   const keyOf = (at: Cell | undefined, tenant: Cell | undefined): string =>
     `${at} ${log.hasTenantRows ? tenant : ""}`;
   try {
-    const selects = [selectOf(database, log, names, tenants)];
     const isAlone = tenants.length > 1 && log.hasTenantRows;
-    const { rows } = await sender.ask({ selects, tasks, cost, isAlone });
+    const ask = (usesKey: boolean): Promise<Answer> =>
+      sender.ask({
+        selects: [selectOf(database, log, names, tenants, usesKey)],
+        tasks,
+        cost,
+        isAlone,
+      });
+    const { rows } = await ask(true).catch((error: unknown) => {
+      // One tenant's text may not fit a column of another type or character set, and must fail no other.
+      if (log.hasTenantRows && failureOf(database, error) === "query-failed") return ask(false);
+      throw error;
+    });
     const byKey = new Map<string, ProbeRow[]>();
     for (const row of rows) append(byKey, keyOf(row.name, row.tenant), row);
     for (const task of tasks) {

@@ -15,8 +15,8 @@ import { failed, failureIn, type Task } from "./task.js";
 import { orderText } from "./text-order.js";
 import { isAuto, rankTimeColumns } from "./time-column.js";
 
-/** Each statement is a scan, so it takes as many as engines allow in a list. */
-const MAX_SCANNED_TENANTS = 5000;
+/** Each statement is a scan, so it takes as many as fit the shortest limit on a query's text. */
+const MAX_SCANNED_TENANTS = 2000;
 
 const NO_ROW_SECURITY: Finding = {
   problem: diagnose("no-tenant", {

@@ -70,7 +70,9 @@ async function createLog(
   await run(`SELECT table_name FROM ${name} WHERE 1 = 0`).catch((error: unknown) => {
     if (database.classify(error) !== "not-found") throw error;
     const writer = writerOf(database, hasTenantRows);
-    return despiteRaces(async () => hasTenantRows ? writer.createForTenants?.(run, name) : writer.create(run, name));
+    return despiteRaces(async () =>
+      hasTenantRows ? writer.createForTenants?.(run, name) : writer.create(run, name),
+    );
   });
 }
 

@@ -1,10 +1,10 @@
 import { DAY_MS } from "../../core/shared.js";
-import type { Cell } from "../database.js";
+import { castToText, type Cell } from "../database.js";
 import { diagnose } from "../problems.js";
 import { textOrderOf, type TextOrder } from "../time/timestamp.js";
 import type { Finding } from "./check.js";
 import { look, type Result } from "./look.js";
-import { exactText, isNumeric } from "./sql.js";
+import { isNumeric } from "./sql.js";
 import { timeSql, type Table } from "./table.js";
 import { earliest, latest, orderOf } from "./times.js";
 
@@ -65,7 +65,7 @@ async function compareZones(table: Table, results: readonly Result[]): Promise<v
     ? [`${time} >= ${database.literal(new Date(fromMs).toISOString().slice(0, 10))}`]
     : [];
   const isIn = (zone: string): string =>
-    `${exactText(database, time)} LIKE ${database.literal(`%${zone}`)}`;
+    `${castToText(database, time)} LIKE ${database.literal(`%${zone}`)}`;
   const lookWhere = (conditions: string[]): Promise<Result[]> =>
     look(table, tasks, { filter: [...isNear, ...conditions].join(" AND ") });
 
