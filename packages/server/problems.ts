@@ -6,10 +6,22 @@ export interface Diagnosis extends Problem {
 }
 
 const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
-  "no-record": ["No load has been recorded for this source."],
-  "no-rows": ["This source holds no record with a time."],
-  "too-few-rows": ["This source holds fewer records than a full load has."],
-  "missing-group": ["A part of this source has no records."],
+  "no-record": [
+    "No load has been recorded for this source.",
+    "Set column to read the table itself, or record each load.",
+  ],
+  "no-rows": [
+    "This source holds no record with a time.",
+    "Load the table, or check that column is filled in and that where matches rows.",
+  ],
+  "too-few-rows": [
+    "This source holds fewer records than a full load has.",
+    "Load the table in full, or lower minRows.",
+  ],
+  "missing-group": [
+    "A part of this source has no records.",
+    "Load the missing group, or check the spelling and case of expectGroups.",
+  ],
   "no-time-column": [
     "This source has no column that says when its rows were loaded.",
     "Name its time column in column, or record its loads in the log.",
@@ -34,8 +46,14 @@ const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
     "The newest record was dated in the future when it was read.",
     "Set this source's time zone, or leave placeholder rows out with a filter.",
   ],
-  "not-found": ["The table or column of this source was not found."],
-  "not-configured": ["No source of this name is configured."],
+  "not-found": [
+    "The table or column of this source was not found.",
+    "Check the spelling and case of table and column, and give a schema as schema.table.",
+  ],
+  "not-configured": [
+    "No source of this name is configured.",
+    "Check the id's spelling, or add it to the config.",
+  ],
   "no-tenant": [
     "It is not known whose data this is.",
     "Pass tenant to load, a tenant function to createHandler, or --tenant to a command.",
@@ -44,9 +62,18 @@ const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
     "It is not known whether the data that this source was built from was current.",
     "Lineage needs a reading of each upstream source from the time of the build; give the app a store and run a monitor.",
   ],
-  "query-failed": ["The check of this source failed."],
-  unreachable: ["The database of this source could not be reached."],
-  timeout: ["The check of this source took too long and was cancelled."],
+  "query-failed": [
+    "The check of this source failed.",
+    "Grant SELECT on the table, or correct the source's SQL.",
+  ],
+  unreachable: [
+    "The database of this source could not be reached.",
+    "Check the database's URL and login, and that it is running.",
+  ],
+  timeout: [
+    "The check of this source took too long and was cancelled.",
+    "Index the column, narrow the check with where, or raise timeout.",
+  ],
   checking: ["This source is still being checked."],
   "first-load": ["The first load has not arrived yet."],
   paused: ["Updates are paused."],

@@ -12,7 +12,8 @@ const textOf = (value: unknown): string | undefined =>
 function problemIn(problem: unknown): Finding {
   if (!problem) return {};
   const { reason, meaning, fix } = Object(problem) as Record<string, unknown>;
-  const words = { meaning: textOf(meaning), fix: textOf(fix) };
+  // The usual fixes speak of tables and SQL, which a function may not have.
+  const words = { meaning: textOf(meaning), fix: textOf(fix) ?? null };
   if (isReason(reason)) return { problem: diagnose(reason, words) };
   return { problem: diagnose("query-failed", words), detail: describeError(reason ?? problem) };
 }
@@ -59,6 +60,6 @@ export async function callRead(
   try {
     return findingIn(await read(contextOf(tenant, signal)));
   } catch (error) {
-    return { problem: diagnose("query-failed"), detail: describeError(error) };
+    return { problem: diagnose("query-failed", { fix: null }), detail: describeError(error) };
   }
 }
