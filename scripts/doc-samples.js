@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -33,7 +33,9 @@ const compilerOptions = {
 
 /** The README and every page of the manual, as `{ path: text }`. */
 export function readPages() {
-  const manual = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+  const manual = readdirSync(join(ROOT, "docs"), { recursive: true })
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => name.replaceAll(sep, "/"));
   const paths = ["README.md", ...manual.map((name) => `docs/${name}`)];
   return Object.fromEntries(
     paths
@@ -42,9 +44,10 @@ export function readPages() {
   );
 }
 
-function samplesOf(page, text) {
+/** The code blocks of a page that are in one of some languages. */
+export function samplesOf(page, text, languages = ["ts", "tsx"]) {
   return [...text.matchAll(FENCE)]
-    .filter(([, , language]) => language === "ts" || language === "tsx")
+    .filter(([, , language]) => languages.includes(language))
     .map(({ 2: language, 3: code, index }) => ({
       page,
       language,
@@ -54,13 +57,21 @@ function samplesOf(page, text) {
     }));
 }
 
-/** An example has dependencies of its own, and its test type-checks it with them. */
-const isExample = ({ name }) => name?.startsWith("examples/");
+/**
+ * An example has dependencies of its own, and its test type-checks it with them. A sample that needs
+ * Next.js is named by its path in the reader's app, and must be that file of the Next.js example.
+ */
+function exampleOf({ name, code }) {
+  if (name?.startsWith("examples/")) return name;
+  return name && /from "(next|@)\//.test(code) ? `examples/nextjs/${name}` : undefined;
+}
 
-function compareWithExample({ page, fenceLine, name, code }) {
-  const path = join(ROOT, name);
+function compareWithExample(sample) {
+  const { page, fenceLine, name, code } = sample;
+  const example = exampleOf(sample);
+  const path = join(ROOT, example);
   const isSame = existsSync(path) && code === `// ${name}\n${readFileSync(path, "utf8")}`;
-  return isSame ? [] : [`${page}:${fenceLine + 1}: differs from ${name}`];
+  return isSame ? [] : [`${page}:${fenceLine + 1}: differs from ${example}`];
 }
 
 function install(packageFolder, folder) {
@@ -114,9 +125,9 @@ function typeCheck(samples, packageFolder) {
 /** Checks the `ts` and `tsx` blocks of pages against a built package. Each problem starts `page:line`. */
 export function checkSamples(pages, packageFolder) {
   const samples = Object.entries(pages).flatMap(([page, text]) => samplesOf(page, text));
-  const own = samples.filter((sample) => !isExample(sample));
+  const own = samples.filter((sample) => !exampleOf(sample));
   const problems = [
-    ...samples.filter(isExample).flatMap(compareWithExample),
+    ...samples.filter(exampleOf).flatMap(compareWithExample),
     ...(own.length > 0 ? typeCheck(own, packageFolder) : []),
   ];
   return [...new Set(problems)];

@@ -30,3 +30,8 @@ test("a sample that names an example's file must be that file", () => {
     "a.md:2: differs from examples/demo/client.tsx",
   ]);
 });
+
+test("a sample that needs Next.js must be a file of the Next.js example", () => {
+  const page = block("// app/page.tsx", 'import { connection } from "next/server";');
+  expect(check({ "a.md": page })).toEqual(["a.md:2: differs from examples/nextjs/app/page.tsx"]);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { instance } from "./support.js";
 
-// The advice in docs/slas.md. Clocks in New York change on 8 March and 1 November.
+// The advice in docs/guides/choose-a-limit.md. Clocks in New York change on 8 March and 1 November.
 test.each([
   ["18h", "2026-11-01", "2026-11-02T11:00:00.000Z"],
   ["18h", "2026-03-08", "2026-03-09T10:00:00.000Z"],

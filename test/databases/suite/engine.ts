@@ -3,7 +3,7 @@ import { createFreshness } from "../../../packages/server/index.js";
 
 /** How the shared suite spells its tables on one engine. */
 export interface Dialect {
-  /** As in the first comment of the engine's statement in docs/databases.md. */
+  /** As in the first comment of the engine's statement in docs/guides/record-loads.md. */
   name: string;
   types: Record<"instant" | "local" | "date" | "integer" | "real" | "decimal" | "text", string>;
   /** SQL for the instant that this UTC time names. */

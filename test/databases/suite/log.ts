@@ -6,7 +6,10 @@ const ELEVEN = "2026-06-15T11:00:00.000Z";
 
 /** The engine's statement in the docs, as written and as its comment changes it. */
 function documented(name: string) {
-  const page = readFileSync(new URL("../../../docs/databases.md", import.meta.url), "utf8");
+  const page = readFileSync(
+    new URL("../../../docs/guides/record-loads.md", import.meta.url),
+    "utf8",
+  );
   const [, , withZone, statement] = [
     ...page.matchAll(/```sql\n-- (.*)\n-- For a column without a zone: (.*)\n([^`]*)```/g),
   ].find(([, engines]) => engines.split(", ").includes(name));
