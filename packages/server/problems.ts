@@ -48,7 +48,7 @@ const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
   ],
   "not-found": [
     "The table or column of this source was not found.",
-    "Check the spelling and case of table and column, and give a schema as schema.table.",
+    "Check the spelling and case of table and column, and give a schema as schema.table. A source with no column needs the log, which setup creates.",
   ],
   "not-configured": [
     "No source of this name is configured.",

@@ -26,7 +26,9 @@ describe("check", () => {
   });
 
   test("lists the worst source first, with its age, limit, owner and problem", async () => {
-    const lines = (await shop().cli("check")).stdout.split("\n");
+    const { stdout } = await shop().cli("check");
+    expect(stdout).toMatch(/ empty .*\n +fix: Load the table/);
+    const lines = stdout.split("\n").filter((line) => !line.includes(" fix: "));
     expect(lines.slice(1, 6).map((line) => line.split(/ +/)[2])).toEqual([
       "old",
       "empty",

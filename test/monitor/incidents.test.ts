@@ -183,7 +183,7 @@ describe("an outage", () => {
     ]);
     expect(alerts[0].text.split("\n")).toEqual([
       "2 sources cannot be checked. Owner: x. Dashboards affected: none.",
-      "- a is stale. The database of this source could not be reached. The newest record last seen is 6 minutes old, and its limit is 2 minutes.",
+      "- a is stale. The database of this source could not be reached. Check the database's URL and login, and that it is running. The newest record last seen is 6 minutes old, and its limit is 2 minutes.",
       expect.stringContaining("- The freshness of b is unknown."),
     ]);
   });
