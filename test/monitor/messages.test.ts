@@ -189,6 +189,16 @@ describe("a dead upstream source", () => {
     expect(alerts[0].incidents[0].affects).toEqual(["mart", "cube"]);
   });
 
+  test("that lost its newest rows is one incident, though that must first be confirmed", async () => {
+    const { boot, load } = world({ stream: sources.stream, mart: sources.mart });
+    const { through, told } = boot({ confirmAfter: "2m" });
+    await through(0, 10, (minute) => {
+      if (minute === 5) load("stream", -300);
+      load("mart", minute);
+    });
+    expect(told()).toEqual(["opened stream at 7"]);
+  });
+
   test("that has recovered no longer speaks for a mart that stays late", async () => {
     const { boot, load } = world({ stream: sources.stream, mart: sources.mart });
     const { through, told, alerts } = boot();

@@ -96,6 +96,14 @@ export function decide(
     });
   }
 
+  /** What it was built from is late too, and will speak for it once that is confirmed. */
+  function awaitsUpstream({ source, upstream, tenant }: EntryVerdict): boolean {
+    const cause = upstream.find(({ id }) => id === source.upstream?.id);
+    if (!cause) return false;
+    const address = addressOf({ key: cause.key, tenant: cause.isPerTenant ? tenant : null });
+    const state = advanced.get(address)?.state ?? states.get(address);
+    return state?.doubtSinceMs != null && !openIncidentOf(state);
+  }
   function upstreamIncident(entry: Pick<EntryState, "key" | "tenant">): Incident | null {
     const { verdict, state = states.get(addressOf(entry)) } = advanced.get(addressOf(entry)) ?? {};
     return verdict?.mutedBy === "option" ? null : openIncidentOf(state);
@@ -107,7 +115,9 @@ export function decide(
     if (!open) continue;
     const incident = withCover(open, verdict, upstreamIncident);
     const isSpokenFor =
-      isCovered(incident, verdict.atMs) || awaitsSuccession(incident, verdict, states);
+      isCovered(incident, verdict.atMs) ||
+      awaitsUpstream(verdict) ||
+      awaitsSuccession(incident, verdict, states);
     one.open = { verdict, incident, isSpokenFor, sent: state.sent };
     append(byOwner, verdict.source.owner, one.open);
   }
