@@ -410,6 +410,9 @@ components:
               type: array
               maxItems: 10
               items: { $ref: "#/components/schemas/Group" }
+        isThin:
+          description: Only with minRows. Rows are arriving in time, but too few of them.
+          type: boolean
         upstream:
           description: The root cause, where this source was built from one that was late or unknown.
           type: object

@@ -24,11 +24,13 @@ function groupCauses({ groups }: SourceFreshness, words: Words, nowMs: number): 
 
 /** Which groups, which upstream source or which load a source that is not fresh is waiting for. */
 export function causesOf(source: SourceFreshness, words: Words, nowMs: number): string[] {
-  const { upstream, problem, dueAt } = source;
+  const { upstream, problem, dueAt, isThin } = source;
   const causes = groupCauses(source, words, nowMs);
   if (upstream) {
     const message = problem?.reason === "upstream-unknown" ? "unknownUpstream" : "lateUpstream";
     causes.push(words.say(message, upstream.label));
+  } else if (isThin && !problem) {
+    causes.push(words.say("thinLoad"));
   } else if (dueAt && !problem) {
     // After a failed check, the load may well have arrived.
     causes.push(words.say("missed", words.clockTime(dueAt, nowMs)));

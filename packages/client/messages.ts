@@ -39,6 +39,7 @@ export const ENGLISH = {
   otherGroups: "possibly others",
   /** The group of rows whose column is NULL. */
   unnamedGroup: "(blank)",
+  thinLoad: "Too few records have arrived since then.",
   lateUpstream: "Built from {name}, which was late.",
   unknownUpstream: "Built from {name}.",
   notLoaded: "This data could not be loaded.",

@@ -78,6 +78,8 @@ export interface SourceFreshness {
   revision?: string | null;
   /** Only with `by`: how many groups there are, and the 10 oldest, those with no reading first. */
   groups?: { count: number; oldest: GroupFreshness[] } | null;
+  /** Only with `minRows`: rows are arriving in time, but too few of them, so it is late. */
+  isThin?: boolean | null;
   /** The root cause, where this source was built from one that was late or unknown. */
   upstream?: { id: string; label: string } | null;
   notice?: Notice | null;

@@ -42,6 +42,7 @@ export const ar: Translation = {
   missingGroups: "البيانات مفقودة في {names}.",
   otherGroups: "ربما غيرها",
   unnamedGroup: "(فارغ)",
+  thinLoad: "لم يصل منذ ذلك الحين عدد كافٍ من السجلات.",
   lateUpstream: "أُنشئت من المصدر {name} الذي كان متأخرًا.",
   unknownUpstream: "أُنشئت من المصدر {name}.",
   notLoaded: "تعذّر تحميل هذه البيانات.",

@@ -36,6 +36,7 @@ export const de: Translation = {
   missingGroups: "Es fehlen Daten für {names}.",
   otherGroups: "möglicherweise weitere",
   unnamedGroup: "(leer)",
+  thinLoad: "Seitdem sind zu wenige Datensätze eingegangen.",
   lateUpstream: "Erstellt aus der verspäteten Quelle {name}.",
   unknownUpstream: "Erstellt aus {name}.",
   notLoaded: "Diese Daten konnten nicht geladen werden.",

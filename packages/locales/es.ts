@@ -36,6 +36,7 @@ export const es: Translation = {
   missingGroups: "Faltan datos de {names}.",
   otherGroups: "quizá otros",
   unnamedGroup: "(en blanco)",
+  thinLoad: "Desde entonces han llegado muy pocos registros.",
   lateUpstream: "Se generó a partir de {name}, que llevaba retraso.",
   unknownUpstream: "Se generó a partir de {name}.",
   notLoaded: "No se pudieron cargar estos datos.",

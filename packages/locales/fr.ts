@@ -36,6 +36,7 @@ export const fr: Translation = {
   missingGroups: "Il manque des données pour {names}.",
   otherGroups: "peut-être ailleurs",
   unnamedGroup: "(vide)",
+  thinLoad: "Trop peu d’enregistrements sont arrivés depuis.",
   lateUpstream: "Données issues de la source {name}, qui était en retard.",
   unknownUpstream: "Données issues de la source {name}.",
   notLoaded: "Ces données n’ont pas pu être chargées.",

@@ -36,6 +36,7 @@ export const ja: Translation = {
   missingGroups: "{names}のデータがありません。",
   otherGroups: "ほか（該当の可能性あり）",
   unnamedGroup: "（空白）",
+  thinLoad: "それ以降に届いたレコードが少なすぎます。",
   lateUpstream: "遅れていた{name}をもとに作成されました。",
   unknownUpstream: "{name}をもとに作成されました。",
   notLoaded: "このデータを読み込めませんでした。",

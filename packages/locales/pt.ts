@@ -36,6 +36,7 @@ export const pt: Translation = {
   missingGroups: "Faltam dados de {names}.",
   otherGroups: "talvez outros",
   unnamedGroup: "(em branco)",
+  thinLoad: "Desde então, chegaram registros insuficientes.",
   lateUpstream: "Gerado a partir da fonte {name}, que estava atrasada.",
   unknownUpstream: "Gerado a partir de {name}.",
   notLoaded: "Não foi possível carregar estes dados.",

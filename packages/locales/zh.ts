@@ -36,6 +36,7 @@ export const zh: Translation = {
   missingGroups: "缺少{names}的数据。",
   otherGroups: "可能的其他分组",
   unnamedGroup: "（空白）",
+  thinLoad: "此后到达的记录过少。",
   lateUpstream: "基于当时已延迟的{name}生成。",
   unknownUpstream: "基于{name}生成。",
   notLoaded: "无法加载这些数据。",

@@ -40,6 +40,8 @@ export const freshnessTypeDefs: string = /* GraphQL */ `
     revision: String
     "Only for a source that is read by groups."
     groups: FreshnessGroups
+    "True where rows are arriving in time, but too few of them."
+    isThin: Boolean
     "The root cause, where this source was built from one that was late or unknown."
     upstream: FreshnessUpstream
     notice: FreshnessNotice

@@ -10,7 +10,7 @@ const query = `query ($dashboard: String!) {
       id label owner status asOf asOfDay lastLoadedAt measuredAt
       dueAt warnAt staleAt hasSla businessLimitMs problem { reason meaning }
       revision groups { count oldest { key asOf warnAt staleAt } }
-      upstream { id label } notice { text url from until }
+      isThin upstream { id label } notice { text url from until }
     }
   }
 }`;

@@ -26,9 +26,10 @@ function groupCauses({ groups, hasSla }: SourceFreshness, nowMs: number): string
 
 /** Why a source is not fresh, in sentences. */
 export function causesOf(source: SourceFreshness, nowMs: number): string[] {
-  const { status, dueAt, problem, upstream } = source;
+  const { status, dueAt, problem, upstream, isThin } = source;
   const causes = problem ? [problem.meaning] : [];
-  if (!problem && !upstream && dueAt && status !== "fresh") {
+  if (isThin) causes.push("Rows are arriving, but fewer than minRows.");
+  else if (!problem && !upstream && dueAt && status !== "fresh") {
     causes.push(`The load due at ${minuteOf(dueAt)} has not arrived.`);
   }
   causes.push(...groupCauses(source, nowMs));

@@ -62,7 +62,9 @@ function ageSentences({ source, sla, slaSetBy, condition, atMs }: EntryVerdict):
   const age = preciseLengthText(Math.max(0, atMs - Date.parse(source.asOf)));
   const record = source.groups ? "The newest record of its oldest group" : "Its newest record";
   const newest = source.problem ? "The newest record last seen" : record;
-  const facts = `${source.upstream ? "Its data" : newest} is ${age} old, and its ${limit}.`;
+  const subject = source.upstream || source.isThin ? "Its data" : newest;
+  const facts = `${subject} is ${age} old, and its ${limit}.`;
+  if (source.isThin) return ["Rows are arriving, but fewer than minRows.", facts];
   const dueAtMs = Date.parse(source.dueAt ?? "");
   if (source.problem || condition === "fresh" || !(dueAtMs < atMs)) return [facts];
   return [`The load due at ${clockText(dueAtMs, atMs, sla.timeZone)} has not arrived.`, facts];

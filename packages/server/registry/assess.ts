@@ -92,6 +92,14 @@ function groupsOf(
   return { count, oldest: named };
 }
 
+/** It was late when it was read, though its very newest row was in time. */
+function isThin({ asOfMs, newestRowMs, measuredAtMs, problem }: Reading, sla: Sla): boolean {
+  if (problem || asOfMs === null || newestRowMs === undefined || measuredAtMs === null)
+    return false;
+  const isLate = (atMs: number) => measuredAtMs > (sla.deadlines(atMs).warnAtMs ?? Infinity);
+  return isLate(asOfMs) && !isLate(newestRowMs);
+}
+
 /** The fields that only some sources have. */
 function extrasOf(
   { source, reading }: Entry,
@@ -108,6 +116,7 @@ function extrasOf(
     ...(sla.hasBusinessHours && { businessLimitMs: sla.limits?.warnAfterMs }),
     ...(revision && { revision }),
     ...(groups && mayNameGroups && { groups: groupsOf(groups, sla) }),
+    ...(reading && isThin(reading, sla) && { isThin: true }),
     ...(cause && { upstream: { id: cause, label: around.sources.get(cause)?.label ?? cause } }),
     ...(around.notice && { notice: around.notice }),
   };

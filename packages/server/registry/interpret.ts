@@ -68,7 +68,7 @@ function factsIn(parts: Part[], source: Source, finding: Finding, times: CheckTi
     const read = value == null ? null : readTimestamp(value, source.timeZone ?? "UTC", times.nowMs);
     return read && "asOfMs" in read ? read.asOfMs : null;
   }
-  const oldest = parts.find(({ asOf }) => asOf)?.asOf;
+  const { asOf: oldest, newestMs: newestRowMs } = parts.find(({ asOf }) => asOf) ?? {};
   const lastLoadedAtMs = instant(finding.lastLoadedAt);
   const measuredAtMs = finding.measuredAt == null ? times.askedAtMs : instant(finding.measuredAt);
   const summaries = parts.map(({ key, asOf }) => ({ key, asOfMs: asOf?.asOfMs ?? null }));
@@ -83,6 +83,7 @@ function factsIn(parts: Part[], source: Source, finding: Finding, times: CheckTi
       ? { count: parts.length, oldest: summaries.slice(0, NAMED_GROUPS) }
       : null,
     revision: fingerprint([summaries, newestMs, lastLoadedAtMs, finding.revision]),
+    ...(oldest && newestRowMs && newestRowMs > oldest.asOfMs && { newestRowMs }),
   };
 }
 

@@ -15,6 +15,8 @@ export interface Facts {
   /** The oldest groups, those without a time first. */
   groups: { count: number; oldest: { key: string | null; asOfMs: number | null }[] } | null;
   revision: string | null;
+  /** With `minRows`: the very newest row of the oldest group, where that is later than `asOf`. */
+  newestRowMs?: number;
 }
 
 export const NO_FACTS: Facts = {
