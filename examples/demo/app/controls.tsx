@@ -43,7 +43,7 @@ export function Controls({ workspace, initial }: ControlsProps) {
   return (
     <section className="controls">
       <p className="brand">freshness-kit demo</p>
-      <h2>Break a pipeline of {WORKSPACES[workspace]}</h2>
+      <h2>Break {WORKSPACES[workspace]}’s pipelines</h2>
       <p>The pipelines write real rows to Postgres. The page knows only what it reads there.</p>
       <Group title="Order stream" source="orders">
         {toggle("orders")}

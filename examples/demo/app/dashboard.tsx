@@ -66,27 +66,23 @@ function Card<Name extends ChartName>(props: CardProps<Name>) {
     staleTime: Infinity,
   });
   return (
-    <FreshnessTile
-      sources={source}
-      queryKeys={[queryKey]}
-      className="card"
-      role="region"
-      aria-label={title}
-    >
-      {({ state, isBehind, coverage }) => (
-        <>
-          <header>
-            <h2>{title}</h2>
-            {/* In trouble, the tile has a badge of its own. */}
-            {state === "fresh" && !isBehind && <FreshnessBadge sources={source} compact />}
-          </header>
-          {data?.length ? (
-            <Chart rows={data} coverage={coverage} />
-          ) : (
-            <p className="empty">{isPending ? "Loading…" : "No data yet."}</p>
-          )}
-        </>
-      )}
-    </FreshnessTile>
+    <section aria-label={title}>
+      <FreshnessTile sources={source} queryKeys={[queryKey]} className="card">
+        {({ state, isBehind, coverage }) => (
+          <>
+            <header>
+              <h2>{title}</h2>
+              {/* In trouble, the tile has a badge of its own. */}
+              {state === "fresh" && !isBehind && <FreshnessBadge sources={source} compact />}
+            </header>
+            {data?.length ? (
+              <Chart rows={data} coverage={coverage} />
+            ) : (
+              <p className="empty">{isPending ? "Loading…" : "No data yet."}</p>
+            )}
+          </>
+        )}
+      </FreshnessTile>
+    </section>
   );
 }

@@ -36,6 +36,9 @@ async function act(...actions: string[]) {
   }
 }
 
+const get = async (path: string) => (await fetch(`${demo.url}/api/${path}`, { headers })).json();
+const sourceOf = async (id: string) => (await get(`freshness?sources=${id}`)).sources[0];
+
 /** Opens a window. The helpers below work on the last one, unless they are given another. */
 async function open(options: BrowserContextOptions = {}, workspace = "aurora") {
   page = await browser.newPage({ timezoneId: "Asia/Tokyo", ...options });
@@ -108,7 +111,7 @@ test("a source goes through all four states, and its owner is told", async () =>
 
   await press("Warehouse stock", "Empty");
   await expectBadges("unknown fresh fresh unknown fresh");
-  await expectBanner(/Warehouse stock.*(rows|records|data)/);
+  await expectBanner(/Warehouse stock.*holds no record/);
 
   await press("Warehouse stock", "Resume");
   await expectBadges(ALL_FRESH);
@@ -148,13 +151,12 @@ test("a stopped region is named, and the hours that lack it are drawn as partial
   expect(await columnsOf("Revenue")).toMatch(/^f+p{4,5}$/);
 });
 
-test("a load of 3 rows leaves the stock late", async () => {
+test("a load of 3 rows leaves the stock late, and is named as the cause", async () => {
   await open();
   await press("Warehouse stock", "Load 3 rows");
   await expectBadges("warning fresh fresh warning fresh");
-  await expectBanner(/Warehouse stock.*(minutes|hour) ago.*load due at/);
-  const answer = await fetch(`${demo.url}/api/freshness?sources=inventory`, { headers });
-  const [{ asOf, lastLoadedAt }] = (await answer.json()).sources;
+  await expectBanner(/Warehouse stock.*(minutes|hour) ago.*Too few records have arrived/);
+  const { asOf, lastLoadedAt } = await sourceOf("inventory");
   // The three rows did land.
   expect(Date.parse(lastLoadedAt) - Date.parse(asOf)).toBeGreaterThanOrEqual(3_600_000);
 });
@@ -164,8 +166,8 @@ test("a mart that is rebuilt on time from a dead stream is stale, and names it",
   await press("Order stream", "Age 1 h");
   await expectBadges("stale stale stale fresh fresh");
   await expectBanner(/Best sellers.*Built from Order stream, which was late\./);
-  await card("Best sellers").locator(".fk-badge").click();
-  expect(await page.getByRole("dialog").innerText()).toMatch(/Loaded\s+.*just now/i);
+  const { lastLoadedAt } = await sourceOf("best_sellers");
+  expect(Date.now() - Date.parse(lastLoadedAt)).toBeLessThan(60_000);
 });
 
 /** Runs in the page. Notes what it shows at each frame, and at each change between frames. */
@@ -178,8 +180,8 @@ function recordFrames() {
       workspace,
       statuses: [...new Set([...marked].map((one) => one.dataset.status))],
       text: document.querySelector("main").textContent,
-      revenue: document.querySelector("[aria-label=Revenue]").dataset.status,
-      profit: document.querySelector("[aria-label=Profit]").dataset.status,
+      revenue: document.querySelector("[aria-label=Revenue] .fk-tile").dataset.status,
+      profit: document.querySelector("[aria-label=Profit] .fk-tile").dataset.status,
     });
   }
   const changes = { subtree: true, childList: true, attributes: true, characterData: true };
@@ -218,7 +220,10 @@ test("switching workspace never shows the other's verdict, in any frame", async 
   await expectBadges(ALL_FRESH);
 
   const frames = await page.evaluate(() => window.frameLog);
-  const showing = (shows) => [...new Set(frames.filter(shows).map((one) => one.workspace))].sort();
+  const showing = (shows) =>
+    [...new Set(frames.filter(shows).map((one) => one.workspace))].sort((a, b) =>
+      a.localeCompare(b),
+    );
   expect(showing(({ statuses }) => statuses.includes("stale"))).toEqual(["Birch"]);
   expect(showing(({ text }) => text.includes("connection has expired"))).toEqual(["Birch"]);
   expect(showing(({ statuses }) => statuses.includes("first-load"))).toEqual(["Copper"]);
@@ -244,7 +249,7 @@ test("a second window follows rows that are deleted and loaded again, and so do 
   await press("Daily ledger", "Resume", first);
   await expect.poll(() => columnsOf("Profit"), PATIENCE).toMatch(/^f+$/);
   await expectBadges(ALL_FRESH);
-  const chart = await (await fetch(`${demo.url}/api/charts/profit`, { headers })).json();
+  const chart = await get("charts/profit");
   expect(await headline("Profit")).toContain(chart.at(-1).values[0].toLocaleString("en-US"));
   await expectSameProfit();
   await button("Daily ledger", "Stop").waitFor();

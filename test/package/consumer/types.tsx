@@ -48,5 +48,5 @@ await freshness.record("inventry");
 createFreshness({ sources: { orders: { sla: "2h" } }, dashboards: { sales: ["order"] } });
 // @ts-expect-error a misspelt source among a dashboard's limits
 createFreshness({ sources: { orders: { sla: "2h" } }, dashboards: { sales: { order: "1h" } } });
-// @ts-expect-error a source without a limit
-createFreshness({ sources: { orders: { column: "updated_at" } } });
+// @ts-expect-error a misspelt option
+createFreshness({ sources: { orders: { sla: "2h", colum: "updated_at" } } });
