@@ -9,7 +9,7 @@ export function kindOf(type: unknown, kinds: Kinds): ColumnInfo["kind"] {
 
 function holdsOf(type: string): Pick<ColumnInfo, "holds"> {
   if (/^uuid$/i.test(type)) return { holds: "uuids" };
-  return /^(int[248]|integer|smallint)$/i.test(type) ? { holds: "integers" } : {};
+  return /^(int[248]|integer|smallint|bigint)$/i.test(type) ? { holds: "integers" } : {};
 }
 
 /** Reads rows of name, type, and whether an index starts with the column (1, 0 or null). */

@@ -100,7 +100,7 @@ export const catalog: Catalog = {
     // Constants in each filter let the server open one table instead of all.
     const named = `${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")}`;
     const rows = await run(
-      `SELECT column_name, data_type,
+      `SELECT column_name, CONCAT(data_type, IF(column_type LIKE '%unsigned%', ' unsigned', '')),
          CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.views WHERE ${named})
          THEN column_name IN (SELECT column_name FROM information_schema.statistics WHERE ${named}
            AND seq_in_index = 1 AND index_type = 'BTREE' AND column_name IS NOT NULL) END

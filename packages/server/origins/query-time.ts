@@ -22,7 +22,8 @@ function untilNextTickMs(timeMs: number, clockMs: number, elapsedMs: number): nu
   if (!(Math.abs(apartMs) <= DAY_MS)) return null;
   const tickMs = [1000, 100, 10].find((stepMs) => timeMs % stepMs === 0) ?? 1;
   const aheadMs = apartMs - Math.round(apartMs / ZONE_STEP_MS) * ZONE_STEP_MS;
-  if (aheadMs > -tickMs && aheadMs <= elapsedMs + tickMs) return Math.max(0, aheadMs + tickMs);
+  // A whole tick behind, where the clock was rounded up and the time was not.
+  if (aheadMs >= -tickMs && aheadMs <= elapsedMs + tickMs) return Math.max(0, aheadMs + tickMs);
   // now() less a whole number of seconds keeps its fraction.
   return tickMs < 1000 && apartMs % 1000 === 0 ? tickMs : null;
 }
