@@ -1,10 +1,11 @@
 import type { SourceFreshness } from "../core/shared.js";
+import type { Annotations } from "../server/shared.js";
 
 /** `warning` for late or unknown data; `critical` once it is stale, or would be by what was last known. */
 export type Severity = "warning" | "critical";
 
 /** One incident's part in an alert. */
-export interface AlertIncident {
+export interface AlertIncident extends Annotations {
   /** Under the strictest SLA that it is held to. */
   source: SourceFreshness;
   /** Null for a shared source. */
@@ -22,7 +23,6 @@ export interface AlertIncident {
   affects: string[];
   /** What mends the check's problem, where that is known. */
   fix: string | null;
-  runbook: string | null;
   /** The source on the status page. Null without `statusUrl`. */
   url: string | null;
   /** The sentences about this incident alone. */

@@ -48,7 +48,8 @@ export class Rows {
 
   ofEntry(entry: Entry, sla: Sla): Row {
     const { runtime, nowMs } = this;
-    const { id, label, owner, runbook } = entry.source;
+    const { id, label, owner } = entry.source;
+    const { runbook } = entry.source.annotations;
     return {
       id,
       label,
@@ -83,7 +84,8 @@ export class Rows {
   }
 
   #ofAll(source: Source, sla: Sla): Row {
-    const { id, label, owner, runbook } = source;
+    const { id, label, owner } = source;
+    const { runbook } = source.annotations;
     const tenants = this.ofTenants(source, sla);
     const worst = worstOf(tenants);
     const none = withoutEntry(id, label, NO_TENANTS, sla.limits !== null);

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from "../../core/shared.js";
-import { keyInVersion1, type DeliveryProgress } from "../../server/shared.js";
+import { keyInVersion1, NO_ANNOTATIONS, type DeliveryProgress } from "../../server/shared.js";
 import type { Alert } from "../alert.js";
 
 /** What stays the same of a delivery. */
@@ -53,7 +53,7 @@ export function contentOf({ alert, to, recipients, sourceKeys }: Delivery): stri
 export function parseContent(json: string): DeliveryContent {
   const content = JSON.parse(json) as DeliveryContent;
   if (Object.hasOwn(content, "sourceKeys")) return content;
-  const added = { tenant: null, affects: [], fix: null, runbook: null, url: null };
+  const added = { tenant: null, affects: [], fix: null, ...NO_ANNOTATIONS, url: null };
   const incidents = content.alert.incidents.map((incident) => ({ ...incident, ...added }));
   return {
     ...content,

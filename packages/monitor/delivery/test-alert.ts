@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { MINUTE_MS } from "../../core/shared.js";
+import { NO_ANNOTATIONS } from "../../server/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { unreadSource } from "../incidents/verdict.js";
 import { attempt } from "./attempt.js";
@@ -29,7 +30,7 @@ function testAlert({ path, owner }: Route, url: string | null, nowMs: number): A
     dashboards: [],
     affects: [],
     fix: null,
-    runbook: null,
+    ...NO_ANNOTATIONS,
   };
   return {
     id: randomUUID().replaceAll("-", ""),

@@ -34,8 +34,8 @@ function urlOf({ source, tenant }: EntryVerdict, statusUrl: string | null): stri
 
 /** With no full stop, which would become part of a link. */
 function linksOf(verdict: EntryVerdict, statusUrl: string | null): string[] {
-  const { runbook, condition } = verdict;
-  const url = condition === "removed" ? null : urlOf(verdict, statusUrl);
+  const { runbook } = verdict.annotations;
+  const url = verdict.condition === "removed" ? null : urlOf(verdict, statusUrl);
   return [...(runbook ? [`Runbook: ${runbook}`] : []), ...(url ? [`Status: ${url}`] : [])];
 }
 
@@ -57,7 +57,7 @@ function describe(news: News, statusUrl: string | null): AlertIncident {
     dashboards: dashboardsOf(news),
     affects: verdict.downstream.map(({ id }) => id),
     fix: verdict.diagnosis?.fix ?? null,
-    runbook: verdict.runbook,
+    ...verdict.annotations,
     url: urlOf(verdict, statusUrl),
     text: textOf(news),
   };

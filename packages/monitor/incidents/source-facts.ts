@@ -32,7 +32,7 @@ export function createSourceFacts(around: Surroundings): (source: Source) => Sou
     const facts = known.get(source) ?? {
       key: keys.of(source.id),
       identity: identityOf(source),
-      runbook: source.runbook,
+      annotations: source.annotations,
       upstream: relations
         .upstreamOf(source)
         .map(({ id, isPerTenant }) => ({ id, isPerTenant, key: keys.of(id) })),

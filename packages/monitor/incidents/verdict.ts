@@ -1,7 +1,9 @@
 import { isWorse, type SourceFreshness, type Status } from "../../core/shared.js";
 import {
   diagnose,
+  NO_ANNOTATIONS,
   withoutEntry,
+  type Annotations,
   type Diagnosis,
   type Entry,
   type Runtime,
@@ -16,7 +18,7 @@ export interface SourceFacts {
   key: string;
   /** The same in every replica, and not in another app. */
   identity: string;
-  runbook: string | null;
+  annotations: Annotations;
   /** Nearest first. */
   upstream: { id: string; key: string; isPerTenant: boolean }[];
   downstream: Pick<Source, "id" | "label">[];
@@ -126,7 +128,7 @@ export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict 
   return {
     key,
     identity: key,
-    runbook: null,
+    annotations: NO_ANNOTATIONS,
     upstream: [],
     downstream: [],
     formerKeys: [],

@@ -3,6 +3,7 @@ import type { Duration, Reason } from "../../core/shared.js";
 import type { Database, TableName } from "../database.js";
 import type { SlaOption } from "../sla/sla.js";
 import { timeZoneOption } from "../time/zone.js";
+import { annotationOptions, type AnnotationOptions } from "./annotations.js";
 import type { ReadNotice } from "./notice.js";
 import {
   callback,
@@ -46,7 +47,7 @@ export type OfTenant<T> = (context: { tenant: string }) => T;
 export type DatabaseOption = Database | OfTenant<Database | PromiseLike<Database>>;
 
 /** Without `column`, `expression`, `query` or `read`, a source is its row in `freshness_log`. */
-export interface SourceOptions {
+export interface SourceOptions extends AnnotationOptions {
   /** How old the data may be: `"2h"`, full rules, or `"none"`. Needed unless `defaults` has one. */
   sla?: SlaOption;
   /** `"orders"`, `"shop.orders"`, parts, or a function that gives a tenant's table. Default: the id. */
@@ -83,8 +84,6 @@ export interface SourceOptions {
   label?: string;
   /** Who is told. A name, never a contact address: readers see it. */
   owner?: string | null;
-  /** A URL for alerts and the status page. Readers never see it. */
-  runbook?: string;
   database?: DatabaseOption;
   /** How long a reading is reused. Default: 15 seconds, or longer where a check is costly. */
   cacheTtl?: Duration;
@@ -141,7 +140,7 @@ export const ownerOption = v.pipe(
 /** A zone that stays unset when it is left out. */
 export const givenZoneOption = v.optional(v.unwrap(timeZoneOption));
 
-/** A closing semicolon is habit, and would end the statement that this SQL is placed in. */
+/** A closing semicolon is customary, and would end the statement that this SQL is placed in. */
 const sql = v.pipe(
   text("give SQL as text"),
   v.transform((value) => value.trim().replace(/;$/, "")),
@@ -155,7 +154,7 @@ const groupKey = v.pipe(
   v.transform(String),
 );
 
-const sourceSchema = strictOptions({
+const sourceOptions = {
   sla: v.optional(v.unknown()),
   table: v.optional(orOfTenant<TableName, string | readonly string[]>(tableOption)),
   column: v.optional(text('name a column such as "updated_at", or "auto"')),
@@ -191,19 +190,19 @@ const sourceSchema = strictOptions({
   dependsOn: v.optional(listOf(text('name a source, such as "payments"'))),
   label: v.optional(text("give the name that readers see")),
   owner: v.nullish(ownerOption),
-  runbook: v.optional(
-    v.custom<string>(
-      (url) => typeof url === "string" && /^https?:\/\/\S{1,2000}$/i.test(url) && URL.canParse(url),
-      fix('give a URL such as "https://wiki.example.com/orders"'),
-    ),
-  ),
+  ...annotationOptions,
   database: v.optional(anyDatabaseOption),
   cacheTtl: v.optional(duration({ allowZero: true })),
-});
+} satisfies Record<keyof SourceOptions, v.GenericSchema>;
 
-const KINDS = ["column", "expression", "query", "read"] as const;
+const sourceSchema = strictOptions(sourceOptions);
 
-type Kind = (typeof KINDS)[number] | "log";
+export const SOURCE_KEYS = Object.keys(sourceOptions);
+
+/** The options that each give a source its origin. */
+export const ORIGIN_KEYS = ["column", "expression", "query", "read"] as const;
+
+type Kind = (typeof ORIGIN_KEYS)[number] | "log";
 
 export type ParsedSourceOptions = v.InferOutput<typeof sourceSchema> & { kind: Kind };
 
@@ -229,7 +228,7 @@ export function parseSourceOptions(option: unknown, path: OptionPath): ParsedSou
   const options = parseOptions(sourceSchema, option, path);
   const refuse = (key: string, advice: string): ConfigError =>
     new ConfigError([...path, key], advice);
-  const [kind = "log", second] = KINDS.filter((key) => options[key] !== undefined);
+  const [kind = "log", second] = ORIGIN_KEYS.filter((key) => options[key] !== undefined);
   if (second) throw refuse(second, `cannot go with ${kind}; keep one of them`);
   for (const [key, kinds, advice] of NEEDS) {
     if (options[key] !== undefined && !kinds.includes(kind)) throw refuse(key, advice);

@@ -1,5 +1,6 @@
 import type { TableName } from "../database.js";
 import type { parseSla, Sla } from "../sla/sla.js";
+import { annotationsOf, type Annotations } from "./annotations.js";
 import { ConfigError, type OptionPath } from "./options.js";
 import {
   parseSourceOptions,
@@ -39,7 +40,7 @@ export interface Source {
   id: string;
   label: string;
   owner: string | null;
-  runbook: string | null;
+  annotations: Annotations;
   /** Null where none was given. */
   timeZone: string | null;
   /** Null where none was given, so that checks are paced by their cost. */
@@ -119,7 +120,7 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
     id,
     label: options.label ?? id,
     owner: owner ?? null,
-    runbook: options.runbook ?? null,
+    annotations: annotationsOf(options),
     timeZone: options.timeZone ?? defaults.timeZone ?? null,
     cacheTtlMs: options.cacheTtl ?? defaults.cacheTtlMs ?? null,
     sla,

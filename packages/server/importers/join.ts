@@ -1,4 +1,6 @@
+import { ANNOTATION_KEYS } from "../config/annotations.js";
 import { isRecord } from "../config/options.js";
+import { ORIGIN_KEYS } from "../config/source-options.js";
 import { brokenDependents } from "./dependencies.js";
 import { cannotRead, isUnreadable } from "./imported.js";
 
@@ -14,9 +16,8 @@ export interface Parts {
   mayLack: boolean;
 }
 
-const ORIGINS = ["column", "expression", "query", "read"];
 /** All that can be said of a source that has no rows to read. */
-const NAMES_AND_LIMIT = ["sla", "label", "owner", "runbook"];
+const NAMES_AND_LIMIT = ["sla", "label", "owner", ...ANNOTATION_KEYS];
 
 const NOT_IMPORTED = {
   sla: "1h",
@@ -33,14 +34,14 @@ function keeping(options: Options, isKept: (key: string) => boolean): Options {
 /** The file's options win over imported ones, key by key; a new origin replaces the old one. */
 function overlay(imported: unknown, own: unknown): unknown {
   if (!isRecord(imported) || !isRecord(own)) return own;
-  if (ORIGINS.some((key) => key in own)) {
-    return { ...keeping(imported, (key) => !ORIGINS.includes(key)), ...own };
+  if (ORIGIN_KEYS.some((key) => key in own)) {
+    return { ...keeping(imported, (key) => !ORIGIN_KEYS.some((origin) => origin === key)), ...own };
   }
   if (!isUnreadable(imported)) return { ...imported, ...own };
   return { ...imported, ...keeping(own, (key) => NAMES_AND_LIMIT.includes(key)) };
 }
 
-function membersOf(dashboard: unknown): unknown[] {
+function idsIn(dashboard: unknown): unknown[] {
   return Array.isArray(dashboard) ? dashboard : isRecord(dashboard) ? Object.keys(dashboard) : [];
 }
 
@@ -56,8 +57,8 @@ export function joinSources(parts: Parts): Map<string, unknown> {
 
   const ownUpstream = (id: string): unknown => Object(sources[id]).dependsOn;
   const named = [
-    ...Object.values(dashboards).flatMap(membersOf),
-    ...Object.keys(sources).flatMap((id) => membersOf(ownUpstream(id))),
+    ...Object.values(dashboards).flatMap(idsIn),
+    ...Object.keys(sources).flatMap((id) => idsIn(ownUpstream(id))),
   ];
   for (const id of mayLack ? named : []) {
     if (typeof id === "string" && !all.has(id)) all.set(id, NOT_IMPORTED);

@@ -1,3 +1,4 @@
+import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import { checked, malformed, ownerName } from "../imported.js";
 import { show, suggest } from "../../config/options.js";
 import type { SourceOptions } from "../../config/source-options.js";
@@ -17,7 +18,7 @@ const KEYS = [
   "timeZone",
   "owner",
   "label",
-  "runbook",
+  ...ANNOTATION_KEYS,
   "by",
   "expectGroups",
   "minRows",
@@ -67,7 +68,7 @@ function parsePairs(line: string): Pairs | string {
 export function parseComment(comment: string): SourceOptions | undefined {
   const lines = comment.split(/\r\n?|\n/).flatMap((line) => {
     const match = DECLARATION.exec(line);
-    return match ? [match[1] ?? match[2]!] : [];
+    return match?.[1] ?? match?.[2] ?? [];
   });
   // Beside a real declaration, "Freshness: loaded nightly" is prose.
   const [line = lines[0], another] = lines.filter((candidate) => candidate.includes("="));

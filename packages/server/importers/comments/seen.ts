@@ -1,10 +1,13 @@
+import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import type { SourceOptions } from "../../config/source-options.js";
 import type { Database } from "../../database.js";
 import { describeError } from "../../errors.js";
 import { forgetDiscovered, readDiscovered, saveDiscovered } from "../../store/discovered.js";
 
 /** What a source keeps when its comment is gone: its table and limit, and who is told. */
-export type Seen = Pick<SourceOptions, "sla" | "table" | "label" | "owner" | "runbook">;
+const SEEN_KEYS = ["sla", "table", "label", "owner", ...ANNOTATION_KEYS] as const;
+
+export type Seen = Pick<SourceOptions, (typeof SEEN_KEYS)[number]>;
 
 /**
  * The sources that one listing has ever declared. With a store, the store's rows decide, so a
@@ -31,8 +34,8 @@ export class SeenSources {
   }
 
   note(declared: ReadonlyMap<string, SourceOptions>): void {
-    for (const [id, { sla, table, label, owner, runbook }] of declared) {
-      const facts = JSON.stringify({ sla, table, label, owner, runbook });
+    for (const [id, source] of declared) {
+      const facts = JSON.stringify(Object.fromEntries(SEEN_KEYS.map((key) => [key, source[key]])));
       if (this.#stored?.get(id) === facts) this.#unsaved.delete(id);
       else this.#unsaved.set(id, facts);
     }

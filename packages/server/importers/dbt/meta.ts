@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { isRecord } from "../../config/options.js";
+import { SOURCE_KEYS } from "../../config/source-options.js";
 
 // `meta` belongs to the team, and many have a `freshness` of their own there, such as a tier. So a
 // key counts only if it is ours or dbt's, or so close to one that it must be a typing mistake.
@@ -10,25 +11,8 @@ const KEYS = [
   "filter",
   "loaded_at_field",
   "loaded_at_query",
-  "sla",
-  "owner",
-  "label",
-  "runbook",
-  "timeZone",
-  "cacheTtl",
-  "table",
-  "column",
-  "expression",
-  "query",
-  "where",
-  "loadedAtColumn",
-  "by",
-  "expectGroups",
-  "minRows",
-  "dependsOn",
-  "tenantColumn",
-  "tenantSetting",
-  "perTenant",
+  // YAML can hold neither a function nor an engine.
+  ...SOURCE_KEYS.filter((key) => key !== "read" && key !== "database"),
 ];
 /** These belong inside `sla`. They are passed on to be refused, since a limit was meant. */
 const MISPLACED = ["staleAfter", "businessHours"];

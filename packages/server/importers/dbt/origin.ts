@@ -1,3 +1,4 @@
+import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import type { Read } from "../../config/source-options.js";
 import { enclose } from "../../origins/sql.js";
 import { cannotRead, MISCONFIGURED } from "../imported.js";
@@ -22,7 +23,7 @@ const MODIFIED_TIME_ONLY = cannotRead("modified-time-only", {
 });
 
 /** These hold for a source wherever its reading comes from. */
-const DESCRIPTIVE = ["label", "runbook", "dependsOn", "cacheTtl"];
+const DESCRIPTIVE = ["label", "dependsOn", "cacheTtl", ...ANNOTATION_KEYS];
 /** dbt's result is the newest row of the whole table, which says nothing about these. */
 const BEYOND_RESULTS = [
   "by",
