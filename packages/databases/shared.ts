@@ -1,4 +1,5 @@
-// What the command line may use beside each engine's index.ts and url.ts. Not public.
+// What the command line may use beside the index.ts of an engine. Not public.
+export { ALIASES, ENGINES } from "./engines.js";
 export { EngineError } from "./failure.js";
 export { identifyFile } from "./identity.js";
 export { ConnectMistake, type Connect, type Connection } from "./url.js";

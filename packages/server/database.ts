@@ -99,6 +99,8 @@ export interface Syntax {
   isText?(sql: string): string;
   /** A time that `query` gave, as a value of its type. Without it, no check skips old rows. */
   timeLiteral?(text: string): string;
+  /** For advice: SQL that reads a time from the text `x`. Default: `CAST(x AS TIMESTAMP)`. */
+  textToTimeExample?: string;
   /** A UUID as a value of its type. Default: as text. */
   uuidLiteral?(uuid: string): string;
   /** The statement's own time, as text with an offset. Without it, `now()` can pass for data. */

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { Connector } from "../../packages/cli/connect/connector.js";
-import { ENGINES } from "../../packages/cli/connect/engines.js";
+import { ENGINES } from "../../packages/databases/engines.js";
 import { findNodeSqlite } from "../../packages/cli/connect/node-sqlite.js";
 import { startSnowflake } from "../databases/stand-ins/snowflake.js";
 import { limits } from "../databases/suite/engine.js";

@@ -1,10 +1,9 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { ConnectMistake, type Connection } from "../../databases/shared.js";
+import { ALIASES, ConnectMistake, ENGINES, type Connection } from "../../databases/shared.js";
 import { ConfigError, waitFor, type Database, type OptionPath } from "../../server/shared.js";
 import type { Context } from "../terminal/terminal.js";
 import { installCommand, MissingDriver, requireDriver } from "./driver.js";
-import { ALIASES, ENGINES } from "./engines.js";
 
 const FORMS = [
   "sqlite:./app.db, duckdb:./app.duckdb or engine://user:password@host/db, where engine is one of",

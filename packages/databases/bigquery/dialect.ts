@@ -70,6 +70,7 @@ export const dialect = {
   classify: classifyWith(failureOf),
   castToText: (sql: string): string => `CAST(${sql} AS STRING)`,
   exactText,
+  textToTimeExample: "PARSE_TIMESTAMP('%b %d, %Y %H:%M', x), with the format of your text",
   isText: (sql: string): string => `TYPEOF(${sql}) = 'STRING'`,
   timeLiteral: literal,
   clock: "CAST(CURRENT_TIMESTAMP() AS STRING)",

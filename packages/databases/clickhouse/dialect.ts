@@ -101,6 +101,7 @@ export const dialect = {
   literal,
   classify,
   castToText: (sql: string): string => `toString(${sql})`,
+  textToTimeExample: "parseDateTimeBestEffort(x)",
   isText: (sql: string): string => `toTypeName(${sql}) LIKE '%String%'`,
   nthGreatest: (sql: string, nth: number): string =>
     `if(count(${sql}) < ${nth}, NULL, arrayReverseSort(groupArray(${sql}))[${nth}])`,

@@ -71,6 +71,7 @@ export const dialect = {
   classify,
   asText,
   exactText: (sql) => `(${asText(sql)} COLLATE "binary")`,
+  textToTimeExample: "strptime(x, '%b %d, %Y %H:%M'), with the format of your text",
   isText: (sql) => `typeof(${sql}) = 'VARCHAR'`,
   timeLiteral: singleQuote,
   clock: asText("now()"),

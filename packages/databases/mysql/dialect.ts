@@ -149,6 +149,7 @@ export const dialect = {
   isText: (sql) =>
     `COERCIBILITY(${sql}) < 5 AND JSON_TYPE(JSON_EXTRACT(JSON_ARRAY(${sql}), '$[0]')) = 'STRING'`,
   // Statements run in UTC.
+  textToTimeExample: "STR_TO_DATE(x, '%b %d, %Y %H:%i'), with the format of your text",
   timeLiteral: (text) => literal(text.replace(/Z$/, "")),
   clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",
   viewSql: (table) => `(SELECT view_definition FROM information_schema.views

@@ -174,6 +174,7 @@ export const dialect = {
   exactText: (sql) => `${castToText(sql)} COLLATE "C"`,
   // By oid, which costs no look-up: text, char and varchar.
   isText: (sql) => `pg_typeof(${sql})::oid IN (25, 1042, 1043)`,
+  textToTimeExample: "CAST(x AS timestamptz)",
   timeLiteral: literal,
   clock: "(to_json(now()) #>> '{}')",
   viewSql: (table) =>

@@ -105,6 +105,7 @@ export const dialect = {
   literal,
   classify: classifyWith(({ code }) => failureOf(code)),
   exactText,
+  textToTimeExample: "TO_TIMESTAMP(x, 'MON DD, YYYY HH24:MI'), with the format of your text",
   isText: (sql: string): string => `SYSTEM$TYPEOF(${sql}) LIKE 'VARCHAR%'`,
   timeLiteral: literal,
   clock: "TO_VARCHAR(CURRENT_TIMESTAMP(), 'YYYY-MM-DD HH24:MI:SS.FF6 TZH:TZM')",

@@ -127,6 +127,7 @@ export const dialect = {
   classify,
   castToText: (sql) => `CAST(${sql} AS TEXT)`,
   exactText: (sql) => `CAST(${sql} AS TEXT) COLLATE BINARY`,
+  textToTimeExample: "unixepoch(x), once the text is stored as 2026-09-30 10:00",
   isText: (sql) => `typeof(${sql}) = 'text'`,
   timeLiteral: singleQuote,
   clock: "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')",

@@ -77,6 +77,7 @@ export const dialect = {
   literal: singleQuote,
   classify: classifyWith(() => "query-failed"),
   asText,
+  textToTimeExample: "date_parse(x, '%b %d, %Y %H:%i'), with the format of your text",
   isText: (sql) => `typeof(${sql}) LIKE '%char%'`,
   timeLiteral,
   uuidLiteral: (uuid) => `UUID ${singleQuote(uuid)}`,

@@ -13,19 +13,8 @@ import { earliest, latest, orderOf } from "./times.js";
 /** Two offsets are never further apart. */
 const ZONES_APART_MS = 2 * DAY_MS;
 
-const CASTS: Record<string, string> = {
-  postgres: "CAST(x AS timestamptz)",
-  mysql: "STR_TO_DATE(x, '%b %d, %Y %H:%i'), with the format of your text",
-  duckdb: "strptime(x, '%b %d, %Y %H:%M'), with the format of your text",
-  trino: "date_parse(x, '%b %d, %Y %H:%i'), with the format of your text",
-  snowflake: "TO_TIMESTAMP(x, 'MON DD, YYYY HH24:MI'), with the format of your text",
-  bigquery: "PARSE_TIMESTAMP('%b %d, %Y %H:%M', x), with the format of your text",
-  clickhouse: "parseDateTimeBestEffort(x)",
-  sqlite: "unixepoch(x), once the text is stored as 2026-09-30 10:00",
-};
-
 function unreadable({ database, column }: Table, meaning: string): Finding {
-  const cast = CASTS[database.engine] ?? "CAST(x AS TIMESTAMP)";
+  const cast = database.textToTimeExample ?? "CAST(x AS TIMESTAMP)";
   const example = cast.replace(/\bx\b/, () => column ?? "…");
   const fix = `Make it a time with an expression, such as ${example}.`;
   return { problem: diagnose("unreadable-timestamp", { meaning, fix }) };
