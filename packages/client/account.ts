@@ -1,5 +1,5 @@
 import type { FreshnessSnapshot } from "../core/shared.js";
-import type { Settings } from "./settings.js";
+import type { ClientSettings } from "./settings.js";
 import { emptyState, withPageSnapshot, type State } from "./state.js";
 import type { Tools } from "./tools.js";
 
@@ -17,12 +17,12 @@ function idOf(value: unknown): number | undefined {
 }
 
 /** Who asks, as far as the options tell. Cookies do not, which is what `tenant` is for. */
-function accountOf({ credentials, headersDigest, headers }: Settings): string {
+function accountOf({ credentials, headersDigest, headers }: ClientSettings): string {
   return JSON.stringify([credentials, headersDigest, idOf(headers)]);
 }
 
 /** Which server is asked, by whom and for which tenant. Only one audience shares anything. */
-export function audienceOf(settings: Settings): string {
+export function audienceOf(settings: ClientSettings): string {
   const { endpoint, fetcher, tenant } = settings;
   return JSON.stringify([endpoint, idOf(fetcher), tenant, accountOf(settings)]);
 }
@@ -30,7 +30,7 @@ export function audienceOf(settings: Settings): string {
 /** What a client leaves to the one that replaces it. */
 export interface Legacy {
   /** What it was created with. */
-  first: Settings;
+  first: ClientSettings;
   state: State;
   snapshot?: FreshnessSnapshot;
   /** That snapshot was given under other headers. */
@@ -38,7 +38,11 @@ export interface Legacy {
 }
 
 /** A new client shows nothing that came under other headers, the `snapshot` option included. */
-export function inherit(settings: Settings, { replaceEqualDeep }: Tools, legacy?: Legacy): Legacy {
+export function inherit(
+  settings: ClientSettings,
+  { replaceEqualDeep }: Tools,
+  legacy?: Legacy,
+): Legacy {
   const { tenant } = settings;
   const snapshot = replaceEqualDeep(legacy?.snapshot, settings.snapshot);
   const isOtherAccount = legacy && accountOf(legacy.first) !== accountOf(settings);
@@ -50,7 +54,7 @@ export function inherit(settings: Settings, { replaceEqualDeep }: Tools, legacy?
   if (snapshot) state = withPageSnapshot(state, snapshot);
   if (isSnapshotForeign) state = { ...state, latest: undefined };
   // The token may only have been renewed, and then the page's data is as old as it was.
-  if (legacy?.first.subject === settings.subject && snapshot === legacy.snapshot) {
+  if (legacy?.first.target === settings.target && snapshot === legacy.snapshot) {
     const { onPage, former = legacy.state } = legacy.state;
     state = snapshot || tenant ? { ...state, onPage } : { ...state, former };
   }

@@ -1,6 +1,6 @@
 import type { Query, QueryClient } from "@tanstack/react-query";
 import { timeOn } from "./clock.js";
-import { asFetchedAt, hasChanged, type Reading, type Readings } from "./reading.js";
+import { asFetchedAt, hasChanged, type ParsedReading, type ParsedReadings } from "./reading.js";
 import { idsOf } from "./settings.js";
 import { heldAfter, type QueryData, type State } from "./state.js";
 
@@ -12,17 +12,17 @@ export interface Tie {
 }
 
 /** What is known of a query's data. It outlives a provider, as the query does. */
-interface Origin {
+interface Provenance {
   /** The query's `dataUpdatedAt` when this was last true. */
   updatedAtMs: number;
   /** The readings that its data came with. */
-  readings: Map<string, Reading>;
+  readings: Map<string, ParsedReading>;
   /** The readings that were known when its fetch began. */
-  fetching?: Readings;
+  fetching?: ParsedReadings;
 }
 
 /** By query, and then by audience. */
-const origins = new WeakMap<Query, Map<string, Origin>>();
+const provenances = new WeakMap<Query, Map<string, Provenance>>();
 
 export interface CatchUp {
   /** Fetches again each query that failed, or whose source has changed. */
@@ -60,27 +60,27 @@ export function startCatchUp(
     return idsOf([tags, ...tiesOf(query).map((tie) => tie.sources)].flat());
   }
 
-  function originOf(query: Query): Origin {
+  function provenanceOf(query: Query): Provenance {
     // Where no tenant was named, only an answer tells whose readings these are.
     const key = JSON.stringify([audience, getState().tenant]);
-    const byAudience = origins.get(query) ?? new Map<string, Origin>();
-    const origin = byAudience.get(key) ?? { updatedAtMs: 0, readings: new Map() };
-    origins.set(query, byAudience.set(key, origin));
-    return origin;
+    const byAudience = provenances.get(query) ?? new Map<string, Provenance>();
+    const provenance = byAudience.get(key) ?? { updatedAtMs: 0, readings: new Map() };
+    provenances.set(query, byAudience.set(key, provenance));
+    return provenance;
   }
 
-  function readingOf(query: Query, id: string, latest: Reading): Reading {
+  function readingOf(query: Query, id: string, latest: ParsedReading): ParsedReading {
     const { clock, onPage } = getState();
     const { dataUpdatedAt } = query.state;
-    const origin = originOf(query);
+    const provenance = provenanceOf(query);
     // It was fetched or restored while nobody followed it.
-    if (origin.updatedAtMs !== dataUpdatedAt) origin.readings.clear();
-    origin.updatedAtMs = dataUpdatedAt;
+    if (provenance.updatedAtMs !== dataUpdatedAt) provenance.readings.clear();
+    provenance.updatedAtMs = dataUpdatedAt;
     // Then it is no newer than the page, and holds no record that is newer than its fetch.
     const fetchedMs = dataUpdatedAt ? dataUpdatedAt + timeOn(clock) - Date.now() : Infinity;
-    const held = origin.readings.get(id) ?? asFetchedAt(onPage.get(id) ?? latest, fetchedMs);
+    const held = provenance.readings.get(id) ?? asFetchedAt(onPage.get(id) ?? latest, fetchedMs);
     const reading = heldAfter(held, latest);
-    origin.readings.set(id, reading);
+    provenance.readings.set(id, reading);
     return reading;
   }
 
@@ -127,17 +127,17 @@ export function startCatchUp(
     if (event.type === "observerResultsUpdated" || !sourcesOf(query).length) return;
     if (event.type === "updated") {
       const { action } = event;
-      const origin = originOf(query);
+      const provenance = provenanceOf(query);
       // A fetch vouches only for what was known when it began:
       //   fetch begins (r1) ── a load lands ── an answer (r2) ── the fetch ends with r1's rows
-      if (action.type === "fetch") origin.fetching = getState().latest;
+      if (action.type === "fetch") provenance.fetching = getState().latest;
       if (action.type === "success") {
         // Data that the app sets by itself, as in an optimistic update, vouches for nothing.
         for (const id of action.manual ? [] : sourcesOf(query)) {
-          const reading = origin.fetching?.get(id);
-          if (reading) origin.readings.set(id, reading);
+          const reading = provenance.fetching?.get(id);
+          if (reading) provenance.readings.set(id, reading);
         }
-        origin.updatedAtMs = query.state.dataUpdatedAt;
+        provenance.updatedAtMs = query.state.dataUpdatedAt;
       }
     }
     review();

@@ -1,5 +1,5 @@
 import { statusAt, type SourceFreshness } from "../core/shared.js";
-import type { Reading } from "./reading.js";
+import type { ParsedReading } from "./reading.js";
 import type { Words } from "./words.js";
 
 function groupCauses({ groups }: SourceFreshness, words: Words, nowMs: number): string[] {
@@ -39,7 +39,7 @@ export function causesOf(source: SourceFreshness, words: Words, nowMs: number): 
 }
 
 /** "limit 2 hours". Under a schedule or a late upstream source, the deadline is not a limit's. */
-export function limitOf({ source, asOfMs, warnAtMs }: Reading, words: Words): string | null {
+export function limitOf({ source, asOfMs, warnAtMs }: ParsedReading, words: Words): string | null {
   const { dueAt, upstream, businessLimitMs } = source;
   if (dueAt || upstream) return null;
   if (businessLimitMs) return words.say("businessLimit", words.duration(businessLimitMs, false));

@@ -5,9 +5,9 @@ import { timeOn } from "./clock.js";
 import { connect, lastAnswer, type Connection } from "./connection.js";
 import { isFor } from "./is-snapshot.js";
 import { createPage, type Page } from "./page.js";
-import { hasChanged, nextDeadlineMs, type Reading } from "./reading.js";
-import { fetchJson, isRefusal, type Outcome } from "./request.js";
-import type { Settings } from "./settings.js";
+import { hasChanged, nextDeadlineMs, type ParsedReading } from "./reading.js";
+import { fetchJson, isRefusal, type PollOutcome } from "./request.js";
+import type { ClientSettings } from "./settings.js";
 import {
   withAnswer,
   withCachedAnswer,
@@ -45,7 +45,7 @@ export interface Client {
    */
   start: (onOtherAccount: (successor: Client) => void) => () => void;
   /** Takes settings of the same identity. */
-  update: (settings: Settings) => void;
+  update: (settings: ClientSettings) => void;
   /** Checks again now. Never rejects. */
   refresh: () => Promise<void>;
   /** Asks with the client's headers and credentials. */
@@ -53,17 +53,17 @@ export interface Client {
   /** Follows some queries as if they were tagged, until the result is called. */
   addTie: (tie: Tie) => () => void;
   /** Ticks at the deadlines of a reading from elsewhere, until the result is called. */
-  addDeadlines: (reading: Reading) => () => void;
+  addDeadlines: (reading: ParsedReading) => () => void;
   /** The client for settings of another identity, or for another cache. */
-  createSuccessor: (settings: Settings, appClient: QueryClient | undefined) => Client;
+  createSuccessor: (settings: ClientSettings, appClient: QueryClient | undefined) => Client;
 }
 
-function wordSettingsOf({ locale, timeZone, messages, exact }: Settings): WordSettings {
+function wordSettingsOf({ locale, timeZone, messages, exact }: ClientSettings): WordSettings {
   return { locale, timeZone, messages, exact };
 }
 
 export function createClient(
-  first: Settings,
+  first: ClientSettings,
   tools: Tools,
   appClient?: QueryClient,
   legacy?: Legacy,
@@ -71,7 +71,7 @@ export function createClient(
   const queryClient = appClient ?? new tools.QueryClient();
   const audience = audienceOf(first);
   const ties = new Set<Tie>();
-  const loneReadings = new Set<Reading>();
+  const loneReadings = new Set<ParsedReading>();
 
   let settings = first;
   let { state, snapshot, isSnapshotForeign } = inherit(first, tools, legacy);
@@ -128,7 +128,7 @@ export function createClient(
     isReloading = false;
   }
 
-  function take(outcome: Outcome) {
+  function take(outcome: PollOutcome) {
     const isFailure = outcome.kind === "failure";
     if (!isFailure && isFor(outcome.snapshot, first.scope.dashboard, state.tenant)) {
       setState(withAnswer(state, outcome));

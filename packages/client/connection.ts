@@ -2,17 +2,17 @@ import type { QueryClient, QueryKey } from "@tanstack/react-query";
 import { audienceOf, newId } from "./account.js";
 import { isFor } from "./is-snapshot.js";
 import { CACHE_MS, cachedAnswer, startPolling, type Polling } from "./poll.js";
-import { headersOf, type Outcome } from "./request.js";
-import { digestOf, type Settings } from "./settings.js";
+import { headersOf, type PollOutcome } from "./request.js";
+import { digestOfHeaders, type ClientSettings } from "./settings.js";
 import type { Answer } from "./state.js";
 import type { Tools } from "./tools.js";
 
-function sharedKeyOf(settings: Settings): QueryKey {
+function sharedKeyOf(settings: ClientSettings): QueryKey {
   return ["freshness-kit", settings.scope, audienceOf(settings)];
 }
 
 /** The last answer that another client of this scope and audience got, if it is recent. */
-export function lastAnswer(queryClient: QueryClient, settings: Settings): Answer | undefined {
+export function lastAnswer(queryClient: QueryClient, settings: ClientSettings): Answer | undefined {
   const { scope, tenant, headers } = settings;
   const answer = cachedAnswer(queryClient, sharedKeyOf(settings));
   if (!answer || !isFor(answer.snapshot, scope.dashboard, tenant)) return undefined;
@@ -21,7 +21,7 @@ export function lastAnswer(queryClient: QueryClient, settings: Settings): Answer
 }
 
 export interface Connection extends Polling {
-  update: (settings: Settings) => void;
+  update: (settings: ClientSettings) => void;
 }
 
 /**
@@ -29,11 +29,11 @@ export interface Connection extends Polling {
  * when a new `headers` function gives other values than were last sent.
  */
 export function connect(
-  first: Settings,
+  first: ClientSettings,
   tools: Tools,
   queryClient: QueryClient,
   isCacheShared: boolean,
-  take: (outcome: Outcome) => void,
+  take: (outcome: PollOutcome) => void,
   onOtherAccount: () => void,
 ): Connection {
   let settings = first;
@@ -41,13 +41,13 @@ export function connect(
   /** Set once a function has been replaced: it may now ask for anyone, so nothing more is shared. */
   let ownKey: QueryKey | undefined;
 
-  const digest = async (of: Settings) => digestOf(await headersOf(of));
+  const digest = async (of: ClientSettings) => digestOfHeaders(await headersOf(of));
 
-  const notingHeaders = (of: Settings): Settings => ({
+  const notingHeaders = (of: ClientSettings): ClientSettings => ({
     ...of,
     async headers() {
       const headers = (await headersOf(of)) ?? {};
-      sentDigest = digestOf(headers);
+      sentDigest = digestOfHeaders(headers);
       return headers;
     },
   });
@@ -61,7 +61,7 @@ export function connect(
   }
   let polling = poll();
 
-  async function compareHeaders(before: Settings, next: Settings) {
+  async function compareHeaders(before: ClientSettings, next: ClientSettings) {
     const sent = sentDigest ?? (await digest(before));
     const given = await digest(next);
     // Values that differ at each call, such as a request id, tell nothing of the account.

@@ -15,20 +15,25 @@ export interface Label {
   exactText: string;
 }
 
-export interface Times {
+export interface TimeTexts {
   ageText: string | null;
   /** The newest record's exact time, with its zone. */
   asOfText: string | null;
 }
 
 /** "Updated 4 minutes ago", and the same with the exact time. Empty where there is no time. */
-export function updatedTexts(words: Words, { ageText, asOfText }: Times): [string, string] {
+export function updatedTexts(words: Words, { ageText, asOfText }: TimeTexts): [string, string] {
   if (!ageText || !asOfText) return ["", ""];
   const exactText = words.say("updatedAt", asOfText);
   return [words.exact ? exactText : words.say("updated", ageText), exactText];
 }
 
-export function labelOf(words: Words, state: DisplayState, times: Times, isBehind: boolean): Label {
+export function labelOf(
+  words: Words,
+  state: DisplayState,
+  times: TimeTexts,
+  isBehind: boolean,
+): Label {
   const { say } = words;
   function withState(age: string) {
     if (state === "loading" || state === "unknown") return say(state);

@@ -5,14 +5,14 @@ import {
   toIso,
   type PlainSla,
 } from "../core/shared.js";
-import { blankSource, readingOf, type Reading } from "./reading.js";
+import { blankSource, readingOf, type ParsedReading } from "./reading.js";
 import { summaryOf, type Summary } from "./summary.js";
 import { verdictAt } from "./verdict.js";
 import type { Words } from "./words.js";
 
 /** A source that is known only by a time and a limit, as a badge that stands alone has them. */
 export interface LoneSource {
-  reading: Reading;
+  reading: ParsedReading;
   /** What is wrong with the limit. The source is then unknown. */
   mistake: string | null;
   /** The same object for as long as it says the same. */

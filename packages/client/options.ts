@@ -5,13 +5,13 @@ import type { Message } from "./messages.js";
 export type Sources = string | readonly string[];
 
 /** What to ask for: a dashboard, some sources, or (neither) every source. */
-export interface Scope {
+export interface PollScope {
   dashboard?: string;
   sources?: string[];
 }
 
 /** Gets a snapshot by other means than `endpoint`. `signal` aborts at the timeout. */
-export type Fetcher = (request: Scope & { signal: AbortSignal }) => Promise<FreshnessSnapshot>;
+export type Fetcher = (request: PollScope & { signal: AbortSignal }) => Promise<FreshnessSnapshot>;
 
 export interface ClientOptions {
   /** What `freshness.load()` gave in the page's loader: the reading that the page's data came with. */

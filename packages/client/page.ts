@@ -1,5 +1,5 @@
 import type { Sources } from "./options.js";
-import { idsOf, type Settings } from "./settings.js";
+import { idsOf, type ClientSettings } from "./settings.js";
 import { isDown, shownOf, UNREACHABLE } from "./shown.js";
 import type { State } from "./state.js";
 import { summaryOf, type Summary } from "./summary.js";
@@ -25,7 +25,7 @@ export interface Page {
 
 export function createPage(
   state: State,
-  settings: Settings,
+  settings: ClientSettings,
   words: Words,
   nowMs: number,
   { replaceEqualDeep }: Tools,

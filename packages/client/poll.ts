@@ -1,8 +1,8 @@
 import type { QueryClient, QueryKey } from "@tanstack/react-query";
 import { MINUTE_MS } from "../core/shared.js";
 import { stopwatchMs } from "./clock.js";
-import { requestSnapshot, timeoutMsOf, type Outcome } from "./request.js";
-import type { Settings } from "./settings.js";
+import { requestSnapshot, timeoutMsOf, type PollOutcome } from "./request.js";
+import type { ClientSettings } from "./settings.js";
 import type { Answer } from "./state.js";
 import type { Tools } from "./tools.js";
 
@@ -13,16 +13,16 @@ export const CACHE_MS = MINUTE_MS;
  * What each value that a poll put in a cache stands for. Restored, initial and placeholder data
  * is not in here, so it cannot pass for a live answer.
  */
-const outcomes = new WeakMap<object, [QueryClient, Outcome]>();
+const outcomes = new WeakMap<object, [QueryClient, PollOutcome]>();
 
 /** The cache shows the snapshot, and never a failure's cause, which may hold a token. */
-function toData(queryClient: QueryClient, outcome: Outcome): object {
+function toData(queryClient: QueryClient, outcome: PollOutcome): object {
   const data = { snapshot: outcome.kind === "answer" ? outcome.snapshot : null };
   outcomes.set(data, [queryClient, outcome]);
   return data;
 }
 
-function outcomeOf(queryClient: QueryClient, data: object | undefined): Outcome | undefined {
+function outcomeOf(queryClient: QueryClient, data: object | undefined): PollOutcome | undefined {
   const [owner, outcome] = (data && outcomes.get(data)) ?? [];
   return owner === queryClient ? outcome : undefined;
 }
@@ -44,8 +44,8 @@ export function startPolling(
   { QueryObserver }: Tools,
   queryClient: QueryClient,
   query: { queryKey: QueryKey; gcTime: number },
-  getSettings: () => Settings,
-  take: (outcome: Outcome) => void,
+  getSettings: () => ClientSettings,
+  take: (outcome: PollOutcome) => void,
 ): Polling {
   let cancelledMs = 0;
 

@@ -8,20 +8,20 @@ import {
 } from "../core/shared.js";
 
 /** A source with its instants parsed, once for each answer rather than once for each tick. */
-export interface Reading extends Evidence {
+export interface ParsedReading extends Evidence {
   source: SourceFreshness;
   /** It stands for data that was loaded before it, so it is the same as no later reading. */
   isOutdated?: boolean;
 }
 
 /** By source id. */
-export type Readings = ReadonlyMap<string, Reading>;
+export type ParsedReadings = ReadonlyMap<string, ParsedReading>;
 
-export function readingOf(source: SourceFreshness): Reading {
+export function readingOf(source: SourceFreshness): ParsedReading {
   return { source, ...evidenceOf(source) };
 }
 
-export function readingsOf(snapshot: FreshnessSnapshot): Readings {
+export function readingsOf(snapshot: FreshnessSnapshot): ParsedReadings {
   return new Map(snapshot.sources.map((source) => [source.id, readingOf(source)]));
 }
 
@@ -47,17 +47,17 @@ export function blankSource(id: string, problem: Problem | null): SourceFreshnes
 const OF_THE_DATA = ["no-rows", "too-few-rows", "missing-group", "first-load"];
 
 /** Whether a problem is that rows are missing. It then holds for as long as that data is shown. */
-export function lacksRows({ source: { problem } }: Reading): boolean {
+export function lacksRows({ source: { problem } }: ParsedReading): boolean {
   return OF_THE_DATA.includes(problem?.reason ?? "");
 }
 
 /** Whether a reading says what the data is, if only that there is none. A failed check does not. */
-export function describesData(reading: Reading): boolean {
+export function describesData(reading: ParsedReading): boolean {
   return reading.asOfMs !== null || lacksRows(reading);
 }
 
 /** Whether data that came with the reading `held` must be loaded again. */
-export function hasChanged(held: Reading, latest: Reading): boolean {
+export function hasChanged(held: ParsedReading, latest: ParsedReading): boolean {
   const { revision, lastLoadedAt } = held.source;
   const now = latest.source;
   if (!describesData(latest) && !now.revision) return false;
@@ -71,7 +71,7 @@ export function hasChanged(held: Reading, latest: Reading): boolean {
 }
 
 /** The best that can be said of data that was fetched at some moment, given a later reading. */
-export function asFetchedAt(reading: Reading, fetchedMs: number): Reading {
+export function asFetchedAt(reading: ParsedReading, fetchedMs: number): ParsedReading {
   const { source, asOfMs, warnAtMs, staleAtMs } = reading;
   const gapMs = (asOfMs ?? 0) - fetchedMs;
   if (gapMs <= 0 && !(Date.parse(source.lastLoadedAt ?? "") > fetchedMs)) return reading;
@@ -86,7 +86,7 @@ export function asFetchedAt(reading: Reading, fetchedMs: number): Reading {
 }
 
 /** The first deadline of some readings that has not passed, or `Infinity`. */
-export function nextDeadlineMs(readings: Iterable<Reading>, nowMs: number): number {
+export function nextDeadlineMs(readings: Iterable<ParsedReading>, nowMs: number): number {
   let nextMs = Infinity;
   for (const { warnAtMs, staleAtMs } of readings) {
     for (const atMs of [warnAtMs, staleAtMs]) {

@@ -1,28 +1,28 @@
 import { stopwatchMs } from "./clock.js";
 import { isSnapshot } from "./is-snapshot.js";
-import type { Settings } from "./settings.js";
+import type { ClientSettings } from "./settings.js";
 import type { Answer } from "./state.js";
 
 const TIMEOUT_MS = 10_000;
 /** Proxies refuse long URLs. Past this the request is for all sources, and the client picks. */
 const MAX_IDS_LENGTH = 2000;
 
-export interface Failure {
+export interface PollFailure {
   kind: "failure";
   /** For the developer. */
   cause: unknown;
   waitedMs: number;
 }
 
-export type Outcome = Answer | Failure;
+export type PollOutcome = Answer | PollFailure;
 
-export async function headersOf({ headers }: Settings): Promise<HeadersInit | undefined> {
+export async function headersOf({ headers }: ClientSettings): Promise<HeadersInit | undefined> {
   return typeof headers === "function" ? headers() : headers;
 }
 
 /** Rejects with the response unless its status is 2xx. */
 export async function fetchJson(
-  settings: Settings,
+  settings: ClientSettings,
   url: string,
   signal?: AbortSignal,
 ): Promise<unknown> {
@@ -34,15 +34,15 @@ export async function fetchJson(
 }
 
 /** Whether a request failed because the server would not have this reader. */
-export function isRefusal({ cause }: Failure): boolean {
+export function isRefusal({ cause }: PollFailure): boolean {
   return cause instanceof Response && (cause.status === 401 || cause.status === 403);
 }
 
-export function timeoutMsOf({ intervalMs }: Settings): number {
+export function timeoutMsOf({ intervalMs }: ClientSettings): number {
   return Math.min(intervalMs, TIMEOUT_MS);
 }
 
-async function ask(settings: Settings, signal: AbortSignal): Promise<unknown> {
+async function ask(settings: ClientSettings, signal: AbortSignal): Promise<unknown> {
   const { endpoint = "", fetcher, scope } = settings;
   if (fetcher) return fetcher({ ...scope, signal });
   const query = new URLSearchParams(scope as Record<string, string>).toString();
@@ -51,11 +51,14 @@ async function ask(settings: Settings, signal: AbortSignal): Promise<unknown> {
 }
 
 /** Never rejects, and ends on time even with a fetcher that ignores its signal. */
-export function requestSnapshot(settings: Settings, cancel: AbortSignal): Promise<Outcome> {
+export function requestSnapshot(
+  settings: ClientSettings,
+  cancel: AbortSignal,
+): Promise<PollOutcome> {
   const sentMs = stopwatchMs();
   const controller = new AbortController();
   return new Promise((resolve) => {
-    function end(outcome: Outcome) {
+    function end(outcome: PollOutcome) {
       clearTimeout(timer);
       resolve(outcome);
     }

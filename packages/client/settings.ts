@@ -6,28 +6,28 @@ import {
   type FreshnessSnapshot,
 } from "../core/shared.js";
 import { isFor, isSnapshot } from "./is-snapshot.js";
-import type { ClientOptions, Scope, Sources } from "./options.js";
+import type { ClientOptions, PollScope, Sources } from "./options.js";
 
 /** Options that have been checked. A wrong one is listed in `mistakes`, and has its default. */
-export interface Settings extends ClientOptions {
+export interface ClientSettings extends ClientOptions {
   /** Only if it is of this dashboard and tenant. */
   snapshot?: FreshnessSnapshot;
   tenant?: string;
   locale: string;
-  scope: Scope;
+  scope: PollScope;
   intervalMs: number;
   polls: boolean;
   /** Stands for headers that are given as values. */
   headersDigest?: number;
   /** What is shown: the server, the scope and the tenant. */
-  subject: string;
-  /** The subject and who asks for it. A client serves one identity for all its life. */
+  target: string;
+  /** The target and who asks for it. A client serves one identity for all its life. */
   identity: string;
   mistakes: string[];
 }
 
 /** Tells headers apart without putting a token in a query key, which devtools show and apps store. */
-export function digestOf(headers: HeadersInit | undefined): number {
+export function digestOfHeaders(headers: HeadersInit | undefined): number {
   let digest = 0;
   for (const character of JSON.stringify([...new Headers(headers)])) {
     digest = Math.imul(digest ^ character.charCodeAt(0), 16_777_619);
@@ -48,7 +48,7 @@ export function attempt<Result>(run: () => Result): Result | undefined {
   }
 }
 
-export function readSettings(options: ClientOptions): Settings {
+export function readSettings(options: ClientOptions): ClientSettings {
   const { endpoint, headers, credentials, sources, pollInterval } = options;
   const mistakes: string[] = [];
   function read<Name extends keyof ClientOptions, Value>(
@@ -82,7 +82,7 @@ export function readSettings(options: ClientOptions): Settings {
   const headersDigest =
     typeof headers === "function" || options.fetcher || !endpoint
       ? undefined
-      : read("headers", "give names and values that fetch accepts", () => digestOf(headers));
+      : read("headers", "give names and values that fetch accepts", () => digestOfHeaders(headers));
   const given = read("snapshot", "pass what load() gives", (value) => isSnapshot(value) && value);
   // No answer is for the tenant "", so a wrong tenant never stands for any tenant.
   const tenant =
@@ -96,9 +96,9 @@ export function readSettings(options: ClientOptions): Settings {
 
   const dashboard = options.dashboard ?? (!sources && given?.dashboard);
   const ids = sources ?? given?.sources.map((source) => source.id);
-  const scope: Scope = dashboard ? { dashboard } : ids ? { sources: idsOf(ids) } : {};
+  const scope: PollScope = dashboard ? { dashboard } : ids ? { sources: idsOf(ids) } : {};
   const polls = Boolean(endpoint || options.fetcher);
-  const subject = JSON.stringify([endpoint, polls, scope, tenant]);
+  const target = JSON.stringify([endpoint, polls, scope, tenant]);
   return {
     ...options,
     // Any other, such as the last workspace's during a navigation, is no evidence.
@@ -110,8 +110,8 @@ export function readSettings(options: ClientOptions): Settings {
     intervalMs: intervalMs ?? 15_000,
     polls,
     headersDigest,
-    subject,
-    identity: JSON.stringify([subject, credentials, headersDigest]),
+    target,
+    identity: JSON.stringify([target, credentials, headersDigest]),
     mistakes,
   };
 }

@@ -1,7 +1,7 @@
 import { isCalm, isWorse, judge, type Problem } from "../core/shared.js";
 import { ENGLISH } from "./messages.js";
-import { blankSource, hasChanged, lacksRows, readingOf, type Reading } from "./reading.js";
-import type { Settings } from "./settings.js";
+import { blankSource, hasChanged, lacksRows, readingOf, type ParsedReading } from "./reading.js";
+import type { ClientSettings } from "./settings.js";
 import { FAILURES_OF_AN_OUTAGE, type State } from "./state.js";
 import type { Shown } from "./verdict.js";
 
@@ -16,7 +16,7 @@ const NOT_CONFIGURED: Problem = {
 const NOT_LOADED: Problem = { reason: "query-failed", meaning: ENGLISH.notLoaded };
 
 /** Whether a reading's problem is of the data that came with it, and so outlasts later checks. */
-function hasLastingProblem(reading: Reading): boolean {
+function hasLastingProblem(reading: ParsedReading): boolean {
   return reading.asOfMs === null || lacksRows(reading) || isCalm(reading.source.problem);
 }
 
@@ -30,7 +30,7 @@ export function isDown({ failures, latest }: State): boolean {
  */
 export function shownOf(
   state: State,
-  { snapshot, onNewData }: Settings,
+  { snapshot, onNewData }: ClientSettings,
   id: string,
   nowMs: number,
   tie?: string,
@@ -45,7 +45,7 @@ export function shownOf(
   const tagged = state.queries.get(id) ?? [];
   const tied = tagged.filter(({ ties }) => tie && ties.includes(tie));
   const queries = tied.length ? tied : tagged;
-  const parts: { reading: Reading; hasFailed?: boolean }[] = [...queries];
+  const parts: { reading: ParsedReading; hasFailed?: boolean }[] = [...queries];
   if (!queries.length || (onNewData && !tied.length)) {
     parts.push({ reading: state.onPage.get(id) ?? latest, hasFailed: state.hasReloadFailed });
   }

@@ -1,11 +1,17 @@
 import type { FreshnessSnapshot } from "../core/shared.js";
 import { clockAfterAnswer, clockAfterPage, type Clock } from "./clock.js";
-import { describesData, hasChanged, readingsOf, type Reading, type Readings } from "./reading.js";
+import {
+  describesData,
+  hasChanged,
+  readingsOf,
+  type ParsedReading,
+  type ParsedReadings,
+} from "./reading.js";
 
 /** What one of the app's queries that is on the page holds of one source. */
 export interface QueryData {
   /** The reading that its data came with. */
-  reading: Reading;
+  reading: ParsedReading;
   hasFailed: boolean;
   /** It has failed, and never had any data. */
   isMissing: boolean;
@@ -19,9 +25,9 @@ export interface State {
   /** The tenant that was named, or else that of the first answer. */
   tenant?: string;
   /** The newest readings known. */
-  latest?: Readings;
+  latest?: ParsedReadings;
   /** The readings that the page's data came with, but for its tagged queries. */
-  onPage: Readings;
+  onPage: ParsedReadings;
   /** By source id. */
   queries: ReadonlyMap<string, QueryData[]>;
   /** Polls that failed in a row. */
@@ -90,7 +96,7 @@ export function withAnswer(state: State, { snapshot, sentMs }: Answer): State {
 }
 
 /** What stands for data that came with `held`, now that `latest` is known. */
-export function heldAfter(held: Reading | undefined, latest: Reading): Reading {
+export function heldAfter(held: ParsedReading | undefined, latest: ParsedReading): ParsedReading {
   if (!held) return latest;
   // A later reading of the same data can bring a new SLA.
   if (!hasChanged(held, latest)) return describesData(latest) ? latest : held;
@@ -104,7 +110,7 @@ export function withFailure(state: State, isRefusal?: boolean): State {
 }
 
 /** The page's data was loaded again, after these readings. */
-export function withReload(state: State, readings: Iterable<[string, Reading]>): State {
+export function withReload(state: State, readings: Iterable<[string, ParsedReading]>): State {
   return { ...state, onPage: new Map([...state.onPage, ...readings]), hasReloadFailed: false };
 }
 

@@ -1,10 +1,10 @@
 import { worstFirst, type SourceFreshness, type Status } from "../core/shared.js";
-import { labelOf, type DisplayState, type Label, type Times } from "./label.js";
+import { labelOf, type DisplayState, type Label, type TimeTexts } from "./label.js";
 import type { SourceVerdict } from "./verdict.js";
 import type { Words } from "./words.js";
 
 /** The roll-up of one scope at one moment. It is plain data. */
-export interface Summary extends Times {
+export interface Summary extends TimeTexts {
   status: Status;
   state: DisplayState;
   asOf: string | null;

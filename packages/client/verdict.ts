@@ -7,12 +7,12 @@ import {
   type Verdict,
 } from "../core/shared.js";
 import { causesOf, limitOf } from "./causes.js";
-import { labelOf, type DisplayState, type Label, type Times } from "./label.js";
-import type { Reading } from "./reading.js";
+import { labelOf, type DisplayState, type Label, type TimeTexts } from "./label.js";
+import type { ParsedReading } from "./reading.js";
 import type { Words } from "./words.js";
 
 /** A source at one moment, in the reader's words. It is plain data, and holds no running time. */
-export interface SourceVerdict extends Verdict, Times {
+export interface SourceVerdict extends Verdict, TimeTexts {
   /** With its status now, and its notice only while that holds. */
   source: SourceFreshness;
   /** The reading that the page's data came with. Null if that data could not be loaded. */
@@ -31,7 +31,7 @@ export interface SourceVerdict extends Verdict, Times {
 
 /** What to show of a source, once the latest reading is weighed against the page's own. */
 export interface Shown {
-  reading: Reading;
+  reading: ParsedReading;
   onPage: SourceFreshness | null;
   isBehind?: boolean;
   isOutdated?: boolean;
@@ -46,7 +46,7 @@ function currentNotice(notice: Notice, nowMs: number): Notice | null {
 }
 
 /** Why a source is unknown although the server named no problem. */
-function unnamedProblem({ asOfMs }: Reading, hasAge: boolean): Problem {
+function unnamedProblem({ asOfMs }: ParsedReading, hasAge: boolean): Problem {
   if (hasAge) return { reason: "not-configured", meaning: "No limit is set for this data." };
   return asOfMs === null
     ? { reason: "unreadable-timestamp", meaning: "No usable time was found." }

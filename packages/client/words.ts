@@ -10,8 +10,8 @@ import {
   type Problem,
 } from "../core/shared.js";
 import { ENGLISH, type Message } from "./messages.js";
-import type { Reading } from "./reading.js";
-import { attempt, type Settings } from "./settings.js";
+import type { ParsedReading } from "./reading.js";
+import { attempt, type ClientSettings } from "./settings.js";
 
 /** A message with its value filled in. A number picks the plural form. */
 export type Say<Key extends string> = (key: Key, value?: string | number) => string;
@@ -29,7 +29,7 @@ export interface Words {
   /** The message for a problem's reason, or else its own sentence. */
   explain: (problem: Problem) => string;
   /** "4 minutes ago", or a day where the value is only a date. Null for no time, or a future one. */
-  age: (reading: Reading, nowMs: number) => string | null;
+  age: (reading: ParsedReading, nowMs: number) => string | null;
   formatTime: (at: string | number, style?: Intl.DateTimeFormatOptions) => string;
   /** An instant with its zone, or a day. */
   exactTime: (at: string | number) => string;
@@ -40,7 +40,7 @@ export interface Words {
   list: (names: string[]) => string;
 }
 
-export type WordSettings = Pick<Settings, "locale" | "timeZone" | "messages" | "exact">;
+export type WordSettings = Pick<ClientSettings, "locale" | "timeZone" | "messages" | "exact">;
 
 /** `assumedZone` is for a server, which cannot know the viewer's. */
 export function createWords(settings: WordSettings, assumedZone?: string): Words {

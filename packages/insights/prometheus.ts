@@ -9,7 +9,7 @@ import {
   type Freshness,
   type Runtime,
 } from "../server/shared.js";
-import { PER_SLA, PER_SOURCE, rowsOf, type Sample } from "./samples.js";
+import { PER_SLA, PER_SOURCE, rowsOf, type MetricSample } from "./samples.js";
 
 type Scrape = ReturnType<typeof rowsOf>;
 
@@ -92,7 +92,7 @@ export function registerMetrics(
     name: string,
     help: string,
     labelNames: string[],
-    sample: (s: Scrape) => Sample[],
+    sample: (s: Scrape) => MetricSample[],
   ): void {
     async function collect(): Promise<void> {
       const samples = sample(await scraped());
@@ -143,6 +143,6 @@ export function registerMetrics(
   }
 }
 
-function sampleIfKnown(labels: Sample[0], value: number | null): Sample[] {
+function sampleIfKnown(labels: MetricSample[0], value: number | null): MetricSample[] {
   return value === null ? [] : [[labels, value]];
 }

@@ -1,7 +1,7 @@
 import { isCalm, type Status } from "../core/shared.js";
 import type { Entry, Runtime, Sla, Source } from "../server/shared.js";
 
-export type Sample = [labels: Record<string, string>, value: number];
+export type MetricSample = [labels: Record<string, string>, value: number];
 
 /** A source under one SLA at the moment of a scrape, with the labels that name the pair. */
 export interface Row {
@@ -16,7 +16,12 @@ export interface Row {
 }
 
 /** A gauge's name after its prefix, its help, its labels beside the row's, and its samples. */
-export type GaugeSpec = [name: string, help: string, labels: string[], (row: Row) => Sample[]];
+export type GaugeSpec = [
+  name: string,
+  help: string,
+  labels: string[],
+  (row: Row) => MetricSample[],
+];
 
 /** A source that is paused or awaits its first load is never fresh, and is no alarm either. */
 type State = Status | "calm";
@@ -139,7 +144,7 @@ export const PER_SOURCE: GaugeSpec[] = [
       const reasons = entries.map(({ reading }) =>
         reading ? reading.problem?.reason : "checking",
       );
-      return [...new Set(reasons)].flatMap((reason): Sample[] =>
+      return [...new Set(reasons)].flatMap((reason): MetricSample[] =>
         reason ? [[{ ...labels, reason }, 1]] : [],
       );
     },

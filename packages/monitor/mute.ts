@@ -93,9 +93,9 @@ function guarded(
   let isReported = false;
   return (source, atMs) => {
     try {
-      const verdict = rule(source, new Date(atMs));
-      if (!(verdict instanceof Promise)) return Boolean(verdict);
-      verdict.catch(() => {});
+      const answer = rule(source, new Date(atMs));
+      if (!(answer instanceof Promise)) return Boolean(answer);
+      answer.catch(() => {});
       throw new Error("it returned a promise; return a boolean");
     } catch (error) {
       if (!isReported) report(`mute failed, so nothing is muted by it: ${describeError(error)}`);

@@ -19,7 +19,7 @@ import {
 import type { Notifier } from "./alert.js";
 import { createRoutes, type Routes } from "./delivery/routes.js";
 import { parseMute, type IsMuted, type MuteRule } from "./mute.js";
-import { adviseTenants, type Tenants } from "./tenants.js";
+import { adviseTenants, type TenantsOption } from "./tenants.js";
 
 export interface MonitorOptions<SourceId extends string = string> {
   /** How often to check: a duration or a cron. Default: `"1m"`. */
@@ -41,7 +41,7 @@ export interface MonitorOptions<SourceId extends string = string> {
    *
    * @example tenants: () => activeOrgIds()
    */
-  tenants?: Tenants;
+  tenants?: TenantsOption;
   /** Holds alerts back. Incidents, metrics and history go on. */
   mute?: MuteRule<SourceId> | readonly MuteRule<SourceId>[];
 }
@@ -51,7 +51,7 @@ export interface MonitorConfig {
   confirmAfterMs: number;
   remindEveryMs: number;
   statusUrl: string | null;
-  tenants: Tenants | undefined;
+  tenants: TenantsOption | undefined;
   isMuted: IsMuted;
   routes: Routes;
 }
@@ -94,7 +94,7 @@ const optionsSchema = strictOptions({
     ),
   ),
   tenants: v.optional(
-    v.custom<Tenants>(
+    v.custom<TenantsOption>(
       (tenants) => typeof tenants === "function" || Array.isArray(tenants),
       fix("give a list of tenants, or a function that returns one"),
     ),

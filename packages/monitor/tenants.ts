@@ -9,7 +9,7 @@ import {
 
 type TenantList = readonly TenantInput[];
 
-export type Tenants =
+export type TenantsOption =
   TenantList | ((context: { signal: AbortSignal }) => TenantList | PromiseLike<TenantList>);
 
 export interface ListedTenants {
@@ -32,7 +32,7 @@ export function adviseTenants({ registry }: Runtime): string | undefined {
  * `inTrouble` are watched too: after a restart, they are all that is known.
  */
 export function createTenantList(
-  option: Tenants | undefined,
+  option: TenantsOption | undefined,
   runtime: Runtime,
   inTrouble: () => string[],
 ): () => Promise<ListedTenants> {

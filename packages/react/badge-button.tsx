@@ -30,12 +30,12 @@ export interface BadgeLook extends Omit<ButtonHTMLAttributes<HTMLButtonElement>,
   children?: (freshness: FreshnessSummary) => ReactNode;
 }
 
-interface Subject {
+interface SummaryProps {
   client: Client;
   summarize: (page: Page) => Summary;
 }
 
-interface CustomProps extends Subject {
+interface CustomProps extends SummaryProps {
   draw: (freshness: FreshnessSummary) => ReactNode;
 }
 
@@ -44,7 +44,7 @@ export function Custom({ client, summarize, draw }: CustomProps): ReactElement {
   return <>{draw(toFreshnessSummary(usePage(client, summarize), client))}</>;
 }
 
-interface BadgeButtonProps extends Subject {
+interface BadgeButtonProps extends SummaryProps {
   look: BadgeLook;
   buttonRef?: Ref<HTMLButtonElement>;
 }

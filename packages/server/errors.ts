@@ -44,8 +44,8 @@ export function createConsoleLog(write = (line: string) => console.error(line)):
     for (const [message, named] of lines) {
       const ids = [...named];
       const more = ids.length > 3 ? ` and ${ids.length - 3} more` : "";
-      const subject = ids.length > 0 ? `${ids.slice(0, 3).join(", ")}${more}: ` : "";
-      write(`freshness-kit: ${subject}${message}`);
+      const prefix = ids.length > 0 ? `${ids.slice(0, 3).join(", ")}${more}: ` : "";
+      write(`freshness-kit: ${prefix}${message}`);
     }
     lines.clear();
   }

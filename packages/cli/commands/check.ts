@@ -11,7 +11,7 @@ import { loadInFull } from "../load-in-full.js";
 import { shortDuration } from "../short-duration.js";
 import { markOf, stateOf } from "../terminal/status-mark.js";
 import { layOutTable } from "../terminal/table.js";
-import type { Context, Span } from "../terminal/terminal.js";
+import type { Context, Styled } from "../terminal/terminal.js";
 import { count } from "../terminal/text.js";
 import { causesOf, describeNotice, minuteOf } from "./causes.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
@@ -34,7 +34,7 @@ function describeLimit(sla: Sla | null): string {
   return `${limit}${sla.hasBusinessHours ? " working" : ""}${sla.cron ? " after due" : ""}`;
 }
 
-function rowOf({ freshness: source, sla }: Checked, nowMs: number): Span[] {
+function rowOf({ freshness: source, sla }: Checked, nowMs: number): Styled[] {
   const { status, asOf, asOfDay } = source;
   const isReference = !source.hasSla && status === "fresh";
   return [
@@ -48,14 +48,14 @@ function rowOf({ freshness: source, sla }: Checked, nowMs: number): Span[] {
   ];
 }
 
-function linesBelow({ freshness: { notice }, diagnosis }: Checked): Span[][] {
-  const lines: Span[][] = [];
+function linesBelow({ freshness: { notice }, diagnosis }: Checked): Styled[][] {
+  const lines: Styled[][] = [];
   if (diagnosis?.fix) lines.push([["    fix: ", "dim"], diagnosis.fix]);
   if (notice) lines.push([["    notice: ", "dim"], describeNotice(notice)]);
   return lines;
 }
 
-function summaryOf({ sources, dashboard, tenant, status, worst }: FreshnessSnapshot): Span[] {
+function summaryOf({ sources, dashboard, tenant, status, worst }: FreshnessSnapshot): Styled[] {
   const states = sources.filter((source) => source.hasSla).map(stateOf);
   const tally = STATES.flatMap((one) => {
     const amount = states.filter((state) => state === one).length;
@@ -70,7 +70,7 @@ function summaryOf({ sources, dashboard, tenant, status, worst }: FreshnessSnaps
   ];
 }
 
-function linesOf(snapshot: FreshnessSnapshot, checked: Checked[]): Span[][] {
+function linesOf(snapshot: FreshnessSnapshot, checked: Checked[]): Styled[][] {
   if (checked.length === 0) return [summaryOf(snapshot)];
   const ranked = checked.toSorted(worstFirst);
   const nowMs = Date.parse(snapshot.now);

@@ -1,21 +1,21 @@
 import { inForeground, runtimeOf, type Runtime, type Selected } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
-import { describeCostMs, describePace, measureCost, type Cost } from "../inspect/cost.js";
+import { describeCostMs, describePace, measureCost, type CheckCosts } from "../inspect/cost.js";
 import type { Examination } from "../inspect/examine-table.js";
 import { examine } from "../inspect/examine.js";
 import { mapFew } from "../inspect/map-few.js";
 import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
-import type { Context, Span, Terminal } from "../terminal/terminal.js";
+import type { Context, Styled, Terminal } from "../terminal/terminal.js";
 import { count } from "../terminal/text.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
-type Result = Examination & { source: string; cost: Cost | undefined };
+type Result = Examination & { source: string; cost: CheckCosts | undefined };
 
 const COST_HEAD = ["SOURCE", "WHOLE CHECK", "ROUTINE CHECK", "HOW OFTEN"];
 
-function costLines(results: readonly Result[]): Span[][] {
-  const rows = results.flatMap(({ source, cost }): Span[][] =>
+function costLines(results: readonly Result[]): Styled[][] {
+  const rows = results.flatMap(({ source, cost }): Styled[][] =>
     cost
       ? [
           [
@@ -30,23 +30,23 @@ function costLines(results: readonly Result[]): Span[][] {
   return rows.length > 0 ? [...layOutTable(COST_HEAD, rows), []] : [];
 }
 
-function sourceLines({ source, advice, notes = [], skipped }: Result): Span[][] {
+function sourceLines({ source, advice, notes = [], skipped }: Result): Styled[][] {
   const remarks = skipped ? [...notes, `Its rows were not looked at: ${skipped}`] : notes;
   if (advice.length === 0 && remarks.length === 0) return [];
   return [
     [[source, "bold"]],
-    ...advice.flatMap(({ kind, problem, fix }): Span[][] => [
+    ...advice.flatMap(({ kind, problem, fix }): Styled[][] => [
       ["  ", [kind, "warning"], `  ${problem}`],
       ["    ", ["Fix:", "dim"], ` ${fix}`],
     ]),
-    ...remarks.map((remark): Span[] => [[`  ${remark}`, "dim"]]),
+    ...remarks.map((remark): Styled[] => [[`  ${remark}`, "dim"]]),
     [],
   ];
 }
 
 function printResults(terminal: Terminal, results: readonly Result[], total: number): void {
   const sources = count(results.length, "source");
-  const summary: Span = total
+  const summary: Styled = total
     ? [`! ${count(total, "finding")} in ${sources}`, "warning"]
     : [`✓ Nothing to fix in ${sources}`, "fresh"];
   terminal.printLines([...costLines(results), ...results.flatMap(sourceLines), [summary]]);

@@ -17,7 +17,7 @@ import { writeStarter, type Starter } from "../inspect/starter-config.js";
 import { yamlText } from "../config/yaml-text.js";
 import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
-import type { Context, Span } from "../terminal/terminal.js";
+import type { Context, Styled } from "../terminal/terminal.js";
 import { count } from "../terminal/text.js";
 
 export interface InitFlags {
@@ -71,12 +71,12 @@ async function survey(
   return { proposals, discover: undeclared.length < all.length ? (schema ?? true) : undefined };
 }
 
-function rowOf(proposal: Proposal): Span[] {
-  const name: Span = [proposal.table.name.join("."), "bold"];
+function rowOf(proposal: Proposal): Styled[] {
+  const name: Styled = [proposal.table.name.join("."), "bold"];
   if ("cause" in proposal) return [name, "", "", [`left out: ${proposal.cause}`, "dim"]];
   const { column, sla, basis, oldEvents, zone } = proposal.source;
   const doubts = [oldEvents?.text, zone && !zone.name && "it needs a timeZone"].filter(Boolean);
-  const why: Span =
+  const why: Styled =
     doubts.length > 0 ? [`${basis}, but ${doubts.join(", and ")}`, "warning"] : [basis, "dim"];
   return [name, column.name, sla, why];
 }

@@ -3,7 +3,7 @@ import { runtimeOf, show, type Freshness } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
-import type { Context, Span } from "../terminal/terminal.js";
+import type { Context, Styled } from "../terminal/terminal.js";
 import { describeNotice } from "./causes.js";
 import { asFlagError } from "./flag-error.js";
 import { requireOneSource } from "./scope.js";
@@ -89,7 +89,7 @@ export function notice(
         .list(settings.now())
         .filter(({ source }) => id === undefined || source === id)
         .filter(({ tenant }) => flags.tenant === undefined || !tenant || tenant === flags.tenant);
-      const rows = notices.map(({ source, tenant, notice: words, isMuting }): Span[] => [
+      const rows = notices.map(({ source, tenant, notice: words, isMuting }): Styled[] => [
         [source, "bold"],
         tenant ?? (registry.sources.get(source)?.isPerTenant ? ["all", "dim"] : ""),
         isMuting ? "muted" : "",

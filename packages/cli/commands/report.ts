@@ -5,7 +5,7 @@ import { withProject } from "../config/project.js";
 import { slaAsYaml } from "../config/yaml-text.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
-import type { Context, Span } from "../terminal/terminal.js";
+import type { Context, Styled } from "../terminal/terminal.js";
 import { count } from "../terminal/text.js";
 import { asFlagError } from "./flag-error.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
@@ -19,7 +19,7 @@ function percent(share: number | null): string {
   return share > 0 && share < 0.001 ? "<0.1%" : `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 }
 
-function rowOf(source: SourceReport): Span[] {
+function rowOf(source: SourceReport): Styled[] {
   const { id, limit, withinSla, observed, incidents, cadence, suggested, criesWolf } = source;
   return [
     [id, "bold"],
@@ -32,10 +32,10 @@ function rowOf(source: SourceReport): Span[] {
   ];
 }
 
-function wolvesOf(source: SourceReport): Span[][] {
+function wolvesOf(source: SourceReport): Styled[][] {
   const { id, suggested, overrides } = source;
   return [{ ...source, dashboards: [] }, ...overrides].flatMap(
-    ({ criesWolf, limit, alerts, dashboards }): Span[][] => {
+    ({ criesWolf, limit, alerts, dashboards }): Styled[][] => {
       if (!criesWolf || !suggested) return [];
       const where = dashboards.length > 0 ? ` on ${dashboards.join(", ")}` : "";
       return [
@@ -49,7 +49,7 @@ function wolvesOf(source: SourceReport): Span[][] {
   );
 }
 
-function linesOf({ from, to, sources }: FreshnessReport): Span[][] {
+function linesOf({ from, to, sources }: FreshnessReport): Styled[][] {
   const wolves = sources.flatMap(wolvesOf);
   const worstFirst = sources.toSorted((a, b) => (a.withinSla ?? 2) - (b.withinSla ?? 2));
   const period = [from, to].map((iso) => iso.slice(0, 16).replace("T", " ")).join(" to ");
@@ -88,7 +88,7 @@ export function report(
         throw asFlagError(error, "the history could not be read");
       });
       const leftOut = count(items.length - chosen.length, "per-tenant source");
-      const note: Span[][] =
+      const note: Styled[][] =
         chosen.length < items.length ? [[[`${leftOut} left out; add --tenant <id>.`, "dim"]]] : [];
       if (flags.json) context.terminal.printJson(built);
       else context.terminal.printLines([...linesOf(built), ...note]);

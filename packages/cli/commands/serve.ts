@@ -6,13 +6,13 @@ import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { createApp } from "../serve/app.js";
 import { describeSize, Service } from "../serve/service.js";
-import { parseSettings, type ServeFlags, type Settings } from "../serve/settings.js";
+import { parseSettings, type ServeFlags, type ServeSettings } from "../serve/settings.js";
 import type { Context } from "../terminal/terminal.js";
 
 /** How long requests that are under way get at a stop. */
 const DRAIN_MS = 3000;
 
-async function listen(server: Server, { host, port }: Settings): Promise<string> {
+async function listen(server: Server, { host, port }: ServeSettings): Promise<string> {
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

@@ -1,7 +1,7 @@
 import { parseMonitor } from "../config/monitor.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
-import type { Context, Span } from "../terminal/terminal.js";
+import type { Context, Styled } from "../terminal/terminal.js";
 
 export interface TestAlertFlags {
   config?: string;
@@ -22,7 +22,7 @@ export function testAlert(context: Context, flags: TestAlertFlags): Promise<numb
     if (results.length === 0) {
       throw new UsageError("there is no notifier; add one under monitor.notify or monitor.owners");
     }
-    const lines = results.map(({ notifier, error }): Span[] =>
+    const lines = results.map(({ notifier, error }): Styled[] =>
       error === null
         ? [["✓ sent    ", "fresh"], notifier]
         : [["✗ failed  ", "stale"], `${notifier}: ${error}`],

@@ -25,7 +25,7 @@ export interface Advice {
 }
 
 /** What is known of a source that reads a table. */
-export interface Evidence {
+export interface SampledTable {
   table: InspectedTable;
   time: TimeColumn;
   sampled: readonly SampledTime[];
@@ -35,7 +35,7 @@ export interface Evidence {
 /** No two zones are further apart. */
 const MAX_OFFSET_MS = 26 * HOUR_MS;
 
-export function findFutureRows({ table, time, sampled, nowMs }: Evidence): Advice | undefined {
+export function findFutureRows({ table, time, sampled, nowMs }: SampledTable): Advice | undefined {
   const placeholders = table.placeholdersIn(time, sampled, nowMs);
   if (placeholders) {
     return {
@@ -68,12 +68,12 @@ function wholeHoursBehind(times: readonly number[], ageMs: number): number | und
   return hours >= 1 && hours <= 14 && isWhole ? hours * HOUR_MS : undefined;
 }
 
-function adviseZone(shiftMs: number, { time, nowMs }: Evidence): string {
+function adviseZone(shiftMs: number, { time, nowMs }: SampledTable): string {
   const zone = zoneAt(offsetMsOf(time.timeZone, nowMs) + shiftMs, nowMs);
   return `Set timeZone to the zone that the pipeline writes in${zone ? `, such as  timeZone: ${zone}` : "."}`;
 }
 
-export function findWrongZone(evidence: Evidence): Advice | undefined {
+export function findWrongZone(evidence: SampledTable): Advice | undefined {
   const { time, sampled, nowMs } = evidence;
   const times = pastTimes(sampled, nowMs + MAX_OFFSET_MS);
   const newest = sampled.find(({ atMs }) => atMs === times.at(-1));
@@ -101,7 +101,7 @@ export function findWrongZone(evidence: Evidence): Advice | undefined {
   };
 }
 
-export function findTextOrder({ table, time, sampled }: Evidence): Advice | undefined {
+export function findTextOrder({ table, time, sampled }: SampledTable): Advice | undefined {
   // SQLite keeps text in a column of any type.
   const mayBeText = time.column?.kind === "text" || table.engine === "sqlite";
   if (!mayBeText) return undefined;
@@ -124,7 +124,7 @@ export function findTextOrder({ table, time, sampled }: Evidence): Advice | unde
 
 /** One or two late loads are incidents. A limit cries wolf when it is missed again and again. */
 export function findTightLimit(
-  { time, sampled, nowMs }: Evidence,
+  { time, sampled, nowMs }: SampledTable,
   sla: Sla,
   dashboard?: string,
 ): Advice | undefined {

@@ -2,7 +2,7 @@ import type { Entry, Runtime } from "../../server/shared.js";
 import { shortDuration } from "../short-duration.js";
 
 /** What a source's checks cost, and how often they will run while it is in use. */
-export interface Cost {
+export interface CheckCosts {
   /** A check that looks at every row, as the first does and the one at a deadline. */
   wholeMs: number;
   /** A routine check, which may look at new rows only. Null where no second check was made. */
@@ -15,7 +15,7 @@ export interface Cost {
 }
 
 /** For an entry that has had its first check. A second shows the routine, where it costs no money. */
-export async function measureCost(entry: Entry, runtime: Runtime): Promise<Cost | undefined> {
+export async function measureCost(entry: Entry, runtime: Runtime): Promise<CheckCosts | undefined> {
   const first = entry.reading;
   if (!first) return undefined;
   const isBilled = first.billing !== null;
@@ -40,7 +40,7 @@ export function describeCostMs(costMs: number | null): string {
     : `${(costMs / 1000).toFixed(1)} s`;
 }
 
-export function describePace({ everyMs, isBilled, followsCatalog }: Cost): string {
+export function describePace({ everyMs, isBilled, followsCatalog }: CheckCosts): string {
   if (followsCatalog) return "billed when its catalog shows a change, and at deadlines";
   const pace = everyMs === 0 ? "at every load" : `every ${shortDuration(everyMs)}`;
   return isBilled ? `billed ${pace}` : pace;

@@ -17,7 +17,7 @@ import {
   findTightLimit,
   findWrongZone,
   type Advice,
-  type Evidence,
+  type SampledTable,
 } from "./advice.js";
 import { findOldEvents } from "./old-events.js";
 
@@ -89,7 +89,7 @@ async function findNoIndex(
   return { kind: "no-index", problem: `No index starts with ${names}, so a check ${work}.`, fix };
 }
 
-function adviceFrom(evidence: Evidence, { sla, dashboards }: Source): Advice[] {
+function adviceFrom(evidence: SampledTable, { sla, dashboards }: Source): Advice[] {
   const stricter = dashboards.filter(([, own]) => own !== sla);
   return [
     ...[findFutureRows, findWrongZone, findTextOrder].map((find) => find(evidence)),

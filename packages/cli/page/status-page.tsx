@@ -21,7 +21,7 @@ const OF_TENANTS: Messages = {
 };
 
 /** What tells one screen from another. Filters, pages and ranges do not. */
-function placeOf({ dashboard, source, tenant }: Address): string {
+function screenIdOf({ dashboard, source, tenant }: Address): string {
   return JSON.stringify([dashboard, source, tenant]);
 }
 
@@ -31,7 +31,7 @@ function Screen({ answer, outcome, reload }: Polled & { answer: Answer }) {
   const shown = parseAddress(answer.search);
   const current = parseAddress(useSearch());
   // Until the next screen has come, this one keeps its own range and filters.
-  const address = placeOf(current) === placeOf(shown) ? current : shown;
+  const address = screenIdOf(current) === screenIdOf(shown) ? current : shown;
   const isDown = usePage(useClient(), (page) => page.isDown) || outcome === "failed";
   const props = { overview, shown, address, reload, isDown };
   if (screen.kind === "list") return <List screen={screen} {...props} />;
@@ -53,7 +53,7 @@ export function StatusPage(): ReactElement {
   return (
     <FreshnessProvider
       // On another screen, the same id may be another tenant's, or under another limit.
-      key={shown && placeOf(shown)}
+      key={shown && screenIdOf(shown)}
       snapshot={answer?.overview.snapshot}
       fetcher={fetcher}
       messages={answer?.overview.screen.kind === "source" ? OF_TENANTS : undefined}

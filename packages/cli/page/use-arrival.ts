@@ -3,14 +3,14 @@ import type { Address } from "./data.js";
 
 const PARTS = ["source", "tenant", "dashboard"] as const;
 
-type Place = Pick<Address, (typeof PARTS)[number]>;
+type ScreenId = Pick<Address, (typeof PARTS)[number]>;
 
 /**
  * Moves the keyboard and the view when the screen changes: back to the link that the reader left
  * by, which has the id as `data-source`, `data-tenant` or `data-dashboard`, or else to the heading.
  */
-export function useArrival(now: Place | undefined): void {
-  const last = useRef<Place>(undefined);
+export function useArrival(now: ScreenId | undefined): void {
+  const last = useRef<ScreenId>(undefined);
   useEffect(() => {
     const before = last.current;
     last.current = now;

@@ -7,7 +7,7 @@ import {
   type Scope,
 } from "../../server/shared.js";
 import type { Terminal } from "../terminal/terminal.js";
-import { isLoopback, type Settings } from "./settings.js";
+import { isLoopback, type ServeSettings } from "./settings.js";
 
 const TENANT_HEADER = "freshness-tenant";
 
@@ -47,11 +47,11 @@ function writerOf({ headers }: Request): Caller {
 }
 
 /** Who may do what on `serve`. Each `require` throws an `HttpError`. */
-export class Access {
+export class ServeAccess {
   #hasWarned = false;
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: ServeSettings,
     private readonly runtime: Runtime,
     private readonly terminal: Terminal,
   ) {}

@@ -4,9 +4,9 @@ import { parseMonitor } from "../config/monitor.js";
 import type { Project } from "../config/project.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { count } from "../terminal/text.js";
-import { Access } from "./access.js";
+import { ServeAccess } from "./access.js";
 import type { Parts } from "./parts.js";
-import type { Settings } from "./settings.js";
+import type { ServeSettings } from "./settings.js";
 
 const RETRY_MS = 5000;
 const STORE_PATIENCE_MS = 3000;
@@ -18,7 +18,7 @@ export class Service {
 
   constructor(
     private readonly project: Project,
-    settings: Settings,
+    settings: ServeSettings,
     private readonly terminal: Terminal,
   ) {
     const { freshness, file, imports } = project;
@@ -28,7 +28,7 @@ export class Service {
       terminal,
       imports !== undefined,
     )(freshness, settings.url);
-    const access = new Access(settings, runtime, terminal);
+    const access = new ServeAccess(settings, runtime, terminal);
     this.parts = { freshness, runtime, monitor, settings, access };
   }
 

@@ -19,7 +19,7 @@ export interface ServeFlags {
   port?: string;
 }
 
-export interface Settings {
+export interface ServeSettings {
   host: string;
   port: number;
   /** Where readers reach this server, with a slash at its end. */
@@ -92,7 +92,7 @@ export function isLoopback(host: string): boolean {
 }
 
 /** A flag wins over the file, and the file over `PORT`. */
-export function parseSettings(option: unknown, flags: ServeFlags, context: Context): Settings {
+export function parseSettings(option: unknown, flags: ServeFlags, context: Context): ServeSettings {
   const settings = parseOptions(schema, option ?? {}, ["serve"]);
   const { readToken, writeToken } = settings;
   for (const secret of [readToken, writeToken]) if (secret) context.terminal.conceal(secret);

@@ -1,5 +1,5 @@
 import { isCalm, type SourceFreshness } from "../../core/shared.js";
-import type { Span } from "./terminal.js";
+import type { Styled } from "./terminal.js";
 import { STATUS_MARKS } from "./text.js";
 
 type Shown = Pick<SourceFreshness, "status"> & Partial<Pick<SourceFreshness, "problem">>;
@@ -9,7 +9,7 @@ export function stateOf({ status, problem }: Shown): string {
   return problem && status === "unknown" && isCalm(problem) ? problem.reason : status;
 }
 
-export function markOf(source: Shown): Span {
+export function markOf(source: Shown): Styled {
   const { status } = source;
   const state = stateOf(source);
   return state === status ? [`${STATUS_MARKS[status]} ${status}`, status] : [`· ${state}`, "dim"];

@@ -15,7 +15,7 @@ const STYLES = {
 export type Style = keyof typeof STYLES | "plain";
 
 /** Text, or text in a style. Either is made printable, whoever wrote it. */
-export type Span = string | readonly [text: string, style: Style];
+export type Styled = string | readonly [text: string, style: Style];
 
 /** The only way out to stdout and stderr, so that neither escapes nor secrets get there. */
 export class Terminal {
@@ -40,11 +40,11 @@ export class Terminal {
   }
 
   /** One line of the result. */
-  print(...spans: Span[]): void {
+  print(...spans: Styled[]): void {
     this.printLines([spans]);
   }
 
-  printLines(lines: readonly (readonly Span[])[]): void {
+  printLines(lines: readonly (readonly Styled[])[]): void {
     const text = lines.map((spans) => `${spans.map((span) => this.#paint(span)).join("")}\n`);
     this.clearProgress();
     this.host.stdout.write(text.join(""));
@@ -73,7 +73,7 @@ export class Terminal {
     this.#hasProgressLine = false;
   }
 
-  #paint(span: Span): string {
+  #paint(span: Styled): string {
     const [text, style] = typeof span === "string" ? [span, "plain" as const] : span;
     if (!this.#hasColour || style === "plain") return printable(text);
     return styleText(STYLES[style], printable(text), { validateStream: false });

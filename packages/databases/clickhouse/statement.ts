@@ -5,12 +5,12 @@ import { EngineError, tooLate } from "../failure.js";
 import { untilAborted } from "../waiting.js";
 import { plainType } from "./dialect.js";
 
-type Settings = Record<string, string>;
+type StatementSettings = Record<string, string>;
 
 interface Statement {
   query: string;
   query_id: string;
-  clickhouse_settings: Settings;
+  clickhouse_settings: StatementSettings;
   abort_signal: AbortSignal;
 }
 
@@ -38,7 +38,7 @@ interface Server {
 const SERVER_KNOWN_FOR_MS = 60_000;
 const KILL_WAIT_MS = 5000;
 
-function settingsFor(timeoutMs: number): Settings {
+function settingsFor(timeoutMs: number): StatementSettings {
   return {
     // Older servers count whole seconds, and zero would mean no limit.
     max_execution_time: String(Math.max(1, Math.floor(timeoutMs / 1000))),
@@ -56,7 +56,7 @@ function kill(client: ClickHouseClient, queryId: string): void {
   client.command(statementOf(query, {}, AbortSignal.timeout(KILL_WAIT_MS))).catch(() => {});
 }
 
-function statementOf(query: string, settings: Settings, signal: AbortSignal): Statement {
+function statementOf(query: string, settings: StatementSettings, signal: AbortSignal): Statement {
   return {
     query,
     query_id: `${TAG}-${crypto.randomUUID()}`,
@@ -83,7 +83,7 @@ async function answerTo(client: ClickHouseClient, statement: Statement): Promise
 async function send(
   client: ClickHouseClient,
   sql: string,
-  settings: Settings,
+  settings: StatementSettings,
   signal: AbortSignal,
 ): Promise<Answer> {
   if (signal.aborted) throw tooLate();

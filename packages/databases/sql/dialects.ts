@@ -13,7 +13,7 @@ import { askMysql, timeLiteral } from "./mysql-times.js";
 export type CustomDialect = Pick<Database, "engine" | "quote" | "literal"> &
   Partial<Omit<Database, "query">>;
 
-interface Dialect extends CustomDialect {
+interface BuiltInDialect extends CustomDialect {
   /** The driver is unknown, and most build a `Date` in the process's zone, so times are cast. */
   asText(sql: string): string;
   /** Where sending the statement as it is would not be enough. */
@@ -35,10 +35,12 @@ export const DIALECTS = {
   snowflake: { ...snowflake, asText: castTo("VARCHAR"), isBilled: true },
   // Which dataset a name means is the app's function's business, so the rows cannot be identified.
   bigquery: { ...bigqueryWithoutIdentity, asText: castTo("STRING"), isBilled: true },
-} satisfies Record<string, Dialect>;
+} satisfies Record<string, BuiltInDialect>;
 
 export type DialectName = keyof typeof DIALECTS;
 
-export function dialectOf(dialect: DialectName | CustomDialect): CustomDialect & Partial<Dialect> {
+export function dialectOf(
+  dialect: DialectName | CustomDialect,
+): CustomDialect & Partial<BuiltInDialect> {
   return typeof dialect === "string" ? DIALECTS[dialect] : dialect;
 }

@@ -1,7 +1,7 @@
 import { describeError, withDeadline } from "../../server/shared.js";
 import { DeliveryError, type DeliveryAdvice, type DeliveryContext } from "../alert.js";
 
-export interface Failure extends DeliveryAdvice {
+export interface DeliveryFailure extends DeliveryAdvice {
   /** Without a secret. */
   cause: string;
 }
@@ -12,7 +12,7 @@ export const SEND_TIMEOUT_MS = 15_000;
 export async function attempt(
   send: (context: DeliveryContext) => unknown,
   { validForMs, stop }: { validForMs: number; stop?: AbortSignal },
-): Promise<Failure | null> {
+): Promise<DeliveryFailure | null> {
   const controller = new AbortController();
   const over = new AbortController();
   const stopped = new Promise((_, reject) => {

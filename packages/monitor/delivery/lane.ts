@@ -1,6 +1,6 @@
 import { createPace, type DeliveryHealth, type Runtime } from "../../server/shared.js";
 import type { AlertIncident, DeliveryContext } from "../alert.js";
-import { attempt, SEND_TIMEOUT_MS, type Failure } from "./attempt.js";
+import { attempt, SEND_TIMEOUT_MS, type DeliveryFailure } from "./attempt.js";
 import { hasCome, MAX_RETRY_MS, type Delivery } from "./delivery.js";
 import type { Outbox } from "./outbox.js";
 import type { Route } from "./routes.js";
@@ -76,7 +76,7 @@ export class Lane {
     return this.parts.runtime.settings.now();
   }
 
-  async #attempt(send: (context: DeliveryContext) => unknown): Promise<Failure | null> {
+  async #attempt(send: (context: DeliveryContext) => unknown): Promise<DeliveryFailure | null> {
     const { runtime, validForMs } = this.parts;
     const stop = this.#stop.signal;
     if (stop.aborted) return { cause: "the monitor was stopped" };

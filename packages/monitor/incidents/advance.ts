@@ -1,7 +1,7 @@
 import { HOUR_MS, isWorse, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
 import type { Trouble } from "../../server/shared.js";
 import { digest } from "../digest.js";
-import { openIncidentOf, type EntryState, type Incident } from "./state.js";
+import { openIncidentOf, type EntryState, type IncidentState } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 
 /**
@@ -28,7 +28,7 @@ function isCritical(verdict: EntryVerdict, doubtSinceMs: number | null): boolean
 }
 
 /** Replicas agree on when a limit passed, but only roughly on when a reading was lost. */
-function idOf(verdict: EntryVerdict, sinceMs: number, last: Incident | null): string {
+function idOf(verdict: EntryVerdict, sinceMs: number, last: IncidentState | null): string {
   const { identity, tenant, diagnosis, source } = verdict;
   const hourOf = (atMs: number): number => Math.floor(atMs / HOUR_MS);
   const followsClosely = last !== null && hourOf(last.endedAtMs ?? 0) >= hourOf(sinceMs);
@@ -36,7 +36,7 @@ function idOf(verdict: EntryVerdict, sinceMs: number, last: Incident | null): st
   return digest([identity, tenant, moment, followsClosely ? sinceMs : null], 24);
 }
 
-function open(state: EntryState, verdict: EntryVerdict, status: Trouble): Incident {
+function open(state: EntryState, verdict: EntryVerdict, status: Trouble): IncidentState {
   const { incident: last, doubtSinceMs } = state;
   const { atMs, source } = verdict;
   const lastEndMs = last?.endedAtMs ?? -Infinity;
@@ -63,7 +63,7 @@ function open(state: EntryState, verdict: EntryVerdict, status: Trouble): Incide
   };
 }
 
-function worsen(state: EntryState, verdict: EntryVerdict, status: Trouble): Incident {
+function worsen(state: EntryState, verdict: EntryVerdict, status: Trouble): IncidentState {
   const incident = openIncidentOf(state) ?? open(state, verdict, status);
   const hasTurned = incident.severity === "critical" || isCritical(verdict, state.doubtSinceMs);
   return {
@@ -97,7 +97,10 @@ export function advance(
   return { ...state, incident: { ...incident, recovery } };
 }
 
-export function mayEnd({ recovery, holdMs }: Incident, { condition, atMs }: EntryVerdict): boolean {
+export function mayEnd(
+  { recovery, holdMs }: IncidentState,
+  { condition, atMs }: EntryVerdict,
+): boolean {
   if (!recovery || isTrouble(condition)) return false;
   return condition === "removed" || condition === "no-limit" || atMs - recovery.sinceMs >= holdMs;
 }

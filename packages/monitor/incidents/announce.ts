@@ -3,7 +3,7 @@ import type { Alert, Severity } from "../alert.js";
 import { LOG_KEY } from "../delivery/routes.js";
 import { mayEnd } from "./advance.js";
 import { isRecent } from "./allowance.js";
-import type { EntryState, Incident, Sent } from "./state.js";
+import type { EntryState, IncidentState, Sent } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 import { UNNAMED_NOTIFIERS } from "./version-1.js";
 import type { News } from "./wording.js";
@@ -11,7 +11,7 @@ import type { News } from "./wording.js";
 /** An open incident in one decision. Telling replaces its `incident` and `sent`. */
 export interface Case extends Pick<EntryState, "sent"> {
   verdict: EntryVerdict;
-  incident: Incident;
+  incident: IncidentState;
   /** Another incident speaks for it: an upstream source's, or its own from before an edit. */
   isSpokenFor: boolean;
 }

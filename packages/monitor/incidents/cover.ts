@@ -1,12 +1,15 @@
 import { HOUR_MS } from "../../core/shared.js";
-import type { Incident } from "./state.js";
+import type { IncidentState } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 
 /** How long a table may stay late after its upstream source has recovered, to be built again. */
 const REBUILD_MS = HOUR_MS;
 
 /** The open incident of an upstream entry, unless nobody will ever be told of it. */
-export type UpstreamIncident = (entry: { key: string; tenant: string | null }) => Incident | null;
+export type UpstreamIncident = (entry: {
+  key: string;
+  tenant: string | null;
+}) => IncidentState | null;
 
 /** The furthest upstream source whose trouble explains this verdict. */
 function causeOf(verdict: EntryVerdict, incidentOf: UpstreamIncident): string | undefined {
@@ -21,10 +24,10 @@ function causeOf(verdict: EntryVerdict, incidentOf: UpstreamIncident): string | 
 
 /** One dead upstream source is one incident, which speaks for those of the tables built from it. */
 export function withCover(
-  incident: Incident,
+  incident: IncidentState,
   verdict: EntryVerdict,
   incidentOf: UpstreamIncident,
-): Incident {
+): IncidentState {
   const { cover, heard } = incident;
   if (!isTrouble(verdict.condition) || Object.keys(heard).length > 0) return incident;
   // The end is never put off, or an upstream source that hovers would keep this one untold.
@@ -38,6 +41,6 @@ export function withCover(
   return { ...incident, cover: cover && !hasOwnProblem ? { untilMs: latestMs } : null };
 }
 
-export function isCovered({ cover }: Incident, atMs: number): boolean {
+export function isCovered({ cover }: IncidentState, atMs: number): boolean {
   return cover !== null && atMs < (cover.untilMs ?? Infinity);
 }

@@ -9,7 +9,7 @@ import {
   broughtBack,
   openIncidentOf,
   type EntryState,
-  type Incident,
+  type IncidentState,
   type Sent,
   type States,
 } from "./state.js";
@@ -70,7 +70,7 @@ function recentByOwner(states: States, rules: Rules): Map<string | null, Sent[]>
   return recent;
 }
 
-function awaitsSuccession(incident: Incident, verdict: EntryVerdict, states: States): boolean {
+function awaitsSuccession(incident: IncidentState, verdict: EntryVerdict, states: States): boolean {
   const { formerKeys, tenant, atMs } = verdict;
   return (
     Math.abs(atMs - incident.openedAtMs) < SUCCESSION_MS &&
@@ -104,7 +104,7 @@ export function decide(
     const state = advanced.get(address)?.state ?? states.get(address);
     return state?.doubtSinceMs != null && !openIncidentOf(state);
   }
-  function upstreamIncident(entry: Pick<EntryState, "key" | "tenant">): Incident | null {
+  function upstreamIncident(entry: Pick<EntryState, "key" | "tenant">): IncidentState | null {
     const { verdict, state = states.get(addressOf(entry)) } = advanced.get(addressOf(entry)) ?? {};
     return verdict?.mutedBy === "option" ? null : openIncidentOf(state);
   }

@@ -1,6 +1,12 @@
-import { addressOf, openIncidentOf, type EntryState, type Incident, type States } from "./state.js";
+import {
+  addressOf,
+  openIncidentOf,
+  type EntryState,
+  type IncidentState,
+  type States,
+} from "./state.js";
 
-function heardByEither(a: Incident, b: Incident): Incident["heard"] {
+function heardByEither(a: IncidentState, b: IncidentState): IncidentState["heard"] {
   const heard = { ...b.heard };
   for (const [to, last] of Object.entries(a.heard)) {
     const other = heard[to] ?? null;
@@ -11,11 +17,11 @@ function heardByEither(a: Incident, b: Incident): Incident["heard"] {
 }
 
 /** Whether `ended` is the same incident, and all who heard of `open` have heard of its end. */
-function settles(ended: Incident | null, open: Incident): boolean {
+function settles(ended: IncidentState | null, open: IncidentState): boolean {
   return ended?.sinceMs === open.sinceMs && Object.keys(open.heard).every((to) => ended.heard[to]);
 }
 
-function mergedIncident(kept: EntryState, other: EntryState): Incident | null {
+function mergedIncident(kept: EntryState, other: EntryState): IncidentState | null {
   const [first, second] = [openIncidentOf(kept), openIncidentOf(other)];
   if (first && second) return { ...first, heard: heardByEither(first, second) };
   if (first) return settles(other.incident, first) ? other.incident : first;

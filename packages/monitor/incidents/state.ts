@@ -11,7 +11,7 @@ export interface Heard {
   atMs: number;
 }
 
-export interface Incident {
+export interface IncidentState {
   /** The same in every replica. The ids of its alerts follow from it. */
   id: string;
   sinceMs: number;
@@ -55,7 +55,7 @@ export interface EntryState {
   /** Since when its reading has been lost, or has moved back. */
   doubtSinceMs: number | null;
   /** The latest, whether open or over. */
-  incident: Incident | null;
+  incident: IncidentState | null;
   sent: Sent[];
 }
 
@@ -66,7 +66,7 @@ export function addressOf({ key, tenant }: Pick<EntryState, "key" | "tenant">): 
   return `${key}\0${tenant ?? ""}`;
 }
 
-export function openIncidentOf(state: EntryState | undefined): Incident | null {
+export function openIncidentOf(state: EntryState | undefined): IncidentState | null {
   return state?.incident?.endedAtMs === null ? state.incident : null;
 }
 
@@ -74,7 +74,7 @@ export function isQuiet(state: EntryState | undefined): boolean {
   return !state || (state.doubtSinceMs === null && !openIncidentOf(state));
 }
 
-export function rowOf({ key, tenant }: EntryState, incident: Incident): IncidentRow {
+export function rowOf({ key, tenant }: EntryState, incident: IncidentState): IncidentRow {
   const { sinceMs, openedAtMs, endedAtMs, status, reason, dashboard, upstream, recovery } =
     incident;
   const isRemoved = recovery?.outcome === "removed";

@@ -1,13 +1,13 @@
 import { keyInVersion1, type StateRow } from "../../server/shared.js";
 import type { Severity } from "../alert.js";
 import { digest } from "../digest.js";
-import type { EntryState, Incident } from "./state.js";
+import type { EntryState, IncidentState } from "./state.js";
 
 /** Stands for the notifiers that version 1 told, which it did not note. */
 export const UNNAMED_NOTIFIERS = "*";
 
 interface IncidentOfVersion1 extends Pick<
-  Incident,
+  IncidentState,
   "sinceMs" | "openedAtMs" | "endedAtMs" | "status" | "reason" | "dashboards"
 > {
   told: Severity | null;
@@ -20,7 +20,7 @@ interface StateOfVersion1 {
   incident: IncidentOfVersion1 | null;
 }
 
-function upgradeIncident(key: string, old: IncidentOfVersion1): Incident {
+function upgradeIncident(key: string, old: IncidentOfVersion1): IncidentState {
   const { sinceMs, openedAtMs, endedAtMs, status, reason, dashboards, told, freshSinceMs } = old;
   return {
     id: digest([key, sinceMs], 24),

@@ -1,13 +1,13 @@
 import { explain, limitText, preciseLengthText } from "../../server/shared.js";
 import type { Severity } from "../alert.js";
 import { clockText } from "../time-text.js";
-import type { Incident } from "./state.js";
+import type { IncidentState } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 
 /** Something to tell about one incident. */
 export interface News {
   verdict: EntryVerdict;
-  incident: Incident;
+  incident: IncidentState;
   severity: Severity;
   previous: Severity | null;
 }
@@ -27,7 +27,7 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 79)}…` : text);
 }
 
-export function lengthOf({ sinceMs, endedAtMs }: Incident): number | null {
+export function lengthOf({ sinceMs, endedAtMs }: IncidentState): number | null {
   return endedAtMs === null ? null : endedAtMs - sinceMs;
 }
 

@@ -22,7 +22,7 @@ type Work<T> = (limits: StatementLimits) => Promise<T>;
 
 type Admission = "admitted" | "too-late" | "ask-again";
 
-interface Place {
+interface Ticket {
   lane: Lane;
   deadline: Deadline;
   pulse: Pulse;
@@ -33,31 +33,31 @@ interface Place {
 
 /**
  * Bounds what freshness-kit takes of one database, whoever asks. On workerd a request can end while
- * it holds or awaits a place, and never give it back, so a place lasts only as long as its pulse.
+ * it holds or awaits a ticket, and never give it back, so a ticket lasts only as long as its pulse.
  */
 class Gate {
-  readonly #held = new Set<Place>();
-  readonly #waiting = { quick: new Set<Place>(), long: new Set<Place>() };
+  readonly #held = new Set<Ticket>();
+  readonly #waiting = { quick: new Set<Ticket>(), long: new Set<Ticket>() };
   /** One for all the statements under a deadline, which belong to one request. */
-  readonly #pulses = new WeakMap<Deadline, { pulse: Pulse; places: number }>();
+  readonly #pulses = new WeakMap<Deadline, { pulse: Pulse; tickets: number }>();
 
   constructor(private readonly database: Database) {}
 
   async run<T>(lane: Lane, deadline: Deadline, work: () => Promise<T>): Promise<T> {
     let shared = this.#pulses.get(deadline);
-    if (!shared?.places || shared.pulse.isBroken()) {
-      shared = { pulse: createPulse(() => this.#advance()), places: 0 };
+    if (!shared?.tickets || shared.pulse.isBroken()) {
+      shared = { pulse: createPulse(() => this.#advance()), tickets: 0 };
       this.#pulses.set(deadline, shared);
     }
-    shared.places++;
+    shared.tickets++;
     let leave = (): void => {};
     const left = new Promise<void>((resolve) => (leave = resolve));
-    const place: Place = { lane, deadline, pulse: shared.pulse, answer() {}, left };
+    const ticket: Ticket = { lane, deadline, pulse: shared.pulse, answer() {}, left };
     try {
       const admission = await new Promise<Admission>((answer) => {
-        this.#waiting[lane].add(Object.assign(place, { answer }));
+        this.#waiting[lane].add(Object.assign(ticket, { answer }));
         this.#advance();
-        if (!this.#held.has(place)) this.#dropDead();
+        if (!this.#held.has(ticket)) this.#dropDead();
       });
       if (admission === "too-late" || deadline.signal.aborted) {
         throw new DOMException("no connection was free in time", "TimeoutError");
@@ -65,16 +65,16 @@ class Gate {
       return await (admission === "admitted" ? work() : this.run(lane, deadline, work));
     } finally {
       leave();
-      if (--shared.places === 0) shared.pulse.stop();
-      if (this.#held.delete(place)) this.#advance();
+      if (--shared.tickets === 0) shared.pulse.stop();
+      if (this.#held.delete(ticket)) this.#advance();
     }
   }
 
-  /** Sooner than a pulse can tell: under steady traffic, the dead would hand places to the dead. */
+  /** Sooner than a pulse can tell: under steady traffic, the dead would hand tickets to the dead. */
   #dropDead(): void {
-    for (const place of this.#held) {
-      void join(place.left).then((wasGivenBack) => {
-        if (wasGivenBack || !this.#held.delete(place)) return;
+    for (const ticket of this.#held) {
+      void join(ticket.left).then((wasGivenBack) => {
+        if (wasGivenBack || !this.#held.delete(ticket)) return;
         this.#advance();
         this.#dropDead();
       });
@@ -82,7 +82,7 @@ class Gate {
   }
 
   /** Undefined while it must wait. One that was only frozen hears "ask-again", and a dead one does not. */
-  #admissionOf({ lane, deadline, pulse }: Place): Admission | undefined {
+  #admissionOf({ lane, deadline, pulse }: Ticket): Admission | undefined {
     if (deadline.remainingMs() < 1) return "too-late";
     if (pulse.isBroken()) return "ask-again";
     const { concurrency = 4, probing = "slow" } = this.database;
@@ -90,19 +90,19 @@ class Gate {
     const held = [...this.#held];
     const isFull =
       held.length >= concurrency ||
-      (lane === "long" && held.filter((place) => place.lane === "long").length >= mostLong);
+      (lane === "long" && held.filter((ticket) => ticket.lane === "long").length >= mostLong);
     return isFull ? undefined : "admitted";
   }
 
   #advance(): void {
-    for (const place of this.#held) if (place.pulse.isBroken()) this.#held.delete(place);
+    for (const ticket of this.#held) if (ticket.pulse.isBroken()) this.#held.delete(ticket);
     for (const waiting of [this.#waiting.quick, this.#waiting.long]) {
-      for (const place of waiting) {
-        const admission = this.#admissionOf(place);
+      for (const ticket of waiting) {
+        const admission = this.#admissionOf(ticket);
         if (!admission) break;
-        if (admission === "admitted") this.#held.add(place);
-        waiting.delete(place);
-        place.answer(admission);
+        if (admission === "admitted") this.#held.add(ticket);
+        waiting.delete(ticket);
+        ticket.answer(admission);
       }
     }
   }

@@ -30,7 +30,7 @@ interface ChecksParts {
   report: Report;
 }
 
-interface Request extends CheckRequest {
+interface EntryRequest extends CheckRequest {
   entry: Entry;
   turn: number;
   askedAtMs: number;
@@ -57,7 +57,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
   let gathering: Round | undefined;
 
   function readingOf(
-    { entry, source, turn, askedAtMs }: Request,
+    { entry, source, turn, askedAtMs }: EntryRequest,
     finding: Finding,
     checkedAtMs: number,
   ): Reading {
@@ -100,7 +100,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     report([fault && explain(fault), detail].filter(Boolean).join(" "), context);
   }
 
-  function conclude(request: Request, finding: Finding, reading: Reading | null): void {
+  function conclude(request: EntryRequest, finding: Finding, reading: Reading | null): void {
     const { entry, shared, startedMs } = request;
     if (reading && entry.accept(reading)) {
       const isKept = registry.isDefined(entry.source) && registry.isKnown(entry);
@@ -123,7 +123,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     });
   }
 
-  async function finish(request: Request, finding: Finding, pulse: Pulse): Promise<void> {
+  async function finish(request: EntryRequest, finding: Finding, pulse: Pulse): Promise<void> {
     const { entry, memo, askedAtMs } = request;
     // After a freeze, an answer is as old as its question, and a timeout is not the source's fault.
     const wasFrozen = pulse.isBroken();
@@ -137,7 +137,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
   }
 
   /** `lead` puts a measurement after a routine check that another instance began in the same ms. */
-  function requestFor(entry: Entry, nowMs: number, lead = 0): Request {
+  function requestFor(entry: Entry, nowMs: number, lead = 0): EntryRequest {
     const { source, tenant, memo, check: shared } = entry;
     const depth = entry.depthAt(nowMs);
     const turn = entry.nextTurn(nowMs + lead);
@@ -208,7 +208,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
 
   async function measure(entry: Entry): Promise<void> {
     await store?.readings.pull([entry]);
-    const request: Request = {
+    const request: EntryRequest = {
       ...requestFor(entry, now(), 1),
       depth: { kind: "whole" },
       shared: null,

@@ -33,7 +33,7 @@ export interface OverKey {
 }
 
 /** Under which key each source's rows live. What awaits the store rejects when that fails. */
-export interface Definitions {
+export interface StoredDefinitions {
   /** Finds the keys of these sources, and writes nothing. */
   find(sources: readonly Source[]): Promise<void>;
   /** Finds them, and tells the store that they are in use. */
@@ -72,7 +72,7 @@ export function createDefinitions(
   sql: Sql,
   places: Places,
   { settings, registry, report }: StoreParts,
-): Definitions {
+): StoredDefinitions {
   const { now } = settings;
   const isOneShot = settings.storeUse === "one-shot";
   const name = settings.name ?? "";

@@ -1,6 +1,6 @@
 import type { Database } from "../database.js";
 import { createAlerts, type Alerts } from "./alerts/index.js";
-import { createDefinitions, type Definitions } from "./definitions.js";
+import { createDefinitions, type StoredDefinitions } from "./definitions.js";
 import { createGuard } from "./guard.js";
 import { createNotices, type Notices } from "./notices.js";
 import type { StoreParts } from "./parts.js";
@@ -18,7 +18,7 @@ export interface Store extends Past {
   setup(): Promise<void>;
   /** One line, without credentials, for an error that an operation rejected with. */
   describeError(error: unknown): string;
-  definitions: Pick<Definitions, "keyOf" | "mayInherit" | "over"> & {
+  definitions: Pick<StoredDefinitions, "keyOf" | "mayInherit" | "over"> & {
     /** Begins a monitor's pass: renews every source, and reads the notices that may mute it. */
     renew(pass: Pass): Promise<void>;
   };

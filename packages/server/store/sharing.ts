@@ -3,7 +3,7 @@ import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
 import { pause, waitFor } from "../timers.js";
 import { adopt } from "./adoption.js";
-import type { Definitions } from "./definitions.js";
+import type { StoredDefinitions } from "./definitions.js";
 import type { Guard } from "./guard.js";
 import { createPace } from "./pace.js";
 import type { StoreParts } from "./parts.js";
@@ -28,7 +28,7 @@ export interface SharingParts extends StoreParts {
   sql: Sql;
   guard: Guard;
   places: Places;
-  definitions: Definitions;
+  definitions: StoredDefinitions;
 }
 
 interface Sought extends Keyed {

@@ -14,7 +14,7 @@ export interface DbtFreshness {
 }
 
 /** Stands on a node, or in its `config`, depending on the version. */
-export interface Settings {
+export interface NodeSettings {
   freshness?: DbtFreshness | null;
   loaded_at_field?: string | null;
   loaded_at_query?: string | null;
@@ -22,7 +22,7 @@ export interface Settings {
   group?: string | null;
 }
 
-export interface DbtNode extends Settings {
+export interface DbtNode extends NodeSettings {
   name: string;
   resource_type?: string;
   package_name?: string;
@@ -35,7 +35,7 @@ export interface DbtNode extends Settings {
   relation_name?: string | null;
   quoting?: Partial<Record<"database" | "schema" | "identifier", boolean | null>> | null;
   source_meta?: Record<string, unknown> | null;
-  config?: (Settings & { enabled?: boolean; materialized?: string }) | null;
+  config?: (NodeSettings & { enabled?: boolean; materialized?: string }) | null;
   depends_on?: { nodes?: string[] } | null;
 }
 
