@@ -38,6 +38,7 @@ export {
   isCalm,
   isWorse,
   judge,
+  lacksRows,
   MAX_DRIFT_MS,
   rank,
   rollUp,

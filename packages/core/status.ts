@@ -12,6 +12,13 @@ export function isCalm(problem: Problem | null | undefined): boolean {
   return problem?.reason === "first-load" || problem?.reason === "paused";
 }
 
+const LACKING_ROWS = ["no-rows", "too-few-rows", "missing-group", "first-load"];
+
+/** Whether a problem is that rows are missing, as opposed to a check that could not see them. */
+export function lacksRows(reason: string | null | undefined): boolean {
+  return LACKING_ROWS.includes(reason ?? "");
+}
+
 /** What judgement needs of a source, parsed once so that judging it again is a few comparisons. */
 export interface Evidence {
   asOfMs: number | null;

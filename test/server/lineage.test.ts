@@ -80,6 +80,42 @@ test("the root cause is named through a chain, also after the middle was mended"
   expect(await only("report")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
 });
 
+test.each([
+  ["late", "stale", () => {}],
+  ["not known to be in time", "unknown", (tables) => (tables.payments = null)],
+])("a table built seconds after a mart whose data was %s is %s", async (_, status, spoil) => {
+  const { only, at, tables, clock } = pipeline();
+  await only("report");
+  spoil(tables);
+  at(6);
+  await only("mart");
+  tables.mart = clock.now += 1000;
+  tables.report = clock.now += 1000;
+  expect(await only("report")).toMatchObject({ status, upstream: { id: "payments" } });
+});
+
+test("a mart that was built while its stream was empty is unknown, until it is built again", async () => {
+  const { database: store } = memory();
+  const options = { store, name: "shop", wait: "30s" };
+  const { freshness, only, at, tables, clock } = pipeline(options);
+  await freshness.setup();
+  await only("mart");
+  tables.payments = null;
+  at(0.25);
+  await only("payments");
+  at(0.5, "mart");
+  await only("payments");
+  tables.payments = T0;
+  at(0.6);
+  await only("payments");
+  const unknown = { status: "unknown", upstream: { id: "payments" } };
+  expect(await only("mart")).toMatchObject(unknown);
+  at(0.7);
+  expect(await pipeline(options, clock, tables).only("mart")).toMatchObject(unknown);
+  at(0.8, "mart");
+  expect((await only("mart")).status).toBe("fresh");
+});
+
 test("a source with no limit passes its upstream source on", async () => {
   const { only } = instance(
     {

@@ -1,4 +1,4 @@
-import { MAX_DRIFT_MS } from "../../core/shared.js";
+import { lacksRows, MAX_DRIFT_MS } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import type { CheckMemo, Depth } from "../origins/check.js";
 import { depthAt, nextCheckAt, type Scheduled } from "../schedule/next-check.js";
@@ -98,7 +98,8 @@ export class Entry {
 
   #hold(reading: Reading, hasSameAsOf: boolean): void {
     const { source } = this;
-    const { asOfMs, measuredAtMs, problem, lineage } = reading;
+    const { asOfMs, measuredAtMs, askedAtMs, problem, lineage } = reading;
+    const first = this.reading && lacksRows(this.reading.problem?.reason) ? this.reading : reading;
     if (!hasSameAsOf) {
       this.#deadlines = source.slas.map((sla) =>
         asOfMs === null ? NO_DEADLINES : sla.deadlines(asOfMs),
@@ -113,6 +114,7 @@ export class Entry {
       measuredAtMs,
       hasProblem: problem !== null,
       upstreamId: lineage?.late?.id ?? null,
+      lacking: lacksRows(problem?.reason) ? { fromMs: first.askedAtMs, toMs: askedAtMs } : null,
     });
     this.periods = withPeriods(this.periods, shown);
   }

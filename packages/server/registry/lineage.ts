@@ -27,34 +27,44 @@ export function upstreamEntries({ source, tenant }: Entry, registry: Registry): 
   return entries;
 }
 
-/** Its latest reading is late, and was taken before that moment. */
-function isLateBefore({ reading, periods }: Entry, atMs: number): boolean {
-  const measuredAtMs = reading?.measuredAtMs ?? Infinity;
-  return measuredAtMs < atMs && Boolean(periodAt(periods, measuredAtMs)?.late);
+/**
+ * Whether the time that earlier readings promised may have been cut short before a moment, and
+ * only another look can tell:
+ *
+ *     in time until 13:00 ── 12:10 seen late, or empty ── 12:11 the build
+ *     in time until 13:00 ── 12:10 built again, unseen, from late data ── 12:11 the build
+ */
+function mayBeCutShort({ source, reading, periods }: Entry, atMs: number): boolean {
+  if (!reading || reading.askedAtMs >= atMs) return false;
+  const last = periodAt(periods, reading.askedAtMs);
+  return Boolean(last?.late ?? last?.isLacking) || source.dependsOn.length > 0;
 }
 
+/** Undefined where nothing shows that the source was in time at that moment, or late. */
 async function periodOf(
   entry: Entry,
   atMs: number,
   parts: LineageParts,
 ): Promise<Period | undefined> {
-  await parts.refresh(entry);
-  // Rows were lost, so an earlier reading promised more time than the source turned out to have:
-  //   in time until 13:00 ── 12:10 seen late ── 12:11 the build
-  if (isLateBefore(entry, atMs)) {
+  async function lookAgain(): Promise<void> {
     entry.expire();
     await parts.refresh(entry);
   }
+
+  await parts.refresh(entry);
+  if (mayBeCutShort(entry, atMs)) await lookAgain();
   const seen = periodAt(entry.periods, atMs);
   if (seen?.late) return seen;
   const past = await parts.pastReadings(entry, atMs);
   const stored = past.flatMap((reading) => periodsOf(entry.source.id, reading));
-  const known = periodAt([...entry.periods, ...stored], atMs);
-  if (known || (entry.reading?.askedAtMs ?? Infinity) >= atMs) return known;
+  const known = (): Period | undefined => periodAt([...entry.periods, ...stored], atMs);
   // Its cached reading is from before the build, and only a later one can speak of that moment.
-  entry.expire();
-  await parts.refresh(entry);
-  return periodAt(entry.periods, atMs);
+  if (!known() && (entry.reading?.askedAtMs ?? Infinity) < atMs) await lookAgain();
+  const period = known();
+  if (period?.late) return period;
+  const own = entry.reading?.lineage;
+  const wasBuiltFromUnknown = own?.unknown != null && own.builtAtMs <= atMs;
+  return period?.isLacking || wasBuiltFromUnknown ? undefined : period;
 }
 
 /** The earliest of their times, under the name of the one that was late first. */

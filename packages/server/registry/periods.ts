@@ -1,11 +1,12 @@
 import type { LateUpstream } from "./reading.js";
 import type { Times } from "./times.js";
 
-/** A stretch of time in which a reading shows that its source was in time, or late. */
+/** A stretch of time in which a reading shows that its source was in time, late, or short of rows. */
 export interface Period {
   fromMs: number;
   toMs: number;
   late: LateUpstream | null;
+  isLacking?: true;
 }
 
 /** A present or past reading of an upstream source, under its own SLA. */
@@ -17,6 +18,8 @@ export interface UpstreamReading extends Pick<
   hasProblem: boolean;
   /** The root cause, where it was itself built from late data. */
   upstreamId: string | null;
+  /** From the first to the last check in a row that found rows missing. */
+  lacking: Pick<Period, "fromMs" | "toMs"> | null;
 }
 
 /** Each is a change between in time and late, so this is days even for a source that hovers. */
@@ -25,7 +28,10 @@ const MAX_PERIODS = 50;
 /** In time from its load until its `warnAt`, and late from then until it was taken. */
 export function periodsOf(id: string, reading: UpstreamReading): Period[] {
   const { asOfMs, warnAtMs, staleAtMs, measuredAtMs, upstreamId } = reading;
-  if (asOfMs === null || warnAtMs === null) return [];
+  const lacking: Period[] = reading.lacking
+    ? [{ ...reading.lacking, late: null, isLacking: true }]
+    : [];
+  if (asOfMs === null || warnAtMs === null) return lacking;
   const loadMs = reading.lastLoadedAtMs ?? asOfMs;
   const late = { id: upstreamId ?? id, asOfMs, warnAtMs, staleAtMs };
   // Lateness that came with a build says nothing of the build before.
@@ -33,6 +39,7 @@ export function periodsOf(id: string, reading: UpstreamReading): Period[] {
   return [
     { fromMs: loadMs, toMs: reading.hasProblem ? -Infinity : warnAtMs, late: null },
     { fromMs: lateFromMs, toMs: measuredAtMs ?? -Infinity, late },
+    ...lacking,
   ].filter(({ fromMs, toMs }) => fromMs <= toMs);
 }
 
@@ -41,8 +48,11 @@ export function withPeriods(known: readonly Period[], added: readonly Period[]):
   const periods = [...known];
   for (const period of added) {
     const at = periods.findLastIndex(
-      ({ fromMs, toMs, late }) =>
-        late?.warnAtMs === period.late?.warnAtMs && fromMs <= period.toMs && period.fromMs <= toMs,
+      ({ fromMs, toMs, late, isLacking }) =>
+        isLacking === period.isLacking &&
+        late?.warnAtMs === period.late?.warnAtMs &&
+        fromMs <= period.toMs &&
+        period.fromMs <= toMs,
     );
     const { fromMs, toMs } = periods[at] ?? period;
     const joined = { fromMs: Math.min(fromMs, period.fromMs), toMs: Math.max(toMs, period.toMs) };
@@ -51,8 +61,10 @@ export function withPeriods(known: readonly Period[], added: readonly Period[]):
   return periods.slice(-MAX_PERIODS);
 }
 
-/** A backfill can make a later reading claim a time that an earlier one saw late, so late wins. */
+/** A backfill can make a later reading claim a time that an earlier one saw in trouble, so that wins. */
 export function periodAt(periods: readonly Period[], atMs: number): Period | undefined {
   const covering = periods.filter(({ fromMs, toMs }) => fromMs <= atMs && atMs <= toMs);
-  return covering.find(({ late }) => late) ?? covering[0];
+  return (
+    covering.find(({ late }) => late) ?? covering.find(({ isLacking }) => isLacking) ?? covering[0]
+  );
 }

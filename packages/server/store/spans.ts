@@ -1,4 +1,4 @@
-import { judge, type Reason, type Status } from "../../core/shared.js";
+import { judge, lacksRows, type Reason, type Status } from "../../core/shared.js";
 import type { Row } from "../database.js";
 import { isReason } from "../problems.js";
 import type { UpstreamReading } from "../registry/periods.js";
@@ -98,11 +98,13 @@ export async function selectAround(
   atMs: number,
 ): Promise<UpstreamReading[]> {
   const side = (comparison: string, order: string): string => `SELECT * FROM (
-    SELECT as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, measured_at_ms, reason, upstream
-    ${fromSpansOf(sql, whose)} AND warn_at_ms IS NOT NULL AND from_ms ${comparison} ${atMs}
+    SELECT as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, measured_at_ms, reason, upstream,
+      from_ms, checked_at_ms
+    ${fromSpansOf(sql, whose)} AND (warn_at_ms IS NOT NULL OR reason IS NOT NULL)
+      AND from_ms ${comparison} ${atMs}
     ORDER BY from_ms ${order} LIMIT ${NEIGHBOURS}) AS side`;
   const rows = await sql.query(`${side("<=", "DESC")} UNION ALL ${side(">", "ASC")}`);
-  return rows.map(([asOf, loadedAt, warnAt, staleAt, measuredAt, reason, upstream]) => ({
+  return rows.map(([asOf, loadedAt, warnAt, staleAt, measuredAt, reason, upstream, from, to]) => ({
     asOfMs: toNumber(asOf),
     lastLoadedAtMs: toNumber(loadedAt),
     warnAtMs: toNumber(warnAt),
@@ -110,6 +112,7 @@ export async function selectAround(
     measuredAtMs: toNumber(measuredAt),
     hasProblem: reason !== null,
     upstreamId: toText(upstream),
+    lacking: lacksRows(toText(reason)) ? { fromMs: Number(from), toMs: Number(to) } : null,
   }));
 }
 
