@@ -1,6 +1,6 @@
 import type { Query, QueryClient } from "@tanstack/react-query";
 import { timeOn } from "./clock.js";
-import { asFetchedAt, hasChanged, type ParsedReading, type ParsedReadings } from "./reading.js";
+import { asFetchedAt, hasChanged, type ParsedReading } from "./reading.js";
 import { idsOf } from "./settings.js";
 import { heldAfter, type QueryData, type State } from "./state.js";
 
@@ -17,8 +17,10 @@ interface Provenance {
   updatedAtMs: number;
   /** The readings that its data came with. */
   readings: Map<string, ParsedReading>;
-  /** The readings that were known when its fetch began. */
-  fetching?: ParsedReadings;
+  /** The readings that were known when its fetch began, to any provider. */
+  fetching: Map<string, ParsedReading>;
+  /** The event that began it, which each provider is told of in turn. */
+  begunBy?: object;
 }
 
 /** By query, and then by audience. */
@@ -64,7 +66,11 @@ export function startCatchUp(
     // Where no tenant was named, only an answer tells whose readings these are.
     const key = JSON.stringify([audience, getState().tenant]);
     const byAudience = provenances.get(query) ?? new Map<string, Provenance>();
-    const provenance = byAudience.get(key) ?? { updatedAtMs: 0, readings: new Map() };
+    const provenance = byAudience.get(key) ?? {
+      updatedAtMs: 0,
+      readings: new Map(),
+      fetching: new Map(),
+    };
     provenances.set(query, byAudience.set(key, provenance));
     return provenance;
   }
@@ -130,11 +136,19 @@ export function startCatchUp(
       const provenance = provenanceOf(query);
       // A fetch vouches only for what was known when it began:
       //   fetch begins (r1) ── a load lands ── an answer (r2) ── the fetch ends with r1's rows
-      if (action.type === "fetch") provenance.fetching = getState().latest;
+      if (action.type === "fetch") {
+        if (provenance.begunBy !== action) provenance.fetching.clear();
+        provenance.begunBy = action;
+        // A list's next page leaves the others as they were.
+        for (const id of action.meta?.fetchMore ? [] : sourcesOf(query)) {
+          const reading = getState().latest?.get(id);
+          if (reading) provenance.fetching.set(id, reading);
+        }
+      }
       if (action.type === "success") {
         // Data that the app sets by itself, as in an optimistic update, vouches for nothing.
         for (const id of action.manual ? [] : sourcesOf(query)) {
-          const reading = provenance.fetching?.get(id);
+          const reading = provenance.fetching.get(id);
           if (reading) provenance.readings.set(id, reading);
         }
         provenance.updatedAtMs = query.state.dataUpdatedAt;

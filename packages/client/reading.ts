@@ -1,5 +1,6 @@
 import {
   evidenceOf,
+  lacksRows,
   toIso,
   type Evidence,
   type FreshnessSnapshot,
@@ -44,16 +45,9 @@ export function blankSource(id: string, problem: Problem | null): SourceFreshnes
   };
 }
 
-const OF_THE_DATA = ["no-rows", "too-few-rows", "missing-group", "first-load"];
-
-/** Whether a problem is that rows are missing. It then holds for as long as that data is shown. */
-export function lacksRows({ source: { problem } }: ParsedReading): boolean {
-  return OF_THE_DATA.includes(problem?.reason ?? "");
-}
-
 /** Whether a reading says what the data is, if only that there is none. A failed check does not. */
 export function describesData(reading: ParsedReading): boolean {
-  return reading.asOfMs !== null || lacksRows(reading);
+  return reading.asOfMs !== null || lacksRows(reading.source.problem?.reason);
 }
 
 /** Whether data that came with the reading `held` must be loaded again. */

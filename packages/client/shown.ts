@@ -1,6 +1,6 @@
-import { isCalm, isWorse, judge, type Problem } from "../core/shared.js";
+import { isCalm, isWorse, judge, lacksRows, type Problem } from "../core/shared.js";
 import { ENGLISH } from "./messages.js";
-import { blankSource, hasChanged, lacksRows, readingOf, type ParsedReading } from "./reading.js";
+import { blankSource, hasChanged, readingOf, type ParsedReading } from "./reading.js";
 import type { ClientSettings } from "./settings.js";
 import { FAILURES_OF_AN_OUTAGE, type State } from "./state.js";
 import type { Shown } from "./verdict.js";
@@ -16,8 +16,9 @@ const NOT_CONFIGURED: Problem = {
 const NOT_LOADED: Problem = { reason: "query-failed", meaning: ENGLISH.notLoaded };
 
 /** Whether a reading's problem is of the data that came with it, and so outlasts later checks. */
-function hasLastingProblem(reading: ParsedReading): boolean {
-  return reading.asOfMs === null || lacksRows(reading) || isCalm(reading.source.problem);
+function hasLastingProblem({ asOfMs, source: { problem } }: ParsedReading): boolean {
+  const reason = problem?.reason;
+  return asOfMs === null || lacksRows(reason) || isCalm(problem) || reason === "upstream-unknown";
 }
 
 export function isDown({ failures, latest }: State): boolean {

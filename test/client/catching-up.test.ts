@@ -1,6 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { fakeSnapshot } from "../../packages/core/testing.js";
 import {
   HOUR,
+  InfiniteQueryObserver,
   iso,
   MINUTE,
   mountChart,
@@ -153,3 +155,45 @@ test.each([
     expect(text()).toBe(words);
   },
 );
+
+test("a list's next page does not vouch for the pages before it", async () => {
+  const server = serve({ revision: "1" });
+  const cache = new QueryClient();
+  const list = new InfiniteQueryObserver(cache, {
+    queryKey: ["list"],
+    queryFn: () => new Promise((resolve) => setTimeout(resolve, 1000, server.orders.revision)),
+    initialPageParam: 0,
+    getNextPageParam: (_, pages) => pages.length,
+    staleTime: Infinity,
+    meta: { freshnessSources: ["orders"] },
+  });
+  onTestFinished(list.subscribe(() => {}));
+  open({ snapshot: server.snapshot(), fetcher: server.fetcher }, cache);
+  await pass(2000);
+  server.orders = { ...server.orders, revision: "2" };
+  await pass(POLL - 1500);
+  // Scrolling cancels the refetch that the change has just begun.
+  void list.fetchNextPage();
+  await pass(2 * POLL);
+  expect(list.getCurrentResult().data.pages).toEqual(["2", "2"]);
+});
+
+test("a chart catches up once beside a provider of other sources", async () => {
+  const { server, cache, queryFn, summary } = await openChart({ revision: "1" });
+  const ofOrders = server.fetcher.getMockImplementation();
+  server.fetcher.mockImplementation(async ({ sources }) =>
+    sources.includes("rates") ? fakeSnapshot({ rates: "fresh" }) : ofOrders(),
+  );
+  open({ sources: "rates", fetcher: server.fetcher }, cache);
+  server.orders = { asOf: iso(NOW), revision: "2" };
+  await pass(5 * POLL);
+  expect([queryFn.mock.calls.length, summary().asOf]).toEqual([2, iso(NOW)]);
+});
+
+test("data that was built from an unknown source stays unknown until the page has caught up", async () => {
+  const server = serve({ problem: { reason: "upstream-unknown", meaning: "" } });
+  const { summary } = open({ snapshot: server.snapshot(), fetcher: server.fetcher });
+  server.orders = { asOf: iso(NOW) };
+  await pass(POLL);
+  expect(summary()).toMatchObject({ status: "unknown", isBehind: true });
+});
