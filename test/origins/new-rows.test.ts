@@ -199,3 +199,24 @@ describe.each(Object.entries(ENGINES))("a large table with no index, on %s", (_,
     expect(savings).toBeGreaterThan(10);
   });
 });
+
+test("an instance whose own witness is old does not undo a newer row that another found", async () => {
+  const { db, database } = memory(`CREATE TABLE source AS
+    WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 40000)
+    SELECT id, ${START - 40_000} + id AS at FROM n`);
+  const options = {
+    database: costly(database),
+    store: memory().database,
+    sources: { source: { sla: "2h", column: "at" } },
+    wait: "30s",
+  };
+  const clock = { now: T0 };
+  const [first, second] = [instance(options, clock), instance(options, clock)];
+  await first.freshness.setup();
+  await first.only("source");
+  clock.now += 180 * MINUTE;
+  db.exec(`UPDATE source SET at = ${clock.now / 1000} WHERE id = 1`);
+  const { asOf } = await second.only("source");
+  clock.now += MINUTE;
+  expect(await first.only("source")).toMatchObject({ status: "fresh", asOf });
+});

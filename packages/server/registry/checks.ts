@@ -45,6 +45,12 @@ interface Round {
   pulse: Pulse;
 }
 
+function isOlder(reading: Reading, than: Reading): boolean {
+  return (["asOfMs", "lastLoadedAtMs"] as const).some(
+    (time) => (reading[time] ?? -Infinity) < (than[time] ?? -Infinity),
+  );
+}
+
 export function createChecks({ registry, checker, store, settings, report }: ChecksParts): Checks {
   const { now } = settings;
   // Apart, so that one tenant's failing checks do not slow the others' good ones.
@@ -131,6 +137,13 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     // A new memo means that a reload has given the source another function meanwhile.
     if (isFalseTimeout || entry.memo !== memo) return conclude(request, finding, null);
     const own = readingOf(request, finding, wasFrozen ? askedAtMs : now());
+    // A look at new rows can miss a row that another instance has found by a look at all of them.
+    if (finding.isPartial && entry.reading && isOlder(own, entry.reading)) {
+      return checker(
+        [{ ...request, depth: { kind: "whole" } }],
+        (again, whole) => void finish(again, whole, pulse),
+      );
+    }
     const reading =
       entry.source.dependsOn.length > 0 ? await withLineage(entry, own, lineageParts) : own;
     conclude(request, finding, reading);
