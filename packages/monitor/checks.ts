@@ -14,6 +14,8 @@ export interface Wave {
 interface Pass {
   relations: Relations;
   listTenants(): Promise<ListedTenants>;
+  /** Whether this pass would confirm a doubt, with no check since it became old enough. */
+  needsSecondLook(entry: Entry): boolean;
   /** Ends the wait for slow sources. */
   stop: AbortSignal;
 }
@@ -36,6 +38,7 @@ export async function* checkInWaves(runtime: Runtime, pass: Pass): AsyncIterable
     if (source.isPerTenant) listed = await listing;
     const tenants = source.isPerTenant ? [...(listed?.tenants ?? [])] : [null];
     const entries = tenants.flatMap((tenant) => registry.entryOf(source, tenant) ?? []);
+    for (const entry of entries) if (pass.needsSecondLook(entry)) entry.expire();
     const checks = entries.flatMap((entry) => runtime.refresh(entry) ?? []);
     await Promise.all(checks);
     answered.set(source, entries);

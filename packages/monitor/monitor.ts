@@ -4,6 +4,7 @@ import {
   inForeground,
   runtimeOf,
   type Freshness,
+  type Entry,
   type Runtime,
   type Schedule,
 } from "../server/shared.js";
@@ -113,6 +114,13 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
     });
   }
 
+  /** A reading can be kept for longer than `confirmAfter`, and must not be its own confirmation. */
+  function needsSecondLook({ source, tenant, reading }: Entry, passMs: number): boolean {
+    const state = memory.states().get(addressOf({ key: keys.of(source.id), tenant }));
+    const confirmsAtMs = (state?.doubtSinceMs ?? Infinity) + config.confirmAfterMs;
+    return reading !== null && reading.checkedAtMs < confirmsAtMs && confirmsAtMs <= passMs;
+  }
+
   async function pass(): Promise<PassResult> {
     const passMs = now();
     const isOnlyPass = !isStarted && !hasRun;
@@ -123,7 +131,13 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
     stops.add(stop);
     const alerts: Alert[] = [];
     let delivering = Promise.resolve(0);
-    for await (const wave of checkInWaves(runtime, { relations, listTenants, stop: stop.signal })) {
+    const waves = checkInWaves(runtime, {
+      relations,
+      listTenants,
+      needsSecondLook: (entry) => needsSecondLook(entry, passMs),
+      stop: stop.signal,
+    });
+    for await (const wave of waves) {
       await renewed;
       const raised = await memory.update((states) => {
         keys.update();

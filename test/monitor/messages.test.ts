@@ -57,6 +57,16 @@ describe("a reading that moved back", () => {
     expect(told()).toEqual([]);
   });
 
+  test("is looked at again before it is told, however long readings are kept", async () => {
+    const { boot, data, load } = world({ a: { ...hourly, cacheTtl: "30m" } });
+    const { through, told } = boot();
+    await through(0, 40, (minute) => {
+      if (minute === 30) data.a = null;
+      if (minute === 31) load("a", 31);
+    });
+    expect(told()).toEqual([]);
+  });
+
   test("and stays back is an incident once that is confirmed", async () => {
     const { boot, load } = world({ a: hourly });
     const { through, told } = boot();
