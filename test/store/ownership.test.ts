@@ -171,6 +171,18 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
       expect(await b.store.definitions.over()).toMatchObject([{ key: keyOf(a), successor: null }]);
     });
 
+    test("leave nothing to the one that ran all along, when the other was used for an hour", async () => {
+      const production = start();
+      await run(30, production);
+      const staging = start({ database: tables({ orders: OLD }).database });
+      await staging.only("orders");
+      await staging.freshness.setNotice("orders", { text: "Trying things out." });
+      await run(60, production, staging);
+      await run(20, production);
+      expect(await production.asOfsInHistory("orders")).toEqual([]);
+      expect((await production.only("orders")).notice).toBeUndefined();
+    });
+
     test("do not take an outage of them both for the other's end", async () => {
       const [a, b] = [start(), edited()];
       await run(2, a, b);

@@ -55,6 +55,10 @@ function readsTheSame(a: Meaning, b: Meaning): boolean {
   return a.digest === b.digest && a.place === b.place;
 }
 
+function isElsewhere(a: Meaning, b: Meaning): boolean {
+  return a.place !== null && b.place !== null && a.place !== b.place;
+}
+
 /** Two that ran side by side for a day are two apps, and neither follows the other. */
 function mayFollow(earlier: Definition, later: Definition): boolean {
   if (later.kind !== "app" || later.key === earlier.key) return false;
@@ -62,6 +66,9 @@ function mayFollow(earlier: Definition, later: Definition): boolean {
   if (earlier.kind === "one-shot") return earlier.renewedAtMs <= later.sinceMs;
   const hasGainedName = earlier.name === "" && earlier.digest === later.digest;
   if (earlier.name !== later.name && !hasGainedName) return false;
+  // One that ran on another database all the while, as production does beside staging.
+  const ranThrough = (later.resumedAtMs ?? later.sinceMs) < earlier.sinceMs;
+  if (ranThrough && isElsewhere(earlier, later)) return false;
   const togetherMs = earlier.renewedAtMs - Math.max(earlier.sinceMs, later.sinceMs);
   return togetherMs < DAY_MS || (earlier.name === later.name && readsTheSame(earlier, later));
 }
@@ -100,11 +107,10 @@ export function mayPrecede(other: Definition, own: Definition, nowMs: number): b
 
 /** Whether both have been renewed since the other began, under one id and for different rows. */
 export function isRival(other: Definition, own: Definition, nowMs: number): boolean {
-  const isElsewhere = other.place !== null && own.place !== null && other.place !== own.place;
   return (
     other.kind === "app" &&
     other.name === own.name &&
-    (other.digest !== own.digest || isElsewhere) &&
+    (other.digest !== own.digest || isElsewhere(other, own)) &&
     !isOver(other, nowMs) &&
     other.renewedAtMs > own.sinceMs &&
     own.renewedAtMs > other.sinceMs
