@@ -23,6 +23,7 @@ export {
   type TableFilter,
   type TableQuery,
 } from "./listing.js";
+export { append, chunk, groupBy } from "./lists.js";
 export {
   toIso,
   type FreshnessSnapshot,

@@ -1,6 +1,4 @@
 // What the monitor, insights and the command line may use of the server. Not public: see index.ts.
-export { append } from "./append.js";
-export { chunk } from "./chunk.js";
 export { NO_ANNOTATIONS, type Annotations } from "./config/annotations.js";
 export { MAX_SOURCES, timerOption, type FreshnessOptions } from "./config/config.js";
 export {

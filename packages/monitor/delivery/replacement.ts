@@ -1,4 +1,4 @@
-import { append } from "../../server/shared.js";
+import { append } from "../../core/shared.js";
 import { openIncidentOf, type EntryState, type States } from "../incidents/state.js";
 import { createDelivery, type Delivery } from "./delivery.js";
 import { LOG_KEY, LOG_KEY_OF_VERSION_1, type Route, type Routes } from "./routes.js";

@@ -1,4 +1,5 @@
-import { append, waitFor, type DeliveryHealth } from "../../server/shared.js";
+import { append } from "../../core/shared.js";
+import { waitFor, type DeliveryHealth } from "../../server/shared.js";
 import type { StoreLink } from "../store-link.js";
 import type { Delivery } from "./delivery.js";
 import { countWaits, findExpired } from "./expiry.js";

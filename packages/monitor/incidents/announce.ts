@@ -1,4 +1,4 @@
-import { append } from "../../server/shared.js";
+import { append } from "../../core/shared.js";
 import type { Alert, Severity } from "../alert.js";
 import { LOG_KEY } from "../delivery/routes.js";
 import { mayEnd } from "./advance.js";

@@ -1,4 +1,5 @@
-import { append, preciseLengthText } from "../../server/shared.js";
+import { groupBy } from "../../core/shared.js";
+import { preciseLengthText } from "../../server/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { digest } from "../digest.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
@@ -67,11 +68,8 @@ type Some<T> = [T, ...T[]];
 
 /** Each source's tenants with the oldest incident first, so that alert after alert names the same. */
 function bySource(news: readonly News[]): Some<News>[] {
-  const groups = new Map<string, News[]>();
-  for (const one of news) append(groups, one.verdict.key, one);
-  return Array.from(
-    groups.values(),
-    (group) => group.sort((a, b) => a.incident.sinceMs - b.incident.sinceMs) as Some<News>,
+  return groupBy(news, ({ verdict }) => verdict.key).map((group) =>
+    group.sort((a, b) => a.incident.sinceMs - b.incident.sinceMs),
   );
 }
 

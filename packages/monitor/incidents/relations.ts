@@ -1,4 +1,5 @@
-import { append, type Source } from "../../server/shared.js";
+import { append } from "../../core/shared.js";
+import type { Source } from "../../server/shared.js";
 
 /** Which sources are built from which, nearest first. */
 export interface Relations {

@@ -1,5 +1,4 @@
-import { append } from "../append.js";
-import { chunk } from "../chunk.js";
+import { append, chunk } from "../../core/shared.js";
 import type { Database, StatementLimits } from "../database.js";
 import { attempt, failureOf, firstLane, persist, type Budget } from "./gate.js";
 import { gather } from "./gather.js";

@@ -1,12 +1,10 @@
-import { append } from "../append.js";
-import { chunk } from "../chunk.js";
+import { append, chunk, groupBy } from "../../core/shared.js";
 import type { LogOrigin } from "../config/source.js";
 import { castToText, quoteTable, type Cell, type Database } from "../database.js";
 import { diagnose } from "../problems.js";
 import type { Answer, Sender } from "./batches.js";
 import type { Finding } from "./check.js";
 import { failureOf } from "./gate.js";
-import { groupBy } from "./gather.js";
 import type { Cost } from "./memo.js";
 import { serverZoneIn } from "./server-zone.js";
 import { asText, isExactly, where, type ProbeRow, type Select } from "./sql.js";

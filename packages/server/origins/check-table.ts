@@ -1,4 +1,4 @@
-import { chunk } from "../chunk.js";
+import { chunk } from "../../core/shared.js";
 import { MAX_GROUPS } from "../config/source-options.js";
 import { diagnose } from "../problems.js";
 import { split } from "./batches.js";

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../../core/shared.js";
+import { groupBy, MINUTE_MS } from "../../core/shared.js";
 import type { LogOrigin, TableOrigin } from "../config/source.js";
 import type { Database, TableName } from "../database.js";
 import { isFailure } from "../problems.js";
@@ -8,7 +8,7 @@ import { putOffUnchanged } from "./change-marks.js";
 import { checkLog } from "./check-log.js";
 import { checkTable } from "./check-table.js";
 import type { Checker, CheckRequest, Finding } from "./check.js";
-import { gather, groupBy } from "./gather.js";
+import { gather } from "./gather.js";
 import { databaseFor, tableFor } from "./location.js";
 import type { Cost, TableState } from "./memo.js";
 import { callRead } from "./read.js";

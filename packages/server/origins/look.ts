@@ -1,4 +1,4 @@
-import { append } from "../append.js";
+import { append } from "../../core/shared.js";
 import { MAX_GROUPS } from "../config/source-options.js";
 import type { Cell } from "../database.js";
 import { diagnose } from "../problems.js";

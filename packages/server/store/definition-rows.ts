@@ -1,5 +1,4 @@
-import { DAY_MS } from "../../core/shared.js";
-import { append } from "../append.js";
+import { append, DAY_MS } from "../../core/shared.js";
 import type { Row } from "../database.js";
 import { inParts, overwrite, toNumber, toText, type Sql, type StoredValue } from "./sql.js";
 import { LAPSE_MS, type Definition } from "./succession.js";

@@ -1,4 +1,4 @@
-import { chunk } from "../chunk.js";
+import { chunk } from "../../core/shared.js";
 import type { Database } from "../database.js";
 import { failureOf, queriesOf } from "../origins/gate.js";
 

@@ -1,5 +1,4 @@
-import { toIso, type Reason, type Status } from "../../core/shared.js";
-import { chunk } from "../chunk.js";
+import { chunk, toIso, type Reason, type Status } from "../../core/shared.js";
 import type { Row } from "../database.js";
 import type { TimeRange } from "./spans.js";
 import {

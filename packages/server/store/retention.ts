@@ -1,4 +1,4 @@
-import { append } from "../append.js";
+import { append } from "../../core/shared.js";
 import { selectDefinitions, selectIds } from "./definition-rows.js";
 import { createPace } from "./pace.js";
 import { inParts, type Sql } from "./sql.js";

@@ -1,5 +1,4 @@
-import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
-import { chunk } from "../chunk.js";
+import { chunk, HOUR_MS, MINUTE_MS } from "../../core/shared.js";
 import { isFailure } from "../problems.js";
 import type { Entry } from "../registry/entry.js";
 import { createPulse, join, waitFor, type Pulse } from "../timers.js";

@@ -1,4 +1,4 @@
-import { chunk } from "../chunk.js";
+import { chunk } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
 import { pause, waitFor } from "../timers.js";

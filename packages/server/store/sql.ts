@@ -1,4 +1,4 @@
-import { chunk } from "../chunk.js";
+import { chunk } from "../../core/shared.js";
 import type { Cell, Database, Row } from "../database.js";
 import { describeError } from "../errors.js";
 import { failureOf, runAlone } from "../origins/gate.js";

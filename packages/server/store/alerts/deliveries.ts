@@ -1,4 +1,4 @@
-import { chunk } from "../../chunk.js";
+import { chunk } from "../../../core/shared.js";
 import { inParts, ROWS_PER_STATEMENT, type Sql } from "../sql.js";
 
 /** What changes of a delivery while it waits. */

@@ -1,5 +1,4 @@
-import { DAY_MS } from "../../../core/shared.js";
-import { chunk } from "../../chunk.js";
+import { chunk, DAY_MS } from "../../../core/shared.js";
 import { moveOpenIncidents, upsertIncidents, type IncidentRow } from "../incidents.js";
 import { NO_TENANT, overwrite, ROWS_PER_STATEMENT, type Sql } from "../sql.js";
 import {
