@@ -1,11 +1,11 @@
 import {
   ageInWords,
   DAY_MS,
+  exactUnit,
   formatInstant,
   formatUnits,
   HOUR_MS,
   MAX_DRIFT_MS,
-  MINUTE_MS,
   unitsAgo,
   type Problem,
 } from "../core/shared.js";
@@ -106,14 +106,7 @@ export function createWords(settings: WordSettings, assumedZone?: string): Words
         timeStyle: exact || timeZone !== settings.timeZone ? "long" : "short",
       }),
     duration(durationMs, allowDays = true) {
-      const [unit, unitMs] =
-        durationMs % MINUTE_MS
-          ? ["second", 1000]
-          : durationMs % HOUR_MS
-            ? ["minute", MINUTE_MS]
-            : durationMs % DAY_MS || !allowDays
-              ? ["hour", HOUR_MS]
-              : ["day", DAY_MS];
+      const [unit, unitMs] = exactUnit(durationMs, allowDays);
       return formatUnits(durationMs / unitMs, unit, locale);
     },
     list: (names) => new Intl.ListFormat(locale).format(names),

@@ -58,3 +58,10 @@ export function adviseDuration(value: unknown): string {
   if (/^\d+:\d\d$/.test(text)) return 'it could start with hours or minutes; try "1h30m"';
   return 'try "5m" or "2h"';
 }
+
+/** The largest unit in which a duration needs no rounding. */
+export function exactUnit(durationMs: number, allowDays: boolean): [unit: string, unitMs: number] {
+  if (durationMs % MINUTE_MS) return ["second", 1000];
+  if (durationMs % HOUR_MS) return ["minute", MINUTE_MS];
+  return durationMs % DAY_MS || !allowDays ? ["hour", HOUR_MS] : ["day", DAY_MS];
+}

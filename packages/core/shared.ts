@@ -3,6 +3,7 @@ export { ageInWords, ageUnit, formatAge, unitsAgo } from "./age.js";
 export {
   adviseDuration,
   DAY_MS,
+  exactUnit,
   HOUR_MS,
   MAX_DURATION_MS,
   MINUTE_MS,
@@ -10,6 +11,7 @@ export {
   type Duration,
 } from "./duration.js";
 export { formatInstant, formatUnits } from "./formatters.js";
+export { exactLengthText, lengthText, preciseLengthText } from "./length-text.js";
 export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
 export {
   completeQuery,

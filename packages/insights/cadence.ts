@@ -1,5 +1,5 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS, type Duration } from "../core/shared.js";
-import { lengthText, toWall, type SlaOption } from "../server/shared.js";
+import { DAY_MS, HOUR_MS, lengthText, MINUTE_MS, type Duration } from "../core/shared.js";
+import { toWall, type SlaOption } from "../server/shared.js";
 
 export interface Cadence {
   kind: "streaming" | "hourly" | "daily" | "weekly" | "other";

@@ -50,7 +50,7 @@ export type { Entry } from "./registry/entry.js";
 export { runtimeOf, storeOf, type Runtime } from "./runtime.js";
 export { parseSchedule, type Schedule } from "./sla/schedule.js";
 export { createSlaParser, type Sla, type SlaOption } from "./sla/sla.js";
-export { lengthText, limitText, preciseLengthText } from "./sla/limit-text.js";
+export { limitText } from "./sla/limit-text.js";
 export type { DeliveryHealth, DeliveryProgress } from "./store/alerts/deliveries.js";
 export type { AlertCommit, StateRow } from "./store/alerts/index.js";
 export { keyInVersion1 } from "./store/alerts/schema.js";

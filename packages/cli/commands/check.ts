@@ -7,12 +7,12 @@ import {
 } from "../../core/shared.js";
 import { runtimeOf, type Assessment, type Sla } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
+import { counted } from "../counted.js";
 import { loadInFull } from "../load-in-full.js";
 import { shortDuration } from "../short-duration.js";
 import { markOf, stateOf } from "../terminal/status-mark.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
-import { count } from "../terminal/text.js";
 import { causesOf, describeNotice, minuteOf } from "./causes.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
@@ -63,7 +63,7 @@ function summaryOf({ sources, dashboard, tenant, status, worst }: FreshnessSnaps
   });
   const unlimited = sources.length - states.length;
   if (unlimited) tally.push(states.length ? `${unlimited} with no limit` : "none with a limit");
-  const scope = [tenant && `tenant ${tenant}`, dashboard, count(sources.length, "source")];
+  const scope = [tenant && `tenant ${tenant}`, dashboard, counted(sources.length, "source")];
   return [
     markOf(sources.find(({ id }) => id === worst) ?? { status }),
     `  ${scope.filter(Boolean).join(", ")}: ${tally.join(", ") || "nothing to check"}`,

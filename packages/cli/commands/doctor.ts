@@ -1,5 +1,6 @@
 import { inForeground, runtimeOf, type Runtime, type Selected } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
+import { counted } from "../counted.js";
 import { describeCostMs, describePace, measureCost, type CheckCosts } from "../inspect/cost.js";
 import type { Examination } from "../inspect/examine-table.js";
 import { examine } from "../inspect/examine.js";
@@ -7,7 +8,6 @@ import { mapFew } from "../inspect/map-few.js";
 import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled, Terminal } from "../terminal/terminal.js";
-import { count } from "../terminal/text.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
 type Result = Examination & { source: string; cost: CheckCosts | undefined };
@@ -45,9 +45,9 @@ function sourceLines({ source, advice, notes = [], skipped }: Result): Styled[][
 }
 
 function printResults(terminal: Terminal, results: readonly Result[], total: number): void {
-  const sources = count(results.length, "source");
+  const sources = counted(results.length, "source");
   const summary: Styled = total
-    ? [`! ${count(total, "finding")} in ${sources}`, "warning"]
+    ? [`! ${counted(total, "finding")} in ${sources}`, "warning"]
     : [`✓ Nothing to fix in ${sources}`, "fresh"];
   terminal.printLines([...costLines(results), ...results.flatMap(sourceLines), [summary]]);
 }

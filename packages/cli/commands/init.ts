@@ -10,6 +10,7 @@ import {
 import { Connector, parseFileUrl } from "../connect/connector.js";
 import { installCommand } from "../connect/driver.js";
 import { findSqlite } from "../connect/sqlite-file.js";
+import { counted } from "../counted.js";
 import { UsageError, type Host } from "../host.js";
 import { mapFew } from "../inspect/map-few.js";
 import { propose, type Proposal } from "../inspect/propose.js";
@@ -18,7 +19,6 @@ import { yamlText } from "../config/yaml-text.js";
 import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
-import { count } from "../terminal/text.js";
 
 export interface InitFlags {
   schema?: string;
@@ -136,7 +136,7 @@ export async function init(
   const declared = discover ? ", and those that table comments declare" : "";
   terminal.print(
     ["✓", "fresh"],
-    ` Wrote ${flags.output} with ${count(proposed, "source")}${declared}. Next:`,
+    ` Wrote ${flags.output} with ${counted(proposed, "source")}${declared}. Next:`,
   );
   const [, ...lines] = layOutTable(
     ["", ""],

@@ -3,10 +3,10 @@ import { buildReport, type FreshnessReport, type SourceReport } from "../../insi
 import { runtimeOf, show } from "../../server/shared.js";
 import { withProject } from "../config/project.js";
 import { slaAsYaml } from "../config/yaml-text.js";
+import { counted } from "../counted.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
-import { count } from "../terminal/text.js";
 import { asFlagError } from "./flag-error.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
@@ -28,7 +28,7 @@ function rowOf(source: SourceReport): Styled[] {
     percent(observed),
     String(incidents.length),
     cadence?.text ?? ["too few seen", "dim"],
-    suggested ? `${suggested.limit} (${count(suggested.alerts, "alert")})` : "",
+    suggested ? `${suggested.limit} (${counted(suggested.alerts, "alert")})` : "",
   ];
 }
 
@@ -41,7 +41,7 @@ function wolvesOf(source: SourceReport): Styled[][] {
       return [
         [
           [`! ${id}${where} cries wolf`, "warning"],
-          `: ${limit} means ${count(alerts, "alert")}, and this would mean ${suggested.alerts}:`,
+          `: ${limit} means ${counted(alerts, "alert")}, and this would mean ${suggested.alerts}:`,
         ],
         [`    sla: ${slaAsYaml(suggested.sla)}`],
       ];
@@ -87,7 +87,7 @@ export function report(
         if (store.classify(error) === "not-found") throw new Error(NO_HISTORY);
         throw asFlagError(error, "the history could not be read");
       });
-      const leftOut = count(items.length - chosen.length, "per-tenant source");
+      const leftOut = counted(items.length - chosen.length, "per-tenant source");
       const note: Styled[][] =
         chosen.length < items.length ? [[[`${leftOut} left out; add --tenant <id>.`, "dim"]]] : [];
       if (flags.json) context.terminal.printJson(built);

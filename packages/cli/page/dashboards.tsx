@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import { FreshnessTile } from "../../react/index.js";
+import { counted, numberText } from "../counted.js";
 import { hrefOfDashboard, hrefWith, Link } from "./address.js";
 import type { DashboardTile, ListScreen } from "./data.js";
-import { counted, numberText } from "./text.js";
 
 function describe({ counts }: DashboardTile, isFresh: boolean): string {
   const all = counted(counts.all, "source");

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import { IncidentItem, Pager, RangeChoice } from "../../react/shared.js";
+import { counted } from "../counted.js";
 import { hrefOfSource, hrefWith, Link, navigate } from "./address.js";
 import type { Address, IncidentPage } from "./data.js";
-import { counted } from "./text.js";
 
 interface IncidentsProps {
   incidents: IncidentPage | null;

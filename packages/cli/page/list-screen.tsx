@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { Listing, TableQuery } from "../../core/shared.js";
 import { FreshnessTable } from "../../react/index.js";
 import { useNowMs, useSummary, useWords } from "../../react/shared.js";
+import { counted, numberText } from "../counted.js";
 import { hrefOfDashboard, hrefOfSource, hrefWith, Link, navigate } from "./address.js";
 import { Dashboards } from "./dashboards.js";
 import type { ListScreen } from "./data.js";
@@ -10,7 +11,6 @@ import { Incidents } from "./incidents.js";
 import { costColumn, OperatorNote } from "./operator-note.js";
 import type { ScreenProps } from "./screen.js";
 import { Snippets } from "./snippets.js";
-import { counted, numberText } from "./text.js";
 import { Callout, Warnings } from "./warnings.js";
 
 const TROUBLES = [

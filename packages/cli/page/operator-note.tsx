@@ -1,8 +1,9 @@
 import type { ReactElement } from "react";
 import type { SourceFreshness } from "../../core/shared.js";
 import type { TableColumn } from "../../react/index.js";
+import { counted, numberText } from "../counted.js";
 import type { Facts, Overview } from "./data.js";
-import { costText, counted, numberText } from "./text.js";
+import { costText } from "./text.js";
 
 /** "2 of 40 tenants not fresh: acme, globex". It is the worst of them whose times are shown. */
 export function tenantsText({ counts, worst }: NonNullable<Facts["tenants"]>): string {

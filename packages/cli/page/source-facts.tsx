@@ -8,10 +8,11 @@ import {
   useSummary,
   useWords,
 } from "../../react/shared.js";
+import { counted } from "../counted.js";
 import { hrefOfDashboard, hrefOfSource, Link } from "./address.js";
 import { onDashboard, type Facts, type SourceScreen } from "./data.js";
 import { Runbook, tenantsText } from "./operator-note.js";
-import { costText, counted } from "./text.js";
+import { costText } from "./text.js";
 import { Callout } from "./warnings.js";
 
 interface SourceProps {

@@ -1,9 +1,3 @@
-export const numberText = (count: number): string => count.toLocaleString("en-GB");
-
-export function counted(count: number, noun: string): string {
-  return `${numberText(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function costText(costMs: number | null | undefined): string | null {
   if (costMs == null) return null;
   if (costMs < 1) return "under 1 ms";

@@ -1,7 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 import { lengthInWords, useNowMs, useWords } from "../../react/shared.js";
+import { counted } from "../counted.js";
 import type { Overview } from "./data.js";
-import { counted } from "./text.js";
 
 interface CalloutProps {
   status: string;

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeError, runtimeOf, waitFor, type Runtime } from "../../server/shared.js";
 import { parseMonitor } from "../config/monitor.js";
 import type { Project } from "../config/project.js";
+import { counted } from "../counted.js";
 import type { Terminal } from "../terminal/terminal.js";
-import { count } from "../terminal/text.js";
 import { ServeAccess } from "./access.js";
 import type { Parts } from "./parts.js";
 import type { ServeSettings } from "./settings.js";
@@ -88,5 +88,5 @@ export class Service {
 }
 
 export function describeSize({ registry: { sources, dashboards } }: Runtime): string {
-  return `${count(sources.size, "source")}, ${count(dashboards.size, "dashboard")}`;
+  return `${counted(sources.size, "source")}, ${counted(dashboards.size, "dashboard")}`;
 }

@@ -21,10 +21,6 @@ export function printableJson(value: unknown): string {
   );
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
-}
-
 export const STATUS_MARKS: Record<Status, string> = {
   fresh: "✓",
   warning: "!",

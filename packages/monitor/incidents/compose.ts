@@ -1,5 +1,4 @@
-import { groupBy } from "../../core/shared.js";
-import { preciseLengthText } from "../../server/shared.js";
+import { groupBy, preciseLengthText } from "../../core/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { digest } from "../digest.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";

@@ -1,4 +1,5 @@
-import { explain, limitText, preciseLengthText } from "../../server/shared.js";
+import { preciseLengthText } from "../../core/shared.js";
+import { explain, limitText } from "../../server/shared.js";
 import type { Severity } from "../alert.js";
 import { clockText } from "../time-text.js";
 import type { IncidentState } from "./state.js";
