@@ -1,5 +1,6 @@
 import {
   isCalm,
+  isSafeLink,
   judge,
   type Notice,
   type Problem,
@@ -37,12 +38,9 @@ export interface Shown {
   isOutdated?: boolean;
 }
 
-/** A browser ignores tabs and line breaks in a URL, and reads "/\" as the start of another host. */
-const SAFE_URL = /^(https?:\/\/|\/(?![/\\]))[^\t\n\r]*$/i;
-
 function currentNotice(notice: Notice, nowMs: number): Notice | null {
   if (nowMs >= Date.parse(notice.until ?? "")) return null;
-  return { ...notice, url: SAFE_URL.test(notice.url ?? "") ? notice.url : null };
+  return { ...notice, url: isSafeLink(notice.url ?? "") ? notice.url : null };
 }
 
 /** Why a source is unknown although the server named no problem. */

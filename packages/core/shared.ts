@@ -13,6 +13,7 @@ export {
 export { formatInstant, formatUnits } from "./formatters.js";
 export { exactLengthText, lengthText, preciseLengthText } from "./length-text.js";
 export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
+export { isSafeLink } from "./link.js";
 export {
   completeQuery,
   countByFilter,

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { toIso, type Notice } from "../../core/shared.js";
+import { isSafeLink, toIso, type Notice } from "../../core/shared.js";
 import { parseTime } from "../time/timestamp.js";
 import { ConfigError, fix, parseOptions, show, strictOptions, text } from "./options.js";
 import { parseTenant, type TenantInput } from "./tenant.js";
@@ -37,10 +37,10 @@ export interface NoticeChange {
 
 const MAX_TEXT_LENGTH = 500;
 
-/** Browsers read `//host` and `/\host` as another site, and skip tabs and line breaks in a URL. */
-function isSafeUrl(url: unknown): boolean {
+/** A safe link that is also well formed, so that a mistake is refused when it is made. */
+function isNoticeUrl(url: unknown): boolean {
   if (typeof url !== "string" || url.length > 2000 || /[\s\p{Cc}\\]/u.test(url)) return false;
-  return /^\/(?!\/)/.test(url) || (/^https?:\/\//i.test(url) && URL.canParse(url));
+  return isSafeLink(url) && (url.startsWith("/") || URL.canParse(url));
 }
 
 const instant = v.nullish(
@@ -61,7 +61,7 @@ const words = {
     v.maxLength(MAX_TEXT_LENGTH, `is too long; the limit is ${MAX_TEXT_LENGTH} characters`),
   ),
   url: v.nullish(
-    v.custom<string>(isSafeUrl, fix('give an http or https URL, or a path such as "/settings"')),
+    v.custom<string>(isNoticeUrl, fix('give an http or https URL, or a path such as "/settings"')),
   ),
   from: instant,
   until: instant,
