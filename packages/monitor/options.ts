@@ -4,7 +4,7 @@ import {
   ConfigError,
   duration,
   fix,
-  isRecord,
+  keyed,
   listOf,
   parseOptions,
   parseSchedule,
@@ -77,10 +77,7 @@ const optionsSchema = strictOptions({
   notify: v.optional(notifiers, []),
   owners: v.optional(
     v.pipe(
-      v.custom<Record<string, unknown>>(
-        isRecord,
-        fix('give an object such as { "data-eng": slack(url) }'),
-      ),
+      keyed('give an object such as { "data-eng": slack(url) }'),
       v.record(v.string(), notifiers),
     ),
     {},

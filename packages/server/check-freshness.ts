@@ -4,7 +4,7 @@ import { storeOption } from "./config/config.js";
 import { quoteTable, type Database } from "./database.js";
 import { createReport, describeError } from "./errors.js";
 import { createInstance } from "./freshness.js";
-import { fix, parseOptions, strictOptions, text } from "./config/options.js";
+import { fix, parseOptions, strictOptions, text, trueOrFalse } from "./config/options.js";
 import { queriesOf } from "./origins/gate.js";
 import { runtimeOf } from "./runtime.js";
 import { databaseOption, givenZoneOption, tableOption } from "./config/source-options.js";
@@ -53,7 +53,7 @@ const ruleSchema = strictOptions(
       fix(TOLERANCE),
     ),
     timeZone: givenZoneOption,
-    countRows: v.optional(v.boolean(fix("use true or false"))),
+    countRows: v.optional(trueOrFalse),
     id: ignored,
     name: ignored,
     sourceId: ignored,

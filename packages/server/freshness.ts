@@ -10,11 +10,11 @@ import { parseNoticeChange, type NoticeAudience, type NoticeOptions } from "./co
 import {
   callback,
   ConfigError,
-  fix,
-  notASource,
   parseOptions,
   show,
+  sourceNamed,
   strictOptions,
+  trueOrFalse,
 } from "./config/options.js";
 import type { TimestampInput } from "./config/source-options.js";
 import type { Source } from "./config/source.js";
@@ -93,7 +93,7 @@ const measureSchema = strictOptions({ tenant: tenantOption });
 const recordSchema = strictOptions({
   tenant: tenantOption,
   asOf: v.optional(v.unknown()),
-  replace: v.optional(v.boolean(fix("use true or false")), false),
+  replace: v.optional(trueOrFalse, false),
 });
 
 /** Rejects with an error of our own, since a driver's may hold credentials. */
@@ -121,11 +121,7 @@ function instanceOf(runtime: Runtime): Freshness {
   const { now } = settings;
   const askedWithoutTenant = new WeakSet<Source>();
 
-  function sourceOf(id: string): Source {
-    const source = registry.sources.get(id);
-    if (source) return source;
-    throw notASource(["id"], id, registry.sources.keys());
-  }
+  const sourceOf = (id: string): Source => sourceNamed(registry.sources, id, ["id"]);
 
   function assessmentOf(item: Selected, { isForTenant }: Selection, nowMs: number): Assessment {
     return item.kind === "entry"

@@ -6,6 +6,7 @@ export {
   duration,
   fix,
   isRecord,
+  keyed,
   listOf,
   notASource,
   parseOptions,

@@ -8,9 +8,10 @@ import {
   duration,
   fix,
   isRecord,
-  notASource,
+  keyed,
   parseOptions,
   show,
+  sourceNamed,
   strictOptions,
   text,
   type OptionPath,
@@ -105,7 +106,7 @@ export const storeOption = v.pipe(
 );
 
 const table = (example: string): v.GenericSchema<unknown, Record<string, unknown>> =>
-  v.custom<Record<string, unknown>>(isRecord, fix(`give an object such as ${example}`));
+  keyed(`give an object such as ${example}`);
 
 const SOURCES_EXAMPLE = '{ orders: { sla: "2h" } }';
 
@@ -176,8 +177,7 @@ function parseDashboard(
   const slas = new Map<Source, Sla>();
   for (const [key, value] of Object.entries(option)) {
     const [id, sla, at] = Array.isArray(option) ? [value, true, Number(key)] : [key, value, key];
-    const source = sources.get(id as string);
-    if (!source) throw notASource([...path, at], id, sources.keys());
+    const source = sourceNamed(sources, id as string, [...path, at]);
     slas.set(source, sla === true ? source.sla : parseSla(sla, [...path, at]));
   }
   for (const [source, sla] of slas) {

@@ -1,11 +1,10 @@
-import { ConfigError, notASource, show } from "./options.js";
+import { ConfigError, show, sourceNamed } from "./options.js";
 import type { Source } from "./source.js";
 
 function upstreamOf(source: Source, sources: ReadonlyMap<string, Source>): Source[] {
   return source.dependsOn.map((id, at) => {
     const path = ["sources", source.id, "dependsOn", at];
-    const upstream = sources.get(id);
-    if (!upstream) throw notASource(path, id, sources.keys());
+    const upstream = sourceNamed(sources, id, path);
     if (upstream.isPerTenant && !source.isPerTenant) {
       const advice = `${show(id)} is per tenant, and this source is shared; make it per tenant too, or drop the dependency`;
       throw new ConfigError(path, advice);

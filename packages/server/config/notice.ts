@@ -1,7 +1,15 @@
 import * as v from "valibot";
 import { isSafeLink, toIso, type Notice } from "../../core/shared.js";
 import { parseTime } from "../time/timestamp.js";
-import { ConfigError, fix, parseOptions, show, strictOptions, text } from "./options.js";
+import {
+  ConfigError,
+  fix,
+  parseOptions,
+  show,
+  strictOptions,
+  text,
+  trueOrFalse,
+} from "./options.js";
 import { parseTenant, type TenantInput } from "./tenant.js";
 
 /** The notice that a `read` may return. */
@@ -66,10 +74,10 @@ const words = {
   from: instant,
   until: instant,
 };
-const flag = v.optional(v.boolean(fix("use true or false")), false);
+const flag = v.optional(trueOrFalse, false);
 const audience = {
   tenant: v.optional(v.unknown()),
-  allTenants: v.optional(v.boolean(fix("use true or false"))),
+  allTenants: v.optional(trueOrFalse),
 };
 const hints = { text: "say what readers should know" };
 

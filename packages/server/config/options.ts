@@ -43,6 +43,13 @@ export function notASource(path: OptionPath, id: unknown, known: Iterable<string
   return new ConfigError(path, `${show(id)} is not a source; ${suggest(String(id), [...known])}`);
 }
 
+/** The source of this id. `path` is the option that gave the id. */
+export function sourceNamed<T>(sources: ReadonlyMap<string, T>, id: string, path: OptionPath): T {
+  const source = sources.get(id);
+  if (source) return source;
+  throw notASource(path, id, sources.keys());
+}
+
 /** A valibot message: the value, then the fix. */
 export function fix(advice: string): (issue: { input: unknown }) => string {
   return ({ input }) => {
@@ -82,6 +89,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** Text that is not blank. */
 export function text(advice: string): v.GenericSchema<unknown, string> {
   return v.custom<string>((value) => typeof value === "string" && value.trim() !== "", fix(advice));
+}
+
+export const trueOrFalse = v.boolean(fix("use true or false"));
+
+/** An object with keys of the user's choice. */
+export function keyed(advice: string): v.GenericSchema<unknown, Record<string, unknown>> {
+  return v.custom<Record<string, unknown>>(isRecord, fix(advice));
 }
 
 export function callback<T>(advice: string): v.GenericSchema<unknown, T> {

@@ -15,6 +15,7 @@ import {
   parseOptions,
   strictOptions,
   text,
+  trueOrFalse,
   type OptionPath,
 } from "./options.js";
 
@@ -171,7 +172,7 @@ const sourceOptions = {
       fix('name the setting that your policies read, such as "app.tenant"'),
     ),
   ),
-  perTenant: v.optional(v.boolean(fix("use true or false"))),
+  perTenant: v.optional(trueOrFalse),
   by: v.optional(text('name one column, such as "region"')),
   expectGroups: v.optional(
     v.pipe(

@@ -1,5 +1,12 @@
 import * as v from "valibot";
-import { callback, ConfigError, fix, parseOptions, strictOptions } from "../config/options.js";
+import {
+  callback,
+  ConfigError,
+  fix,
+  parseOptions,
+  strictOptions,
+  trueOrFalse,
+} from "../config/options.js";
 import { toTenant, type TenantInput } from "../config/tenant.js";
 import { describeError } from "../errors.js";
 import type { Freshness, WaitUntil } from "../freshness.js";
@@ -73,7 +80,7 @@ const optionsSchema = strictOptions({
     "/api/freshness",
   ),
   authorize: v.optional(callback<Authorize>("give a function that returns a boolean")),
-  public: v.optional(v.boolean(fix("use true or false")), false),
+  public: v.optional(trueOrFalse, false),
   tenant: v.optional(callback<TenantOf>("give a function from the request to its tenant's id")),
 });
 

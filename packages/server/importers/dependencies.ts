@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { fix, isRecord, show } from "../config/options.js";
+import { isRecord, keyed, show } from "../config/options.js";
 import type { SourceOptions } from "../config/source-options.js";
 import { malformed, ownerName } from "./imported.js";
 
@@ -9,9 +9,7 @@ type Sources = ReadonlyMap<string, unknown>;
 
 const WHERE = "The dependsOn of this source";
 
-export const besideOption = v.optional(
-  v.custom<Record<string, unknown>>(isRecord, fix("give the other sources, by id")),
-);
+export const besideOption = v.optional(keyed("give the other sources, by id"));
 
 export function isPerTenant(source: unknown): boolean {
   if (!isRecord(source)) return false;

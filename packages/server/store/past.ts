@@ -1,4 +1,4 @@
-import { notASource } from "../config/options.js";
+import { sourceNamed } from "../config/options.js";
 import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
 import type { UpstreamReading } from "../registry/periods.js";
@@ -39,11 +39,7 @@ export interface Past {
 }
 
 export function createPast({ sql, guard, definitions, settings, registry }: SharingParts): Past {
-  function sourceOf(id: string): Source {
-    const source = registry.sources.get(id);
-    if (source) return source;
-    throw notASource(["id"], id, registry.sources.keys());
-  }
+  const sourceOf = (id: string): Source => sourceNamed(registry.sources, id, ["id"]);
 
   const visitSpans: Past["history"]["forEachSpan"] = async (id, tenant, range, visit) => {
     const source = sourceOf(id);

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { ConfigError, fix, isRecord, text } from "../../config/options.js";
+import { ConfigError, fix, keyed, text } from "../../config/options.js";
 import type { SourceOptions } from "../../config/source-options.js";
 import type { Database } from "../../database.js";
 import { isPerTenant } from "../dependencies.js";
@@ -30,10 +30,7 @@ export const projectOptions = {
   lineage: v.optional(v.boolean(fix("give true or false")), false),
   databaseNames: v.optional(
     v.pipe(
-      v.custom<Record<string, unknown>>(
-        isRecord,
-        fix('give names such as { analytics: "replica" }'),
-      ),
+      keyed('give names such as { analytics: "replica" }'),
       v.record(v.string(), text("give the name that this database has on the connection")),
     ),
     {},
