@@ -35,14 +35,10 @@ const PER_NOTIFIER: [name: string, help: string, (health: DeliveryHealth) => num
 
 /** A tenant that nobody looks at is checked too, or its last reading would turn late unseen. */
 async function scrapeOf(runtime: Runtime): Promise<Scrape> {
-  const { registry, settings, store } = runtime;
+  const { registry, settings } = runtime;
   const nowMs = settings.now();
   const entries = [...registry.sources.values()].flatMap((source) => registry.entriesOf(source));
-  const work = [
-    ...entries.map((one) => runtime.refresh(one, nowMs)),
-    store?.notices.refresh(nowMs),
-  ];
-  await waitFor(Promise.all(work.filter((pending) => pending !== undefined)), settings.waitMs);
+  await waitFor(runtime.refreshAll(entries, nowMs) ?? Promise.resolve(), settings.waitMs);
   return rowsOf(runtime, settings.now());
 }
 

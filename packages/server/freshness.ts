@@ -22,8 +22,7 @@ import { parseTenant, type TenantInput } from "./config/tenant.js";
 import { describeError } from "./errors.js";
 import { createLogs, recordLoad } from "./origins/log.js";
 import { explain } from "./problems.js";
-import type { Assessment } from "./registry/assess.js";
-import type { Scope, Selected, Selection } from "./registry/scope.js";
+import type { Scope, Selection } from "./registry/scope.js";
 import { createRuntime, RUNTIME, storeOf, type Runtime } from "./runtime.js";
 import { inForeground, waitFor } from "./timers.js";
 
@@ -123,14 +122,10 @@ function instanceOf(runtime: Runtime): Freshness {
 
   const sourceOf = (id: string): Source => sourceNamed(registry.sources, id, ["id"]);
 
-  function assessmentOf(item: Selected, { isForTenant }: Selection, nowMs: number): Assessment {
-    return item.kind === "entry"
-      ? runtime.assess(item.entry, item.sla, nowMs, isForTenant)
-      : item.assessment;
-  }
-
   function snapshotOf(selection: Selection, nowMs: number): FreshnessSnapshot {
-    const assessments = selection.items.map((item) => assessmentOf(item, selection, nowMs));
+    const assessments = selection.items.map((item) =>
+      runtime.assessItem(item, nowMs, selection.isForTenant),
+    );
     const { status, worst } = rollUpVerdicts(assessments);
     const snapshot: FreshnessSnapshot = {
       version: 1,
@@ -190,10 +185,8 @@ function instanceOf(runtime: Runtime): Freshness {
         : {};
       if (selection.entries.length < selection.items.length) reportMissingTenant(selection);
       const nowMs = now();
-      const pending = selection.entries.map((entry) => runtime.refresh(entry, nowMs));
-      pending.push(store?.notices.refresh(nowMs));
-      if (!pending.some(Boolean)) return snapshotOf(selection, nowMs);
-      const checked = Promise.all(pending.filter((work) => work !== undefined));
+      const checked = runtime.refreshAll(selection.entries, nowMs);
+      if (!checked) return snapshotOf(selection, nowMs);
       // A check that another request began may have died with it, so this wait has an end too.
       waitUntil?.(
         waitFor(checked, settings.timeoutMs + 1000).then(() => store?.readings.flushed()),

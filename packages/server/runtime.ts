@@ -12,7 +12,7 @@ import { assess, statusOf, type Assessment } from "./registry/assess.js";
 import { createChecks, type Checks } from "./registry/checks.js";
 import type { Entry } from "./registry/entry.js";
 import { Registry } from "./registry/registry.js";
-import { select, type Scope, type Selection } from "./registry/scope.js";
+import { select, type Scope, type Selected, type Selection } from "./registry/scope.js";
 import type { Sla } from "./sla/sla.js";
 import type { DeliveryHealth } from "./store/alerts/deliveries.js";
 import { createStore, type Store } from "./store/index.js";
@@ -30,6 +30,10 @@ export interface Runtime extends Checks {
   select(scope?: Scope): Selection;
   /** An entry under one of its source's `slas`. By default, as an operator sees it. */
   assess(entry: Entry, sla: Sla, nowMs: number, isForTenant?: boolean): Assessment;
+  /** An item of a selection, whether or not it has an entry. */
+  assessItem(item: Selected, nowMs: number, isForTenant?: boolean): Assessment;
+  /** `refresh` of some entries and of the notices. Undefined where all of them are current. */
+  refreshAll(entries: readonly Entry[], nowMs: number): Promise<unknown> | undefined;
   /** The `status` of `assess`, at less cost. */
   statusOf(entry: Entry, sla: Sla, nowMs: number): Status;
 }
@@ -56,7 +60,7 @@ export function createRuntime(options: unknown, storeUse: StoreUse): Runtime {
   const report = createReport(settings.onError);
   const registry = new Registry(definitions, settings.now);
   const store = settings.store && createStore(settings.store, { settings, registry, report });
-  return {
+  const runtime: Runtime = {
     ...createChecks({ registry, checker: createChecker(settings), store, settings, report }),
     settings,
     registry,
@@ -69,5 +73,17 @@ export function createRuntime(options: unknown, storeUse: StoreUse): Runtime {
       const notice = store?.notices.of(entry, nowMs)?.notice ?? null;
       return assess(entry, sla, nowMs, { sources: registry.sources, notice, isForTenant });
     },
+    assessItem: (item, nowMs, isForTenant) =>
+      item.kind === "entry"
+        ? runtime.assess(item.entry, item.sla, nowMs, isForTenant)
+        : item.assessment,
+    refreshAll(entries, nowMs) {
+      const pending = entries.map((entry) => runtime.refresh(entry, nowMs));
+      pending.push(store?.notices.refresh(nowMs));
+      return pending.some(Boolean)
+        ? Promise.all(pending.filter((work) => work !== undefined))
+        : undefined;
+    },
   };
+  return runtime;
 }

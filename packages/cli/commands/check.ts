@@ -98,9 +98,7 @@ export function check(context: Context, names: string[], flags: CheckFlags): Pro
     const scope = scopeOf(freshness, names, flags.dashboard, flags.tenant);
     const snapshot = await loadInFull(context, freshness, scope);
     const checked = runtime.select(scope).items.map((item): Checked => ({
-      ...(item.kind === "entry"
-        ? runtime.assess(item.entry, item.sla, Date.parse(snapshot.now))
-        : item.assessment),
+      ...runtime.assessItem(item, Date.parse(snapshot.now)),
       sla: "sla" in item ? item.sla : null,
     }));
     if (flags.json) terminal.printJson(jsonOf(snapshot, checked));

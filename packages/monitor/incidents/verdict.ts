@@ -90,10 +90,9 @@ export function verdictOn(
   const { source, reading, tenant } = entry;
   const sla = strictestSla(runtime, entry, atMs) ?? null;
   const { freshness, diagnosis, status, isCalm } = runtime.assess(entry, sla ?? source.sla, atMs);
-  const { warnAtMs } = entry.timesUnder(sla ?? source.sla);
   if (!reading || diagnosis?.reason === "checking") return undefined;
-  const { askedAtMs, asOfMs, lostAsOfMs, turn } = reading;
-  if (!diagnosis && warnAtMs !== null && askedAtMs <= warnAtMs && warnAtMs < atMs) return undefined;
+  const { asOfMs, lostAsOfMs, turn } = reading;
+  if (!diagnosis && entry.hasPassedUnseen(sla ?? source.sla, atMs)) return undefined;
 
   const namesOf = (isMeant: (held: Sla) => boolean): string[] =>
     source.dashboards.filter(([, held]) => isMeant(held)).map(([name]) => name);

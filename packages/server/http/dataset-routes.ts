@@ -45,8 +45,7 @@ export const listDashboards: Route = async ({ freshness, runtime, scope, caller 
   // One look at the store serves every dashboard.
   const { now, sources } = await freshness.peek(scope);
   const inScope = new Set(sources.map(({ id }) => id));
-  const verdictOf = (item: Selected) =>
-    item.kind === "entry" ? runtime.assess(item.entry, item.sla, Date.parse(now)) : item.assessment;
+  const verdictOf = (item: Selected) => runtime.assessItem(item, Date.parse(now));
   const dashboards = [...runtime.registry.dashboards].flatMap(([id, slas]) => {
     const ids = [...slas.keys()].map((source) => source.id);
     // `authorize` was asked about the scope only.

@@ -39,21 +39,16 @@ const NO_RECORD = diagnose("no-record");
  * While a check is under way the last reading stands, so a late source stays late. Only one that
  * has passed its limit since it was taken is `checking`: newer rows may be there.
  */
-function diagnosisOf(
-  { reading, check }: Entry,
-  { warnAtMs }: Times,
-  nowMs: number,
-): Diagnosis | null {
+function diagnosisOf(entry: Entry, sla: Sla, nowMs: number): Diagnosis | null {
+  const { reading, check } = entry;
   if (!reading) return check ? CHECKING : NO_RECORD;
-  const hasPassedUnseen = warnAtMs !== null && reading.askedAtMs <= warnAtMs && warnAtMs < nowMs;
-  return reading.problem ?? (check && hasPassedUnseen ? CHECKING : null);
+  return reading.problem ?? (check && entry.hasPassedUnseen(sla, nowMs) ? CHECKING : null);
 }
 
 /** The status alone, for counting thousands of tenants without building their snapshots. */
 export function statusOf(entry: Entry, sla: Sla, nowMs: number): Status {
-  const times = entry.timesUnder(sla);
-  const { asOfMs, warnAtMs, staleAtMs } = times;
-  const hasProblem = diagnosisOf(entry, times, nowMs) !== null;
+  const { asOfMs, warnAtMs, staleAtMs } = entry.timesUnder(sla);
+  const hasProblem = diagnosisOf(entry, sla, nowMs) !== null;
   return judge({ asOfMs, warnAtMs, staleAtMs, hasSla: sla.limits !== null, hasProblem }, nowMs);
 }
 
@@ -136,7 +131,7 @@ const made = {
 /** What a reading means. Most calls find the same as the last, and give the same object again. */
 export function assess(entry: Entry, sla: Sla, nowMs: number, around: Surroundings): Assessment {
   const times = entry.timesUnder(sla);
-  const diagnosis = diagnosisOf(entry, times, nowMs);
+  const diagnosis = diagnosisOf(entry, sla, nowMs);
   const status = statusOf(entry, sla, nowMs);
   const notice = currentNotice(entry, around.notice, nowMs);
   const known = around.isForTenant ? made.tenant : made.operator;

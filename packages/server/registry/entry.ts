@@ -54,6 +54,14 @@ export class Entry {
     return this.#times[this.source.slas.indexOf(sla)] ?? NO_TIMES;
   }
 
+  /** Whether a limit has passed since the origin was last asked. Newer rows may be there. */
+  hasPassedUnseen(sla: Sla, nowMs: number): boolean {
+    const { warnAtMs } = this.timesUnder(sla);
+    return (
+      warnAtMs !== null && warnAtMs < nowMs && (this.reading?.askedAtMs ?? Infinity) <= warnAtMs
+    );
+  }
+
   depthAt(nowMs: number): Depth {
     return this.reading ? depthAt(this.#scheduled(this.reading), nowMs) : { kind: "whole" };
   }
