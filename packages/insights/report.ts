@@ -1,8 +1,6 @@
 import * as v from "valibot";
 import { DAY_MS } from "../core/shared.js";
 import {
-  allUnobserved,
-  countSpan,
   ConfigError,
   createPace,
   createSlaParser,
@@ -147,12 +145,11 @@ interface ReportParts {
 async function reportOn(source: Source, parts: ReportParts): Promise<SourceReport> {
   const { id, label, owner, sla, slas, timeZone, dashboards } = source;
   const { store, tenant, range, parseSla } = parts;
-  const timeMs = allUnobserved(range);
   const loads: Load[] = [];
   const collect = collectInto(loads);
-  await store.history.forEachSpan(id, tenant, range, (span) => {
-    countSpan(timeMs, span);
+  const timeMs = await store.history.countTime(id, tenant, range, (span) => {
     collect(span);
+    return span;
   });
 
   const cadence = cadenceIn(loads, sla.timeZone === "UTC" ? (timeZone ?? "UTC") : sla.timeZone);

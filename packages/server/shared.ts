@@ -29,6 +29,7 @@ export {
   type RecordOptions,
 } from "./freshness.js";
 export type { Admit, Caller } from "./http/call.js";
+export { historyFailure } from "./http/history-route.js";
 export { scopeOfRequest } from "./http/input.js";
 export { toNodeListener } from "./http/node-listener.js";
 export { HttpError, respond, respondJson } from "./http/response.js";

@@ -1,8 +1,7 @@
 import { statusAt, toIso } from "../../core/shared.js";
 import {
-  allUnobserved,
-  countSpan,
   diagnose,
+  historyFailure,
   HttpError,
   type History,
   type PastReading,
@@ -27,9 +26,8 @@ function readingUnder(reading: PastReading, sla: Sla): PastReading {
 /** History is stored under a source's own limit, and a dashboard may hold it to another. */
 async function historyUnder(store: Store, history: History, tenant: string | null, sla: Sla) {
   const range = { fromMs: Date.parse(history.from), toMs: Date.parse(history.to) };
-  const timeMs = allUnobserved(range);
-  await store.history.forEachSpan(history.source, tenant, range, (span) =>
-    countSpan(timeMs, span.asOfMs === null ? span : { ...span, ...sla.deadlines(span.asOfMs) }),
+  const timeMs = await store.history.countTime(history.source, tenant, range, (span) =>
+    span.asOfMs === null ? span : { ...span, ...sla.deadlines(span.asOfMs) },
   );
   return { ...history, timeMs, readings: history.readings.map((one) => readingUnder(one, sla)) };
 }
@@ -55,7 +53,6 @@ export async function readHistory(
     }));
     return { ...history, incidents };
   } catch (error) {
-    runtime.report(`The store failed: ${store.describeError(error)}`);
-    throw new HttpError(503, "store-failed", "The history could not be read; try again.");
+    throw historyFailure(runtime, store, error);
   }
 }

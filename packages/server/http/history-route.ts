@@ -1,5 +1,7 @@
 import { show } from "../config/options.js";
+import type { Runtime } from "../runtime.js";
 import type { HistoryQuery } from "../store/history.js";
+import type { Store } from "../store/index.js";
 import { parseTime } from "../time/timestamp.js";
 import { requireTenant, sourceOf, type Route } from "./call.js";
 import { HttpError, respondJson } from "./response.js";
@@ -32,6 +34,12 @@ function parseQuery(query: URLSearchParams): HistoryQuery {
   return { fromMs, toMs, limit: Number(limit) };
 }
 
+/** The answer where the store failed. Its own words go to `onError` alone. */
+export function historyFailure({ report }: Runtime, store: Store, error: unknown): HttpError {
+  report(`The store failed: ${store.describeError(error)}`);
+  return new HttpError(503, "store-failed", "The history could not be read; try again.");
+}
+
 export const getHistory: Route = async (call, { req }) => {
   const source = sourceOf(call);
   requireTenant(call, source);
@@ -44,7 +52,6 @@ export const getHistory: Route = async (call, { req }) => {
     const { tenant } = call.caller;
     return respondJson(await store.history.read(source.id, { ...query, tenant }));
   } catch (error) {
-    call.runtime.report(`The store failed: ${store.describeError(error)}`);
-    throw new HttpError(503, "store-failed", "The history could not be read; try again.");
+    throw historyFailure(call.runtime, store, error);
   }
 };

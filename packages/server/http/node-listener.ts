@@ -1,7 +1,7 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { createReport, describeError } from "../errors.js";
+import { createReport } from "../errors.js";
 import { restoreBody } from "./node-body.js";
-import { HttpError } from "./response.js";
+import { HttpError, respondToFault } from "./response.js";
 
 /** With what Express and Connect add. */
 type NodeRequest = IncomingMessage & { originalUrl?: string; body?: unknown };
@@ -67,8 +67,7 @@ async function adapt(
         if (error instanceof RequestError) {
           return new HttpError(400, "bad-host", "The host or the path is malformed.").toResponse();
         }
-        report(`A request failed: ${describeError(error)}`);
-        return new HttpError(500, "internal", "The request failed on the server.").toResponse();
+        return respondToFault(error, report);
       },
     },
   );

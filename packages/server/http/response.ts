@@ -1,3 +1,5 @@
+import { describeError, type Report } from "../errors.js";
+
 export interface ResponseOptions {
   status?: number;
   headers?: Record<string, string>;
@@ -37,4 +39,10 @@ export class HttpError extends Error {
     const { status, code, message, headers } = this;
     return respondJson({ error: { code, message } }, { status, headers });
   }
+}
+
+/** For an error that nobody meant. Its words go to `report` alone. */
+export function respondToFault(error: unknown, report: Report): Response {
+  report(`A request failed: ${describeError(error)}`);
+  return new HttpError(500, "internal", "The request failed on the server.").toResponse();
 }

@@ -1,13 +1,12 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
-import { describeError } from "../errors.js";
 import type { Freshness } from "../freshness.js";
 import type { Runtime } from "../runtime.js";
 import type { Action, Admit, Route, RouterEnv } from "./call.js";
 import * as datasets from "./dataset-routes.js";
 import { getHistory } from "./history-route.js";
 import { limitBody, scopeOfRequest } from "./input.js";
-import { HttpError, respondJson } from "./response.js";
+import { HttpError, respondJson, respondToFault } from "./response.js";
 import { endNotice, recordLoad, setNotice } from "./write-routes.js";
 
 export interface RouterOptions {
@@ -57,8 +56,7 @@ export function createRouter(
   });
   app.onError((error) => {
     if (error instanceof HttpError) return error.toResponse();
-    runtime.report(`A request failed: ${describeError(error)}`);
-    return new HttpError(500, "internal", "The request failed on the server.").toResponse();
+    return respondToFault(error, runtime.report);
   });
 
   for (const [method, path, action, route] of ROUTES) {

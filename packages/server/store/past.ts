@@ -7,7 +7,15 @@ import { DEFAULT_LIMIT, rangeOf, summarize, type History, type HistoryQuery } fr
 import { selectIncidents, type IncidentList } from "./incidents.js";
 import { LONG_PATIENCE_MS } from "./places.js";
 import type { SharingParts } from "./sharing.js";
-import { forEachSpan, selectAround, type Span, type TimeRange } from "./spans.js";
+import {
+  allUnobserved,
+  countSpan,
+  forEachSpan,
+  selectAround,
+  type Span,
+  type TimeInStatus,
+  type TimeRange,
+} from "./spans.js";
 
 export interface IncidentQuery extends Omit<HistoryQuery, "tenant"> {
   /** Ids. Default: all. */
@@ -25,13 +33,16 @@ export interface Past {
     read(id: string, query?: HistoryQuery): Promise<History>;
     /** By default the last day. It ends no later than now. */
     rangeOf(query: Pick<HistoryQuery, "fromMs" | "toMs">): TimeRange;
-    /** In order, cut to the range and to each other. */
-    forEachSpan(
+    /**
+     * The time in each status. `see` is given the spans in order, cut to the range and to each
+     * other, and gives each as it is to be counted.
+     */
+    countTime(
       id: string,
       tenant: string | null,
       range: TimeRange,
-      visit: (span: Span) => void,
-    ): Promise<void>;
+      see: (span: Span) => Span,
+    ): Promise<TimeInStatus>;
     /** The stored readings that could speak of a moment. Never rejects. */
     around(entry: Entry, atMs: number): Promise<UpstreamReading[]>;
   };
@@ -41,13 +52,18 @@ export interface Past {
 export function createPast({ sql, guard, definitions, settings, registry }: SharingParts): Past {
   const sourceOf = (id: string): Source => sourceNamed(registry.sources, id, ["id"]);
 
-  const visitSpans: Past["history"]["forEachSpan"] = async (id, tenant, range, visit) => {
+  async function visitSpans(
+    id: string,
+    tenant: string | null,
+    range: TimeRange,
+    visit: (span: Span) => void,
+  ): Promise<void> {
     const source = sourceOf(id);
     if (source.isPerTenant && tenant === null) return;
     await definitions.find([source]);
     const whose = { keys: definitions.lineOf(id), tenant: source.isPerTenant ? tenant : null };
     await forEachSpan(sql, whose, range, visit);
-  };
+  }
 
   async function list(query: IncidentQuery): Promise<IncidentList> {
     const { tenant, isOpen, limit = DEFAULT_LIMIT, offset = 0 } = query;
@@ -85,7 +101,11 @@ export function createPast({ sql, guard, definitions, settings, registry }: Shar
     history: {
       read: (id, query = {}) => inForeground(read(id, query)),
       rangeOf: (query) => rangeOf(query, settings.now()),
-      forEachSpan: (...asked) => inForeground(visitSpans(...asked)),
+      async countTime(id, tenant, range, see) {
+        const timeMs = allUnobserved(range);
+        await inForeground(visitSpans(id, tenant, range, (span) => countSpan(timeMs, see(span))));
+        return timeMs;
+      },
       around: async (entry, atMs) =>
         (await guard.briefly(() => around(entry, atMs), LONG_PATIENCE_MS))?.value ?? [],
     },
