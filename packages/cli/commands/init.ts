@@ -25,9 +25,6 @@ export interface InitFlags {
   output: string;
 }
 
-const OWN_TABLES =
-  /^freshness_((tenant_)?log|schema|definitions|discovered|readings|history|incidents|notices|revision|watches|outbox|alert\w*|deliveries)$/;
-
 /** How the config names the database, and the variable that is still to be set, if any. */
 function referenceTo(
   url: string,
@@ -56,7 +53,7 @@ async function survey(
 ): Promise<Omit<Starter, "database">> {
   const all = await listTables(database, schema);
   const undeclared = all.filter(({ source }) => !source);
-  const tables = undeclared.filter(({ id }) => !OWN_TABLES.test(id));
+  const tables = undeclared.filter(({ isOwn }) => !isOwn);
   const serverZone = await serverZoneOf(database);
   const proposals = await withProgress(context, "Looked at", tables.length, (step) =>
     mapFew(tables, (table) =>

@@ -1,5 +1,6 @@
 import type { ColumnInfo, Database, RunQuery, TableName } from "../database.js";
 import { failureOf, queriesOf } from "../origins/gate.js";
+import { columnNamed } from "../origins/table.js";
 import { eventColumnsBeside, rankTimeColumns } from "../origins/time-column.js";
 import { indexStatement } from "./indexes.js";
 import { findPlaceholders, type Placeholders } from "./placeholders.js";
@@ -39,12 +40,8 @@ export class InspectedTable {
     return rankTimeColumns(this.columns);
   }
 
-  /** By its exact name, or else in any case. */
   column(name: string): ColumnInfo | undefined {
-    return (
-      this.columns.find((column) => column.name === name) ??
-      this.columns.find((column) => column.name.toLowerCase() === name.toLowerCase())
-    );
+    return columnNamed(this.columns, name);
   }
 
   timeIn(column: ColumnInfo, timeZone: string): TimeColumn {

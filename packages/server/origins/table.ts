@@ -1,7 +1,7 @@
 import type { TableOrigin } from "../config/source.js";
 import { quoteTable, type ColumnInfo, type Database, type TableName } from "../database.js";
 import type { Sender } from "./batches.js";
-import type { TableShape, TableState } from "./memo.js";
+import type { TableState } from "./memo.js";
 import { enclose, isExactly, where, type Condition } from "./sql.js";
 
 /** A source's rows in one table of one database. */
@@ -37,8 +37,8 @@ export function isSameName(a: string | null | undefined, b: string): boolean {
   return a?.toLowerCase() === b.toLowerCase();
 }
 
-function columnOf(shape: TableShape | undefined, name: string): ColumnInfo | undefined {
-  const columns = shape?.columns ?? [];
+/** By its exact name, or else in any case. */
+export function columnNamed(columns: readonly ColumnInfo[], name: string): ColumnInfo | undefined {
   return (
     columns.find((one) => one.name === name) ?? columns.find((one) => isSameName(one.name, name))
   );
@@ -59,7 +59,7 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
  * type reads as this text, and undefined where that is not known.
  */
 export function keyLiteral(table: Table, name: string, key: string): string | null | undefined {
-  const column = columnOf(table.memo.shape, name);
+  const column = columnNamed(table.memo.shape?.columns ?? [], name);
   const { database } = table;
   if (column?.holds === "uuids") {
     return UUID.test(key) ? (database.uuidLiteral?.(key) ?? database.literal(key)) : null;

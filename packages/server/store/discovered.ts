@@ -1,12 +1,12 @@
 import { chunk } from "../../core/shared.js";
 import type { Database } from "../database.js";
 import { failureOf, queriesOf } from "../origins/gate.js";
+import { ROWS_PER_STATEMENT } from "./sql.js";
 
 // The sources that `discover` has seen. They are needed before there is an instance to set the
 // store up, so this table is made on first use and stands outside the schema's versions.
 
 const TIMEOUT_MS = 10_000;
-const ROWS_PER_STATEMENT = 500;
 
 /** Each source's facts, by id. */
 export async function readDiscovered(
