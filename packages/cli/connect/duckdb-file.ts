@@ -4,7 +4,12 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { DuckDBInstance } from "@duckdb/node-api";
 import { duckdb } from "../../databases/duckdb/index.js";
-import { EngineError, identifyFile, type Connection } from "../../databases/shared.js";
+import {
+  EngineError,
+  identifyFile,
+  isFileLocked,
+  type Connection,
+} from "../../databases/shared.js";
 import { describeError } from "../../server/shared.js";
 import { requireDriver } from "./driver.js";
 import { statDatabaseFile, versionOfFile } from "./files.js";
@@ -34,9 +39,7 @@ export async function connectDuckdb(path: string | null, folder: string): Promis
       connection.closeSync();
       return { instance, close };
     } catch (error) {
-      const message = describeError(error);
-      const isLocked = /Could not set lock|used by another process/.test(message);
-      throw new EngineError(isLocked ? "locked" : "unreachable", message);
+      throw new EngineError(isFileLocked(error) ? "locked" : "unreachable", describeError(error));
     }
   }
 

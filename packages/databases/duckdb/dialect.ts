@@ -14,6 +14,16 @@ export const classify = classifyWith(({ message }) => {
   return "query-failed";
 });
 
+/** Of an error from opening a file: another process has it open. */
+export function isFileLocked(error: unknown): boolean {
+  return /Could not set lock|used by another process/.test(String(error));
+}
+
+/** Of an error from any statement: an earlier one has failed inside the open transaction. */
+export function isTransactionAborted(error: unknown): boolean {
+  return String(error).includes("transaction is aborted");
+}
+
 const KINDS: Kinds = [
   [/^TIMESTAMP(\w* WITH TIME ZONE|TZ\w*)$/, "instant"],
   [/^TIMESTAMP\w*$/, "local"],

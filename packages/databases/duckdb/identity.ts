@@ -1,6 +1,5 @@
 import type { RunQuery } from "../../server/database.js";
-import { identifyClient } from "../client.js";
-import { identifyFile } from "../identity.js";
+import { identifyAttached } from "../identity.js";
 
 /** The attached databases, and what a name or a relative path in a view is resolved against. */
 export async function identify(run: RunQuery, client: object): Promise<string> {
@@ -9,10 +8,7 @@ export async function identify(run: RunQuery, client: object): Promise<string> {
     `SELECT database_name, CASE WHEN type = 'duckdb' THEN path END FROM duckdb_databases()
      WHERE NOT internal ORDER BY 1`,
   );
-  const files = rows.map(([name, path]) => [
-    name,
-    identifyFile(String(path ?? "")) ?? identifyClient(client),
-  ]);
+  const files = identifyAttached(rows, client);
   const session = await run(
     `SELECT current_database(), current_setting('search_path'), current_setting('file_search_path'),
        current_setting('TimeZone')`,

@@ -2,7 +2,7 @@ import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { inAppTransaction, tooLate } from "../failure.js";
 import { untilAborted } from "../waiting.js";
-import { dialect } from "./dialect.js";
+import { dialect, isTransactionAborted } from "./dialect.js";
 import { identify } from "./identity.js";
 
 interface DuckdbConnection {
@@ -71,7 +71,7 @@ async function isInTransaction(connection: DuckdbConnection): Promise<boolean> {
   try {
     return (await id()) === (await id());
   } catch (error) {
-    if (String(error).includes("transaction is aborted")) return true;
+    if (isTransactionAborted(error)) return true;
     throw error;
   }
 }

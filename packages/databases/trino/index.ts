@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Database, Row, StatementLimits } from "../../server/database.js";
-import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { EngineError, tooLate } from "../failure.js";
-import { dialect, failureOf } from "./dialect.js";
+import type { Database } from "../../server/database.js";
+import { databaseOf, wrongClient } from "../client.js";
+import { dialect } from "./dialect.js";
 import { identify } from "./identity.js";
+import { httpInside, select } from "./statement.js";
 
 /** A client from trino-client's `Trino.create`. */
 export interface TrinoClient {
@@ -11,35 +10,14 @@ export interface TrinoClient {
   cancel(queryId: string): Promise<unknown>;
 }
 
-interface Page {
-  id?: string;
-  nextUri?: string;
-  data?: Row[];
-  error?: { message: string; errorName: string };
-}
-
-/**
- * The HTTP client inside, which has the app's address, credentials and session. The public `query`
- * hides a statement's id until its first rows, and takes no signal, so it could not be cancelled.
- */
-interface Http {
-  request(config: object): Promise<Page>;
-  clientConfig?: { headers?: Record<string, string | undefined> };
-}
-
-const CANCEL_WAIT_MS = 5000;
-/** The protocol asks a client to try again after these. */
-const BUSY_STATUSES = [429, 502, 503, 504];
-const BUSY_WAITS_MS = [100, 400, 1000];
-
 /**
  * Trino, through your own trino-client.
  *
  * @example createFreshness({ database: trino(Trino.create({ server, catalog, schema })), sources })
  */
 export function trino(client: TrinoClient): Database {
-  const http: unknown = Object(client).client;
-  if (!hasMethods<Http>(http, "request")) {
+  const http = httpInside(client);
+  if (!http) {
     throw wrongClient("trino", client, "trino-client's Trino.create({ server, catalog, schema })");
   }
   return databaseOf(client, () => ({
@@ -47,58 +25,4 @@ export function trino(client: TrinoClient): Database {
     query: (sql, limits) => select(http, sql, limits),
     identify: (run) => identify(run, client, http.clientConfig?.headers),
   }));
-}
-
-async function select(http: Http, sql: string, limits: StatementLimits): Promise<Row[]> {
-  const { signal, timeoutMs } = limits;
-  const limit = `query_max_run_time=${Math.max(1, Math.ceil(timeoutMs))}ms`;
-  const session = http.clientConfig?.headers?.["X-Trino-Session"]?.split(",") ?? [];
-  const headers = {
-    // This header replaces the client's, so the app's own properties are repeated.
-    "X-Trino-Session": [
-      ...session.filter((one) => !one.startsWith("query_max_run_time=")),
-      limit,
-    ].join(","),
-  };
-  const post = { method: "POST", url: "/v1/statement", data: sql, headers };
-  const rows: Row[] = [];
-  let page = await request(http, post, signal);
-  try {
-    for (;;) {
-      if (page.error) {
-        const { errorName, message } = page.error;
-        throw new EngineError(failureOf(errorName), message, errorName);
-      }
-      for (const row of page.data ?? []) rows.push(row);
-      if (!page.nextUri) return rows;
-      page = await request(http, { url: page.nextUri }, signal);
-    }
-  } catch (error) {
-    if (page.nextUri) {
-      const cancel = { method: "DELETE", url: page.nextUri };
-      http.request({ ...cancel, signal: AbortSignal.timeout(CANCEL_WAIT_MS) }).catch(() => {});
-    }
-    throw error;
-  }
-}
-
-async function request(http: Http, config: object, signal: AbortSignal): Promise<Page> {
-  for (let attempt = 0; ; attempt++) {
-    try {
-      const page = await http.request({ ...config, signal });
-      // A proxy's login page comes with 200 too, and must not pass for an empty table.
-      if (page.id) return page;
-      throw new Error("the answer did not come from Trino; check the server's address");
-    } catch (error) {
-      if (signal.aborted) throw tooLate();
-      const { message, code, response } = error as Error & {
-        code?: string;
-        response?: { status: number };
-      };
-      const waitMs = BUSY_STATUSES.includes(response?.status ?? 0) && BUSY_WAITS_MS[attempt];
-      // The driver's error holds the password and the Authorization header, so it goes no further.
-      if (!waitMs) throw new EngineError("unreachable", message, code);
-      await sleep(waitMs, undefined, { signal }).catch(() => {});
-    }
-  }
 }
