@@ -13,5 +13,5 @@ export function shortDuration(durationMs: number): string {
   const [large, small] = fitting;
   if (!large) return durationMs > 0 ? `${Math.floor(durationMs)}ms` : "0s";
   const rest = small ? Math.floor((durationMs % large[1]) / small[1]) : 0;
-  return `${Math.floor(durationMs / large[1])}${large[0]}${rest ? `${rest}${small![0]}` : ""}`;
+  return `${Math.floor(durationMs / large[1])}${large[0]}${small && rest ? `${rest}${small[0]}` : ""}`;
 }

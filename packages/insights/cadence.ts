@@ -40,12 +40,13 @@ function gapsOf(instantsMs: readonly number[], options: CadenceOptions): Gap[] {
   const offsets = new Map<number, number>();
   function offsetAt(atMs: number): number {
     const day = dayOf(atMs);
-    if (!offsets.has(day)) offsets.set(day, toWall(atMs, timeZone) - atMs);
-    return offsets.get(day)!;
+    const offsetMs = offsets.get(day) ?? toWall(atMs, timeZone) - atMs;
+    offsets.set(day, offsetMs);
+    return offsetMs;
   }
   const gaps: Gap[] = [];
-  for (let at = 1; at < instantsMs.length; at++) {
-    const [fromMs, toMs] = [instantsMs[at - 1]!, instantsMs[at]!];
+  for (const [at, toMs] of instantsMs.entries()) {
+    const fromMs = instantsMs[at - 1] ?? toMs;
     if (!(toMs > fromMs) || blindAfter?.has(fromMs)) continue;
     const endOffsetMs = offsetAt(toMs - fromMs < DAY_MS / 2 ? fromMs : toMs);
     gaps.push([fromMs + offsetAt(fromMs), toMs + endOffsetMs]);
@@ -56,20 +57,21 @@ function gapsOf(instantsMs: readonly number[], options: CadenceOptions): Gap[] {
 /** The weekdays that nearly always pass without a load, where the others nearly never do. */
 function quietWeekdays(gaps: readonly Gap[]): number[] {
   const loaded = new Set<number>();
-  const skipped = WEEKDAYS.map(() => 0);
+  const skippedDays: number[] = [];
   for (const [fromMs, toMs] of gaps) {
     loaded.add(dayOf(fromMs)).add(dayOf(toMs));
     // A longer gap is an outage or a slower rhythm, and says nothing of single days.
     if (toMs - fromMs > 5 * DAY_MS) continue;
-    for (let day = dayOf(fromMs) + 1; day < dayOf(toMs); day++) skipped[weekdayOf(day)]!++;
+    for (let day = dayOf(fromMs) + 1; day < dayOf(toMs); day++) skippedDays.push(day);
   }
-  const busy = WEEKDAYS.map(() => 0);
-  for (const day of loaded) busy[weekdayOf(day)]!++;
+  const countOn = (weekday: number, days: Iterable<number>): number =>
+    [...days].filter((day) => weekdayOf(day) === weekday).length;
   const quiet = [...WEEKDAYS.keys()].filter(
     // One empty weekend is enough; one empty Tuesday is a missed load.
-    (weekday) => skipped[weekday]! >= Math.max(weekday >= 5 ? 1 : 2, 3 * busy[weekday]!),
+    (weekday) =>
+      countOn(weekday, skippedDays) >= Math.max(weekday >= 5 ? 1 : 2, 3 * countOn(weekday, loaded)),
   );
-  const missed = sum(skipped.filter((_, weekday) => !quiet.includes(weekday)));
+  const missed = skippedDays.filter((day) => !quiet.includes(weekdayOf(day))).length;
   return missed <= loaded.size / 4 ? quiet : [];
 }
 
@@ -137,7 +139,7 @@ export function cadenceOf(
 
   const usual = withoutOutages(lengths);
   const everyMs = usualGap(usual);
-  const warnAfter = limitAbove(usual[0]! + lagMs);
+  const warnAfter = limitAbove((usual[0] ?? everyMs) + lagMs);
   const days = WEEKDAYS.filter((_, weekday) => !quiet.includes(weekday));
   const businessHours = { days: days.map((day) => day.slice(0, 3).toLowerCase()) };
   const rules = { warnAfter, businessHours, ...(timeZone !== "UTC" && { timeZone }) };

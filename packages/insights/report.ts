@@ -113,8 +113,9 @@ function cadenceIn(loads: readonly Load[], timeZone: string): Cadence | null {
   const blindAfter = new Set<number>();
   const lagsMs: number[] = [];
   loads.forEach(({ asOfMs, firstSeenMs, wasAwaited }, at) => {
+    const before = loads[at - 1];
     if (wasAwaited) lagsMs.push(Math.max(0, firstSeenMs - asOfMs));
-    else if (at > 0) blindAfter.add(loads[at - 1]!.asOfMs);
+    else if (before) blindAfter.add(before.asOfMs);
   });
   const lagMs = Float64Array.from(lagsMs).sort()[Math.floor(0.8 * (lagsMs.length - 1))] ?? 0;
   const instantsMs = loads.map(({ asOfMs }) => asOfMs);

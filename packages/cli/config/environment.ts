@@ -8,10 +8,10 @@ const MAX_DEPTH = 20;
 
 /** In `scheme://user:password@host`, where a `#`, `/` or `@` in the value would change the URL. */
 function isCredential(before: string, after: string): boolean {
-  const [start, end] = [before, after].map((text) => text.replace(REFERENCE, "x"));
-  const login = /^[\w+:]+:\/\/([^/@]*)$/.exec(start!)?.[1];
-  if (login === undefined || !/^[^/]*@/.test(end!)) return false;
-  return login.includes(":") || end!.startsWith(":");
+  const [start = "", end = ""] = [before, after].map((text) => text.replace(REFERENCE, "x"));
+  const login = /^[\w+:]+:\/\/([^/@]*)$/.exec(start)?.[1];
+  if (login === undefined || !/^[^/]*@/.test(end)) return false;
+  return login.includes(":") || end.startsWith(":");
 }
 
 function fillText(text: string, path: OptionPath, { host, terminal }: Context): string {

@@ -95,7 +95,7 @@ export function pgClientDriver(client: PgClient): Driver {
         throw new EngineError("unreachable", "the pg Client is not connected; a Pool reconnects");
       }
       if (!transactionStatus(client)) await untilAborted(askForStatus(client), limits.signal);
-      let onDrain!: () => void;
+      let onDrain = (): void => {};
       const answer = new Promise<Row[]>((resolve) => {
         // In the same tick as the check, or the app's BEGIN could slip in between.
         onDrain = () => {

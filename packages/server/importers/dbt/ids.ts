@@ -18,7 +18,7 @@ export function assignIds(nodes: readonly (readonly [string, DbtNode])[]): Map<s
   return new Map(
     candidates.map(([uniqueId, names]) => [
       uniqueId,
-      names.find((name) => uses.get(name) === 1) ?? names.at(-1)!,
+      names.find((name) => uses.get(name) === 1) ?? toId(uniqueId),
     ]),
   );
 }
