@@ -138,22 +138,27 @@ describe("from a tarball, in an app", () => {
   );
 });
 
-test("Jest, with no configuration, tests a component", { timeout: 300_000 }, async () => {
-  const project = createProject("test/package/jest");
-  const peers = pinned("react", "react-dom", "@tanstack/react-query");
-  const tools = pinned("@testing-library/react", "@testing-library/dom");
-  await install(project, inject("tarball"), ...peers, ...tools);
-  const printed = await run(project, "node_modules/.bin/jest", "--no-watchman");
-  expect(printed).toMatch(/Tests: +3 passed, 3 total/);
-});
-
 test("the main job runs on React 18", async () => {
   const project = createProject(CONSUMER);
   await install(project, inject("tarball"), "react@18.2.0", "react-dom@18.2.0", ...pinned("pg"));
   await expectMainJob(project);
 });
 
-test(
+// These two spend most of their time waiting for npm.
+test.concurrent(
+  "Jest, with no configuration, tests a component",
+  { timeout: 300_000 },
+  async () => {
+    const project = createProject("test/package/jest");
+    const peers = pinned("react", "react-dom", "@tanstack/react-query");
+    const tools = pinned("@testing-library/react", "@testing-library/dom");
+    await install(project, inject("tarball"), ...peers, ...tools);
+    const printed = await run(project, "node_modules/.bin/jest", "--no-watchman");
+    expect(printed).toMatch(/Tests: +3 passed, 3 total/);
+  },
+);
+
+test.concurrent(
   "installed from a git URL, it builds itself, is within 16 MB, and the main job runs",
   { timeout: 600_000 },
   async () => {
