@@ -5,7 +5,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { stringify } from "yaml";
-import { timeOnce } from "./measure.js";
 import { support } from "./support.js";
 
 const pathOf = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -24,14 +23,8 @@ export function projectWith(config) {
 }
 
 /** A whole run of the command, start-up included. Rejects unless it exits with 0. */
-export async function runCommand(cwd, ...args) {
-  const nodeArgs = ["--import", pathOf("children/report-memory.js"), BIN, ...args];
-  let stderr;
-  const ms = await timeOnce(async () => {
-    ({ stderr } = await promisify(execFile)(process.execPath, nodeArgs, { cwd, maxBuffer: 1e8 }));
-  });
-  return { ms, mb: /resident (\d+)/.exec(stderr)[1] / 1024 };
-}
+export const runCommand = (cwd, ...args) =>
+  promisify(execFile)(process.execPath, [BIN, ...args], { cwd, maxBuffer: 1e8 });
 
 export const residentMb = (pid) =>
   execFileSync("ps", ["-o", "rss=", "-p", pid], { encoding: "utf8" }) / 1024;

@@ -1,3 +1,4 @@
+import pg from "pg";
 import { support } from "./support.js";
 
 export async function startDatabase() {
@@ -35,3 +36,36 @@ export async function createTables(server, prefix, count, rows) {
 
 export const sourcesFor = (tables, sla = "2h") =>
   Object.fromEntries(tables.map((table) => [table, { sla, column: "updated_at" }]));
+
+/** Organisations with uneven shares of the rows, 20 on average, in 4 regions. All are under 2 hours old. */
+export async function createTenantTable(server, count) {
+  const table = `charges_${count}`;
+  await server.sql(`CREATE TABLE IF NOT EXISTS ${table} AS
+    SELECT 'org_' || CASE WHEN id < ${4 * count} THEN id / 4 ELSE floor(${count} * random() ^ 3) END AS tenant_id,
+      'region_' || id % 4 AS region, now() - random() * interval '1 hour' AS updated_at
+    FROM generate_series(0, ${20 * count - 1}) AS id;
+    CREATE INDEX IF NOT EXISTS ${table}_at ON ${table} (tenant_id, updated_at);
+    CREATE INDEX IF NOT EXISTS ${table}_region ON ${table} (tenant_id, region, updated_at)`);
+  await server.sql(`VACUUM ANALYZE ${table}`);
+  return table;
+}
+
+export const tenantsOf = (count) => Array.from({ length: count }, (_, at) => `org_${at}`);
+
+/** A pool that counts its round trips, and for how long its connections were in use. */
+export function meteredPool(options) {
+  const pool = new pg.Pool(options);
+  const takenAtMs = new Map();
+  const total = { trips: 0, busyMs: 0 };
+  pool.on("acquire", (client) => takenAtMs.set(client, performance.now()));
+  pool.on("release", (_, client) => {
+    total.trips++;
+    total.busyMs += performance.now() - takenAtMs.get(client);
+  });
+  async function useOf(work) {
+    const { trips, busyMs } = total;
+    await work();
+    return { trips: total.trips - trips, busyMs: total.busyMs - busyMs };
+  }
+  return { pool, useOf };
+}

@@ -26,6 +26,11 @@ export async function takeTurns(contenders, { turns = 9, turnMs = 0 } = {}) {
 
 export const timed = (work) => () => timeOnce(work);
 
+/** A clock that runs, and can be moved on, so that hours of checks take seconds. */
+export function createClock(aheadMs = 0) {
+  return { now: () => Date.now() + aheadMs, skip: (ms) => void (aheadMs += ms) };
+}
+
 /** Starts a script of `children/`, and gives it with its first message. */
 export async function startChild(name, ...args) {
   const child = fork(new URL(`children/${name}.js`, import.meta.url), args, {

@@ -9,7 +9,7 @@ export function faster(work, ours, [name, theirs], goal, unit = "ms") {
     work,
     ours: figure(ours, unit),
     beside: `${name}: ${figure(theirs, unit)}`,
-    ratio: `${figure(ratio)} times faster`,
+    ratio: `${figure(ratio)} times as fast`,
     goal: goal && `${goal} times: ${ratio >= goal ? "met" : "MISSED"}`,
   };
 }
@@ -24,18 +24,23 @@ export function within(work, ours, [name, floor], goal, unit = "ms") {
   };
 }
 
+/** A row with no contender, whose goal is to be at most `goal`. */
 export function atMost(work, value, goal, unit = "") {
   return {
     work,
     ours: figure(value, unit),
-    goal: `at most ${goal}: ${value <= goal ? "met" : "MISSED"}`,
+    beside: "",
+    ratio: "",
+    goal: goal !== undefined && `at most ${goal}: ${value <= goal ? "met" : "MISSED"}`,
   };
 }
 
-/** Markdown, so that a run can go into the docs as it is. */
-export function printTable(title, rows) {
-  const columns = [...new Set(rows.flatMap(Object.keys))];
+/** Markdown, so that a run can go into the docs as it is. Other columns start another table. */
+export function printRow(row, last) {
   const line = (cells) => `| ${cells.join(" | ")} |`;
-  console.log(`\n## ${title}\n\n${line(columns)}\n${line(columns.map(() => "---"))}`);
-  for (const row of rows) console.log(line(columns.map((column) => row[column] ?? "")));
+  const columns = Object.keys(row);
+  if (line(columns) !== line(Object.keys(last ?? {}))) {
+    console.log(`${last ? "\n" : ""}${line(columns)}\n${line(columns.map(() => "---"))}`);
+  }
+  console.log(line(Object.values(row).map((cell) => cell || "")));
 }

@@ -1,8 +1,11 @@
-import { cpus } from "node:os";
+import { cpus, loadavg } from "node:os";
 import { startDatabase } from "./database.js";
-import { printTable } from "./results.js";
+import { figure, printRow } from "./results.js";
 
-const SUITES = ["load", "http", "scale", "imports", "render", "mount", "idle", "extras", "soak"];
+const GOALS = ["cost", "tenants", "load", "http", "imports", "render", "mount", "idle"];
+const TENFOLD = ["features", "store", "engines", "screens"];
+/** It takes as long as all the others, so it runs only when named. */
+const SUITES = [...GOALS, ...TENFOLD, "soak"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !SUITES.includes(name));
@@ -12,9 +15,18 @@ const server = await startDatabase();
 const [{ server_version: version }] = await server.sql("SHOW server_version");
 console.log(`Node ${process.version}, Postgres ${version}, ${cpus().length} ${process.arch} cores`);
 try {
-  for (const name of asked.length > 0 ? asked : SUITES) {
+  for (const name of asked.length > 0 ? asked : [...GOALS, ...TENFOLD]) {
     const { run } = await import(`./suites/${name}.js`);
-    printTable(name, await run(server));
+    const startedMs = performance.now();
+    console.log(`\n## ${name}\n`);
+    let last;
+    for await (const row of run(server)) {
+      if (!row) continue;
+      printRow(row, last);
+      last = row;
+    }
+    const seconds = Math.round((performance.now() - startedMs) / 1000);
+    console.log(`\n${seconds} s, at a load average of ${figure(loadavg()[0])}`);
   }
 } finally {
   await server.stop();

@@ -3,7 +3,12 @@ import { formatDistanceStrict } from "date-fns/formatDistanceStrict";
 import { useEffect, useState } from "react";
 import ReactTimeago from "react-timeago";
 import TimeagoReact from "timeago-react";
-import { FreshnessBadge, FreshnessProvider } from "../../dist/react/index.js";
+import {
+  FreshnessBadge,
+  FreshnessProvider,
+  FreshnessTable,
+  FreshnessTile,
+} from "../../dist/react/index.js";
 
 /** What a team would write by hand. It shares one query, which is the most it could do. */
 function HandMadeBadge({ snapshot, at }) {
@@ -26,26 +31,35 @@ function HandMadeBadge({ snapshot, at }) {
   );
 }
 
-const labels = (draw) => (snapshot) => snapshot.sources.map(draw);
+/** Draws `count` things, going round the snapshot's sources. */
+const each =
+  (draw) =>
+  ({ sources }, count) =>
+    Array.from({ length: count }, (_, key) => draw(sources[key % sources.length], key));
 
-/** Each draws one badge or label for every source. */
+const provided = (draw) => (snapshot, count, endpoint) => (
+  <FreshnessProvider snapshot={snapshot} endpoint={endpoint}>
+    {each(draw)(snapshot, count)}
+  </FreshnessProvider>
+);
+
 export const contenders = {
-  ours: (snapshot, endpoint) => (
-    <FreshnessProvider snapshot={snapshot} endpoint={endpoint}>
-      {snapshot.sources.map(({ id }) => (
-        <FreshnessBadge key={id} sources={id} />
-      ))}
-    </FreshnessProvider>
-  ),
-  "ours, standalone": labels(({ id, asOf }) => <FreshnessBadge key={id} asOf={asOf} sla="2h" />),
-  "`useQuery` and `setInterval`": (snapshot) => (
+  ours: provided(({ id }, key) => <FreshnessBadge key={key} sources={id} />),
+  "ours, alone": each(({ asOf }, key) => <FreshnessBadge key={key} asOf={asOf} sla="2h" />),
+  tile: provided(({ id }, key) => (
+    <FreshnessTile key={key} sources={id}>
+      A chart
+    </FreshnessTile>
+  )),
+  table: provided((_, key) => <FreshnessTable key={key} />),
+  "the hand-made badge": (snapshot, count) => (
     <QueryClientProvider client={new QueryClient()}>
-      {snapshot.sources.map(({ id }, at) => (
-        <HandMadeBadge key={id} snapshot={snapshot} at={at} />
-      ))}
+      {each((_, key) => (
+        <HandMadeBadge key={key} snapshot={snapshot} at={key % snapshot.sources.length} />
+      ))(snapshot, count)}
     </QueryClientProvider>
   ),
-  "react-timeago": labels(({ id, asOf }) => <ReactTimeago key={id} date={asOf} />),
-  "timeago-react": labels(({ id, asOf }) => <TimeagoReact key={id} datetime={asOf} />),
-  "relative-time-element": labels(({ id, asOf }) => <relative-time key={id} datetime={asOf} />),
+  "react-timeago": each(({ asOf }, key) => <ReactTimeago key={key} date={asOf} />),
+  "timeago-react": each(({ asOf }, key) => <TimeagoReact key={key} datetime={asOf} />),
+  "relative-time-element": each(({ asOf }, key) => <relative-time key={key} datetime={asOf} />),
 };

@@ -11,11 +11,11 @@ window.fetchSnapshot = async (endpoint) => {
 };
 
 /** Resolves once the badges are painted, unless hidden, and their effects have run. */
-window.mount = async (name, { endpoint, hidden = false }) => {
+window.mount = async (name, { count, endpoint, hidden = false }) => {
   const main = document.body.appendChild(Object.assign(document.createElement("main"), { hidden }));
   const root = createRoot(main);
   // Inside an element, since React places a root's own children one by one, which is far slower.
-  flushSync(() => root.render(<div>{contenders[name](window.snapshot, endpoint)}</div>));
+  flushSync(() => root.render(<div>{contenders[name](window.snapshot, count, endpoint)}</div>));
   await frame();
   await frame();
   return main.firstChild.childElementCount;

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createHandler, toNodeListener } from "../../dist/server/index.js";
@@ -5,12 +6,12 @@ import { support } from "../support.js";
 import { bundle } from "./bundle.js";
 
 export const ENDPOINT = "/api/freshness";
-export const BASELINE = "`useQuery` and `setInterval`";
+export const BASELINE = "the hand-made badge";
 export const LABELS = ["react-timeago", "timeago-react", "relative-time-element"];
 
 /** A page in a process of its own, with its snapshot fetched and nothing mounted yet. */
 async function openPage(browser, { script, styles }, freshness) {
-  const api = toNodeListener(createHandler(freshness));
+  const api = toNodeListener(createHandler(freshness, { public: true }));
   const tab = { requests: 0 };
   const server = createServer((request, response) => {
     if (request.url.startsWith(ENDPOINT)) {
@@ -33,6 +34,7 @@ async function openPage(browser, { script, styles }, freshness) {
   await page.evaluate((endpoint) => window.fetchSnapshot(endpoint), ENDPOINT);
   return Object.assign(tab, {
     mount: (name, options) => page.evaluate((args) => window.mount(...args), [name, options]),
+    type: (selector, text) => page.locator(selector).pressSequentially(text),
     /** All that the main thread has done: script, style, layout and paint. */
     async cpuMs() {
       const { metrics } = await devtools.send("Performance.getMetrics");
@@ -45,13 +47,23 @@ async function openPage(browser, { script, styles }, freshness) {
   });
 }
 
-/** Runs work that opens tabs, each on an instance of its own choosing, in one Chromium. */
-export async function withTabs(work) {
+/** Runs a generator that opens tabs, each on an instance of its own choosing, in one Chromium. */
+export async function* withTabs(work) {
   const built = await bundle("page.jsx");
   const browser = await (await support("chromium")).launchChromium();
   try {
-    return await work((freshness) => openPage(browser, built, freshness));
+    yield* work((freshness) => openPage(browser, built, freshness), browser);
   } finally {
     await browser.close();
   }
+}
+
+/** The main thread's CPU time for mounting a contender on a new page. */
+export async function mountingMs(open, freshness, name, options) {
+  const tab = await open(freshness);
+  const beforeMs = await tab.cpuMs();
+  assert.equal(await tab.mount(name, options), options.count);
+  const spentMs = (await tab.cpuMs()) - beforeMs;
+  await tab.close();
+  return spentMs;
 }

@@ -10,7 +10,7 @@ const freshness = createFreshness({
   sources: sourcesFor(tables),
   dashboards: { sales: tables },
 });
-const handler = createHandler(freshness);
+const handler = createHandler(freshness, { public: true });
 const answer = await handler(new Request("http://localhost/api/freshness?dashboard=sales"));
 const body = Buffer.from(await answer.arrayBuffer());
 const headers = { ...Object.fromEntries(answer.headers), "content-length": body.length };

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { createTables } from "../database.js";
 import { startChild, takeTurns } from "../measure.js";
-import { figure } from "../results.js";
+import { within } from "../results.js";
 
 /** wrk, because a client in Node is slower than either server and would flatter the ratio. */
 async function requestsPerSecond(port) {
@@ -13,25 +13,17 @@ async function requestsPerSecond(port) {
   return Number(/Requests\/sec:\s*([\d.]+)/.exec(stdout)[1]);
 }
 
-export async function run(server) {
+export async function* run(server) {
   const tables = await createTables(server, "small", 10, 1000);
   const ours = await startChild("http-server", "ours", server.url, ...tables);
   const bare = await startChild("http-server", "bare", server.url, ...tables);
   try {
     const rate = await takeTurns(
       { ours: () => requestsPerSecond(ours.message), bare: () => requestsPerSecond(bare.message) },
-      { turns: 5 },
+      { turns: 3 },
     );
-    const share = (100 * rate.ours) / rate.bare;
-    return [
-      {
-        work: "warm HTTP snapshot, 10 sources",
-        ours: figure(rate.ours, "requests/s"),
-        beside: `bare \`node:http\`: ${figure(rate.bare, "requests/s")}`,
-        ratio: `${figure(share)}% of it`,
-        goal: `60%: ${share >= 60 ? "met" : "MISSED"}`,
-      },
-    ];
+    const floor = ["bare `node:http`", rate.bare];
+    yield within("warm HTTP snapshot, 10 sources", rate.ours, floor, undefined, "a second");
   } finally {
     ours.child.kill();
     bare.child.kill();

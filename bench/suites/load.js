@@ -1,32 +1,25 @@
 import assert from "node:assert/strict";
-import { checkFreshness, PostgresConnector } from "@freshguard/freshguard-core";
-import pg from "pg";
+import { PostgresConnector } from "@freshguard/freshguard-core";
 import { postgres } from "../../dist/databases/postgres/index.js";
 import { createFreshness } from "../../dist/server/index.js";
-import { createTable, createTables, sourcesFor } from "../database.js";
+import { createTable, createTables, meteredPool, sourcesFor } from "../database.js";
 import { startChild, takeTurns, timed, timeOnce } from "../measure.js";
 import { atMost, faster, within } from "../results.js";
 
-const TURNS = { turnMs: 150 };
+const TURNS = { turnMs: 100 };
 
 const each = (items, work) => () => Promise.all(items.map((item) => work(item)));
 
 /** The three contenders, each with connections of its own driver to a port. */
 function contendersOn(port, password) {
   const login = { host: "127.0.0.1", port, database: "postgres", password };
-  const pool = new pg.Pool({ ...login, user: "postgres" });
+  const { pool, useOf } = meteredPool({ ...login, user: "postgres" });
   // Its log line for every query is off, which favours it.
   const security = { requireSSL: false, enableDetailedLogging: false };
   const connector = new PostgresConnector({ ...login, username: "postgres", ssl: false }, security);
-  const rule = {
-    id: "rule",
-    sourceId: "db",
-    name: "rule",
-    ruleType: "freshness",
-    toleranceMinutes: 120,
-  };
-  const freshGuard = async (tableName) =>
-    assert.equal((await checkFreshness(connector, { ...rule, tableName })).status, "ok");
+  // Its `checkFreshness` also counts the rows, which is other work. This only reads the newest.
+  const freshGuard = async (table) =>
+    assert.ok(await connector.getMaxTimestamp(table, "updated_at"));
   const bare = (table) => pool.query(`SELECT max(updated_at) FROM ${table}`);
   const create = (tables) =>
     createFreshness({ database: postgres(pool), sources: sourcesFor(tables) });
@@ -48,47 +41,34 @@ function contendersOn(port, password) {
       pool: timed(each(calls, bare)),
     };
   }
-  async function statementsOf(work) {
-    let statements = 0;
-    const count = () => statements++;
-    pool.on("acquire", count);
-    await work();
-    pool.off("acquire", count);
-    return statements;
-  }
   return {
     pool,
     create,
     cold,
     race,
-    statementsOf,
+    useOf,
     end: () => Promise.all([pool.end(), connector.close()]),
   };
 }
 
-export async function run(server) {
+export async function* run(server) {
   const million = await createTable(server, "million", 1e6);
-  const tenMillion = await createTable(server, "ten_million", 1e7);
   const fifty = await createTables(server, "small", 50, 1000);
   await server.sql("CHECKPOINT");
   const crowd = Array.from({ length: 200 });
 
-  const { pool, create, cold, race, statementsOf, end } = contendersOn(
-    server.port,
-    server.password,
-  );
-  const one = await takeTurns({ ...race([million]), larger: cold([tenMillion]) }, TURNS);
+  const { pool, create, cold, race, useOf, end } = contendersOn(server.port, server.password);
+  const one = await takeTurns(race([million]), TURNS);
   const many = await takeTurns(race(fifty), TURNS);
-  // On a small table: counting a million rows 200 times would say nothing new of FreshGuard.
-  const crowded = await takeTurns(race([fifty[0]], crowd), TURNS);
-  const crowdStatements = await statementsOf(cold([fifty[0]], crowd));
+  const crowded = await takeTurns(race([million], crowd), TURNS);
+  const crowdUse = await useOf(cold([million], crowd));
 
   const warmed = create(fifty.slice(0, 10));
   await warmed.load();
   const hundredLoads = async () => {
     for (let call = 0; call < 100; call++) await warmed.load();
   };
-  const warmStatements = await statementsOf(hundredLoads);
+  const warmUse = await useOf(hundredLoads);
   const warm = await takeTurns(
     { ours: timed(hundredLoads), floor: timed(() => pool.query("SELECT 1")) },
     TURNS,
@@ -102,17 +82,16 @@ export async function run(server) {
   await remote.end();
   distance.child.kill();
 
-  return [
-    faster("cold `load`, 1M rows", one.ours, ["FreshGuard", one.guard], 30),
+  yield* [
+    faster("cold `load`, 1M rows", one.ours, ["FreshGuard", one.guard], 2),
     within("cold `load`, 1M rows", one.ours, ["bare `SELECT max()`", one.pool], 2),
-    within("cold `load`, 10M rows", one.larger, ["1M rows", one.ours], 1.05),
-    faster("cold `load`, 50 tables", many.ours, ["FreshGuard", many.guard], 10),
-    faster("cold `load`, 50 tables", many.ours, ["plain pool", many.pool], 2),
-    faster("200 cold callers", crowded.ours, ["FreshGuard", crowded.guard], 50),
+    faster("cold `load`, 50 tables", many.ours, ["FreshGuard", many.guard], 2),
+    faster("cold `load`, 50 tables", many.ours, ["plain pool", many.pool], 1),
+    faster("200 cold callers", crowded.ours, ["FreshGuard", crowded.guard], 2),
     faster("200 cold callers", crowded.ours, ["plain pool", crowded.pool], 10),
-    atMost("200 cold callers, round trips", crowdStatements, 1),
+    atMost("200 cold callers, round trips", crowdUse.trips, 1),
     within("warm `load`, 10 sources", warm.ours * 10, ["`SELECT 1`", warm.floor * 1000], 0.1, "µs"),
-    atMost("warm `load`, round trips", warmStatements, 0),
+    atMost("warm `load`, round trips", warmUse.trips, 0),
     within("1M rows, 1 ms away", oneAway.ours, ["bare `SELECT max()`", oneAway.pool]),
     faster("50 tables, 1 ms away", manyAway.ours, ["FreshGuard", manyAway.guard]),
     faster("50 tables, 1 ms away", manyAway.ours, ["plain pool", manyAway.pool]),

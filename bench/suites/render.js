@@ -9,26 +9,28 @@ import { BASELINE } from "../browser/tabs.js";
 import { takeTurns, timed } from "../measure.js";
 import { faster } from "../results.js";
 
-export async function run() {
+export async function* run() {
   const folder = mkdtempSync(join(tmpdir(), "freshness-bench-"));
   const file = join(folder, "server.mjs");
   writeFileSync(file, (await bundle("server.jsx", { ssr: true })).script);
   const { contenders, renderToString } = await import(pathToFileURL(file));
   rmSync(folder, { recursive: true });
 
-  const json = JSON.stringify(await mixedAges(10_000).load({ dashboard: "all" }));
+  const json = JSON.stringify(await mixedAges().load({ dashboard: "all" }));
   // A copy for each sample, so that nothing is remembered between them.
   const sample = (name) => () => {
     const snapshot = JSON.parse(json);
-    return timed(() => assert.match(renderToString(contenders[name](snapshot)), /days ago/))();
+    return timed(() =>
+      assert.match(renderToString(contenders[name](snapshot, 10_000)), /days ago/),
+    )();
   };
-  const names = ["ours", "ours, standalone", BASELINE];
+  const names = ["ours", "ours, alone", BASELINE];
   const ms = await takeTurns(Object.fromEntries(names.map((name) => [name, sample(name)])), {
-    turns: 15,
+    turns: 9,
   });
-  return [
+  yield* [
     faster("`renderToString`, 10,000 badges", ms.ours, [BASELINE, ms[BASELINE]], 1.5),
-    faster("`renderToString`, 10,000 standalone badges", ms["ours, standalone"], [
+    faster("`renderToString`, 10,000 badges with no provider", ms["ours, alone"], [
       BASELINE,
       ms[BASELINE],
     ]),

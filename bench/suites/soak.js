@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { projectWith, residentMb, startServe } from "../command.js";
 import { createTables, sourcesFor } from "../database.js";
 import { median } from "../measure.js";
-import { atMost, figure } from "../results.js";
+import { atMost, within } from "../results.js";
 
 const MINUTES = 10;
 const CLIENTS = 8;
@@ -10,7 +10,7 @@ const CLIENTS = 8;
 const GRACE_MS = 16_000;
 
 /** Load on `serve` while its database is killed for 40 seconds in every 2 minutes. */
-export async function run(server) {
+export async function* run(server) {
   const tables = await createTables(server, "soak", 50, 10);
   const sources = sourcesFor(tables);
   // Its pipeline stops for good, and its deadline falls in the first outage.
@@ -65,9 +65,9 @@ export async function run(server) {
   child.kill();
 
   const [earlyMb, lateMb] = [median(samplesMb.slice(12, 36)), median(samplesMb.slice(-24))];
-  return [
-    { work: `snapshots of 50 sources in ${MINUTES} minutes`, ours: figure(seen.answers) },
-    { work: "of them unknown, in an outage", ours: figure(seen.unknown) },
+  yield* [
+    atMost(`snapshots of 50 sources in ${MINUTES} minutes`, seen.answers),
+    atMost("of them unknown, in an outage", seen.unknown),
     atMost("answers other than 200", seen.errors, 0),
     atMost("false `fresh`", seen.falseFresh, 0),
     atMost(
@@ -75,9 +75,6 @@ export async function run(server) {
       seen.outages - seen.recoveries,
       0,
     ),
-    {
-      work: "resident in minutes 2 and 3, then 9 and 10",
-      ours: `${figure(earlyMb, "MB")}, ${figure(lateMb, "MB")}`,
-    },
+    within("resident in minutes 9 and 10", lateMb, ["minutes 2 and 3", earlyMb], undefined, "MB"),
   ];
 }

@@ -1,11 +1,7 @@
-import assert from "node:assert/strict";
-import { fromDbt } from "../../dist/server/importers/dbt/index.js";
-import { createFreshness } from "../../dist/server/index.js";
-import { timed } from "../measure.js";
-import { atSizes, numbered } from "./sizes.js";
+import { numbered } from "./tenfold.js";
 
 /** 10 kB for each model, a source for every 10 and an exposure for every 50. */
-function manifestText(models) {
+export function manifestText(models) {
   const sources = models / 10;
   const parentsOf = (at) =>
     at < sources
@@ -35,14 +31,4 @@ function manifestText(models) {
       depends_on: { nodes: parentsOf(models - at) },
     })),
   });
-}
-
-export async function* measure() {
-  const work = "parsing a manifest of 10 or 100 MB, `fromDbt` and start-up";
-  const prepare = (models) => {
-    const text = manifestText(models);
-    assert.ok(text.length > 10_000 * models);
-    return timed(() => createFreshness(fromDbt(JSON.parse(text), { results: () => ({}) })));
-  };
-  yield atSizes(work, [1000, 10_000], "models", prepare, 3);
 }

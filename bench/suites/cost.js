@@ -1,0 +1,141 @@
+import assert from "node:assert/strict";
+import { bigquery } from "../../dist/databases/bigquery/index.js";
+import { postgres } from "../../dist/databases/postgres/index.js";
+import { createFreshness } from "../../dist/server/index.js";
+import { meteredPool } from "../database.js";
+import { createClock, median } from "../measure.js";
+import { atMost, faster } from "../results.js";
+import { standIn } from "../support.js";
+
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const WHOLE_WAIT = { wait: "1m" };
+
+/** One source on a pool of its own, with a clock that starts 3 hours ago. */
+function open(server, source, options) {
+  const { pool, useOf } = meteredPool({ connectionString: server.url });
+  const clock = createClock(-3 * HOUR_MS);
+  const freshness = createFreshness({
+    database: postgres(pool),
+    sources: { one: { sla: "2h", column: "updated_at", ...source } },
+    now: clock.now,
+    onError() {},
+    ...options,
+  });
+  const read = async () => (await freshness.load({}, WHOLE_WAIT)).sources[0];
+  /** A reader every second. */
+  async function readFor(ms, onReading) {
+    for (const endMs = clock.now() + ms; clock.now() < endMs; clock.skip(1000))
+      onReading(await read(), clock.now());
+  }
+  return { pool, useOf, clock, read, readFor };
+}
+
+async function* noIndex(server) {
+  const { pool, useOf, clock, read } = open(server, { table: "events" });
+  const append = async (rows) =>
+    (
+      await pool.query(`WITH added AS (INSERT INTO events
+        SELECT id, md5(id::text), to_timestamp(${clock.now() / 1000}) - id * interval '1 ms'
+        FROM generate_series(${rows}, 1, -1) AS id RETURNING updated_at) SELECT max(updated_at) FROM added`)
+    ).rows[0].max;
+  await pool.query("CREATE TABLE events (id int, note text, updated_at timestamptz)");
+  await append(3e6);
+  await pool.query("VACUUM ANALYZE events");
+
+  const [oursMs, bareMs] = [[], []];
+  for (let atMs = 0; atMs < 2 * HOUR_MS; atMs += 15_000) {
+    clock.skip(15_000);
+    const asOf = await append(50);
+    const { busyMs, trips } = await useOf(async () => {
+      const source = await read();
+      const wasChecked = Date.parse(source.measuredAt) >= asOf;
+      if (wasChecked) assert.equal(source.asOf, asOf.toISOString());
+    });
+    if (trips > 0) oursMs.push(busyMs);
+    if (atMs % (15 * MINUTE_MS) > 0) continue;
+    const bare = async () =>
+      assert.deepEqual((await pool.query("SELECT max(updated_at) FROM events")).rows[0].max, asOf);
+    bareMs.push((await useOf(bare)).busyMs);
+  }
+  await pool.query("DROP TABLE events");
+  await pool.end();
+  const meanMs = oursMs.reduce((sum, ms) => sum + ms) / oursMs.length;
+  const bare = ["`SELECT max()`", median(bareMs)];
+  const work = `no index, 3M rows, appended to: mean of ${oursMs.length} checks in 2 hours`;
+  yield faster(work, meanMs, bare, 100);
+  yield faster("their median, which leaves out the hourly scans", median(oursMs), bare);
+}
+
+async function slowView(server) {
+  const { pool, useOf, clock, readFor } = open(server, { table: "slow_view" });
+  const deadlineMs = clock.now() + HOUR_MS / 2;
+  await pool.query(`CREATE VIEW slow_view AS
+    SELECT to_timestamp(${(deadlineMs - 2 * HOUR_MS) / 1000}) AS updated_at FROM pg_sleep(0.5)`);
+  let lookedMs = Infinity;
+  const { busyMs, trips } = await useOf(() =>
+    readFor(HOUR_MS, ({ status, measuredAt }) => {
+      if (status !== "fresh") lookedMs = Math.min(lookedMs, Date.parse(measuredAt));
+    }),
+  );
+  await pool.end();
+  assert.ok(lookedMs >= deadlineMs, "it looked before it said late");
+  const work = `a half-second view, read for an hour: ${trips} round trips, share of a connection`;
+  return [
+    atMost(work, (100 * busyMs) / HOUR_MS, 1, "%"),
+    atMost("from its deadline to the next look", (lookedMs - deadlineMs) / 1000, 2, "s"),
+  ];
+}
+
+/** With a short `timeout`, since each check takes all of it. */
+async function timingOut(server, cacheTtl, mostChecks) {
+  const { pool, useOf, readFor } = open(server, { table: "stuck" }, { timeout: "2s", cacheTtl });
+  const { busyMs, trips } = await useOf(() =>
+    readFor(HOUR_MS, ({ problem }) => assert.equal(problem.reason, "timeout")),
+  );
+  await pool.end();
+  const work = `a source that always times out at 2 s${cacheTtl ? `, \`cacheTtl: "${cacheTtl}"\`` : ""}`;
+  return [
+    atMost(`${work}: round trips in its first hour`, trips, mostChecks),
+    atMost("their share of a connection", (100 * busyMs) / HOUR_MS, undefined, "%"),
+  ];
+}
+
+/** The maker's client against the tests' stand-in, with a reader every minute. */
+async function* billedDay(work, loadMinute) {
+  const warehouse = await (await standIn("bigquery")).startBigQuery();
+  const midnightMs = Date.parse("2026-06-15T00:00:00Z");
+  const isoAt = (minute) => new Date(midnightMs + minute * MINUTE_MS).toISOString();
+  const load = (minute) =>
+    warehouse.sql(`INSERT INTO orders VALUES (TIMESTAMP '${isoAt(minute)}')`);
+  await warehouse.sql("CREATE TABLE orders (loaded_at TIMESTAMP)");
+  await load(-18 * 60);
+
+  let minute = 0;
+  let noticedMinute = Infinity;
+  const freshness = createFreshness({
+    database: bigquery(warehouse.client(), { dataset: "shop" }),
+    sources: { orders: { sla: "26h", column: "loaded_at" } },
+    now: () => midnightMs + minute * MINUTE_MS,
+  });
+  for (; minute < 24 * 60; minute++) {
+    if (minute === loadMinute) await load(minute);
+    const [{ asOf }] = (await freshness.load({}, WHOLE_WAIT)).sources;
+    if (asOf === isoAt(loadMinute)) noticedMinute = Math.min(noticedMinute, minute);
+  }
+  warehouse.close();
+  const billed = warehouse.queries.filter(({ billedBytes }) => billedBytes > 0);
+  yield atMost(`${work}: billed queries in a day`, billed.length, 10);
+  yield atMost("until its load is noticed", noticedMinute - loadMinute, 5, "min");
+}
+
+/** What checks cost the database. Its time is the time for which a connection is in use. */
+export async function* run(server) {
+  yield* noIndex(server);
+  await server.sql("CREATE VIEW stuck AS SELECT now() AS updated_at FROM pg_sleep(60)");
+  // These only sleep, so they can do so together.
+  const sleepers = [slowView(server), timingOut(server), timingOut(server, "30m", 3)];
+  yield* (await Promise.all(sleepers)).flat();
+  yield* billedDay("a daily table on the BigQuery stand-in", 6 * 60 + 11);
+  yield* billedDay("the same when its load is 13 hours late", 19 * 60 + 31);
+}
