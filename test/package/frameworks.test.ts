@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser } from "playwright-core";
+import type { Browser, Route } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { launchChromium } from "../live/support/chromium.js";
 import { startPostgres, type PostgresServer } from "../live/support/postgres.js";
@@ -61,14 +61,6 @@ async function installed(source: string) {
   await run(project, "npm", "pkg", "set", `dependencies.freshness-kit=file:${inject("tarball")}`);
   await install(project);
   return project;
-}
-
-/** Runs in the page, and notes each time that the old count is drawn under a green badge. */
-function watchForFalseFresh() {
-  new MutationObserver(() => {
-    const isFresh = document.querySelector(".fk-badge[data-status=fresh]");
-    if (isFresh && document.body.innerText.includes("3 orders")) console.error("fresh too soon");
-  }).observe(document.body, { subtree: true, attributes: true, characterData: true });
 }
 
 describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => {
@@ -142,7 +134,7 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
     });
   }
 
-  test("a new row turns a stale page fresh and brings its data, with no reload", async () => {
+  test("a new row turns a stale page fresh once its data has come, with no reload", async () => {
     const tabs = [];
     for (const [path, polled] of Object.entries(polledBy)) {
       const page = await browser.newPage({ timezoneId: "Asia/Tokyo" });
@@ -156,13 +148,18 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
       // The stylesheet made it into the build.
       expect(await banner.evaluate((element) => getComputedStyle(element).display)).toBe("flex");
       page.on("load", () => complaints.push("the page was loaded again"));
-      await page.evaluate(watchForFalseFresh);
-      tabs.push({ page, complaints });
+      // The next request for data is held up, as by a slow query.
+      const held: Route[] = [];
+      await page.route(
+        (url) => url.pathname !== polled,
+        (route) => (held.length ? route.continue() : void held.push(route)),
+      );
+      tabs.push({ page, complaints, polled, held });
     }
 
     await postgres.sql("INSERT INTO orders DEFAULT VALUES");
 
-    for (const { page, complaints } of tabs) {
+    for (const { page, complaints, polled, held } of tabs) {
       // Coming back to a tab polls at once, which spares the wait for the next interval.
       const look = async () => {
         await page.evaluate(() =>
@@ -170,6 +167,14 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
         );
         return page.locator("body").innerText();
       };
+      await expect.poll(() => look().then(() => held.length), PATIENCE).toBe(1);
+      await Promise.all([
+        page.waitForResponse((response) => response.url().includes(polled)),
+        look(),
+      ]);
+      expect(await page.locator(".fk-badge").getAttribute("data-status")).toBe("stale");
+      await held[0].continue();
+
       await expect.poll(look, PATIENCE).toContain("4 orders");
       await page.locator(".fk-badge[data-status=fresh]").waitFor();
       expect(await page.locator(".fk-banner").isVisible()).toBe(false);
