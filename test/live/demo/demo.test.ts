@@ -128,7 +128,8 @@ test("a workspace with a dead sync is stale, though the others keep the table ne
 
   await press("Order stream", "Resume");
   await expectBadges(ALL_FRESH);
-  expect(await columnsOf("Revenue")).toMatch(/^f+p{1,2}$/);
+  // In an hour's first seconds, it has no rows yet.
+  expect(await columnsOf("Revenue")).toMatch(/^f+p[pn]?$/);
   await expect.poll(() => banner().isVisible(), PATIENCE).toBe(false);
 });
 
@@ -148,7 +149,7 @@ test("a stopped region is named, and the hours that lack it are drawn as partial
   await press("Order stream", "Stop Europe");
   await expectBadges("stale stale stale fresh fresh");
   await expectBanner(/Order stream.*3 hours ago.*Late for Europe\./);
-  expect(await columnsOf("Revenue")).toMatch(/^f+p{4,5}$/);
+  expect(await columnsOf("Revenue")).toMatch(/^f+p{4}[pn]?$/);
 });
 
 test("a load of 3 rows leaves the stock late, and is named as the cause", async () => {
@@ -299,6 +300,7 @@ test("nothing is fresh while the database is away, and all recovers when it is b
 });
 
 test("a chart is fetched again when its source advances, and only then", async () => {
+  await act("stop inventory", "stop finance");
   await open();
   const fetched = new Set<string>();
   page.on("request", (request) => fetched.add(new URL(request.url()).pathname));
