@@ -1,6 +1,6 @@
 export { createClient, type Client } from "./client.js";
 export { coverage, dataThrough, type Coverage } from "./coverage.js";
-export { updatedTexts, type DisplayState, type Label } from "./label.js";
+export { updatedTexts, type DisplayState } from "./label.js";
 export { createLoneSource } from "./lone.js";
 export type { ENGLISH, Message, PluralForms } from "./messages.js";
 export type { ClientOptions, Fetcher, Sources } from "./options.js";
@@ -9,4 +9,4 @@ export { idsOf, readSettings } from "./settings.js";
 export { changedSince, hasNews, type Summary } from "./summary.js";
 export type { Tools } from "./tools.js";
 export type { SourceVerdict } from "./verdict.js";
-export type { Say, Words } from "./words.js";
+export type { Words } from "./words.js";

@@ -1,5 +1,5 @@
 // What the other packages may use of core. The public names are in index.ts.
-export { ageInWords, ageUnit, formatAge, unitsAgo } from "./age.js";
+export { ageInWords, formatAge, unitsAgo } from "./age.js";
 export {
   adviseDuration,
   DAY_MS,
@@ -44,11 +44,9 @@ export {
   judge,
   lacksRows,
   MAX_DRIFT_MS,
-  rank,
   rollUp,
   rollUpVerdicts,
   statusAt,
-  verdictOf,
   worstFirst,
   type Evidence,
   type Verdict,

@@ -103,14 +103,6 @@ export function verdictOf({ id, status, hasSla, asOf, problem }: SourceFreshness
   return { id, status, hasSla, isCalm: isCalm(problem), asOfMs: parseInstant(asOf) };
 }
 
-/** Sources in the order of `worstFirst`. */
-export function rank(sources: readonly SourceFreshness[]): SourceFreshness[] {
-  return sources
-    .map((source) => ({ source, verdict: verdictOf(source) }))
-    .sort((a, b) => worstFirst(a.verdict, b.verdict))
-    .map(({ source }) => source);
-}
-
 /** The verdict that decides a roll-up, if any source has an SLA. */
 function worstOf<T extends Verdict>(verdicts: readonly T[]): T | undefined {
   let worst: T | undefined;

@@ -1,5 +1,5 @@
 /** Wraps text in a mark and doubles the mark inside. NUL, which ends a statement early, is replaced. */
-export function enclose(mark: string, text: string): string {
+function enclose(mark: string, text: string): string {
   return mark + text.replaceAll(mark, mark + mark).replaceAll("\0", "\uFFFD") + mark;
 }
 

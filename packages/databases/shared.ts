@@ -3,4 +3,4 @@ export { isFileLocked } from "./duckdb/dialect.js";
 export { ALIASES, ENGINES } from "./engines.js";
 export { EngineError } from "./failure.js";
 export { identifyFile } from "./identity.js";
-export { ConnectMistake, type Connect, type Connection } from "./url.js";
+export { ConnectMistake, type Connection } from "./url.js";

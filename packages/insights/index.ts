@@ -1,8 +1,3 @@
 // Metrics have an entry of their own, prometheus.ts, so that only their users need prom-client.
-export { cadenceOf, type Cadence } from "./cadence.js";
-export {
-  buildReport,
-  type FreshnessReport,
-  type ReportOptions,
-  type SourceReport,
-} from "./report.js";
+export { cadenceOf } from "./cadence.js";
+export { buildReport, type FreshnessReport, type SourceReport } from "./report.js";

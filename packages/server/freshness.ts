@@ -20,7 +20,7 @@ import type { TimestampInput } from "./config/source-options.js";
 import type { Source } from "./config/source.js";
 import { parseTenant, type TenantInput } from "./config/tenant.js";
 import { describeError } from "./errors.js";
-import { createLogs, recordLoad } from "./origins/log.js";
+import { recordLoad } from "./origins/log.js";
 import { explain } from "./problems.js";
 import type { Scope, Selection } from "./registry/scope.js";
 import { createRuntime, RUNTIME, storeOf, type Runtime } from "./runtime.js";
@@ -224,7 +224,7 @@ function instanceOf(runtime: Runtime): Freshness {
     },
 
     async setup() {
-      await explained("setup() of the log", createLogs(registry.sources.values(), settings));
+      await explained("setup() of the log", runtime.createLogs(registry.sources.values()));
       if (store) await explained("setup() of the store", store.setup());
     },
   };

@@ -6,8 +6,10 @@ import {
   type StoreUse,
 } from "./config/config.js";
 import { ConfigError, fix } from "./config/options.js";
+import type { Source } from "./config/source.js";
 import { createReport, type Report } from "./errors.js";
 import { createChecker } from "./origins/checker.js";
+import { createLogs } from "./origins/log.js";
 import { assess, statusOf, type Assessment } from "./registry/assess.js";
 import { createChecks, type Checks } from "./registry/checks.js";
 import type { Entry } from "./registry/entry.js";
@@ -27,6 +29,8 @@ export interface Runtime extends Checks {
   deliveries?: () => DeliveryHealth[];
   /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
   define(options: FreshnessOptions): void;
+  /** Creates the logs that these sources are read from, where they are missing. */
+  createLogs(sources: Iterable<Source>): Promise<void>;
   select(scope?: Scope): Selection;
   /** An entry under one of its source's `slas`. By default, as an operator sees it. */
   assess(entry: Entry, sla: Sla, nowMs: number, isForTenant?: boolean): Assessment;
@@ -68,6 +72,7 @@ export function createRuntime(options: unknown, storeUse: StoreUse): Runtime {
     report,
     statusOf,
     define: (next) => registry.define(parseConfig(next).definitions),
+    createLogs: (sources) => createLogs(sources, settings),
     select: (scope) => select(registry, scope),
     assess(entry, sla, nowMs, isForTenant = false) {
       const notice = store?.notices.of(entry, nowMs)?.notice ?? null;

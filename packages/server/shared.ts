@@ -16,18 +16,13 @@ export {
   text,
   type OptionPath,
 } from "./config/options.js";
-export { parseTenant } from "./config/tenant.js";
+export { parseTenant, toTenant, type TenantInput } from "./config/tenant.js";
 export { toId } from "./config/ids.js";
 export { definitionOf, type Source, type TableOrigin } from "./config/source.js";
-export { type DatabaseOption } from "./config/source-options.js";
-export { type ColumnInfo, type Database, type TableInfo } from "./database.js";
+export type { DatabaseOption } from "./config/source-options.js";
+export type { ColumnInfo, Database, TableInfo } from "./database.js";
 export { createConsoleLog, describeError, maskCredentials } from "./errors.js";
-export {
-  createFreshness,
-  createInstance,
-  type Freshness,
-  type RecordOptions,
-} from "./freshness.js";
+export { createInstance, type Freshness, type RecordOptions } from "./freshness.js";
 export type { Admit, Caller } from "./http/call.js";
 export { historyFailure } from "./http/history-route.js";
 export { scopeOfRequest } from "./http/input.js";
@@ -44,7 +39,6 @@ export type { Sample, SampledTime, TimeColumn } from "./inspection/sample.js";
 export { serverZoneOf } from "./inspection/server-zone.js";
 export { InspectedTable } from "./inspection/table.js";
 export { queriesOf } from "./origins/gate.js";
-export { createLogs } from "./origins/log.js";
 export { diagnose, explain, isFailure, type Diagnosis } from "./problems.js";
 export type { Scope, Selected } from "./registry/scope.js";
 export { withoutEntry, type Assessment } from "./registry/assess.js";
@@ -56,21 +50,13 @@ export { limitText } from "./sla/limit-text.js";
 export type { DeliveryHealth, DeliveryProgress } from "./store/alerts/deliveries.js";
 export type { AlertCommit, StateRow } from "./store/alerts/index.js";
 export { keyInVersion1 } from "./store/alerts/schema.js";
-export { toTenant, type TenantInput } from "./config/tenant.js";
 export type { OverKey } from "./store/definitions.js";
-export type { History, HistoryQuery, PastReading } from "./store/history.js";
-export type { Incident, IncidentDetails, IncidentRow, Trouble } from "./store/incidents.js";
+export type { History, PastReading } from "./store/history.js";
+export type { Incident, IncidentRow, Trouble } from "./store/incidents.js";
 export type { Store } from "./store/index.js";
 export { createPace } from "./store/pace.js";
 export type { IncidentQuery } from "./store/past.js";
-export {
-  allUnobserved,
-  countSpan,
-  statusIn,
-  type Span,
-  type TimeInStatus,
-  type TimeRange,
-} from "./store/spans.js";
+export type { Span, TimeInStatus, TimeRange } from "./store/spans.js";
 export { parseTime } from "./time/timestamp.js";
 export { isTimeZone, timeZoneOption, toWall } from "./time/zone.js";
 export { inForeground, waitFor, withDeadline } from "./timers.js";

@@ -27,7 +27,7 @@ const NO_TENANTS = diagnose("no-tenant", {
   fix: "If this lasts, check that monitor.tenants gives the tenants.",
 });
 
-export const isNotFresh = ({ hasSla, status }: Listable): boolean => hasSla && status !== "fresh";
+const isNotFresh = ({ hasSla, status }: Listable): boolean => hasSla && status !== "fresh";
 
 export function worstOf(rows: readonly Row[]): Row | undefined {
   return rows.reduce<Row | undefined>(

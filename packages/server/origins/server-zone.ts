@@ -3,7 +3,7 @@ import type { Cell } from "../database.js";
 const UTC = /^(Etc\/)?(UTC|UCT|GMT|Greenwich|Universal|Zulu|Z|<[+-]00>)?([+-]?00?(:00)?)?$/i;
 
 /** Whether a server's name for its zone means UTC all year. */
-export function isUtc(zone: string): boolean {
+function isUtc(zone: string): boolean {
   return UTC.test(zone);
 }
 

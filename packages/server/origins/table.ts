@@ -33,7 +33,7 @@ export function fromSql({ database, name, origin }: Table, ...conditions: Condit
 }
 
 /** Most engines ignore the case of a column's name. */
-export function isSameName(a: string | null | undefined, b: string): boolean {
+function isSameName(a: string | null | undefined, b: string): boolean {
   return a?.toLowerCase() === b.toLowerCase();
 }
 

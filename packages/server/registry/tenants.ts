@@ -2,7 +2,7 @@ import { HOUR_MS } from "../../core/shared.js";
 import { ConfigError } from "../config/options.js";
 import type { Entry } from "./entry.js";
 
-export const MAX_TENANTS = 100_000;
+const MAX_TENANTS = 100_000;
 /** Tenants that no source has shown data for. They are kept apart, so a flood of them drops no other. */
 const MAX_UNKNOWN_TENANTS = 2000;
 const IDLE_MS = HOUR_MS;
