@@ -11,7 +11,7 @@ interface LogTypes {
   hasKey: boolean;
 }
 
-export function createLogs(types: LogTypes): Pick<LogWriter, "create" | "createForTenants"> {
+export function logCreators(types: LogTypes): Pick<LogWriter, "create" | "createForTenants"> {
   const { name, tenant = name, loadedAt, asOf, hasKey } = types;
   const create =
     (keys: Record<string, string>): LogWriter["create"] =>

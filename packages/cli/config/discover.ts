@@ -16,7 +16,7 @@ const entrySchema = strictOptions({
   prefix: v.optional(text('give the start of each id, such as "marts."')),
 });
 
-export type Memory = Pick<DiscoveryOptions, "name" | "store" | "remembers">;
+export type SeenMemory = Pick<DiscoveryOptions, "name" | "store" | "remembers">;
 
 export interface PlacedDiscovery {
   path: OptionPath;
@@ -27,7 +27,7 @@ export interface PlacedDiscovery {
 export async function createDiscoveries(
   option: unknown,
   databases: Databases,
-  memory: Memory,
+  memory: SeenMemory,
   warn: (message: string) => void,
 ): Promise<PlacedDiscovery[]> {
   const discoveries: PlacedDiscovery[] = [];

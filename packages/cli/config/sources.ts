@@ -9,7 +9,7 @@ import {
 } from "../../server/shared.js";
 import type { Databases } from "./databases.js";
 import { createDbtReader } from "./dbt.js";
-import { createDiscoveries, type Memory } from "./discover.js";
+import { createDiscoveries, type SeenMemory } from "./discover.js";
 import type { ConfigFile } from "./file.js";
 
 export interface SourceSet {
@@ -47,7 +47,7 @@ async function readOwnSources(option: unknown, databases: Databases): Promise<un
 export async function createSourceReader(
   file: ConfigFile,
   databases: Databases,
-  memory: Memory,
+  memory: SeenMemory,
   warn: (message: string) => void,
 ): Promise<SourceReader> {
   const given: SourceSet = {

@@ -6,9 +6,9 @@ import {
 } from "react";
 
 /** Parameters to set in the address. Null, and a value that is the default, take one out. */
-export type Change = Record<string, string | number | null>;
+export type AddressChange = Record<string, string | number | null>;
 
-const DEFAULTS: Change = {
+const DEFAULTS: AddressChange = {
   show: "all",
   tenantShow: "all",
   page: 1,
@@ -17,7 +17,7 @@ const DEFAULTS: Change = {
 };
 
 /** What belongs to one screen, and does not go along to another. The table's filters do. */
-const OF_A_SCREEN: Change = {
+const OF_A_SCREEN: AddressChange = {
   source: null,
   tenant: null,
   range: null,
@@ -37,7 +37,7 @@ export function useSearch(): string {
   return useSyncExternalStore(subscribe, () => location.search);
 }
 
-export function hrefWith(change: Change, search = location.search): string {
+export function hrefWith(change: AddressChange, search = location.search): string {
   const params = new URLSearchParams(search);
   for (const [name, value] of Object.entries(change)) {
     if (value === null || value === "" || value === DEFAULTS[name]) params.delete(name);

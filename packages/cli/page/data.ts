@@ -54,7 +54,7 @@ export const onDashboard = (source: string, dashboard: string): string => `${sou
 export const ofTenant = (tenant: string): string => `,${tenant}`;
 
 /** What only operators are told of a source, or of one tenant of it. */
-export interface Facts {
+export interface OperatorFacts {
   fix: string | null;
   runbook: string | null;
   /** When its open incident began, where it has a problem, which has no deadline to tell that. */
@@ -129,7 +129,7 @@ export interface Overview {
   /** Only the sources that are on the screen. */
   snapshot: FreshnessSnapshot;
   /** By their ids in the snapshot. */
-  facts: Record<string, Facts>;
+  facts: Record<string, OperatorFacts>;
   screen: Screen;
   failingDeliveries: DeliveryHealth[];
   /** What is missing in the config for notices to be set, if anything. */

@@ -2,11 +2,11 @@ import type { ReactElement } from "react";
 import type { SourceFreshness } from "../../core/shared.js";
 import type { TableColumn } from "../../react/index.js";
 import { counted, numberText } from "../counted.js";
-import type { Facts, Overview } from "./data.js";
+import type { OperatorFacts, Overview } from "./data.js";
 import { costText } from "./text.js";
 
 /** "2 of 40 tenants not fresh: acme, globex". It is the worst of them whose times are shown. */
-export function tenantsText({ counts, worst }: NonNullable<Facts["tenants"]>): string {
+export function tenantsText({ counts, worst }: NonNullable<OperatorFacts["tenants"]>): string {
   const all = counted(counts.all, "tenant");
   if (worst.length === 0) return all;
   const more = counts["not-fresh"] - worst.length;
@@ -23,7 +23,10 @@ export function Runbook({ url }: { url: string }): ReactElement {
 }
 
 /** What a row tells an operator, and would not tell a reader. */
-export function OperatorNote(props: { source: SourceFreshness; facts?: Facts }): ReactElement {
+export function OperatorNote(props: {
+  source: SourceFreshness;
+  facts?: OperatorFacts;
+}): ReactElement {
   const { fix, runbook, tenants } = props.facts ?? {};
   return (
     <>

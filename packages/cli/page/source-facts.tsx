@@ -10,14 +10,14 @@ import {
 } from "../../react/shared.js";
 import { counted } from "../counted.js";
 import { hrefOfDashboard, hrefOfSource, Link } from "./address.js";
-import { onDashboard, type Facts, type SourceScreen } from "./data.js";
+import { onDashboard, type OperatorFacts, type SourceScreen } from "./data.js";
 import { Runbook, tenantsText } from "./operator-note.js";
 import { costText } from "./text.js";
 import { Callout } from "./warnings.js";
 
 interface SourceProps {
   screen: SourceScreen;
-  facts: Facts | undefined;
+  facts: OperatorFacts | undefined;
 }
 
 const TITLES: Record<string, string> = {

@@ -13,12 +13,12 @@ import {
   type Sla,
   type Source,
 } from "../../server/shared.js";
-import type { Facts } from "../page/data.js";
+import type { OperatorFacts } from "../page/data.js";
 
 /** A line of the status page: a source, or one tenant of it. */
 export interface Row extends Listable {
   /** Made only for the rows that are shown, of what may be 100,000 tenants. */
-  describe(): { freshness: SourceFreshness; facts: Facts };
+  describe(): { freshness: SourceFreshness; facts: OperatorFacts };
 }
 
 const NAMED_TENANTS = 3;

@@ -1,7 +1,7 @@
 import type { Failure, LogWriter, RunQuery } from "../../server/database.js";
 import { kindOf, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLogs, logValues, mergeInto, timeFor } from "../log.js";
+import { logCreators, logValues, mergeInto, timeFor } from "../log.js";
 import { encloseEscaped, foldCase } from "../quoting.js";
 
 function literal(text: string): string {
@@ -40,7 +40,7 @@ function exactText(sql: string): string {
 }
 
 const log: LogWriter = {
-  ...createLogs({
+  ...logCreators({
     name: "STRING NOT NULL",
     loadedAt: "TIMESTAMP NOT NULL",
     asOf: "TIMESTAMP",

@@ -1,7 +1,7 @@
 import type { Catalog, Dialect, LogWriter } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLogs, describeLog, logValues, upsertOnConflict, wallClock } from "../log.js";
+import { logCreators, describeLog, logValues, upsertOnConflict, wallClock } from "../log.js";
 import { doubleQuote, foldCase, singleQuote } from "../quoting.js";
 
 /** The driver's errors have no code, only DuckDB's text. */
@@ -33,7 +33,7 @@ const KINDS: Kinds = [
 ];
 
 export const log: LogWriter = {
-  ...createLogs({
+  ...logCreators({
     name: "VARCHAR",
     loadedAt: "TIMESTAMPTZ NOT NULL",
     asOf: "TIMESTAMPTZ",

@@ -7,7 +7,7 @@ import type {
 } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLogs, describeLog, logValues, newestOf, wallClock } from "../log.js";
+import { logCreators, describeLog, logValues, newestOf, wallClock } from "../log.js";
 import { backQuote } from "../quoting.js";
 import { identify } from "./identity.js";
 
@@ -64,7 +64,7 @@ const KINDS: Kinds = [
 
 export const log: LogWriter = {
   // An explicit NULL keeps a server from making the column update itself.
-  ...createLogs({
+  ...logCreators({
     name: "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
     // Even a binary collation ignores trailing spaces.
     tenant: "VARBINARY(800)",

@@ -11,7 +11,7 @@ import type {
 } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLogs, logValues, upsertOnConflict } from "../log.js";
+import { logCreators, logValues, upsertOnConflict } from "../log.js";
 import { doubleQuote, singleQuote, truncate } from "../quoting.js";
 import { identify } from "./identity.js";
 
@@ -53,7 +53,7 @@ export const classify = classifyWith(
 );
 
 export const log: LogWriter = {
-  ...createLogs({
+  ...logCreators({
     name: "text",
     loadedAt: "timestamptz NOT NULL",
     asOf: "timestamptz",

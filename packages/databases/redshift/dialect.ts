@@ -1,6 +1,6 @@
 import type { Catalog, LogWriter, RunQuery } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
-import { createLogs, isRowOf, logValues, newestOf } from "../log.js";
+import { logCreators, isRowOf, logValues, newestOf } from "../log.js";
 import { classify } from "../postgres/dialect.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal, truncate } from "../quoting.js";
 import { sessionZone } from "../session-zone.js";
@@ -15,7 +15,7 @@ const KINDS: Kinds = [
 
 /** Redshift enforces no key, and its MERGE wants a table as the source. */
 const log: LogWriter = {
-  ...createLogs({
+  ...logCreators({
     name: "varchar(1024) NOT NULL",
     loadedAt: "timestamptz NOT NULL",
     asOf: "timestamptz",

@@ -1,7 +1,7 @@
 import type { Catalog, Failure, LogWriter, RunQuery, TableName } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLogs, describeLog, logValues, mergeInto, timeFor } from "../log.js";
+import { logCreators, describeLog, logValues, mergeInto, timeFor } from "../log.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal } from "../quoting.js";
 import { sessionZone } from "../session-zone.js";
 
@@ -50,7 +50,7 @@ function exactText(sql: string): string {
 }
 
 const log: LogWriter = {
-  ...createLogs({
+  ...logCreators({
     name: "VARCHAR",
     loadedAt: "TIMESTAMP_TZ NOT NULL",
     asOf: "TIMESTAMP_TZ",

@@ -1,7 +1,7 @@
 import type { Catalog, Dialect, LogWriter, RowOrder } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLogs, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
+import { logCreators, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
 import { backQuote, foldCase, singleQuote } from "../quoting.js";
 
 /** The codes that say nothing against the statement itself. */
@@ -44,7 +44,7 @@ function isKept(asOf: string, keepUntil: string): string {
 }
 
 export const log: LogWriter = {
-  ...createLogs({ name: "TEXT", loadedAt: "TEXT NOT NULL", asOf: "TEXT", hasKey: true }),
+  ...logCreators({ name: "TEXT", loadedAt: "TEXT NOT NULL", asOf: "TEXT", hasKey: true }),
   upsert(run, table, entry) {
     const values = logValues(entry, singleQuote);
     const kept = entry.keepUntil === null ? "0" : isKept(entry.asOf, entry.keepUntil);

@@ -1,7 +1,7 @@
 import type { Catalog, Dialect, Failure, LogWriter } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
-import { createLogs, describeLog, logValues, mergeInto, wallClock } from "../log.js";
+import { logCreators, describeLog, logValues, mergeInto, wallClock } from "../log.js";
 import { doubleQuote, foldCase, singleQuote } from "../quoting.js";
 
 /** What one of Trino's error names means. */
@@ -22,7 +22,7 @@ const KINDS: Kinds = [
 ];
 
 export const log: LogWriter = {
-  ...createLogs({
+  ...logCreators({
     name: "varchar",
     loadedAt: "timestamp(6) with time zone",
     asOf: "timestamp(6) with time zone",

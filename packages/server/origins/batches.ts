@@ -31,7 +31,7 @@ export interface Answer {
 }
 
 /** Sends the probes of one tick in as few statements as is safe. Each gets its own answer or failure. */
-export interface Sender {
+export interface ProbeSender {
   database: Database;
   budget: Budget;
   ask(probe: Probe): Promise<Answer>;
@@ -76,7 +76,7 @@ function batchesOf(probes: readonly Asked[], { probing }: Database, quickMs: num
   return batches;
 }
 
-export function createSender(database: Database, budget: Budget): Sender {
+export function createSender(database: Database, budget: Budget): ProbeSender {
   const { quickMs, deadline } = budget;
   const running = new Set<() => void>();
 

@@ -1,5 +1,5 @@
 import type { TableName } from "../database.js";
-import type { Sender } from "./batches.js";
+import type { ProbeSender } from "./batches.js";
 import { persist } from "./gate.js";
 import type { Task } from "./task.js";
 
@@ -8,7 +8,7 @@ import type { Task } from "./task.js";
  * The marks are taken before the query, so that a load during it shows as a change next time.
  */
 export async function putOffUnchanged(
-  { database, budget }: Sender,
+  { database, budget }: ProbeSender,
   located: readonly { task: Task; table: TableName }[],
 ): Promise<void> {
   // A query can read any table.

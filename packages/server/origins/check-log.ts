@@ -2,7 +2,7 @@ import { append, chunk, groupBy } from "../../core/shared.js";
 import type { LogOrigin } from "../config/source.js";
 import { castToText, quoteTable, type Cell, type Database } from "../database.js";
 import { diagnose } from "../problems.js";
-import type { Answer, Sender } from "./batches.js";
+import type { Answer, ProbeSender } from "./batches.js";
 import type { Finding } from "./check.js";
 import { failureOf } from "./gate.js";
 import type { Cost } from "./memo.js";
@@ -49,7 +49,12 @@ function selectOf(
   };
 }
 
-async function checkRows(sender: Sender, log: LogOrigin, tasks: Task[], cost: Cost): Promise<void> {
+async function checkRows(
+  sender: ProbeSender,
+  log: LogOrigin,
+  tasks: Task[],
+  cost: Cost,
+): Promise<void> {
   const { database } = sender;
   const names = [...new Set(tasks.map(nameOf))];
   const tenants = [...new Set(tasks.flatMap(({ tenant }) => tenant ?? []))];
@@ -84,7 +89,12 @@ async function checkRows(sender: Sender, log: LogOrigin, tasks: Task[], cost: Co
 }
 
 /** Finishes the tasks that read one log. */
-export function checkLog(sender: Sender, log: LogOrigin, tasks: readonly Task[], cost: Cost): void {
+export function checkLog(
+  sender: ProbeSender,
+  log: LogOrigin,
+  tasks: readonly Task[],
+  cost: Cost,
+): void {
   const byTenant = log.hasTenantRows ? groupBy(tasks, ({ tenant }) => tenant).flat() : tasks;
   for (const part of chunk(byTenant, ROWS_PER_PROBE)) void checkRows(sender, log, part, cost);
 }

@@ -3,7 +3,7 @@ import type { LogOrigin, TableOrigin } from "../config/source.js";
 import type { Database, TableName } from "../database.js";
 import { isFailure } from "../problems.js";
 import { createDeadline } from "../timers.js";
-import { createSender, type Sender } from "./batches.js";
+import { createSender, type ProbeSender } from "./batches.js";
 import { putOffUnchanged } from "./change-marks.js";
 import { checkLog } from "./check-log.js";
 import { checkTable } from "./check-table.js";
@@ -92,7 +92,7 @@ export function createChecker({
     return state;
   }
 
-  function checkIn(sender: Sender, located: readonly Located[]): void {
+  function checkIn(sender: ProbeSender, located: readonly Located[]): void {
     const { database } = sender;
     const open = located.filter(({ task }) => !task.isFinished);
     const ofOneOrigin = ({ origin }: Located): unknown =>
@@ -125,7 +125,7 @@ export function createChecker({
         onFinding(request, finding);
       }),
     );
-    const senders = new Map<Database, Sender>();
+    const senders = new Map<Database, ProbeSender>();
     const deadline = createDeadline(timeoutMs, (error) => {
       for (const sender of senders.values()) sender.abandon();
       const finding = failed("timeout", error);

@@ -1,6 +1,6 @@
 import type { TableOrigin } from "../config/source.js";
 import { quoteTable, type ColumnInfo, type Database, type TableName } from "../database.js";
-import type { Sender } from "./batches.js";
+import type { ProbeSender } from "./batches.js";
 import type { TableState } from "./memo.js";
 import { enclose, isExactly, where, type Condition } from "./sql.js";
 
@@ -9,7 +9,7 @@ export interface Table extends TableState {
   origin: TableOrigin;
   database: Database;
   name: TableName;
-  sender: Sender;
+  sender: ProbeSender;
   /** The name of the time column, unless the time is the developer's SQL. */
   column: string | undefined;
 }
