@@ -4,7 +4,7 @@ import { counted } from "../counted.js";
 import { describeCostMs, describePace, measureCost, type CheckCosts } from "../inspect/cost.js";
 import type { Examination } from "../inspect/examine-table.js";
 import { examine } from "../inspect/examine.js";
-import { mapFew } from "../inspect/map-few.js";
+import { inspectEach } from "../inspect/each-table.js";
 import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled, Terminal } from "../terminal/terminal.js";
@@ -89,7 +89,7 @@ export function doctor(context: Context, names: string[], flags: ScopeFlags): Pr
       inForeground(Promise.all(entries.map(async (entry) => runtime.refresh(entry)?.then(step)))),
     );
     const examined = await withProgress(context, "Examined", items.length, (step) =>
-      mapFew(items, (item) => examineItem(item, runtime).finally(step)),
+      inspectEach(items, (item) => examineItem(item, runtime).finally(step)),
     );
     const results = examined
       .flat()

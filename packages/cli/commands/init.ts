@@ -12,7 +12,7 @@ import { installCommand } from "../connect/driver.js";
 import { findSqlite } from "../connect/sqlite-file.js";
 import { counted } from "../counted.js";
 import { UsageError, type Host } from "../host.js";
-import { mapFew } from "../inspect/map-few.js";
+import { inspectEach } from "../inspect/each-table.js";
 import { propose, type Proposal } from "../inspect/propose.js";
 import { writeStarter, type Starter } from "../inspect/starter-config.js";
 import { yamlText } from "../config/yaml-text.js";
@@ -56,7 +56,7 @@ async function survey(
   const tables = undeclared.filter(({ isOwn }) => !isOwn);
   const serverZone = await serverZoneOf(database);
   const proposals = await withProgress(context, "Looked at", tables.length, (step) =>
-    mapFew(tables, (table) =>
+    inspectEach(tables, (table) =>
       propose(database, table, { serverZone, nowMs: Date.now() })
         .catch((error: unknown): Proposal => ({
           table,

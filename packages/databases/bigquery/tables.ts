@@ -1,6 +1,7 @@
 import type { Catalog, Database, TableName } from "../../server/database.js";
 import { toColumns } from "../catalog.js";
 import { EngineError } from "../failure.js";
+import { mapFew } from "../map-few.js";
 import { sendUntil, type BigQueryClient, type Field } from "./api.js";
 import { dialect, KINDS } from "./dialect.js";
 
@@ -26,14 +27,6 @@ interface DatasetList {
 const CATALOG_TIMEOUT_MS = 30_000;
 /** Well within BigQuery's limit of 100 requests a second. */
 const REQUESTS_AT_ONCE = 8;
-
-async function mapFew<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
-  for (let at = 0; at < items.length; at += REQUESTS_AT_ONCE) {
-    results.push(...(await Promise.all(items.slice(at, at + REQUESTS_AT_ONCE).map(work))));
-  }
-  return results;
-}
 
 function inProject(projectId: string | undefined): { projectId?: string } {
   return projectId === undefined ? {} : { projectId: encodeURIComponent(projectId) };
@@ -88,7 +81,7 @@ export function tablesOf(
         pageToken = page.nextPageToken;
       } while (pageToken);
       // The list leaves descriptions out.
-      return mapFew(names, async (name) => {
+      return mapFew(names, REQUESTS_AT_ONCE, async (name) => {
         const { type, description } = await getTable(name);
         return { name, isView: type === "VIEW", comment: description || null };
       });
@@ -112,7 +105,7 @@ export function tablesOf(
   return {
     catalog,
     changeMarks: (tables, { signal }) =>
-      mapFew(tables, (table) =>
+      mapFew(tables, REQUESTS_AT_ONCE, (table) =>
         getTable(table, signal).then(markOf, (error: unknown) => {
           if (["unreachable", "timeout"].includes(dialect.classify(error))) throw error;
           return null;

@@ -1,0 +1,11 @@
+import { mapFew } from "../../databases/shared.js";
+
+/** So few that none waits out its time limit in a queue. */
+const TABLES_AT_ONCE = 2;
+
+export function inspectEach<T, R>(
+  items: readonly T[],
+  inspect: (item: T) => Promise<R>,
+): Promise<R[]> {
+  return mapFew(items, TABLES_AT_ONCE, inspect);
+}
