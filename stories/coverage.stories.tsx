@@ -2,6 +2,7 @@ import type { Meta, StoryObj } from "@storybook/react-vite";
 import { fakeSnapshot } from "../packages/core/testing.js";
 import { FreshnessProvider, FreshnessTile } from "../packages/react/index.js";
 import { RevenueChart, type Period } from "./revenue-chart.js";
+// oxlint-disable-next-line import/default -- with ?raw, Vite gives the file's text
 import recipe from "./revenue-chart.tsx?raw";
 import { DAY_MS, HOUR_MS } from "./snapshots.js";
 

@@ -4,11 +4,13 @@ import { build } from "vite";
 import { describe, expect, test } from "vitest";
 import { ENGLISH } from "../../packages/client/messages.js";
 import { fakeSnapshot } from "../../packages/core/testing.js";
-import * as locales from "../../packages/locales/index.js";
+import * as exported from "../../packages/locales/index.js";
 import { FreshnessProvider, FreshnessTable, StaleBanner } from "../../packages/react/index.js";
 import { TABLE_ENGLISH } from "../../packages/react/table/messages.js";
 import { TIMELINE_ENGLISH } from "../../packages/react/timeline/messages.js";
 import { diagnose, REASONS } from "../../packages/server/problems.js";
+
+const locales = { ...exported };
 
 const english = {
   ...ENGLISH,

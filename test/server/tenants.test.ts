@@ -129,7 +129,7 @@ describe("the tenants in memory", () => {
     clock.now += HOUR;
     await freshness.load({ tenant: "42" });
     clock.now += 1;
-    expect(held().sort()).toEqual(["42", "globex"]);
+    expect(held().map(String).sort()).toEqual(["42", "globex"]);
     expect(() => registry.listTenants(Array(100_001).fill("a"))).toThrow("the limit is 100000");
   });
 });

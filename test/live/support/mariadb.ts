@@ -18,7 +18,7 @@ export interface MariadbServer extends ServerProcess {
   url: string;
   password: string;
   /** Runs statements on a connection of their own, and gives the driver's result. */
-  sql(text: string): Promise<Record<string, unknown>[]>;
+  sql: (text: string) => Promise<Record<string, unknown>[]>;
 }
 
 /** A new MariaDB server on loopback. `settings` are those of my.cnf. */

@@ -18,7 +18,7 @@ export interface PostgresServer extends ServerProcess {
   url: string;
   password: string;
   /** Runs statements on a connection of their own, and gives the rows of the last. */
-  sql(text: string): Promise<Record<string, unknown>[]>;
+  sql: (text: string) => Promise<Record<string, unknown>[]>;
 }
 
 const password = "pg-s3cret-pw";
