@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { Access } from "../../packages/cli/serve/access.js";
+import { ServeAccess } from "../../packages/cli/serve/access.js";
 import { ago, shop, workspace } from "./support.js";
 
 const [READ, WRITE] = ["read-0123456789abcdef", "write-0123456789abcdef"];
 const TOKENS = `serve: { readToken: ${READ}, writeToken: ${WRITE} }`;
 const DATASETS = "/api/freshness/v1/datasets";
 
-const tokenFor = (scope, readToken = READ) => new Access({ readToken }).tokenFor(scope);
+const tokenFor = (scope, readToken = READ) => new ServeAccess({ readToken }).tokenFor(scope);
 
 const OF_SALES = [
   "/dashboards/sales/embed",

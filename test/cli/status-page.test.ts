@@ -1,6 +1,6 @@
 import Libsql from "libsql";
 import { expect, onTestFinished, test } from "vitest";
-import { Access } from "../../packages/cli/serve/access.js";
+import { ServeAccess } from "../../packages/cli/serve/access.js";
 import { createApp } from "../../packages/cli/serve/app.js";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
 import { createMonitor } from "../../packages/monitor/index.js";
@@ -26,7 +26,7 @@ async function serving(optionsAt, { monitor: monitorOptions = {}, settings: give
   const runtime = runtimeOf(freshness);
   const monitor = createMonitor(freshness, { every: "10m", notify() {}, ...monitorOptions });
   const settings = { readToken: READ, allowedOrigins: [], allowedHosts: [], ...given };
-  const access = new Access(settings, runtime, { warn() {} });
+  const access = new ServeAccess(settings, runtime, { warn() {} });
   const app = createApp({ freshness, runtime, monitor, settings, access });
   const get = (path, token = READ) =>
     app(new Request(`http://localhost${path}`, { headers: { authorization: `Bearer ${token}` } }));
