@@ -57,6 +57,7 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
   const { verdicts, reason, label } = usePage(client, summarize);
   const words = usePage(client, (page) => page.words);
   const ref = useRef<HTMLSpanElement>(null);
+  const dialogRef = useRef<HTMLSpanElement>(null);
 
   useEffect(() => {
     const popover = ref.current;
@@ -68,7 +69,7 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
     anchor.popoverTargetElement = popover;
     // jsdom has no popovers.
     popover.showPopover?.({ source: anchor });
-    popover.focus();
+    dialogRef.current?.focus();
 
     // Left open, they would cover the control that the keyboard has moved on to.
     const closeIfLeft = (event: FocusEvent) => {
@@ -80,28 +81,30 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
   }, [anchor, setAnchor]);
 
   return (
-    <span
-      ref={ref}
-      className="fk-details"
-      // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role
-      role="dialog"
-      aria-label={words.say("details")}
-      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls
-      tabIndex={0}
-    >
-      {verdicts.map((verdict) => (
-        <SourceDetails key={verdict.id} verdict={verdict} words={words} />
-      ))}
-      {!verdicts.length && (
-        <span className="fk-source" data-status={label.state}>
-          <b>{label.text}</b> {reason && <em>{reason}</em>}
-        </span>
-      )}
-      <span className="fk-actions">
-        {verdicts.some((verdict) => verdict.isOutdated) && (
-          <Button onClick={reloadPage}>{words.say("reload")}</Button>
+    <span ref={ref} className="fk-details">
+      {/* Where the popover itself has the focus, WebKit's Tab skips all that is in it. */}
+      <span
+        ref={dialogRef}
+        // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role
+        role="dialog"
+        aria-label={words.say("details")}
+        // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls
+        tabIndex={0}
+      >
+        {verdicts.map((verdict) => (
+          <SourceDetails key={verdict.id} verdict={verdict} words={words} />
+        ))}
+        {!verdicts.length && (
+          <span className="fk-source" data-status={label.state}>
+            <b>{label.text}</b> {reason && <em>{reason}</em>}
+          </span>
         )}
-        {client.polls && <Button onClick={client.refresh}>{words.say("refresh")}</Button>}
+        <span className="fk-actions">
+          {verdicts.some((verdict) => verdict.isOutdated) && (
+            <Button onClick={reloadPage}>{words.say("reload")}</Button>
+          )}
+          {client.polls && <Button onClick={client.refresh}>{words.say("refresh")}</Button>}
+        </span>
       </span>
     </span>
   );

@@ -74,7 +74,8 @@ test.each([
       );
     });
     expect(cornersShow).toEqual([true, true, true, true]);
-    const [box, anchor] = [await details.boundingBox(), await page.locator(id).boundingBox()];
+    const box = await page.locator(".fk-details").boundingBox();
+    const anchor = await page.locator(id).boundingBox();
     const gap = Math.max(box.y - anchor.y - anchor.height, anchor.y - box.y - box.height);
     expect(gap).toBeCloseTo(6, 0);
   },
