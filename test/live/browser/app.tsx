@@ -3,7 +3,9 @@ import { useState } from "react";
 import {
   FreshnessBadge,
   FreshnessProvider,
+  FreshnessTable,
   FreshnessTile,
+  FreshnessTimeline,
   StaleBanner,
 } from "../../../packages/react/index.js";
 
@@ -32,7 +34,7 @@ export function App(props) {
   );
 }
 
-function Dashboard({ asOf, hasChart, ...props }) {
+function Dashboard({ asOf, hasChart, history, ...props }) {
   return (
     <FreshnessProvider {...props}>
       <StaleBanner />
@@ -43,6 +45,12 @@ function Dashboard({ asOf, hasChart, ...props }) {
       </div>
       {hasChart && <Chart />}
       {asOf && <FreshnessBadge id="lone" asOf={asOf} sla="2h" />}
+      {history && (
+        <>
+          <FreshnessTable />
+          <FreshnessTimeline source={history.source} history={history} />
+        </>
+      )}
       <div style={{ position: "fixed", right: 0, bottom: 0 }}>
         <FreshnessBadge id="corner" compact />
       </div>

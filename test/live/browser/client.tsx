@@ -10,6 +10,17 @@ function Client() {
   return <App {...props} />;
 }
 
+// For a browser whose console the test cannot read.
+const complaints: string[] = [];
+const logError = console.error;
+console.error = (...parts) => {
+  complaints.push(parts.join(" "));
+  logError(...parts);
+};
+addEventListener("error", ({ message }) => complaints.push(message));
+addEventListener("unhandledrejection", ({ reason }) => complaints.push(String(reason)));
+Object.assign(window, { complaints });
+
 // For a tab that Playwright does not drive.
 if (location.hash === "#report") {
   setInterval(() => {
