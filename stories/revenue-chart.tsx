@@ -22,7 +22,13 @@ export function RevenueChart({ periods }: { periods: Period[] }) {
     <LineChart responsive width="100%" height={220} data={points} title="Revenue by day">
       <XAxis dataKey="label" stroke="currentColor" padding={{ left: 16, right: 16 }} />
       <YAxis stroke="currentColor" width="auto" />
-      <Line dataKey="soFar" className="so-far" strokeDasharray="4 4" isAnimationActive={false} />
+      <Line
+        dataKey="soFar"
+        className="so-far"
+        strokeDasharray="4 4"
+        dot={{ strokeDasharray: "0" }}
+        isAnimationActive={false}
+      />
       <Line
         dataKey="complete"
         className="complete"

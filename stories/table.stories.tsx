@@ -1,6 +1,6 @@
 import type { Meta, StoryObj } from "@storybook/react-vite";
 import { FreshnessTable } from "../packages/react/index.js";
-import { SOURCES_CONTROL, withoutControls } from "./controls.js";
+import { listOf, SOURCES_CONTROL, withoutControls } from "./controls.js";
 import { neverAnswers, STATUS_IDS } from "./snapshots.js";
 import { showing, withProvider } from "./with-provider.js";
 
@@ -12,7 +12,8 @@ export default {
     sources: SOURCES_CONTROL,
     pageSize: { control: { type: "number", min: 1 } },
     defaultQuery: { control: "object" },
-    ...withoutControls("query", "onQueryChange", "listing", "columns"),
+    columns: { control: false, ...listOf("TableColumn") },
+    ...withoutControls("query", "onQueryChange", "listing"),
     ...withoutControls("renderName", "renderNote", "sinceOf"),
   },
   decorators: [withProvider],

@@ -2,7 +2,7 @@ import type { Meta, StoryObj } from "@storybook/react-vite";
 import { QueryClient, QueryClientProvider, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { FreshnessTile } from "../packages/react/index.js";
-import { SOURCES_CONTROL, withoutControls } from "./controls.js";
+import { listOf, SOURCES_CONTROL, withoutControls } from "./controls.js";
 import { answering, snapshotOf } from "./snapshots.js";
 import { showing, withProvider } from "./with-provider.js";
 
@@ -14,7 +14,11 @@ function WithQueries({ children }: { children: ReactNode }) {
 export default {
   title: "FreshnessTile",
   component: FreshnessTile,
-  argTypes: { sources: SOURCES_CONTROL, ...withoutControls("queryKeys", "children") },
+  argTypes: {
+    sources: SOURCES_CONTROL,
+    queryKeys: { control: false, ...listOf("QueryKey") },
+    ...withoutControls("children"),
+  },
   decorators: [
     (Story) => (
       <div className="tiles">

@@ -58,7 +58,7 @@ export const es: Translation = {
   tableSearch: "Buscar fuentes",
   tableStatus: "Estado",
   tableAll: "Todas",
-  tableNotFresh: "No al día",
+  tableNotFresh: "No están al día",
   tableStale: "Obsoletas",
   tableUnknown: "Desconocidas",
   tableWarning: "Con retraso",

@@ -8,8 +8,8 @@ import type { Translation } from "./translation.js";
  * ```
  */
 export const pt: Translation = {
-  updated: "Atualizado: {age}",
-  updatedAt: "Atualizado: {time}",
+  updated: "Última atualização: {age}",
+  updatedAt: "Última atualização: {time}",
   warning: "Atrasado · {text}",
   stale: "Desatualizado · {text}",
   behind: "{text} · Há dados mais recentes",
@@ -58,7 +58,7 @@ export const pt: Translation = {
   tableSearch: "Buscar fontes",
   tableStatus: "Status",
   tableAll: "Todas",
-  tableNotFresh: "Não em dia",
+  tableNotFresh: "Não estão em dia",
   tableStale: "Desatualizadas",
   tableUnknown: "Desconhecidas",
   tableWarning: "Atrasadas",
@@ -88,7 +88,7 @@ export const pt: Translation = {
   timelineStaleLimit: "Desatualizado acima desta idade",
   timelineIncidents: "Incidentes",
   timelineNoIncidents: "Nenhum incidente neste período.",
-  timelineStaleAtWorst: "Sem estar em dia por {time}, chegando a desatualizado",
+  timelineStaleAtWorst: "Não esteve em dia por {time} e chegou a ficar desatualizado",
   timelineSince: "Desde {time}",
   timelineOpen: "Em aberto",
   timelineDashboard: "Segundo o limite do painel {name}.",

@@ -13,7 +13,7 @@ export const describeProps: ArgTypesEnhancer = ({ component, argTypes }) => {
   return Object.fromEntries(
     Object.entries(argTypes).map(([name, argType]) => {
       const { description, tsType } = props[name] ?? {};
-      if (!tsType) return [name, argType];
+      if (!tsType || tsType.name === "unknown") return [name, argType];
       const byDefault = description?.match(/@default (.+)/)?.[1];
       const type = (tsType.raw ?? tsType.name).replace(/\/\*.*?\*\//gs, "").replace(/\s+/g, " ");
       const table = {
