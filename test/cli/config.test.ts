@@ -277,6 +277,19 @@ describe("a TypeScript module", () => {
   });
 
   test.each([
+    ['import "server-only";', "./sources", {}],
+    ["", "@/lib/sources", { compilerOptions: { paths: { "@/*": ["./*"] } } }],
+    ["", "./sources", { extends: "not-installed/tsconfig.json" }],
+  ])("may be an app's own, with %j, %j and the tsconfig %j", async (marker, from, tsconfig) => {
+    const { cli } = workspace({
+      "tsconfig.json": JSON.stringify(tsconfig),
+      "lib/sources.ts": 'export const sources = { api: { sla: "2h", read: () => new Date() } };',
+      "lib/mine.ts": `${marker}\nimport { sources } from "${from}";\nexport default { sources };`,
+    });
+    expect(outcomes((await cli("check --json -c lib/mine.ts")).stdout)).toEqual({ api: "fresh" });
+  });
+
+  test.each([
     [
       'export default {\n  sources: {\n    a: { read: () => null,\n      sla: "5x" },\n  },\n};',
       "freshness.config.ts:4: sources.a.sla",

@@ -1,10 +1,27 @@
-import { createJiti } from "jiti";
+import { createJiti, type Jiti } from "jiti";
 import type { OptionPath } from "../../server/shared.js";
 
-export function importModule(path: string): Promise<Record<string, unknown>> {
+const LOADER_OPTIONS = {
   // No cache on disk: it would be a copy of the config in a shared folder.
-  const jiti = createJiti(path, { fsCache: false, moduleCache: false, interopDefault: false });
-  return jiti.import(path);
+  fsCache: false,
+  moduleCache: false,
+  interopDefault: false,
+  // This marker throws outside a React server's bundler, and a command is no browser.
+  virtualModules: { "server-only": {} },
+};
+
+/** An app's own module may import by the aliases of its tsconfig.json, such as `@/lib/db`. */
+function loaderFor(path: string): Jiti {
+  try {
+    return createJiti(path, { ...LOADER_OPTIONS, tsconfigPaths: true });
+  } catch {
+    // A tsconfig.json may extend a dev dependency, which a production install lacks.
+    return createJiti(path, LOADER_OPTIONS);
+  }
+}
+
+export function importModule(path: string): Promise<Record<string, unknown>> {
+  return loaderFor(path).import(path);
 }
 
 /** Follows the path's keys through the text. Options that code computes stop at their parent. */
