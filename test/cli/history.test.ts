@@ -1,5 +1,5 @@
 import Libsql from "libsql";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
 import { createMonitor } from "../../packages/monitor/index.js";
@@ -45,6 +45,21 @@ test("report gives the share within the limit, and a better one for a limit that
     id: "orders",
     criesWolf: true,
   });
+});
+
+test("report says how to upgrade an older store, and works after that", async () => {
+  const space = workspace({
+    "freshness.yml":
+      "database: sqlite:old.db\nstore: sqlite:old.db\nsources: { refunds: { sla: 9d } }",
+  });
+  const dump = new URL("../stored/release-0.1.0/sqlite.sql", import.meta.url);
+  space.sql(readFileSync(dump, "utf8"), "old.db");
+  expect(await space.cli("report")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('not set up for this release; run "freshness-kit serve"'),
+  });
+  await (await space.serve()).stop();
+  expect((await space.cli("report")).code).toBe(0);
 });
 
 test("report says where history comes from, and refuses a period without a unit", async () => {

@@ -12,6 +12,8 @@ import { scopeOf, type ScopeFlags } from "./scope.js";
 
 const HEAD = ["SOURCE", "LIMIT", "WITHIN", "OBSERVED", "INCIDENTS", "LOADS", "SUGGESTED"];
 const NO_HISTORY = 'there is no history yet; "freshness-kit serve" records it';
+const NOT_SET_UP =
+  'the store is not set up for this release; run "freshness-kit serve" or setup(), which keep any history that it holds';
 
 /** Rounded down, so that 100% means always. */
 function percent(share: number | null): string {
@@ -84,7 +86,7 @@ export function report(
       const chosen = items.filter(({ kind }) => kind !== "no-tenant" || names.length > 0);
       const options = { sources: chosen.map(({ id }) => id), tenant, days: sinceMs / DAY_MS };
       const built = await buildReport(freshness, options).catch((error: unknown) => {
-        if (store.classify(error) === "not-found") throw new Error(NO_HISTORY);
+        if (store.classify(error) === "not-found") throw new Error(NOT_SET_UP);
         throw asFlagError(error, "the history could not be read");
       });
       const leftOut = counted(items.length - chosen.length, "per-tenant source");
