@@ -17,6 +17,16 @@ test("a wrong sample is reported once, with its page and line", () => {
   ]);
 });
 
+test("the compiler tells a handler without options what to pass", () => {
+  const sample = block(
+    'import { createFreshness, createHandler } from "freshness-kit/server";',
+    "export const GET = createHandler(createFreshness({ sources: {} }));",
+  );
+  expect(check({ "a.md": sample })).toEqual([
+    expect.stringContaining("Pass { authorize } or { public: true }"),
+  ]);
+});
+
 test("a named sample can be imported further down its page, and nowhere else", () => {
   const named = block("// lib/limit.ts", 'export const limit = "2h";');
   const user = block('import { limit } from "./lib/limit.js";');

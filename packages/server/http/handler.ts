@@ -143,12 +143,17 @@ function admitOf(runtime: Runtime, options: v.InferOutput<typeof optionsSchema>)
   );
 }
 
+/** This form is never valid. It has the compiler say what is missing, in place of a count of arguments. */
+export function createHandler(
+  freshness: Freshness & "Pass { authorize } or { public: true } as the second argument",
+): Handler;
 /**
  * The snapshot route and the dataset API, for anything that speaks `Request` and `Response`.
  *
  * @example export const GET = createHandler(freshness, { authorize: isSignedIn });
  */
-export function createHandler(freshness: Freshness, options: HandlerOptions): Handler {
+export function createHandler(freshness: Freshness, options: HandlerOptions): Handler;
+export function createHandler(freshness: Freshness, options?: HandlerOptions): Handler {
   const runtime = runtimeOf(freshness);
   const parsed = parseOptions(optionsSchema, options ?? {});
   const router = createRouter(freshness, runtime, {
