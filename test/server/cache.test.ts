@@ -127,7 +127,7 @@ describe("a failed check", () => {
     const sources = { a: source, b: source, c: source, d: source };
     await createFreshness({ sources }).load();
     expect(log.mock.calls).toEqual([
-      ["freshness-kit: a, b, c and 1 more: The check of this source failed. down"],
+      ["freshness-kit: a, b, c and 1 more: The check of this source failed. Details: down"],
     ]);
     const onError = () => Promise.reject(new Error("no logger"));
     expect((await createFreshness({ sources, onError }).load()).status).toBe("unknown");

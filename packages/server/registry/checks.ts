@@ -103,7 +103,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
       reason: fault?.reason ?? null,
       ...(tenant !== null && { tenant }),
     };
-    report([fault && explain(fault), detail].filter(Boolean).join(" "), context);
+    report([fault && explain(fault), detail].filter(Boolean).join(" Details: "), context);
   }
 
   function conclude(request: EntryRequest, finding: Finding, reading: Reading | null): void {
