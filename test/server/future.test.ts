@@ -68,3 +68,14 @@ test("a time that was seen in the future is never fresh, and still turns stale",
   }
   expect(statuses).toEqual(["unknown", "unknown", "unknown", "unknown", "stale"]);
 });
+
+test("a time that was seen in the future stays doubted through a reload of its table", async () => {
+  let asOf = T0 + HOUR;
+  const { only, clock } = instance({ sources: { orders: { sla: "2h", read: () => asOf } } });
+  const reasons = [];
+  for (asOf of [asOf, null, asOf]) {
+    reasons.push((await only("orders")).problem?.reason);
+    clock.now += HOUR;
+  }
+  expect(reasons).toEqual(["future-timestamp", "no-rows", "future-timestamp"]);
+});

@@ -74,6 +74,13 @@ export interface Statement {
   read: (row: Row) => ProbeRow;
 }
 
+/** An engine may leave its zone out where a time has its own, so it is asked about each time. */
+function zoneSql(database: Database, used: readonly Field[]): string | undefined {
+  const times = used.filter((name) => name === "asOf" || name === "lastLoadedAt");
+  const zones = [...new Set(times.flatMap((name) => database.serverZone?.(ALIASES[name]) ?? []))];
+  return zones.length > 1 ? `coalesce(${zones.join(", ")})` : zones[0];
+}
+
 /** One statement for many probes. Each row says which it is from, with the server's clock and zone. */
 export function statementOf(database: Database, probes: readonly (readonly Select[])[]): Statement {
   const selects = probes.flatMap((probe, at) =>
@@ -87,7 +94,7 @@ export function statementOf(database: Database, probes: readonly (readonly Selec
   const outer: Partial<Record<keyof ProbeRow, string | undefined>> = {
     ...ALIASES,
     clock: database.clock,
-    zone: used.includes("asOf") ? database.serverZone?.(ALIASES.asOf) : undefined,
+    zone: zoneSql(database, used),
   };
   const names = [...used, "clock" as const, "zone" as const].filter((name) => outer[name]);
   return {

@@ -1,4 +1,4 @@
-import { MAX_DRIFT_MS } from "../../core/shared.js";
+import { lacksRows, MAX_DRIFT_MS } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import { fingerprint } from "../fingerprint.js";
 import type { Finding, GroupFinding } from "../origins/check.js";
@@ -34,6 +34,11 @@ function timeOf(value: unknown, source: Source, { serverZone }: Finding): Timest
   return diagnose("no-time-zone", { fix });
 }
 
+function zoneProblemOf(value: unknown, source: Source, finding: Finding): Diagnosis | null {
+  const read = timeOf(value, source, finding);
+  return "reason" in read && read.reason === "no-time-zone" ? read : null;
+}
+
 function partOf(group: GroupFinding, source: Source, finding: Finding): Part {
   const { key } = group;
   const asOf = group.hasTooFewRows ? diagnose("too-few-rows") : timeOf(group.asOf, source, finding);
@@ -62,6 +67,11 @@ function partsOf(source: Source, finding: Finding): Part[] {
     );
 }
 
+/** A load time in an unknown zone could be hours off, so lineage would look at another moment. */
+function buildProblemIn(source: Source, finding: Finding): Diagnosis | null {
+  return source.dependsOn.length > 0 ? zoneProblemOf(finding.lastLoadedAt, source, finding) : null;
+}
+
 /** The facts of a finding, whatever the clock says of them. */
 function factsIn(parts: Part[], source: Source, finding: Finding, times: CheckTimes): Facts {
   function instant(value: unknown): number | null {
@@ -69,7 +79,9 @@ function factsIn(parts: Part[], source: Source, finding: Finding, times: CheckTi
     return read && "asOfMs" in read ? read.asOfMs : null;
   }
   const { asOf: oldest, newestMs: newestRowMs } = parts.find(({ asOf }) => asOf) ?? {};
-  const lastLoadedAtMs = instant(finding.lastLoadedAt);
+  const isLoadUnzoned = zoneProblemOf(finding.lastLoadedAt, source, finding) !== null;
+  const lastLoadedAtMs = isLoadUnzoned ? null : instant(finding.lastLoadedAt);
+  const load = isLoadUnzoned ? finding.lastLoadedAt : lastLoadedAtMs;
   const measuredAtMs = finding.measuredAt == null ? times.askedAtMs : instant(finding.measuredAt);
   const summaries = parts.map(({ key, asOf }) => ({ key, asOfMs: asOf?.asOfMs ?? null }));
   const newestMs = parts.map((part) => part.newestMs);
@@ -82,7 +94,7 @@ function factsIn(parts: Part[], source: Source, finding: Finding, times: CheckTi
     groups: finding.groups
       ? { count: parts.length, oldest: summaries.slice(0, NAMED_GROUPS) }
       : null,
-    revision: fingerprint([summaries, newestMs, lastLoadedAtMs, finding.revision]),
+    revision: fingerprint([summaries, newestMs, load, finding.revision]),
     ...(oldest && newestRowMs && newestRowMs > oldest.asOfMs && { newestRowMs }),
   };
 }
@@ -114,6 +126,11 @@ function doubtFuture(
   return { ...NO_FACTS, lastLoadedAtMs, revision, futureMs, problem };
 }
 
+/** A reload that empties a table for a moment must not clear the doubt about the rows it brings back. */
+function keptDoubt(previous: Reading | null): Pick<Facts, "futureMs"> {
+  return { futureMs: previous?.futureMs ?? null };
+}
+
 function keptFacts(previous: Facts): Facts {
   const { asOfMs, asOfDay, lastLoadedAtMs, measuredAtMs, futureMs, groups, revision } = previous;
   return { asOfMs, asOfDay, lastLoadedAtMs, measuredAtMs, futureMs, groups, revision };
@@ -131,7 +148,8 @@ export function interpret(
 ): Interpretation {
   const { problem } = finding;
   if (problem && finding.asOf == null && !finding.groups) {
-    return { ...(isFailure(problem) && previous ? keptFacts(previous) : NO_FACTS), problem };
+    const facts = isFailure(problem) && previous ? keptFacts(previous) : NO_FACTS;
+    return { ...facts, ...keptDoubt(previous), problem };
   }
   const parts = partsOf(source, finding);
   const facts = factsIn(parts, source, finding, times);
@@ -142,5 +160,9 @@ export function interpret(
   if (doubted) return { ...doubted, problem: problem ?? doubted.problem };
   const own =
     parts.length === 0 ? diagnose("no-rows") : parts.find((part) => part.problem)?.problem;
-  return { problem: problem ?? own ?? null, ...facts };
+  return {
+    problem: problem ?? own ?? buildProblemIn(source, finding),
+    ...facts,
+    ...(lacksRows(own?.reason) && keptDoubt(previous)),
+  };
 }

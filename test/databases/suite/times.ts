@@ -76,6 +76,19 @@ export function describeTimes(engine: Engine) {
         day: "2026-06-15T00:00:00.000Z",
       });
     });
+
+    test("so does a load time, which is otherwise left out and dates no build", async () => {
+      await createTable(engine, "wall_loads", { wall: "local", stamp: "instant" }, [
+        ["2026-06-15 08:00:00", "2026-06-15 12:00:00"],
+      ]);
+      const plain = { table: "wall_loads", column: "stamp", loadedAtColumn: "wall" };
+      const sources = { plain, built: { ...plain, dependsOn: "plain" } };
+      const snapshot = await freshnessOn(engine.database, sources, { defaults: {} }).load();
+      expect(snapshot.sources).toMatchObject([
+        { asOf: NOON, lastLoadedAt: null, problem: null },
+        { problem: { reason: "no-time-zone" } },
+      ]);
+    });
   }
 
   if (!dialect.clocks) return;
