@@ -44,7 +44,7 @@ export function rowsOf(runtime: Runtime, nowMs: number): { own: Row[]; overrides
   for (const source of runtime.registry.sources.values()) {
     const labels = { source: source.id };
     const entries = runtime.registry.entriesOf(source);
-    const isMuted = runtime.store?.notices.of({ source, tenant: null }, nowMs)?.isMuting ?? false;
+    const isMuted = runtime.store?.notices.isMuted({ source, tenant: null }, nowMs) ?? false;
     const row = { source, entries, isMuted, nowMs };
     own.push(rowOf(runtime, { ...row, labels, sla: source.sla }));
     for (const [dashboard, sla] of source.dashboards) {

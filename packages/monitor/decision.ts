@@ -63,7 +63,7 @@ function verdictsOf(states: States, situation: Situation): EntryVerdict[] {
     const verdict = verdictOn(runtime, entry, { facts: factsOf(source), atMs });
     if (!verdict) continue;
     if (config.isMuted(verdict.source, atMs)) verdict.mutedBy = "option";
-    else if (runtime.store?.notices.of(entry, atMs)?.isMuting) verdict.mutedBy = "notice";
+    else if (runtime.store?.notices.isMuted(entry, atMs)) verdict.mutedBy = "notice";
     verdicts.push(verdict);
   }
   const around = { keys, routes: config.routes, listed: wave.listed, nowMs };

@@ -14,6 +14,17 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     ({ boot, load } = world({ a: { sla: "1h", owner: "ops" }, b: { sla: "9h" } }, { store }));
   });
 
+  test("maintenance stays muted through the deploy that edits its source", async () => {
+    const before = boot();
+    await before.through(50, 55);
+    const until = iso(T0 + 80 * MINUTE);
+    await before.freshness.setNotice("a", { text: "Moving the table.", mute: true, until });
+    const sources = { a: { sla: "1h", timeZone: "Europe/Berlin", read: () => T0 } };
+    const { through, told } = boot({}, { sources });
+    await through(56, 81);
+    expect(told()).toEqual(["opened a at 80"]);
+  });
+
   test("a notifier that is added during an incident hears once that it opened", async () => {
     const [first, second] = [mailbox("first"), mailbox("second")];
     await boot({ notify: undefined }).at(61);

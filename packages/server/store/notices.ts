@@ -1,4 +1,4 @@
-import type { Notice } from "../../core/shared.js";
+import { append, type Notice } from "../../core/shared.js";
 import type { NoticeChange } from "../config/notice.js";
 import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
@@ -25,6 +25,8 @@ export interface HeldNotice {
 export interface Notices {
   /** A tenant's own notice comes before one for all tenants. Either may mute. */
   of(entry: Pick<Entry, "source" | "tenant">, nowMs: number): HeldNotice | undefined;
+  /** Also by a notice from before an edit or a move, which has yet to pass to its source. */
+  isMuted(entry: Pick<Entry, "source" | "tenant">, nowMs: number): boolean;
   /** For operators. `tenant` is null for a shared source, and for all tenants. */
   list(nowMs: number): (HeldNotice & { source: string; tenant: string | null })[];
   /** Undefined where the notices in memory are recent. Never rejects. */
@@ -53,6 +55,8 @@ export function createNotices(parts: SharingParts): Notices {
   let stored: { mark: string | null; rows: NoticeRow[] } = { mark: null, rows: [] };
   /** This app's, by source id and tenant. */
   let own = new Map<string, Map<string, NoticeRow>>();
+  /** Those under keys that are probably this app's own past, by source id. */
+  let former = new Map<string, NoticeRow[]>();
   let awaitingRecovery: string[] = [];
   let refreshing: { done: Promise<unknown>; endsAtMs: number } | undefined;
   let refreshedAtMs = -Infinity;
@@ -67,9 +71,12 @@ export function createNotices(parts: SharingParts): Notices {
   function take(rows: readonly NoticeRow[], ids: readonly string[]): void {
     const idsByKey = new Map(ids.flatMap((id) => noticesOf(id).line.map((key) => [key, id])));
     const before = own;
+    const formerKeys = new Set(ids.flatMap((id) => definitions.mayInherit(id)));
     own = new Map();
+    former = new Map();
     const awaiting = new Set<string>();
     for (const row of rows.toSorted((a, b) => a.setAtMs - b.setAtMs)) {
+      if (formerKeys.has(row.key) && row.isMuting) append(former, row.source, row);
       if (!idsByKey.has(row.key)) continue;
       const known = before.get(row.source)?.get(row.tenant);
       const byTenant = own.get(row.source) ?? new Map<string, NoticeRow>();
@@ -110,18 +117,25 @@ export function createNotices(parts: SharingParts): Notices {
     await endRecovered();
   }
 
+  const of: Notices["of"] = ({ source, tenant }, nowMs) => {
+    const byTenant = own.get(source.id);
+    if (!byTenant) return undefined;
+    const rows = [tenant ?? NO_TENANT, NO_TENANT]
+      .flatMap((audience) => byTenant.get(audience) ?? [])
+      .filter((row) => holds(row, nowMs));
+    const [first] = rows;
+    return first && { notice: first.notice, isMuting: rows.some((row) => isMuting(row, nowMs)) };
+  };
+
   return {
+    of,
     reload,
     endRecovered,
 
-    of({ source, tenant }, nowMs) {
-      const byTenant = own.get(source.id);
-      if (!byTenant) return undefined;
-      const rows = [tenant ?? NO_TENANT, NO_TENANT]
-        .flatMap((audience) => byTenant.get(audience) ?? [])
-        .filter((row) => holds(row, nowMs));
-      const [first] = rows;
-      return first && { notice: first.notice, isMuting: rows.some((row) => isMuting(row, nowMs)) };
+    isMuted(entry, nowMs) {
+      const mutes = (row: NoticeRow): boolean =>
+        [entry.tenant, NO_TENANT].includes(row.tenant) && holds(row, nowMs) && isMuting(row, nowMs);
+      return Boolean(of(entry, nowMs)?.isMuting || former.get(entry.source.id)?.some(mutes));
     },
 
     list: (nowMs) =>
