@@ -14,8 +14,8 @@ export interface Wave {
 interface Pass {
   relations: Relations;
   listTenants(): Promise<ListedTenants>;
-  /** Whether this pass would confirm a doubt, with no check since it became old enough. */
-  needsSecondLook(entry: Entry): boolean;
+  /** Those whose doubt this pass would confirm, with no check since it became old enough. */
+  unconfirmed(entries: Entry[]): Promise<Entry[]>;
   /** Ends the wait for slow sources. */
   stop: AbortSignal;
 }
@@ -34,13 +34,17 @@ export async function* checkInWaves(runtime: Runtime, pass: Pass): AsyncIterable
   const listing = sources.some(({ isPerTenant }) => isPerTenant) ? pass.listTenants() : undefined;
   let listed: ListedTenants | undefined;
 
+  const refresh = (entries: Entry[]): Promise<unknown> =>
+    Promise.all(entries.flatMap((entry) => runtime.refresh(entry) ?? []));
+
   async function check(source: Source): Promise<void> {
     if (source.isPerTenant) listed = await listing;
     const tenants = source.isPerTenant ? [...(listed?.tenants ?? [])] : [null];
     const entries = tenants.flatMap((tenant) => registry.entryOf(source, tenant) ?? []);
-    for (const entry of entries) if (pass.needsSecondLook(entry)) entry.expire();
-    const checks = entries.flatMap((entry) => runtime.refresh(entry) ?? []);
-    await Promise.all(checks);
+    await refresh(entries);
+    const unconfirmed = await pass.unconfirmed(entries);
+    for (const entry of unconfirmed) entry.expire();
+    await refresh(unconfirmed);
     answered.set(source, entries);
   }
 

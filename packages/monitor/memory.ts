@@ -28,6 +28,8 @@ export interface Decision {
 export interface Memory {
   states(): States;
   hasReadStore(): boolean;
+  /** Takes in the stored states, unless that has been done before. Never rejects. */
+  readOnce(): Promise<unknown>;
   /** Decides on a copy of the latest states, and gives the new alerts. `decide` may run more than once. */
   update(decide: (states: States) => Decision): Promise<Alert[]>;
 }
@@ -179,6 +181,7 @@ export function createMemory(link: StoreLink, outbox: Outbox, now: () => number)
   return {
     states: () => states,
     hasReadStore: () => hasReadStore,
+    readOnce: async () => hasReadStore || link.attempt(catchUp),
     update(decide) {
       const next = updating.then(() => update(decide));
       updating = next.catch(() => {});

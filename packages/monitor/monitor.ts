@@ -125,7 +125,7 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
     const passMs = now();
     const isOnlyPass = !isStarted && !hasRun;
     hasRun = true;
-    const renewed = renew(passMs);
+    const renewed = renew(passMs).then(() => memory.readOnce());
     const relations = relationsOf(registry.sources);
     const stop = new AbortController();
     stops.add(stop);
@@ -134,7 +134,10 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
     const waves = checkInWaves(runtime, {
       relations,
       listTenants,
-      needsSecondLook: (entry) => needsSecondLook(entry, passMs),
+      async unconfirmed(entries) {
+        await renewed;
+        return entries.filter((entry) => needsSecondLook(entry, passMs));
+      },
       stop: stop.signal,
     });
     for await (const wave of waves) {

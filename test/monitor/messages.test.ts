@@ -67,6 +67,15 @@ describe("a reading that moved back", () => {
     expect(told()).toEqual([]);
   });
 
+  test("is looked at again by the next run of a cron job too", async () => {
+    const options = { store: await newStore("sqlite"), name: "shop" };
+    const { boot, data, load } = world({ a: { ...hourly, cacheTtl: "30m" } }, options);
+    data.a = null;
+    await boot().at(0);
+    load("a", 1);
+    expect((await boot().at(10)).alerts).toEqual([]);
+  });
+
   test("and stays back is an incident once that is confirmed", async () => {
     const { boot, load } = world({ a: hourly });
     const { through, told } = boot();
