@@ -12,6 +12,8 @@ const pick = (columns) =>
 test.each([
   ["created_at, updated_at, _loaded_at", "_loaded_at"],
   ["updated_at, _fivetran_synced", "_fivetran_synced"],
+  ["expires_at, fetched_at", "fetched_at"],
+  ["fetched_at, updated_at", "updated_at"],
   ["created_at, email_updated_at, updated_at", "updated_at"],
   ["ExpiresAt, LastModifiedDate", "LastModifiedDate"],
   ["created_by:text, created_at:text", "created_at"],

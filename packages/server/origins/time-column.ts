@@ -12,7 +12,7 @@ const TIERS = [
   words("update updated modified modification changed modstamp"),
   words("create created creation"),
   words(
-    "event occurred recorded logged observed measured collected captured placed ordered processed",
+    "event occurred recorded logged observed measured collected captured fetched scraped placed ordered processed",
   ),
   /^(timestamp|ts|time|datetime)$/,
 ];
