@@ -26,7 +26,7 @@ export function RevenueChart({ periods }: { periods: Period[] }) {
         dataKey="soFar"
         className="so-far"
         strokeDasharray="4 4"
-        dot={{ strokeDasharray: "0" }}
+        dot={{ strokeDasharray: "0", fill: "none" }}
         isAnimationActive={false}
       />
       <Line

@@ -15,8 +15,8 @@ export default {
   },
   initialGlobals: { theme: "light" },
   decorators: [
-    (Story, { globals }) => (
-      <div className={`app ${globals.theme}`}>
+    (Story, { globals, id }) => (
+      <div className={`app ${globals.theme}`} data-story={id}>
         <Story />
       </div>
     ),

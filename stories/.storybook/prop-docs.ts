@@ -3,7 +3,7 @@ import type { ArgTypesEnhancer } from "storybook/internal/types";
 /** What react-docgen writes on a component. */
 interface Documented {
   __docgenInfo?: {
-    props?: Record<string, { description?: string; tsType?: { name: string; raw?: string } }>;
+    props?: Record<string, { description?: string; tsType?: { raw?: string } }>;
   };
 }
 
@@ -13,17 +13,10 @@ export const describeProps: ArgTypesEnhancer = ({ component, argTypes }) => {
   return Object.fromEntries(
     Object.entries(argTypes).map(([name, argType]) => {
       const { description, tsType } = props[name] ?? {};
-      if (!tsType || tsType.name === "unknown") return [name, argType];
       const byDefault = description?.match(/@default (.+)/)?.[1];
-      const type = (tsType.raw ?? tsType.name).replace(/\/\*.*?\*\//gs, "").replace(/\s+/g, " ");
-      const table = {
-        ...argType.table,
-        type:
-          type.length > 80
-            ? { summary: `${type.slice(0, 40)}…`, detail: tsType.raw }
-            : { summary: type },
-        ...(byDefault && { defaultValue: { summary: byDefault } }),
-      };
+      const table = { ...argType.table };
+      if (tsType?.raw) table.type = { summary: tsType.raw.replace(/\s+/g, " ") };
+      if (byDefault) table.defaultValue = { summary: byDefault };
       return [name, { ...argType, table }];
     }),
   );

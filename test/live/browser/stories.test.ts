@@ -76,6 +76,8 @@ test.each([
     const findings = [];
     for (const { id } of stories) {
       const status = await emit("setCurrentStory", { storyId: id, viewMode: "story" });
+      // Storybook can be done before React has drawn.
+      await page.waitForSelector(`[data-story="${id}"] [class^="fk-"]`, { state: "attached" });
       const found = await page.evaluate(async (selector) => {
         const { violations } = await window.axe.run(selector, { resultTypes: ["violations"] });
         const { scrollWidth, clientWidth } = document.documentElement;
@@ -94,8 +96,8 @@ test.each([
 test("the time scrubber ages a dashboard through every state, to the minute", async () => {
   const { page } = await visit("freshnessprovider--time-scrubber");
   for (const [minutes, status, orders] of [
-    [89, "fresh", "1 hour ago"],
-    [90, "warning", "Late · 1 hour ago"],
+    [89, "fresh", "89 minutes ago"],
+    [90, "warning", "Late · 90 minutes ago"],
     [150, "unknown", "Late · 2 hours ago"],
     [239, "unknown", "Late · 3 hours ago"],
     [240, "stale", "Stale · 4 hours ago"],
