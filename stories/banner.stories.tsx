@@ -34,6 +34,9 @@ export const LateGroup: Story = { args: { sources: ["sales"] } };
 export const MissingGroup: Story = { args: { sources: ["shipments"] } };
 
 /** `minRows`: the job wrote 3 rows where it writes 50,000. */
+export const ThinLoad: Story = { args: { sources: ["events"] } };
+
+/** `minRows`: the table has never held a full load. */
 export const TooFewRows: Story = { args: { sources: ["prices"] } };
 
 /** `dependsOn`: it was rebuilt on time, from a source that had stopped. */

@@ -24,6 +24,7 @@ const SOURCES = {
   campaigns: { label: "Campaigns", owner: "marketing", status: "paused", age: "3d" },
   sales: { label: "Sales", owner: "data-eng", groups: { EMEA: "150m", APAC: "6m", LATAM: "4m" } },
   shipments: { label: "Shipments", owner: "supply-chain", groups: { EMEA: "5m", APAC: null } },
+  events: { label: "Events", owner: "data-eng", age: "150m", isThin: true },
   prices: {
     label: "Prices",
     owner: "data-eng",
