@@ -1,6 +1,7 @@
 import {
   evidenceOf,
   lacksRows,
+  MINUTE_MS,
   toIso,
   type Evidence,
   type FreshnessSnapshot,
@@ -68,7 +69,11 @@ export function hasChanged(held: ParsedReading, latest: ParsedReading): boolean 
 export function asFetchedAt(reading: ParsedReading, fetchedMs: number): ParsedReading {
   const { source, asOfMs, warnAtMs, staleAtMs } = reading;
   const gapMs = (asOfMs ?? 0) - fetchedMs;
-  if (gapMs <= 0 && !(Date.parse(source.lastLoadedAt ?? "") > fetchedMs)) return reading;
+  // Records can be older than their load. With no load time, it may have come just before the check.
+  const loadedMs = source.lastLoadedAt
+    ? Date.parse(source.lastLoadedAt)
+    : Date.parse(source.measuredAt ?? "") - MINUTE_MS;
+  if (gapMs <= 0 && !(loadedMs > fetchedMs)) return reading;
   const earlier = (atMs: number | null) => toIso(atMs && atMs - gapMs);
   const times = gapMs > 0 && {
     asOf: earlier(asOfMs),

@@ -197,3 +197,20 @@ test("data that was built from an unknown source stays unknown until the page ha
   await pass(POLL);
   expect(summary()).toMatchObject({ status: "unknown", isBehind: true });
 });
+
+test.each([
+  ["no load time", null, 2],
+  ["a load before its fetch", iso(NOW - MINUTE), 1],
+])(
+  "a chart from before any provider ran, given %s, is fetched once more only if in doubt",
+  async (_, lastLoadedAt, fetches) => {
+    const server = serve({ asOf: iso(NOW - 5 * MINUTE), lastLoadedAt });
+    const cache = new QueryClient();
+    const queryFn = vi.fn(async () => "rows");
+    mountChart(cache, queryFn);
+    await pass(10 * MINUTE);
+    open({ fetcher: server.fetcher }, cache);
+    await pass(3 * POLL);
+    expect(queryFn).toHaveBeenCalledTimes(fetches);
+  },
+);

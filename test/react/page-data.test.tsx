@@ -161,7 +161,7 @@ test.each([true, false])(
     const client = new QueryClient({ defaultOptions: { queries: { staleTime: Infinity } } });
     client.setQueryData(["orders"], "old", { updatedAt: NOW - 9 * HOUR });
     client.setQueryData(["stock"], "current", { updatedAt: NOW - HOUR });
-    const [orders, stock] = [vi.fn(async () => "new"), vi.fn()];
+    const [orders, stock] = [vi.fn(async () => "new"), vi.fn(async () => "current")];
     orders.mockRejectedValueOnce(new Error("down"));
     await show(
       <QueryClientProvider client={client}>
@@ -177,7 +177,7 @@ test.each([true, false])(
     ]);
     await pass(4 * POLL);
     expect([status(), client.getQueryData(["orders"])]).toEqual(["fresh", "new"]);
-    expect([orders.mock.calls.length, stock.mock.calls.length]).toEqual([2, 0]);
+    expect([orders.mock.calls.length, stock.mock.calls.length]).toEqual([2, 1]);
   },
 );
 
