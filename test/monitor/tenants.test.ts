@@ -36,6 +36,20 @@ test("an alert names the tenant, and its incident ends when it leaves the list",
 });
 
 test.each([
+  ["late", T0, 61],
+  ["unknown", null, 66],
+])(
+  "a monitor with no notifier and a shorter list leaves a %s tenant to the app",
+  async (_, asOf, minute) => {
+    const charges = { sla: "1h", perTenant: true, read: () => asOf };
+    const { boot } = world({ charges }, { store: await newStore("sqlite") });
+    const [app, page] = [boot({ tenants: [7] }), boot({ tenants: [], notify: undefined })];
+    for (let now = 61; now < 75; now++) for (const one of [app, page]) await one.at(now);
+    expect(app.told()).toEqual([`opened charges/7 at ${minute}`]);
+  },
+);
+
+test.each([
   ["throws", () => Promise.reject(new Error("down"))],
   ["hangs", () => new Promise(() => {})],
   ["is no list", () => undefined],

@@ -26,6 +26,21 @@ function mayEndAbandoned(state: EntryState, { routes, nowMs }: Surroundings): bo
   );
 }
 
+/** Another monitor may have a longer list, so a tenant's trouble is left to one that tells of it. */
+function mayEndUnlisted(state: EntryState, { routes, nowMs }: Surroundings): boolean {
+  const incident = openIncidentOf(state);
+  const heard = Object.entries(incident?.heard ?? {});
+  const isOurs =
+    heard.length > 0
+      ? heard.some(([to]) => to === LOG_KEY || routes.byKey.has(to))
+      : routes.ofOwner(state.source.owner).some(({ key }) => key !== LOG_KEY);
+  const lastMs = Math.max(
+    incident?.openedAtMs ?? state.doubtSinceMs ?? 0,
+    ...heard.map(([, last]) => last?.atMs ?? 0),
+  );
+  return isOurs || nowMs - lastMs > GIVE_UP_MS;
+}
+
 /** Whether the source or the tenant of a state is gone, so that this monitor must end its incident. */
 export function isGone(state: EntryState, around: Surroundings): boolean {
   const { keys, listed } = around;
@@ -35,5 +50,6 @@ export function isGone(state: EntryState, around: Surroundings): boolean {
     return keys.isRemoved(key) || (keys.isAbandoned(key) && mayEndAbandoned(state, around));
   }
   if (source.isPerTenant !== (tenant !== null)) return true;
-  return tenant !== null && listed?.isCurrent === true && !listed.tenants.has(tenant);
+  const isUnlisted = tenant !== null && listed?.isCurrent === true && !listed.tenants.has(tenant);
+  return isUnlisted && mayEndUnlisted(state, around);
 }
