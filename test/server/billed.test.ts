@@ -76,3 +76,37 @@ test("a catalog only puts a check off: it does not advance measuredAt or clear a
   expect((await freshness.load()).sources).toEqual(sources);
   expect(changeMarks).toHaveBeenCalledOnce();
 });
+
+test.each([
+  ["late", "stale", T0 - DAY],
+  ["empty", "unknown", "NULL"],
+])(
+  "a mart built from a table that is still %s is %s, at no further query of that",
+  async (_, status, at) => {
+    const { db, database } = memory(
+      `CREATE TABLE raw AS SELECT ${T0} AS at; CREATE TABLE mart AS SELECT ${T0} AS at`,
+    );
+    const marks = { raw: "0", mart: "0" };
+    const { freshness, only, clock } = instance({
+      database: { ...database, changeMarks: async (tables) => tables.map(([name]) => marks[name]) },
+      sources: {
+        raw: { sla: "2h", column: "at" },
+        mart: { sla: "26h", column: "at", dependsOn: "raw" },
+      },
+      wait: "30s",
+    });
+    async function load(table, value) {
+      db.exec(`UPDATE ${table} SET at = ${value}`);
+      marks[table] = "1";
+      clock.now += 20 * MINUTE;
+      return only(table);
+    }
+    await freshness.load();
+    const { measuredAt } = await load("raw", at);
+    expect(await load("mart", clock.now + MINUTE)).toMatchObject({
+      status,
+      upstream: { id: "raw" },
+    });
+    expect((await only("raw")).measuredAt).toBe(measuredAt);
+  },
+);

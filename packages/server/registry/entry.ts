@@ -106,7 +106,7 @@ export class Entry {
 
   #hold(reading: Reading, hasSameAsOf: boolean): void {
     const { source } = this;
-    const { asOfMs, measuredAtMs, askedAtMs, problem, lineage } = reading;
+    const { asOfMs, measuredAtMs, checkedAtMs, problem, lineage } = reading;
     const first = this.reading && lacksRows(this.reading.problem?.reason) ? this.reading : reading;
     if (!hasSameAsOf) {
       this.#deadlines = source.slas.map((sla) =>
@@ -119,10 +119,11 @@ export class Entry {
     if (!source.isUpstream) return;
     const shown = periodsOf(source.id, {
       ...this.timesUnder(source.sla),
-      measuredAtMs,
+      // A catalog that shows no change proves nothing fresh, but what was late has stayed so.
+      measuredAtMs: reading.billing?.mark == null ? measuredAtMs : checkedAtMs,
       hasProblem: problem !== null,
       upstreamId: lineage?.late?.id ?? null,
-      lacking: lacksRows(problem?.reason) ? { fromMs: first.askedAtMs, toMs: askedAtMs } : null,
+      lacking: lacksRows(problem?.reason) ? { fromMs: first.askedAtMs, toMs: checkedAtMs } : null,
     });
     this.periods = withPeriods(this.periods, shown);
   }
