@@ -109,6 +109,8 @@ export interface Syntax {
   viewSql?(table: TableName): string;
   /** The zone in which the server writes times without one. It may be NULL where `time` has one. */
   serverZone?(time?: string): string;
+  /** A query whose columns are each worked out once, where the planner would do so for each use. */
+  onlyOnce?(sql: string): string;
   /** An aggregate: the nth greatest value, or NULL. Default: by `row_number()`. */
   nthGreatest?(sql: string, nth: number): string;
   /** A query as a table of one column, where a subquery of several rows is not an error. */

@@ -26,6 +26,19 @@ describeEngine("PGlite", POSTGRES, connect, {
   more(engine) {
     testAppTransaction(engine);
 
+    test("a source's query is worked out once for a check", async () => {
+      await engine.sql(`SET test.calls = 0;
+        CREATE FUNCTION counted() RETURNS timestamptz STABLE LANGUAGE plpgsql AS $$ BEGIN
+          PERFORM set_config('test.calls', (current_setting('test.calls')::int + 1)::text, false);
+          RETURN '${NOON}';
+        END $$`);
+      expect(await read(engine.database, { a: { query: "SELECT counted()" } })).toEqual({
+        a: NOON,
+      });
+      const calls = await engine.database.query("SELECT current_setting('test.calls')", limits());
+      expect(calls).toEqual([["1"]]);
+    });
+
     test("infinity is never fresh, and a domain reads as its base type", async () => {
       await engine.sql(`CREATE DOMAIN moment AS timestamptz;
         CREATE TABLE ends AS SELECT 'infinity'::timestamptz AS late, '-infinity'::date AS early,

@@ -180,6 +180,7 @@ export const dialect = {
   viewSql: (table) =>
     `(SELECT pg_get_viewdef(oid) FROM pg_class WHERE oid = ${relationOf(table)} AND relkind = 'v')`,
   serverZone,
+  onlyOnce: (sql) => `SELECT * FROM (${sql}) AS once OFFSET 0`,
   resolveName: (name) => truncate(name, 63),
   seeking: "correlated",
   rowOrder,

@@ -97,8 +97,10 @@ export function statementOf(database: Database, probes: readonly (readonly Selec
     zone: zoneSql(database, used),
   };
   const names = [...used, "clock" as const, "zone" as const].filter((name) => outer[name]);
+  const all = union.join(" UNION ALL ");
   return {
-    sql: `SELECT ${names.map((name) => outer[name]).join(", ")} FROM (${union.join(" UNION ALL ")}) AS probes`,
+    // The zone depends on the time, which is so used twice.
+    sql: `SELECT ${names.map((name) => outer[name]).join(", ")} FROM (${database.onlyOnce?.(all) ?? all}) AS probes`,
     read(row) {
       const named: ProbeRow = {};
       names.forEach((name, at) => (named[name] = row[at] ?? null));
