@@ -30,6 +30,22 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     expect(await cold.asOfsInHistory("syncs")).toEqual([]);
   });
 
+  test("peeks for many tenants at once take no more statements than a peek for one", async () => {
+    const tenants = Object.keys(NEWEST);
+    const first = start();
+    for (const tenant of tenants) await first.freshness.load({ tenant });
+    async function peekAt(some) {
+      const { freshness } = start();
+      const before = store.statements.length;
+      const seen = await Promise.all(some.map((tenant) => freshness.peek({ tenant })));
+      const asOfs = seen.map((snapshot) => snapshot.sources[0].asOf);
+      return { asOfs, statements: store.statements.length - before };
+    }
+    const [one, all] = [await peekAt(["acme"]), await peekAt(tenants)];
+    expect(all.asOfs).toEqual(Object.values(NEWEST).map(iso));
+    expect(all.statements).toBeLessThanOrEqual(one.statements);
+  });
+
   test("a flood of unknown tenants leaves no row", async () => {
     const { freshness } = start();
     const tenants = Array.from({ length: 600 }, (_, at) => `guess-${at}`);

@@ -1,5 +1,6 @@
-import { chunk } from "../../core/shared.js";
+import { chunk, groupBy } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
+import { gather } from "../origins/gather.js";
 import type { Entry } from "../registry/entry.js";
 import { pause, waitFor } from "../timers.js";
 import { adopt } from "./adoption.js";
@@ -36,6 +37,12 @@ interface Sought extends Keyed {
   proof: Proof;
   /** Of the stored row, when it was last read. */
   seenTurn: number;
+}
+
+interface Pull {
+  entries: readonly Entry[];
+  patienceMs: number;
+  resolve: (pulling: Promise<void>) => void;
 }
 
 /** How long one instance's claim keeps the others from checking; also the cost of its crash. */
@@ -98,17 +105,28 @@ export function createSharing(parts: SharingParts): Sharing {
     return claimed ? contested.filter(({ entry }) => !own.has(entry)) : [];
   }
 
+  async function pullNow(entries: readonly Entry[], patienceMs: number): Promise<void> {
+    const pace = createPace();
+    for (const part of chunk(await locate(entries, "find", patienceMs), ROWS_PER_STATEMENT)) {
+      await guard.briefly(() => adoptStored(part), patienceMs);
+      await pace();
+    }
+  }
+
+  /** The pulls of one tick, such as a `peek` for each tenant, share their statements. */
+  const addPull = gather<Pull>((pulls) => {
+    for (const alike of groupBy(pulls, ({ patienceMs }) => patienceMs)) {
+      const entries = new Set(alike.flatMap((pull) => pull.entries));
+      const pulling = pullNow([...entries], alike[0].patienceMs);
+      for (const { resolve } of alike) resolve(pulling);
+    }
+  });
+
   return {
-    async pull(entries, patienceMs = guard.patienceMs) {
-      const pulling = async (): Promise<void> => {
-        const pace = createPace();
-        for (const part of chunk(await locate(entries, "find", patienceMs), ROWS_PER_STATEMENT)) {
-          await guard.briefly(() => adoptStored(part), patienceMs);
-          await pace();
-        }
-      };
+    pull(entries, patienceMs = guard.patienceMs) {
+      const pulling = new Promise<void>((resolve) => addPull({ entries, patienceMs, resolve }));
       // Each step has its own patience, and a caller who names one means it for them all.
-      return patienceMs === guard.patienceMs ? pulling() : waitFor(pulling(), patienceMs);
+      return patienceMs === guard.patienceMs ? pulling : waitFor(pulling, patienceMs);
     },
 
     async divide(entries, { check, skip }) {
