@@ -34,6 +34,25 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
     await owner.freshness.setup();
   });
 
+  test("is set without reading all the others again", async () => {
+    let rowsRead = 0;
+    async function query(text, limits) {
+      const rows = await store.query(text, limits);
+      rowsRead += rows.length;
+      return rows;
+    }
+    const one = start({ store: { ...store, query } });
+    async function rowsReadToSet(tenant) {
+      const before = rowsRead;
+      await one.freshness.setNotice("syncs", { text: tenant }, { tenant });
+      return rowsRead - before;
+    }
+    const counts = [];
+    for (let at = 0; at < 20; at++) counts.push(await rowsReadToSet(`t${at}`));
+    expect(counts.at(-1)).toBe(counts[2]);
+    expect([await shown(one, "t0"), await shown(one, "t19")]).toEqual(["t0", "t19"]);
+  });
+
   test("reaches a cold replica at once and a warm one in 15 seconds, as it was written", async () => {
     const warm = start();
     await shown(warm);

@@ -31,31 +31,50 @@ export async function selectNoticeMark(sql: Sql): Promise<string | null> {
   return Number(count) === 0 ? null : `${count}:${sum}`;
 }
 
+async function selectRows(sql: Sql, clauses: string): Promise<NoticeRow[]> {
+  const rows = await sql.query(
+    `SELECT source_key, source, tenant, stamp, set_at_ms, until_ms, is_muting, ends_with_incident, notice
+    FROM freshness_notices ${clauses}`,
+  );
+  return rows.map(([key, source, tenant, stamp, setAt, until, isMuting, ends, notice]) => ({
+    key: String(key),
+    source: String(source),
+    tenant: String(tenant),
+    stamp: Number(stamp),
+    setAtMs: Number(setAt),
+    untilMs: toNumber(until),
+    isMuting: Number(isMuting) === 1,
+    endsWithIncident: Number(ends) === 1,
+    notice: Object.freeze(JSON.parse(String(notice)) as Notice),
+  }));
+}
+
 export async function selectNotices(sql: Sql): Promise<NoticeRow[]> {
   const all: NoticeRow[] = [];
   for (let isFull = true; isFull;) {
     const last = all.at(-1);
-    const rows = await sql.query(
-      `SELECT source_key, source, tenant, stamp, set_at_ms, until_ms, is_muting, ends_with_incident, notice
-      FROM freshness_notices ${last ? `WHERE (source_key, tenant) > ${sql.tuple([last.key, last.tenant])}` : ""}
-      ORDER BY source_key, tenant LIMIT ${ROWS_PER_PAGE}`,
+    const after = last ? `WHERE (source_key, tenant) > ${sql.tuple([last.key, last.tenant])}` : "";
+    const rows = await selectRows(
+      sql,
+      `${after} ORDER BY source_key, tenant LIMIT ${ROWS_PER_PAGE}`,
     );
-    for (const [key, source, tenant, stamp, setAt, until, isMuting, ends, notice] of rows) {
-      all.push({
-        key: String(key),
-        source: String(source),
-        tenant: String(tenant),
-        stamp: Number(stamp),
-        setAtMs: Number(setAt),
-        untilMs: toNumber(until),
-        isMuting: Number(isMuting) === 1,
-        endsWithIncident: Number(ends) === 1,
-        notice: Object.freeze(JSON.parse(String(notice)) as Notice),
-      });
-    }
+    all.push(...rows);
     isFull = rows.length === ROWS_PER_PAGE;
   }
   return all;
+}
+
+function whereAudience(sql: Sql, { line }: NoticesOf, audience: string): string {
+  return `WHERE source_key IN ${sql.tuple(line)} AND tenant = ${sql.tuple([audience])}`;
+}
+
+/** The notice of one source for one tenant, or for `NO_TENANT`. */
+export async function selectNotice(
+  sql: Sql,
+  whose: NoticesOf,
+  audience: string,
+): Promise<NoticeRow | undefined> {
+  return (await selectRows(sql, whereAudience(sql, whose, audience)))[0];
 }
 
 const NOTICE = "freshness_notices";
@@ -81,9 +100,9 @@ export function saveNotice(
   { tenant, notice, isMuting }: NoticeChange,
   nowMs: number,
 ): Promise<void> {
-  const { id, key, line } = whose;
+  const { id, key } = whose;
   const audience = tenant ?? NO_TENANT;
-  const ofAudience = `WHERE source_key IN ${sql.tuple(line)} AND tenant = ${sql.tuple([audience])}`;
+  const ofAudience = whereAudience(sql, whose, audience);
   const statements = [`DELETE FROM ${NOTICE} ${ofAudience}`];
   if (notice) {
     const stamp = Math.floor(Math.random() * 2 ** 31);

@@ -6,6 +6,7 @@ import { join, waitFor } from "../timers.js";
 import {
   deleteRecovered,
   saveNotice,
+  selectNotice,
   selectNoticeMark,
   selectNotices,
   type NoticeRow,
@@ -57,7 +58,7 @@ export function createNotices(parts: SharingParts): Notices {
   let own = new Map<string, Map<string, NoticeRow>>();
   /** Those under keys that are probably this app's own past, by source id. */
   let former = new Map<string, NoticeRow[]>();
-  let awaitingRecovery: string[] = [];
+  let awaitingRecovery = new Set<string>();
   let refreshing: { done: Promise<unknown>; endsAtMs: number } | undefined;
   let refreshedAtMs = -Infinity;
   const reads = { begun: 0, taken: 0 };
@@ -68,22 +69,25 @@ export function createNotices(parts: SharingParts): Notices {
     return { id, key, line: definitions.lineOf(id) };
   }
 
+  function hold(row: NoticeRow): void {
+    const byTenant = own.get(row.source) ?? new Map<string, NoticeRow>();
+    own.set(row.source, byTenant.set(row.tenant, row));
+    if (row.endsWithIncident && holds(row, now())) awaitingRecovery.add(row.source);
+  }
+
   function take(rows: readonly NoticeRow[], ids: readonly string[]): void {
     const idsByKey = new Map(ids.flatMap((id) => noticesOf(id).line.map((key) => [key, id])));
     const before = own;
     const formerKeys = new Set(ids.flatMap((id) => definitions.mayInherit(id)));
     own = new Map();
     former = new Map();
-    const awaiting = new Set<string>();
+    awaitingRecovery = new Set();
     for (const row of rows.toSorted((a, b) => a.setAtMs - b.setAtMs)) {
       if (formerKeys.has(row.key) && row.isMuting) append(former, row.source, row);
       if (!idsByKey.has(row.key)) continue;
       const known = before.get(row.source)?.get(row.tenant);
-      const byTenant = own.get(row.source) ?? new Map<string, NoticeRow>();
-      own.set(row.source, byTenant.set(row.tenant, known?.stamp === row.stamp ? known : row));
-      if (row.endsWithIncident && holds(row, now())) awaiting.add(row.source);
+      hold(known?.stamp === row.stamp ? known : row);
     }
-    awaitingRecovery = [...awaiting];
   }
 
   async function read(): Promise<void> {
@@ -165,8 +169,15 @@ export function createNotices(parts: SharingParts): Notices {
 
     async set(source, change) {
       await definitions.renew([source]);
-      await saveNotice(sql, noticesOf(source.id), change, now());
-      await read();
+      const whose = noticesOf(source.id);
+      await saveNotice(sql, whose, change, now());
+      // A read that is under way may have missed it, and only a later one can overrule that.
+      if (reads.taken < reads.begun) return read();
+      // Reading them all after each would make a notice for every tenant take their number squared.
+      const audience = change.tenant ?? NO_TENANT;
+      const row = await selectNotice(sql, whose, audience);
+      if (row) hold(row);
+      else own.get(source.id)?.delete(audience);
     },
   };
 }
