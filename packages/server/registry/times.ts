@@ -23,16 +23,17 @@ export function earlier(aMs: number | null, bMs: number | null): number | null {
 /** `own` are the deadlines of the reading's own `asOf`. */
 export function timesOf(reading: Reading, own: Deadlines): Times {
   const { asOfMs, asOfDay, lastLoadedAtMs, lineage, problem } = reading;
-  const deadlines = isCalm(problem) ? NO_DEADLINES : own;
-  if (!lineage?.late || asOfMs === null) return { asOfMs, asOfDay, lastLoadedAtMs, ...deadlines };
+  const { dueAtMs, warnAtMs, staleAtMs } = isCalm(problem) ? NO_DEADLINES : own;
+  if (!lineage?.late || asOfMs === null)
+    return { asOfMs, asOfDay, lastLoadedAtMs, dueAtMs, warnAtMs, staleAtMs };
   const { late, builtAtMs } = lineage;
-  const hasLimit = deadlines.warnAtMs !== null;
+  const hasLimit = warnAtMs !== null;
   return {
     asOfMs: Math.min(asOfMs, late.asOfMs),
     asOfDay: asOfMs <= late.asOfMs ? asOfDay : null,
     lastLoadedAtMs: builtAtMs,
-    dueAtMs: deadlines.dueAtMs,
-    warnAtMs: hasLimit ? earlier(deadlines.warnAtMs, late.warnAtMs) : null,
-    staleAtMs: hasLimit ? earlier(deadlines.staleAtMs, late.staleAtMs) : null,
+    dueAtMs,
+    warnAtMs: hasLimit ? earlier(warnAtMs, late.warnAtMs) : null,
+    staleAtMs: hasLimit ? earlier(staleAtMs, late.staleAtMs) : null,
   };
 }
