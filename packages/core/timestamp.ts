@@ -83,7 +83,7 @@ export function resolveTime(
     wall.getUTCMinutes(),
     wall.getUTCSeconds(),
   ];
-  if (year < 1000 || String(kept) !== String(shown)) return "impossible";
+  if (year < 1000 || kept.some((value, at) => value !== shown[at])) return "impossible";
   const asOfMs = toInstant(wall.getTime(), written.zone);
   if (asOfMs === null) return "unknown-zone";
   if (!written.hour) return { asOfMs, asOfDay: wall.toISOString().slice(0, 10) };

@@ -37,6 +37,13 @@ describeEngine("PGlite", POSTGRES, connect, {
       });
       const calls = await engine.database.query("SELECT current_setting('test.calls')", limits());
       expect(calls).toEqual([["1"]]);
+      await read(engine.database, {
+        a: { query: "SELECT counted()" },
+        b: { query: `SELECT '${NOON}'` },
+      });
+      expect(await engine.database.query("SELECT current_setting('test.calls')", limits())).toEqual(
+        [["2"]],
+      );
     });
 
     test("infinity is never fresh, and a domain reads as its base type", async () => {

@@ -173,7 +173,7 @@ export const dialect = {
   castToText,
   exactText: (sql) => `${castToText(sql)} COLLATE "C"`,
   // By oid, which costs no look-up: text, char and varchar.
-  isText: (sql) => `pg_typeof(${sql})::oid IN (25, 1042, 1043)`,
+  isText: (sql) => `pg_typeof(${sql}) = ANY ('{25,1042,1043}')`,
   textToTimeExample: "CAST(x AS timestamptz)",
   timeLiteral: literal,
   clock: "(to_json(now()) #>> '{}')",

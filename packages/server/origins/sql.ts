@@ -98,9 +98,10 @@ export function statementOf(database: Database, probes: readonly (readonly Selec
   };
   const names = [...used, "clock" as const, "zone" as const].filter((name) => outer[name]);
   const all = union.join(" UNION ALL ");
+  // The zone uses the time a second time. A union's columns are worked out once in any case.
+  const inner = union.length === 1 ? (database.onlyOnce?.(all) ?? all) : all;
   return {
-    // The zone depends on the time, which is so used twice.
-    sql: `SELECT ${names.map((name) => outer[name]).join(", ")} FROM (${database.onlyOnce?.(all) ?? all}) AS probes`,
+    sql: `SELECT ${names.map((name) => outer[name]).join(", ")} FROM (${inner}) AS probes`,
     read(row) {
       const named: ProbeRow = {};
       names.forEach((name, at) => (named[name] = row[at] ?? null));
