@@ -14,9 +14,10 @@ const each = (items, work) => () => Promise.all(items.map((item) => work(item)))
 function contendersOn(port, password) {
   const login = { host: "127.0.0.1", port, database: "postgres", password };
   const { pool, useOf } = meteredPool({ ...login, user: "postgres" });
-  // Its log line for every query is off, which favours it.
   const security = { requireSSL: false, enableDetailedLogging: false };
   const connector = new PostgresConnector({ ...login, username: "postgres", ssl: false }, security);
+  // Its log line for every query is off, which favours it.
+  connector.logger.logger.level = "silent";
   // Its `checkFreshness` also counts the rows, which is other work. This only reads the newest.
   const freshGuard = async (table) =>
     assert.ok(await connector.getMaxTimestamp(table, "updated_at"));

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { postgres } from "../../dist/databases/postgres/index.js";
 import { createFreshness } from "../../dist/server/index.js";
 import { createTenantTable, meteredPool, tenantsOf } from "../database.js";
-import { createClock, runChild, takeTurns, timed, timeOnce } from "../measure.js";
-import { atMost, faster, within } from "../results.js";
+import { createClock, runChild, startChild, takeTurns, timed, timeOnce } from "../measure.js";
+import { faster, within } from "../results.js";
 
-async function* coldTenants(server, { pool, useOf }) {
+async function* coldTenants(server, { pool, useOf }, where, goal) {
   const table = await createTenantTable(server, 5000);
   const tenants = tenantsOf(5000).filter((_, at) => at % 10 === 0);
   function ours() {
@@ -20,8 +20,9 @@ async function* coldTenants(server, { pool, useOf }) {
     pool.query(`SELECT max(updated_at) FROM ${table} WHERE tenant_id = $1`, [tenant]);
   const plain = timed(() => Promise.all(tenants.map(max)));
   const ms = await takeTurns({ ours, plain }, { turnMs: 150 });
-  yield faster("500 cold tenants at once, of 5,000", ms.ours, ["plain pool", ms.plain], 5);
-  yield atMost("their round trips", (await useOf(ours)).trips);
+  yield faster(`500 cold tenants of 5,000, ${where}`, ms.ours, ["plain pool", ms.plain], goal);
+  const [own, theirs] = [await useOf(ours), await useOf(plain)];
+  yield within("their round trips", own.trips, ["plain pool", theirs.trips], undefined, "");
 }
 
 async function* regions(server, { pool }) {
@@ -60,7 +61,14 @@ async function* monitorPass(server, suffix, withStore) {
 
 export async function* run(server) {
   const metered = meteredPool({ connectionString: server.url });
-  yield* coldTenants(server, metered);
+  yield* coldTenants(server, metered, "on loopback", 5);
+  const distance = await startChild("distance", server.port);
+  const remote = meteredPool({
+    connectionString: server.url.replace(`:${server.port}/`, `:${distance.message}/`),
+  });
+  yield* coldTenants(server, remote, "1 ms away");
+  await remote.pool.end();
+  distance.child.kill();
   yield* regions(server, metered);
   await metered.pool.end();
   yield* monitorPass(server, "", "");
