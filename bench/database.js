@@ -62,10 +62,10 @@ export function meteredPool(options) {
     total.trips++;
     total.busyMs += performance.now() - takenAtMs.get(client);
   });
-  async function useOf(work) {
+  async function meter(work) {
     const { trips, busyMs } = total;
     await work();
     return { trips: total.trips - trips, busyMs: total.busyMs - busyMs };
   }
-  return { pool, useOf };
+  return { pool, meter };
 }

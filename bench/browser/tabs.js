@@ -35,10 +35,10 @@ async function openPage(browser, { script, styles }, freshness) {
   return Object.assign(tab, {
     mount: (name, options) => page.evaluate((args) => window.mount(...args), [name, options]),
     type: (selector, text) => page.locator(selector).pressSequentially(text),
-    /** All that the main thread has done: script, style, layout and paint. */
-    async cpuMs() {
+    /** By default, all that the main thread has done: script, style, layout and paint. */
+    async cpuMs(metric = "TaskDuration") {
       const { metrics } = await devtools.send("Performance.getMetrics");
-      return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+      return 1000 * metrics.find(({ name }) => name === metric).value;
     },
     async close() {
       await page.close();

@@ -8,7 +8,7 @@ import { createClock, takeTurns, timeOnce } from "../measure.js";
 const [url, table, count, withStore] = process.argv.slice(2);
 const heapMb = () => (globalThis.gc(), process.memoryUsage().heapUsed / 2 ** 20);
 const tenants = tenantsOf(Number(count));
-const { pool, useOf } = meteredPool({ connectionString: url });
+const { pool, meter } = meteredPool({ connectionString: url });
 const database = postgres(pool);
 const clock = createClock();
 const emptyMb = heapMb();
@@ -28,7 +28,7 @@ let trips;
 async function pass() {
   clock.skip(60_000);
   const work = async () => assert.deepEqual((await monitor.runOnce()).alerts, []);
-  return timeOnce(async () => ({ trips } = await useOf(work)));
+  return timeOnce(async () => ({ trips } = await meter(work)));
 }
 const { ms } = await takeTurns({ ms: pass }, { turns: 3 });
 const mb = heapMb() - emptyMb;

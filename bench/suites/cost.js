@@ -13,7 +13,7 @@ const WHOLE_WAIT = { wait: "1m" };
 
 /** One source on a pool of its own, with a clock that starts 3 hours ago. */
 function open(server, source, options) {
-  const { pool, useOf } = meteredPool({ connectionString: server.url });
+  const { pool, meter } = meteredPool({ connectionString: server.url });
   const clock = createClock(-3 * HOUR_MS);
   const freshness = createFreshness({
     database: postgres(pool),
@@ -28,11 +28,11 @@ function open(server, source, options) {
     for (const endMs = clock.now() + ms; clock.now() < endMs; clock.skip(1000))
       onReading(await read(), clock.now());
   }
-  return { pool, useOf, clock, read, readFor };
+  return { pool, meter, clock, read, readFor };
 }
 
 async function* noIndex(server) {
-  const { pool, useOf, clock, read } = open(server, { table: "events" });
+  const { pool, meter, clock, read } = open(server, { table: "events" });
   const append = async (rows) =>
     (
       await pool.query(`WITH added AS (INSERT INTO events
@@ -47,7 +47,7 @@ async function* noIndex(server) {
   for (let atMs = 0; atMs < 2 * HOUR_MS; atMs += 15_000) {
     clock.skip(15_000);
     const asOf = await append(50);
-    const { busyMs, trips } = await useOf(async () => {
+    const { busyMs, trips } = await meter(async () => {
       const source = await read();
       const wasChecked = Date.parse(source.measuredAt) >= asOf;
       if (wasChecked) assert.equal(source.asOf, asOf.toISOString());
@@ -56,7 +56,7 @@ async function* noIndex(server) {
     if (atMs % (15 * MINUTE_MS) > 0) continue;
     const bare = async () =>
       assert.deepEqual((await pool.query("SELECT max(updated_at) FROM events")).rows[0].max, asOf);
-    bareMs.push((await useOf(bare)).busyMs);
+    bareMs.push((await meter(bare)).busyMs);
   }
   await pool.query("DROP TABLE events");
   await pool.end();
@@ -68,12 +68,12 @@ async function* noIndex(server) {
 }
 
 async function slowView(server) {
-  const { pool, useOf, clock, readFor } = open(server, { table: "slow_view" });
+  const { pool, meter, clock, readFor } = open(server, { table: "slow_view" });
   const deadlineMs = clock.now() + HOUR_MS / 2;
   await pool.query(`CREATE VIEW slow_view AS
     SELECT to_timestamp(${(deadlineMs - 2 * HOUR_MS) / 1000}) AS updated_at FROM pg_sleep(0.5)`);
   let lookedMs = Infinity;
-  const { busyMs, trips } = await useOf(() =>
+  const { busyMs, trips } = await meter(() =>
     readFor(HOUR_MS, ({ status, measuredAt }) => {
       if (status !== "fresh") lookedMs = Math.min(lookedMs, Date.parse(measuredAt));
     }),
@@ -89,8 +89,8 @@ async function slowView(server) {
 
 /** With a short `timeout`, since each check takes all of it. */
 async function timingOut(server, cacheTtl, mostChecks) {
-  const { pool, useOf, readFor } = open(server, { table: "stuck" }, { timeout: "2s", cacheTtl });
-  const { busyMs, trips } = await useOf(() =>
+  const { pool, meter, readFor } = open(server, { table: "stuck" }, { timeout: "2s", cacheTtl });
+  const { busyMs, trips } = await meter(() =>
     readFor(HOUR_MS, ({ problem }) => assert.equal(problem.reason, "timeout")),
   );
   await pool.end();

@@ -17,8 +17,13 @@ async function* idling(open) {
       assert.equal(await tab.mount(name, { count: 1000, endpoint: ENDPOINT }), 1000);
       await sleep(2000);
       const [beforeMs, requests] = [await tab.cpuMs(), tab.requests];
+      const scriptBeforeMs = await tab.cpuMs("ScriptDuration");
       await sleep(IDLE_MS);
-      const result = { ms: (await tab.cpuMs()) - beforeMs, requests: tab.requests - requests };
+      const result = {
+        ms: (await tab.cpuMs()) - beforeMs,
+        scriptMs: (await tab.cpuMs("ScriptDuration")) - scriptBeforeMs,
+        requests: tab.requests - requests,
+      };
       await tab.close();
       return result;
     }),
@@ -28,6 +33,7 @@ async function* idling(open) {
   const work = "1,000 badges over 20 sources, idle for 2 minutes";
   yield within(work, ours.ms, [BASELINE, handMade.ms], 0.1);
   yield* ranked.map((label, at) => within(work, ours.ms, label, at === 0 ? 1 : undefined));
+  yield within("its script alone", ours.scriptMs, ["all its CPU", ours.ms]);
   yield atMost("its requests", ours.requests, IDLE_MS / POLL_MS);
   yield within("the same with no provider, so no polls", alone.ms, ranked[0]);
 }

@@ -13,7 +13,7 @@ const each = (items, work) => () => Promise.all(items.map((item) => work(item)))
 /** The three contenders, each with connections of its own driver to a port. */
 function contendersOn(port, password) {
   const login = { host: "127.0.0.1", port, database: "postgres", password };
-  const { pool, useOf } = meteredPool({ ...login, user: "postgres" });
+  const { pool, meter } = meteredPool({ ...login, user: "postgres" });
   const security = { requireSSL: false, enableDetailedLogging: false };
   const connector = new PostgresConnector({ ...login, username: "postgres", ssl: false }, security);
   // Its log line for every query is off, which favours it.
@@ -47,7 +47,7 @@ function contendersOn(port, password) {
     create,
     cold,
     race,
-    useOf,
+    meter,
     end: () => Promise.all([pool.end(), connector.close()]),
   };
 }
@@ -58,18 +58,18 @@ export async function* run(server) {
   await server.sql("CHECKPOINT");
   const crowd = Array.from({ length: 200 });
 
-  const { pool, create, cold, race, useOf, end } = contendersOn(server.port, server.password);
+  const { pool, create, cold, race, meter, end } = contendersOn(server.port, server.password);
   const one = await takeTurns(race([million]), TURNS);
   const many = await takeTurns(race(fifty), TURNS);
   const crowded = await takeTurns(race([million], crowd), TURNS);
-  const crowdUse = await useOf(cold([million], crowd));
+  const crowdUse = await meter(cold([million], crowd));
 
   const warmed = create(fifty.slice(0, 10));
   await warmed.load();
   const hundredLoads = async () => {
     for (let call = 0; call < 100; call++) await warmed.load();
   };
-  const warmUse = await useOf(hundredLoads);
+  const warmUse = await meter(hundredLoads);
   const warm = await takeTurns(
     { ours: timed(hundredLoads), floor: timed(() => pool.query("SELECT 1")) },
     TURNS,

@@ -5,7 +5,7 @@ import { createTenantTable, meteredPool, tenantsOf } from "../database.js";
 import { createClock, runChild, startChild, takeTurns, timed, timeOnce } from "../measure.js";
 import { faster, within } from "../results.js";
 
-async function* coldTenants(server, { pool, useOf }, where, goal) {
+async function* coldTenants(server, { pool, meter }, where, goal) {
   const table = await createTenantTable(server, 5000);
   const tenants = tenantsOf(5000).filter((_, at) => at % 10 === 0);
   function ours() {
@@ -21,7 +21,7 @@ async function* coldTenants(server, { pool, useOf }, where, goal) {
   const plain = timed(() => Promise.all(tenants.map(max)));
   const ms = await takeTurns({ ours, plain }, { turnMs: 150 });
   yield faster(`500 cold tenants of 5,000, ${where}`, ms.ours, ["plain pool", ms.plain], goal);
-  const [own, theirs] = [await useOf(ours), await useOf(plain)];
+  const [own, theirs] = [await meter(ours), await meter(plain)];
   yield within("their round trips", own.trips, ["plain pool", theirs.trips], undefined, "");
 }
 
