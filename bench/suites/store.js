@@ -15,13 +15,13 @@ const isFresh = async (snapshot) => assert.equal((await snapshot).status, "fresh
 let apps = 0;
 
 /** A new app in the store, and a way to start further instances of it. Its sources cost nothing to read. */
-async function createApp(store, count, source) {
+async function createApp(store, count, sourceAt = (_, { now }) => ({ sla: "2h", read: now })) {
   const clock = createClock();
   const options = {
     name: `app${apps++}`,
     database: store,
     store,
-    sources: numbered("s", count, () => source ?? { sla: "2h", read: () => clock.now() }),
+    sources: numbered("s", count, (at) => sourceAt(at, clock)),
     wait: "30s",
     now: clock.now,
     onError: (error) => assert.fail(error),
@@ -40,8 +40,8 @@ const passOf = (freshness, options) => {
 async function* readings(engine, store) {
   const sources = [200, "sources"];
   const tenants = [500, "tenants"];
-  const perTenant = { sla: "2h", perTenant: true, read: () => Date.now() };
-  const late = { sla: "2h", read: () => Date.now() - DAY_MS };
+  const perTenant = () => ({ sla: "2h", perTenant: true, read: () => Date.now() });
+  const late = () => ({ sla: "2h", read: () => Date.now() - DAY_MS });
 
   yield tenfold(`${engine}: a monitor pass, each with a new load`, sources, async (count) => {
     const { freshness, clock } = await createApp(store, count);
@@ -68,12 +68,26 @@ async function* readings(engine, store) {
       return Promise.all(tenantsOf(count).map((tenant) => isFresh(freshness.load({ tenant }))));
     });
   });
+  yield tenfold(
+    `${engine}: a monitor pass with lineage, each built anew`,
+    tenants,
+    async (count) => {
+      const { freshness, clock } = await createApp(store, 2, (at, { now }) =>
+        at === 0
+          ? { sla: "2h", perTenant: true, read: () => now() - 20_000 }
+          : { sla: "2h", perTenant: true, read: () => now() - 10_000, dependsOn: ["s0"] },
+      );
+      const pass = passOf(freshness, { tenants: tenantsOf(count) });
+      return timed(async () => (clock.skip(60_000), assert.deepEqual((await pass()).alerts, [])));
+    },
+    1,
+  );
   for (const [size, turnStale] of [
     [sources, async (count) => passOf((await createApp(store, count, late)).freshness)],
     [
       tenants,
       async (count) =>
-        passOf((await createApp(store, 1, { ...late, perTenant: true })).freshness, {
+        passOf((await createApp(store, 1, () => ({ ...late(), perTenant: true }))).freshness, {
           tenants: tenantsOf(count),
         }),
     ],
@@ -88,7 +102,7 @@ async function* readings(engine, store) {
 
 async function* writes(engine, store) {
   yield tenfold(`${engine}: \`record\`, one after another`, [20, "loads"], async (count) => {
-    const { freshness, ids } = await createApp(store, count, { sla: "2h" });
+    const { freshness, ids } = await createApp(store, count, () => ({ sla: "2h" }));
     return timed(async () => {
       for (const id of ids) await isFresh(freshness.record(id, { asOf: new Date() }));
     });
