@@ -42,13 +42,16 @@ export interface Runtime extends Checks {
   statusOf(entry: Entry, sla: Sla, nowMs: number): Status;
 }
 
-/** A registered symbol, since a bundler may give a route and a loader separate copies of this file. */
-export const RUNTIME = Symbol.for("freshness-kit.runtime");
+/**
+ * A registered symbol, since a bundler may give a route and a loader separate copies of this file.
+ * Its number goes up when a release changes `Runtime`, so that another release's instance is refused.
+ */
+export const RUNTIME = Symbol.for("freshness-kit.runtime.2");
 
 export function runtimeOf(freshness: object): Runtime {
   const runtime = (freshness as { [RUNTIME]?: Runtime } | undefined)?.[RUNTIME];
   if (runtime) return runtime;
-  const advice = fix("pass what createFreshness returned");
+  const advice = fix("pass what createFreshness returned, in the same release of freshness-kit");
   throw new ConfigError(["freshness"], advice({ input: freshness }));
 }
 

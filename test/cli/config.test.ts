@@ -276,6 +276,14 @@ describe("a TypeScript module", () => {
     expect(outcomes((await cli("check --json -c mine.ts")).stdout)).toEqual({ api: "fresh" });
   });
 
+  test("is refused if its instance is of another release", async () => {
+    const { code, stderr } = await workspace({
+      "freshness.config.ts":
+        'export const freshness = { load() {}, [Symbol.for("freshness-kit.runtime")]: {} };',
+    }).cli("check");
+    expect([code, stderr]).toEqual([2, expect.stringContaining("same release of freshness-kit")]);
+  });
+
   test.each([
     ['import "server-only";', "./sources", {}],
     ["", "@/lib/sources", { compilerOptions: { paths: { "@/*": ["./*"] } } }],
