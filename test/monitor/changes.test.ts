@@ -133,27 +133,34 @@ describe("a deploy that edits a late source", () => {
   beforeEach(() => vi.useFakeTimers({ now: T0 }));
   afterEach(() => vi.useRealTimers());
 
-  test("goes on with its incident, and does not announce it again", async () => {
-    const { database: store } = memory();
-    const notify = mailbox("one");
-    let asOf = T0 - 200 * MINUTE;
-    async function run(timeZone, minutes) {
-      const sources = { a: { sla: "1h", timeZone, read: () => asOf } };
-      const { freshness } = instance({ sources, store, now: Date.now });
-      await freshness.setup();
-      const monitor = createMonitor(freshness, { notify });
-      monitor.start();
-      await vi.advanceTimersByTimeAsync(minutes * MINUTE);
-      await monitor.stop();
-      return freshness;
-    }
-    await run("UTC", 5);
-    await run("Europe/Berlin", 30);
-    asOf = Date.now();
-    const freshness = await run("Europe/Berlin", 2);
-    expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved"]);
-    expect(await incidentsOf(freshness)).toMatchObject([{ endedAt: expect.any(String) }]);
-  });
+  test.each([
+    ["restart", "Europe/Berlin"],
+    ["rollback", "UTC"],
+  ])(
+    "goes on with its incident, and does not announce it again, nor does a %s",
+    async (_, next) => {
+      const { database: store } = memory();
+      const notify = mailbox("one");
+      let asOf = T0 - 200 * MINUTE;
+      async function run(timeZone, minutes) {
+        const sources = { a: { sla: "1h", timeZone, read: () => asOf } };
+        const { freshness } = instance({ sources, store, now: Date.now });
+        await freshness.setup();
+        const monitor = createMonitor(freshness, { notify });
+        monitor.start();
+        await vi.advanceTimersByTimeAsync(minutes * MINUTE);
+        await monitor.stop();
+        return freshness;
+      }
+      await run("UTC", 5);
+      await run("Europe/Berlin", 30);
+      await run(next, 30);
+      asOf = Date.now();
+      const freshness = await run(next, 2);
+      expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved"]);
+      expect(await incidentsOf(freshness)).toMatchObject([{ endedAt: expect.any(String) }]);
+    },
+  );
 });
 
 describe("after an upgrade from version 1", () => {

@@ -41,7 +41,7 @@ export interface StoredDefinitions {
   keyOf(id: string): string | undefined;
   /** A source's key, and those that have passed their history on to it. */
   lineOf(id: string): string[];
-  /** Keys that are not over yet, but are probably this source's own past. */
+  /** Keys that are probably this source's own past, whether or not they are over yet. */
   mayInherit(id: string): string[];
   over(): Promise<OverKey[]>;
   /** True about once an hour among all replicas, but never within a day of a jump of the clock. */
@@ -211,7 +211,11 @@ export function createDefinitions(
 
     mayInherit(id) {
       const { own, others = [] } = held.get(id) ?? {};
-      return own ? others.filter((one) => mayPrecede(one, own, now())).map(({ key }) => key) : [];
+      if (!own) return [];
+      // Also once it is over, since its incident is moved only by the pass that finds that out.
+      const isOwnOrOpen = (one: Definition): boolean =>
+        [one, own].includes(heirOf(one, [own, ...others], now()));
+      return others.filter((one) => mayPrecede(one, own) && isOwnOrOpen(one)).map(({ key }) => key);
     },
 
     takeTurnToPrune() {

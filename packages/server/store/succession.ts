@@ -98,11 +98,11 @@ export function heirOf(
   return next ? heirOf(next, all, nowMs) : definition;
 }
 
-/** Not over yet, but silent since about the time that `own` began. */
-export function mayPrecede(other: Definition, own: Definition, nowMs: number): boolean {
-  const hasFallenSilent =
-    other.sinceMs <= own.sinceMs && other.renewedAtMs < own.sinceMs + LAPSE_MS;
-  return !isOver(other, nowMs) && hasFallenSilent && mayFollow(other, own);
+/** Silent since about the time that `own` began, or came back as in a rollback. */
+export function mayPrecede(other: Definition, own: Definition): boolean {
+  const beganMs = Math.max(own.sinceMs, own.resumedAtMs ?? -Infinity);
+  const hasFallenSilent = other.sinceMs <= beganMs && other.renewedAtMs < beganMs + LAPSE_MS;
+  return hasFallenSilent && mayFollow(other, own);
 }
 
 /** Whether both have been renewed since the other began, under one id and for different rows. */
