@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
@@ -11,11 +12,20 @@ const dom = {
   testTimeout: 30_000,
 };
 
+/** The suites that need more than Node, with what runs once before each. */
+const SETUPS = {
+  live: ["test/live/support/build.ts"],
+  package: ["test/package/support/pack.ts"],
+  account: [],
+};
+
 export default defineConfig({
   plugins: [react()],
   test: {
     // Without it, importing snowflake-sdk probes the metadata addresses of cloud hosts.
     env: { SNOWFLAKE_DISABLE_PLATFORM_DETECTION: "true" },
+    // Two even on a small machine, and no more servers and browsers than a large one can bear.
+    maxWorkers: Math.min(4, Math.max(2, availableParallelism() - 1)),
     projects: [
       {
         extends: true,
@@ -48,13 +58,12 @@ export default defineConfig({
           server: { deps: { inline: ["@testing-library/react", "@tanstack/react-query"] } },
         },
       },
-      ...["live", "package", "account"].map((name) => ({
+      ...Object.entries(SETUPS).map(([name, globalSetup]) => ({
         extends: true as const,
         test: {
           name,
           include: [`test/${name}/**/*.test.{ts,tsx}`],
-          globalSetup: name === "package" ? "test/package/support/pack.ts" : [],
-          fileParallelism: false,
+          globalSetup,
           testTimeout: 120_000,
           hookTimeout: 600_000,
         },

@@ -1,4 +1,4 @@
-import { execSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -8,8 +8,6 @@ import { onTestFinished } from "vitest";
 import { workspace } from "../../cli/support.js";
 
 const ROOT = fileURLToPath(new URL("../../../", import.meta.url));
-
-export const build = () => void execSync("npm run -s build", { cwd: ROOT });
 
 function link(name: string, folder: string) {
   const path = join(folder, "node_modules", name);

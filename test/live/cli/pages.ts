@@ -3,7 +3,7 @@ import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-c
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { ago, eventually } from "../../cli/support.js";
 import { launchChromium } from "../support/chromium.js";
-import { build, installed } from "./installed.js";
+import { installed } from "./installed.js";
 
 export const [READ, WRITE] = ["read-0123456789abcdef", "write-0123456789abcdef"];
 export const LABEL = "<img src=x onerror=alert(1)>";
@@ -12,7 +12,6 @@ let browser: Browser;
 
 export function withBrowser() {
   beforeAll(async () => {
-    build();
     browser = await launchChromium();
   });
   afterAll(() => browser.close());

@@ -3,11 +3,10 @@ import { connect } from "node:net";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, outcomes, receiver } from "../../cli/support.js";
 import { startPostgres, type PostgresServer } from "../support/postgres.js";
-import { build, installed } from "./installed.js";
+import { installed } from "./installed.js";
 
 let postgres: PostgresServer;
 beforeAll(async () => {
-  build();
   postgres = await startPostgres();
   await postgres.sql(`CREATE TABLE orders AS SELECT now() AS loaded_at;
     COMMENT ON TABLE orders IS 'freshness: sla=2h column=loaded_at';

@@ -15,7 +15,6 @@ let windows: { page: Page; complaints: string[] }[] = [];
 let excused: RegExp | undefined;
 
 beforeAll(async () => {
-  execFileSync("npm", ["run", "--silent", "build"]);
   // Only React's development build warns of every hydration mismatch.
   demo = await npmStart(".", { NODE_ENV: "development", TZ: "America/Los_Angeles" });
   browser = await launchChromium();
