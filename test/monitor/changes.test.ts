@@ -133,6 +133,26 @@ describe("a deploy that edits a late source", () => {
   beforeEach(() => vi.useFakeTimers({ now: T0 }));
   afterEach(() => vi.useRealTimers());
 
+  test("is followed by another, and a relapse meanwhile is still the same incident", async () => {
+    const { database: store } = memory();
+    const notify = mailbox("one");
+    const late = T0 - 200 * MINUTE;
+    for (const [timeZone, asOf, minutes] of [
+      ["UTC", () => late, 5],
+      ["Europe/Berlin", () => T0, 3],
+      ["Asia/Tokyo", () => (Date.now() < T0 + 10 * MINUTE ? T0 : late), 30],
+    ] as const) {
+      const sources = { a: { sla: "1h", timeZone, read: asOf } };
+      const { freshness } = instance({ sources, store, now: Date.now });
+      await freshness.setup();
+      const monitor = createMonitor(freshness, { notify });
+      monitor.start();
+      await vi.advanceTimersByTimeAsync(minutes * MINUTE);
+      await monitor.stop();
+    }
+    expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened"]);
+  });
+
   test.each([
     ["restart", "Europe/Berlin"],
     ["rollback", "UTC"],

@@ -213,9 +213,11 @@ export function createDefinitions(
       const { own, others = [] } = held.get(id) ?? {};
       if (!own) return [];
       // Also once it is over, since its incident is moved only by the pass that finds that out.
-      const isOwnOrOpen = (one: Definition): boolean =>
-        [one, own].includes(heirOf(one, [own, ...others], now()));
-      return others.filter((one) => mayPrecede(one, own) && isOwnOrOpen(one)).map(({ key }) => key);
+      const isPast = (one: Definition): boolean => {
+        const heir = heirOf(one, [own, ...others], now());
+        return heir === own || mayPrecede(heir, own);
+      };
+      return others.filter(isPast).map(({ key }) => key);
     },
 
     takeTurnToPrune() {
