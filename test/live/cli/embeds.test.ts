@@ -101,8 +101,10 @@ test("an open image turns late and stale with no script and no server, also out 
     }
   }
   await page.locator("#hidden").evaluate((image: HTMLElement) => (image.hidden = false));
-  for (const id of ["#below", "#hidden"])
-    expect([id, await painted(page.locator(id), reader)]).toEqual([id, "stale"]);
+  // The first frame may be the one from before. A clock that began only now would need 21 s.
+  for (const id of ["#below", "#hidden"]) {
+    await expect.poll(() => painted(page.locator(id), reader), { timeout: 8000 }).toBe("stale");
+  }
   expect(await alone.locator("g[role=img]:visible > title").allTextContents()).toEqual([
     expect.stringContaining("brief: stale"),
   ]);

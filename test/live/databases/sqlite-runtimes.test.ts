@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -17,10 +17,15 @@ const { resolve } = createRequire(import.meta.url);
 const { platform, arch } = process;
 const HOST = join(import.meta.dirname, "../support/sqlite-host.ts");
 
+// Bun's install script, where npm runs it, moves the program out of its platform's package.
+const UNMOVED_BUN = resolve(
+  `@oven/bun-${platform}-${arch === "arm64" ? "aarch64" : arch}/package.json`,
+).replace(/package\.json$/, "bin/bun");
+
 // Node 20 has no node:sqlite; Deno's follows Node's.
 const RUNTIMES = {
   "bun:sqlite": [
-    resolve(`@oven/bun-${platform}-${arch === "arm64" ? "aarch64" : arch}/bin/bun`),
+    existsSync(UNMOVED_BUN) ? UNMOVED_BUN : resolve("bun/bin/bun.exe"),
     "--no-install",
   ],
   "node:sqlite": [
