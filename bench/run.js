@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { cpus, loadavg } from "node:os";
 import { startDatabase } from "./database.js";
 import { figure, printRow } from "./results.js";
@@ -11,25 +12,33 @@ const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !SUITES.includes(name));
 if (unknown) throw new Error(`no suite "${unknown}"; use ${SUITES.join(", ")}`);
 
-const server = await startDatabase();
-const [{ server_version: version }] = await server.sql("SHOW server_version");
-console.log(`Node ${process.version}, Postgres ${version}, ${cpus().length} ${process.arch} cores`);
-try {
-  for (const name of asked.length > 0 ? asked : [...GOALS, ...TENFOLD]) {
-    const { run } = await import(`./suites/${name}.js`);
-    const startedMs = performance.now();
-    console.log(`\n## ${name}\n`);
+async function runSuite(name) {
+  const { run } = await import(`./suites/${name}.js`);
+  const startedMs = performance.now();
+  const server = await startDatabase();
+  try {
+    const [{ server_version: version }] = await server.sql("SHOW server_version");
+    const machine = `Node ${process.version}, Postgres ${version}, ${cpus().length} ${process.arch} cores`;
+    console.log(`\n## ${name}\n\n${machine}\n`);
     let last;
     for await (const row of run(server)) {
       if (!row) continue;
       printRow(row, last);
       last = row;
     }
-    const seconds = Math.round((performance.now() - startedMs) / 1000);
-    console.log(`\n${seconds} s, at a load average of ${figure(loadavg()[0])}`);
+  } finally {
+    await server.stop();
   }
-} finally {
-  await server.stop();
+  const seconds = Math.round((performance.now() - startedMs) / 1000);
+  console.log(`\n${seconds} s, at a load average of ${figure(loadavg()[0])}`);
 }
-// Importing FreshGuard keeps Node from exiting.
-process.exit();
+
+if (asked.length === 1) {
+  await runSuite(asked[0]);
+  // Importing FreshGuard keeps Node from exiting.
+  process.exit();
+}
+// A process for each: FreshGuard brings an older DuckDB, and two cannot be loaded side by side.
+for (const name of asked.length > 0 ? asked : [...GOALS, ...TENFOLD]) {
+  execFileSync(process.execPath, [process.argv[1], name], { stdio: "inherit" });
+}

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { DuckDBInstance } from "@duckdb/node-api";
+import { createRequire } from "node:module";
 import Sqlite from "libsql";
 import { createPool } from "mysql2/promise";
 import pg from "pg";
@@ -12,6 +12,9 @@ import { sourcesFor, tenantsOf } from "../database.js";
 import { timed } from "../measure.js";
 import { support } from "../support.js";
 import { tenfold } from "../tenfold.js";
+
+// The project's own release, not the older one that FreshGuard installs here.
+const { DuckDBInstance } = createRequire(new URL("../../", import.meta.url))("@duckdb/node-api");
 
 const engines = {
   async MariaDB() {
