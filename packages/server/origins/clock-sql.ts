@@ -5,16 +5,27 @@ const CLOCK =
 
 /** Words that only round, shift or convert a time. */
 const CONVERSION =
-  /^(select|cast|as|at|with|without|time|zone|timezone|interval|date|datetime|timestamp(tz)?|date_trunc|date_format|strftime|to_char|text|(var)?char|int(eger)?|day|hour|minute|\d+)$/i;
+  /^(select|max|cast|as|at|with|without|time|zone|timezone|interval|date|datetime|timestamp(tz)?|date_trunc|date_format|strftime|to_char|text|(var)?char|int(eger)?|day|hour|minute|\d+)$/i;
 
 export function namesClock(sql: string): boolean {
   return CLOCK.test(sql);
 }
 
+/** The words of a value that neither convert it nor qualify a name. */
+function namesIn(sql: string): string[] {
+  const words = sql.replace(/'[^']*'|\w+["`]?\./g, "").match(/\w+/g) ?? [];
+  return words.filter((word) => !CONVERSION.test(word));
+}
+
 /** Whether a value is made of the clock and constants alone. */
 export function isOnlyClock(sql: string): boolean {
-  const words = sql.replace(/'[^']*'/g, "").match(/\w+/g) ?? [];
-  return namesClock(sql) && words.every((word) => namesClock(word) || CONVERSION.test(word));
+  return namesClock(sql) && namesIn(sql).every(namesClock);
+}
+
+/** The column that a value is made of, if it is made of one and constants alone. */
+export function onlyColumnIn(sql: string): string | undefined {
+  const [column, another] = namesIn(sql);
+  return another === undefined ? column : undefined;
 }
 
 /** The SQL that a view's definition gives each column of this name. */
@@ -22,7 +33,7 @@ export function definitionsOf(column: string, view: string): string[] {
   const found: string[] = [];
   /** Where the current item of each open list began. */
   const starts = [0];
-  const tokens = /'[^']*'|\bAS\s+["`]?(\w+)["`]?|\bSELECT\b|[(),]/gi;
+  const tokens = /'[^']*'|\bAS\s+(?!SELECT\b)["`]?(\w+)["`]?|\bSELECT\b|[(),]/gi;
   for (const { 0: token, 1: alias, index } of view.matchAll(tokens)) {
     const end = index + token.length;
     if (token === "(") starts.push(end);

@@ -2,7 +2,7 @@ import { DAY_MS, MINUTE_MS } from "../../core/shared.js";
 import type { ColumnInfo, Database, TableName } from "../database.js";
 import { diagnose } from "../problems.js";
 import { pause } from "../timers.js";
-import { definitionsOf, isOnlyClock, namesClock } from "./clock-sql.js";
+import { definitionsOf, isOnlyClock, namesClock, onlyColumnIn } from "./clock-sql.js";
 import { queriesWithin } from "./gate.js";
 import { look, type Part, type Result } from "./look.js";
 import { timeLiteral } from "./sql.js";
@@ -15,6 +15,7 @@ import { orderOf } from "./times.js";
 /** Every zone's offset is a multiple of this. */
 const ZONE_STEP_MS = 15 * MINUTE_MS;
 const REMEMBER_MS = 10 * MINUTE_MS;
+const MAX_VIEW_DEPTH = 10;
 
 /** If a time could be the statement's own, how long until that would have changed. Otherwise null. */
 function untilNextTickMs(timeMs: number, clockMs: number, elapsedMs: number): number | null {
@@ -36,6 +37,12 @@ const OTHER_CALLS =
   /\b(?!(max|min|coalesce|greatest|least|cast|in|from|and|or|as|select|where)\b)\w+\s*\(/i;
 const TABLES = /\b(?:from|join)\s+([\w."`]+)((?:\s+\w+){0,2}\s*,)?/gi;
 
+function tablesIn(sql: string): TableName[] {
+  return Array.from(sql.matchAll(TABLES), ([, table = ""]) =>
+    table.replace(/["`]/g, "").split("."),
+  );
+}
+
 /** Only where tables have indexes does a column's `indexed` tell a table from a view. */
 export function isStoredTable({ catalog }: Database, columns: readonly ColumnInfo[]): boolean {
   return catalog?.indexes !== undefined && columns[0]?.indexed != null;
@@ -52,7 +59,7 @@ async function readsOnlyTables({
   const sql = column === undefined ? origin.value : "";
   const named = [...sql.matchAll(TABLES)];
   if (namesClock(sql) || OTHER_CALLS.test(sql) || named.some(([, , more]) => more)) return false;
-  const tables: TableName[] = named.map(([, table = ""]) => table.replace(/["`]/g, "").split("."));
+  const tables = tablesIn(sql);
   if (origin.kind !== "query") tables.push(name);
   const { catalog } = database;
   if (!catalog?.indexes) return false;
@@ -82,13 +89,33 @@ function mayBeRounded({ answer }: Result, { newest }: Part): boolean {
   return timeMs % MINUTE_MS === 0 && Math.abs(timeMs - answer.clockMs) <= 3 * DAY_MS;
 }
 
+/** Follows a value down through views, for as long as each reads one column of one table. */
 async function isDefinedAsClock(table: Table, task: Task): Promise<boolean> {
   const { database, origin, column, sender } = table;
-  if (column === undefined) return isOnlyClock(origin.value);
-  if (!database.viewSql) return false;
-  const selects = [{ fields: { name: database.viewSql(table.name) }, from: "" }];
-  const { rows } = await sender.ask({ selects, tasks: [task], cost: { lastMs: 0 } });
-  return definitionsOf(column, String(rows[0]?.name ?? "")).some(isOnlyClock);
+
+  async function isClock(value: string, from: TableName[], depth: number): Promise<boolean> {
+    const [name, joined] = from;
+    const read = onlyColumnIn(value);
+    if (isOnlyClock(value)) return true;
+    if (!read || !name || joined || depth > MAX_VIEW_DEPTH) return false;
+    return isClockIn(name, read, depth);
+  }
+
+  async function isClockIn(name: TableName, read: string, depth: number): Promise<boolean> {
+    if (!database.viewSql) return false;
+    const selects = [{ fields: { name: database.viewSql(name) }, from: "" }];
+    const { rows } = await sender.ask({ selects, tasks: [task], cost: { lastMs: 0 } });
+    const view = String(rows[0]?.name ?? "");
+    const definitions = definitionsOf(read, view);
+    if (definitions.some(isOnlyClock)) return true;
+    // A column that the view does not name is passed on as it is.
+    return isClock(definitions[0] ?? read, tablesIn(view), depth + 1);
+  }
+
+  if (column !== undefined) return isClockIn(table.name, column, 0);
+  if (origin.kind !== "query") return isClock(origin.value, [table.name], 0);
+  const [selected = ""] = origin.value.split(/\bfrom\b/i);
+  return isClock(selected, tablesIn(origin.value), 0);
 }
 
 /** A part whose newest time may be the statement's own. */

@@ -117,14 +117,35 @@ export function describeTimes(engine: Engine) {
     await createTable(engine, "days", { stored_on: "date" }, [[today]]);
     await engine.sql(`CREATE VIEW dated AS SELECT stored_on, CURRENT_DATE AS asked_on,
       coalesce(stored_on, CURRENT_DATE) AS either_on FROM days`);
-    const of = (column) => ({ table: "dated", column });
-    const sources = { stored: of("stored_on"), asked: of("asked_on"), either: of("either_on") };
+    await engine.sql("CREATE VIEW first_dated AS SELECT CURRENT_DATE AS asked_on FROM days");
+    await engine.sql("CREATE VIEW passed AS SELECT * FROM dated");
+    await engine.sql(
+      "CREATE VIEW renamed AS SELECT asked_on AS a_on, stored_on AS b_on FROM passed",
+    );
+    const of = (column, table = "dated") => ({ table, column });
+    const sources = {
+      stored: of("stored_on"),
+      asked: of("asked_on"),
+      either: of("either_on"),
+      first: of("asked_on", "first_dated"),
+      nested: of("a_on", "renamed"),
+      nestedStored: of("b_on", "renamed"),
+      expression: { table: "dated", expression: "asked_on" },
+      query: { query: "SELECT max(a_on) FROM renamed" },
+      queryStored: { query: "SELECT max(b_on) FROM renamed" },
+    };
     const midnight = `${today}T00:00:00.000Z`;
     expect(outcomes(await freshnessOn(engine.database, sources, { now: Date.now }).load())).toEqual(
       {
         stored: midnight,
         asked: "query-time",
         either: midnight,
+        first: "query-time",
+        nested: "query-time",
+        nestedStored: midnight,
+        expression: "query-time",
+        query: "query-time",
+        queryStored: midnight,
       },
     );
   });
