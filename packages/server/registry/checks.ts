@@ -139,14 +139,19 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     const own = readingOf(request, finding, wasFrozen ? askedAtMs : now());
     // A look at new rows can miss a row that another instance has found by a look at all of them.
     if (finding.isPartial && entry.reading && isOlder(own, entry.reading)) {
-      return checker(
-        [{ ...request, depth: { kind: "whole" } }],
-        (again, whole) => void finish(again, whole, pulse),
-      );
+      return checkWhole(request, pulse);
     }
     const reading =
       entry.source.dependsOn.length > 0 ? await withLineage(entry, own, lineageParts) : own;
     conclude(request, finding, reading);
+  }
+
+  /** Looks at every row of one entry, and resolves when that check is finished. */
+  function checkWhole(request: EntryRequest, pulse: Pulse): Promise<void> {
+    const whole: EntryRequest = { ...request, depth: { kind: "whole" } };
+    return new Promise((resolve) =>
+      checker([whole], (_, finding) => resolve(finish(whole, finding, pulse))),
+    );
   }
 
   /** `lead` puts a measurement after a routine check that another instance began in the same ms. */
@@ -221,15 +226,8 @@ export function createChecks({ registry, checker, store, settings, report }: Che
 
   async function measure(entry: Entry): Promise<void> {
     await store?.readings.pull([entry]);
-    const request: EntryRequest = {
-      ...requestFor(entry, now(), 1),
-      depth: { kind: "whole" },
-      shared: null,
-    };
     const pulse = createPulse();
-    await new Promise((resolve) =>
-      checker([request], (_, finding) => resolve(finish(request, finding, pulse))),
-    );
+    await checkWhole({ ...requestFor(entry, now(), 1), shared: null }, pulse);
     pulse.stop();
     await store?.readings.flushed();
   }
