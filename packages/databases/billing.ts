@@ -4,6 +4,6 @@ import type { Database } from "../server/database.js";
 export const TAG = "freshness-kit";
 
 /** For an engine that may bill by the query, but has no catalog that is free to ask. */
-export function billing(isBilled: boolean): Pick<Database, "changeMarks"> {
-  return isBilled ? { changeMarks: async (tables) => tables.map(() => null) } : {};
+export function billing(isBilled: boolean): Pick<Database, "billed"> {
+  return { billed: isBilled };
 }

@@ -5,7 +5,7 @@ import { quoteTable, type Database } from "./database.js";
 import { createReport, describeError } from "./errors.js";
 import { createInstance } from "./freshness.js";
 import { fix, parseOptions, strictOptions, text, trueOrFalse } from "./config/options.js";
-import { queriesOf } from "./origins/gate.js";
+import { queriesOf } from "./probe/gate.js";
 import { runtimeOf } from "./runtime.js";
 import { databaseOption, givenZoneOption, tableOption } from "./config/source-options.js";
 import { toId } from "./config/ids.js";

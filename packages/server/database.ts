@@ -167,9 +167,11 @@ export interface Database extends Syntax {
    * A job that runs after a restart then goes on with its incidents. It vouches for no reading.
    */
   identifySite?(run: RunQuery): Promise<{ text: string; startedAtMs: number }>;
+  /** Whether each query costs money, or wakes a host that sleeps, so that checks are made seldom. */
+  billed?: boolean;
   /**
-   * Marks an engine that bills by the query. Gives text for each table that changes whenever its
-   * rows may have, or null where the catalog cannot tell, as for a view. It must not be billed.
+   * Gives text for each table that changes whenever its rows may have, or null where the catalog
+   * cannot tell, as for a view. It must not be billed.
    */
   changeMarks?(tables: readonly TableName[], limits: StatementLimits): Promise<(string | null)[]>;
   /** Runs statements in one transaction. Needed by a store, whose SQL fits Postgres and SQLite. */

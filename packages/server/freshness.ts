@@ -20,7 +20,7 @@ import type { TimestampInput } from "./config/source-options.js";
 import type { Source } from "./config/source.js";
 import { parseTenant, type TenantInput } from "./config/tenant.js";
 import { describeError } from "./errors.js";
-import { recordLoad } from "./origins/log.js";
+import { recordLoad } from "./probe/log.js";
 import { explain } from "./problems.js";
 import type { Scope, Selection } from "./registry/scope.js";
 import { createRuntime, RUNTIME, storeOf, type Runtime } from "./runtime.js";

@@ -8,8 +8,8 @@ import {
 import { ConfigError, fix } from "./config/options.js";
 import type { Source } from "./config/source.js";
 import { createReport, type Report } from "./errors.js";
-import { createChecker } from "./origins/checker.js";
-import { createLogs } from "./origins/log.js";
+import { createChecker } from "./probe/checker.js";
+import { createLogs } from "./probe/log.js";
 import { assess, statusOf, type Assessment } from "./registry/assess.js";
 import { createChecks, type Checks } from "./registry/checks.js";
 import type { Entry } from "./registry/entry.js";

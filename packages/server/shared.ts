@@ -38,7 +38,7 @@ export { inspectRows } from "./inspection/rows.js";
 export type { Sample, SampledTime, TimeColumn } from "./inspection/sample.js";
 export { serverZoneOf } from "./inspection/server-zone.js";
 export { InspectedTable } from "./inspection/table.js";
-export { queriesOf } from "./origins/gate.js";
+export { queriesOf } from "./probe/gate.js";
 export { diagnose, explain, isFailure, type Diagnosis } from "./problems.js";
 export type { Scope, Selected } from "./registry/scope.js";
 export { withoutEntry, type Assessment } from "./registry/assess.js";

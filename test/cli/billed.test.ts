@@ -7,7 +7,7 @@ test.each([
   ["is empty", "", "cause"],
 ])("init pays for one query on a billed table that %s", async (_, rows, outcome) => {
   const { database } = memory(`CREATE TABLE t (loaded_at, updated_at, created_at); ${rows}`);
-  const billed = { ...database, changeMarks: async () => [null] };
+  const billed = { ...database, billed: true };
   const table = { name: ["t"], isView: false, comment: null };
   expect(await propose(billed, table, { serverZone: null, nowMs: T0 })).toHaveProperty(outcome);
   expect(database.statements.filter((sql) => sql.includes("FROM `t`"))).toHaveLength(1);

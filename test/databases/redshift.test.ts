@@ -17,7 +17,7 @@ test.each([
   ["127.0.0.1", {}, true],
   ["127.0.0.1", { billed: false }, false],
 ])("whether %s with %j bills by the query: %s", (host, options, isBilled) => {
-  expect("changeMarks" in on(host, {}, options)).toBe(isBilled);
+  expect(on(host, {}, options).billed).toBe(isBilled);
 });
 
 test("the identity needs no query, holds no password, and tells rows apart", async () => {

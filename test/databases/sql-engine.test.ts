@@ -162,7 +162,7 @@ test.each([
   [{ dialect: "bigquery" }, true],
   [{ dialect: "redshift", billed: false }, false],
 ] as const)("whether %j bills by the query: %s", (options, isBilled) => {
-  expect("changeMarks" in sqlEngine({ ...options, query: () => [] })).toBe(isBilled);
+  expect(sqlEngine({ ...options, query: () => [] }).billed).toBe(isBilled);
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { queriesOf } from "../../packages/server/origins/gate.js";
+import { queriesOf } from "../../packages/server/probe/gate.js";
 import { memory, T0 } from "../server/support.js";
 import { checkerOf } from "./support.js";
 
@@ -53,13 +53,13 @@ describe("a check's cost", () => {
       databaseWith(() => sleep(300)),
       { column: "at", tenantColumn: "org" },
     );
-    const findings = await settled(checkAll("whole", ["a", "b", "c"]));
+    const findings = await settled(checkAll(["a", "b", "c"]));
     expect(findings.map(({ costMs }) => costMs)).toEqual([100, 100, 100]);
   });
 });
 
 describe("on an engine that bills", () => {
-  const unchanged = { kind: "if-changed", mark: "1" };
+  const unchanged = "1";
 
   test("the catalog is asked once for many tables, and puts off only what has not changed", async () => {
     const [billed, changeMarks] = [
@@ -70,10 +70,10 @@ describe("on an engine that bills", () => {
       column: "at",
       table: ({ tenant }) => tenant,
     });
-    expect(await settled(checkAll(unchanged, ["same", "source", "absent"]))).toMatchObject([
+    expect(await settled(checkAll(["same", "source", "absent"], unchanged))).toMatchObject([
       { isUnchanged: true },
       { asOf: T0, mark: "2" },
-      { problem: { reason: "not-found" }, mark: null },
+      { problem: { reason: "not-found" } },
     ]);
     expect([changeMarks.mock.calls.length, billed.mock.calls.length]).toEqual([1, 2]);
   });
@@ -86,7 +86,7 @@ describe("on an engine that bills", () => {
       databaseWith(() => {}, { changeMarks }),
       source,
     );
-    expect(await settled(check(unchanged))).toMatchObject({ asOf: T0, mark: null });
+    expect(await settled(check(unchanged))).toMatchObject({ asOf: T0 });
   });
 });
 

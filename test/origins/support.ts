@@ -1,8 +1,8 @@
 import { onTestFinished, vi } from "vitest";
 import { parseConfig } from "../../packages/server/config/config.js";
-import { createChecker } from "../../packages/server/origins/checker.js";
+import { createChecker } from "../../packages/server/probe/checker.js";
 
-/** Checks of one source, at a depth that the test chooses. Each tenant's memo is kept between them. */
+/** Checks of one source. Each tenant's memo is kept between them. */
 export function checkerOf(database, options: object, timeoutMs = 60_000) {
   const { sources } = parseConfig({
     database,
@@ -10,30 +10,14 @@ export function checkerOf(database, options: object, timeoutMs = 60_000) {
   }).definitions;
   const checker = createChecker({ waitMs: timeoutMs, timeoutMs });
   const memos = new Map();
-  function checkAll(depth, tenants) {
+  function checkAll(tenants, unlessMark = undefined): Promise<any[]> {
     const requests = tenants.map((tenant) => {
       memos.set(tenant, memos.get(tenant) ?? {});
-      const { promise, resolve } = withResolvers();
-      const given = typeof depth === "string" ? { kind: depth } : depth;
-      return {
-        source: sources.get("source"),
-        tenant,
-        depth: given,
-        memo: memos.get(tenant),
-        promise,
-        resolve,
-      };
+      return { source: sources.get("source"), tenant, unlessMark, memo: memos.get(tenant) };
     });
-    checker(requests, (request: any, finding) => request.resolve(finding));
-    return Promise.all(requests.map(({ promise }) => promise));
+    return Promise.all(checker(requests));
   }
-  return { checkAll, check: async (depth = "whole" as any) => (await checkAll(depth, [null]))[0] };
-}
-
-function withResolvers() {
-  let resolve;
-  const promise = new Promise<any>((done) => (resolve = done));
-  return { promise, resolve };
+  return { checkAll, check: async (mark = undefined) => (await checkAll([null], mark))[0] };
 }
 
 /** The database, as if each statement took long enough for a check to be worth saving. */

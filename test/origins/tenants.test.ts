@@ -146,13 +146,13 @@ describe("tenants that share a statement", () => {
       expression: "at::timestamptz",
       tenantColumn: "org",
     });
-    const findings = await checkAll("whole", tenants);
+    const findings = await checkAll(tenants);
     expect(findings.flatMap(({ problem }, n) => (problem ? n : []))).toEqual([42]);
     expect(findings.filter((finding) => JSON.stringify(finding).includes("secret"))).toHaveLength(
       1,
     );
     statements.length = 0;
-    await checkAll("whole", tenants);
+    await checkAll(tenants);
     expect(
       statements.filter((sql) => sql.includes("texts") && !sql.includes("pg_class")),
     ).toHaveLength(2);

@@ -11,7 +11,7 @@ async function readAllDay(sla, { hasCatalog = true, loads = true } = {}) {
   let mark = 0;
   const changeMarks = vi.fn(async (tables) => tables.map(() => (hasCatalog ? `${mark}` : null)));
   const { only, clock } = instance({
-    database: { ...database, changeMarks },
+    database: { ...database, billed: true, changeMarks },
     sources: { daily: { sla, column: "at" } },
     wait: "30s",
   });
@@ -65,7 +65,7 @@ test("a catalog only puts a check off: it does not advance measuredAt or clear a
   );
   const changeMarks = vi.fn(async (tables) => tables.map(() => "same"));
   const { freshness, clock } = instance({
-    database: { ...database, changeMarks },
+    database: { ...database, billed: true, changeMarks },
     defaults: { sla: "26h" },
     sources: { full: { column: "at" }, empty: { column: "at" } },
   });
@@ -88,7 +88,11 @@ test.each([
     );
     const marks = { raw: "0", mart: "0" };
     const { freshness, only, clock } = instance({
-      database: { ...database, changeMarks: async (tables) => tables.map(([name]) => marks[name]) },
+      database: {
+        ...database,
+        billed: true,
+        changeMarks: async (tables) => tables.map(([name]) => marks[name]),
+      },
       sources: {
         raw: { sla: "2h", column: "at" },
         mart: { sla: "26h", column: "at", dependsOn: "raw" },

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rankTimeColumns } from "../../packages/server/origins/time-column.js";
+import { rankTimeColumns } from "../../packages/server/probe/time-column.js";
 
 const pick = (columns) =>
   rankTimeColumns(

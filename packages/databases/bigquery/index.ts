@@ -48,6 +48,7 @@ export function bigquery(client: BigQueryClient, options: BigQueryOptions = {}):
   const settings = { defaultDataset, maximumBytesBilled };
   const create = (): Database => ({
     ...dialect,
+    billed: true,
     ...tablesOf(client, dataset),
     query: (sql, limits) => runJob(client, settings, sql, limits),
     identify: async (run) => `${await dialect.identify(run)} ${dataset.join(".")}`,

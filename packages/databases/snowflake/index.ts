@@ -27,6 +27,7 @@ export function snowflake(client: SnowflakeClient): Database {
     return {
       ...dialect,
       ...statements,
+      billed: true,
       changeMarks: (tables, limits) =>
         readChangeMarks((sql) => statements.query(sql, limits), tables),
     };

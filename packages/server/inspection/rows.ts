@@ -1,8 +1,8 @@
 import type { Source, TableOrigin } from "../config/source.js";
 import { castToText } from "../database.js";
-import { databaseFor, tableFor } from "../origins/location.js";
-import { enclose } from "../origins/sql.js";
-import { isAuto } from "../origins/time-column.js";
+import { databaseFor, tableFor } from "../probe/location.js";
+import { enclose } from "../probe/sql.js";
+import { isAuto } from "../probe/time-column.js";
 import type { Sample, TimeColumn } from "./sample.js";
 import { InspectedTable } from "./table.js";
 

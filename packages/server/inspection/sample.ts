@@ -7,7 +7,7 @@ import {
   type RunQuery,
   type TableName,
 } from "../database.js";
-import { asText, enclose } from "../origins/sql.js";
+import { asText, enclose } from "../probe/sql.js";
 import { parseTimestamp } from "../time/timestamp.js";
 
 /** The most rows that a sample reads through an index, or sorts without one. */
@@ -89,7 +89,7 @@ export async function sampleTimes(run: RunQuery, request: SampleRequest): Promis
   const { database, time, events, isIndexed } = request;
   const table = quoteTable(database, request.table);
   // Column stores need no index, and have the time limit to stop them.
-  const needsNoIndex = database.columnar || database.changeMarks !== undefined;
+  const needsNoIndex = database.columnar || database.billed === true;
   if (!isIndexed && !needsNoIndex && (await isLarge(run, table))) {
     const cause = `over ${MAX_ROWS.toLocaleString("en")} rows and no index, so none were read`;
     return { kind: "skipped", cause };

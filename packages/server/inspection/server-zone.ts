@@ -1,6 +1,6 @@
 import type { Database } from "../database.js";
-import { queriesOf } from "../origins/gate.js";
-import { serverZoneIn } from "../origins/server-zone.js";
+import { queriesOf } from "../probe/gate.js";
+import { serverZoneIn } from "../probe/server-zone.js";
 
 const TIMEOUT_MS = 30_000;
 

@@ -1,7 +1,7 @@
 import type { ColumnInfo, Database, RunQuery, TableName } from "../database.js";
-import { failureOf, queriesOf } from "../origins/gate.js";
-import { columnNamed } from "../origins/table.js";
-import { eventColumnsBeside, rankTimeColumns } from "../origins/time-column.js";
+import { failureOf, queriesOf } from "../probe/gate.js";
+import { columnNamed } from "../probe/table.js";
+import { eventColumnsBeside, rankTimeColumns } from "../probe/time-column.js";
 import { indexStatement } from "./indexes.js";
 import { findPlaceholders, type Placeholders } from "./placeholders.js";
 import { sampleTimes, type Sample, type SampledTime, type TimeColumn } from "./sample.js";
@@ -32,7 +32,7 @@ export class InspectedTable {
   }
 
   get isBilled(): boolean {
-    return this.database.changeMarks !== undefined;
+    return this.database.billed === true;
   }
 
   /** The columns that could say how recent it is, best first. */

@@ -1,7 +1,7 @@
 import { isCalm } from "../../core/shared.js";
 import type { Settings } from "../config/config.js";
 import type { Report } from "../errors.js";
-import type { Checker, CheckRequest, Finding } from "../origins/check.js";
+import type { Checker, CheckRequest, Finding } from "../probe/check.js";
 import { explain, isFailure } from "../problems.js";
 import { createPacer } from "../schedule/cost.js";
 import type { Store } from "../store/index.js";
@@ -45,12 +45,6 @@ interface Round {
   pulse: Pulse;
 }
 
-function isOlder(reading: Reading, than: Reading): boolean {
-  return (["asOfMs", "lastLoadedAtMs"] as const).some(
-    (time) => (reading[time] ?? -Infinity) < (than[time] ?? -Infinity),
-  );
-}
-
 export function createChecks({ registry, checker, store, settings, report }: ChecksParts): Checks {
   const { now } = settings;
   // Apart, so that one tenant's failing checks do not slow the others' good ones.
@@ -82,10 +76,10 @@ export function createChecks({ registry, checker, store, settings, report }: Che
       turn,
       checkedAtMs,
       askedAtMs,
-      wholeAtMs: finding.isPartial && previous ? previous.wholeAtMs : askedAtMs,
+      wholeAtMs: askedAtMs,
       costMs,
       restMs: pacer(source, { costMs, lastCostMs: previous?.costMs ?? 0, nowMs }),
-      billing: mark === undefined ? null : { mark: hasFailed ? null : mark },
+      billing: finding.isBilled ? { mark: mark ?? null } : null,
       ...found,
       ...((found.asOfMs ?? -Infinity) < bestMs && { lostAsOfMs: bestMs }),
     };
@@ -137,34 +131,28 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     // A new memo means that a reload has given the source another function meanwhile.
     if (isFalseTimeout || entry.memo !== memo) return conclude(request, finding, null);
     const own = readingOf(request, finding, wasFrozen ? askedAtMs : now());
-    // A look at new rows can miss a row that another instance has found by a look at all of them.
-    if (finding.isPartial && entry.reading && isOlder(own, entry.reading)) {
-      return checkWhole(request, pulse);
-    }
     const reading =
       entry.source.dependsOn.length > 0 ? await withLineage(entry, own, lineageParts) : own;
     conclude(request, finding, reading);
   }
 
-  /** Looks at every row of one entry, and resolves when that check is finished. */
-  function checkWhole(request: EntryRequest, pulse: Pulse): Promise<void> {
-    const whole: EntryRequest = { ...request, depth: { kind: "whole" } };
-    return new Promise((resolve) =>
-      checker([whole], (_, finding) => resolve(finish(whole, finding, pulse))),
+  function run(requests: readonly EntryRequest[], pulse: Pulse): Promise<void>[] {
+    return checker(requests).map(async (finding, at) =>
+      finish(requests[at] as EntryRequest, await finding, pulse),
     );
   }
 
   /** `lead` puts a measurement after a routine check that another instance began in the same ms. */
   function requestFor(entry: Entry, nowMs: number, lead = 0): EntryRequest {
     const { source, tenant, memo, check: shared } = entry;
-    const depth = entry.depthAt(nowMs);
+    const unlessMark = entry.markAt(nowMs);
     const turn = entry.nextTurn(nowMs + lead);
     return {
       entry,
       source,
       tenant,
       memo,
-      depth,
+      unlessMark,
       turn,
       askedAtMs: nowMs,
       startedMs: performance.now(),
@@ -182,7 +170,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     function check(due: readonly Entry[]): void {
       const nowMs = now();
       const requests = due.map((entry) => requestFor(entry, nowMs));
-      checker(requests, (request, finding) => void finish(request, finding, pulse).then(countOff));
+      for (const finished of run(requests, pulse)) void finished.then(countOff);
     }
     function skip(entry: Entry): void {
       entry.check?.settle();
@@ -227,7 +215,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
   async function measure(entry: Entry): Promise<void> {
     await store?.readings.pull([entry]);
     const pulse = createPulse();
-    await checkWhole({ ...requestFor(entry, now(), 1), shared: null }, pulse);
+    await run([{ ...requestFor(entry, now(), 1), unlessMark: undefined, shared: null }], pulse)[0];
     pulse.stop();
     await store?.readings.flushed();
   }

@@ -1,7 +1,7 @@
 import { lacksRows, MAX_DRIFT_MS } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
-import type { CheckMemo, Depth } from "../origins/check.js";
-import { depthAt, nextCheckAt, type Scheduled } from "../schedule/next-check.js";
+import type { CheckMemo } from "../probe/check.js";
+import { markAt, nextCheckAt, type Scheduled } from "../schedule/next-check.js";
 import { NO_DEADLINES, type Deadlines, type Sla } from "../sla/sla.js";
 import type { Pulse } from "../timers.js";
 import { periodsOf, withPeriods, type Period } from "./periods.js";
@@ -62,8 +62,8 @@ export class Entry {
     );
   }
 
-  depthAt(nowMs: number): Depth {
-    return this.reading ? depthAt(this.#scheduled(this.reading), nowMs) : { kind: "whole" };
+  markAt(nowMs: number): string | undefined {
+    return this.reading ? markAt(this.#scheduled(this.reading), nowMs) : undefined;
   }
 
   /** Follows the clock, yet stays after every turn seen, even where clocks stand or disagree. */

@@ -1,7 +1,7 @@
 import { lacksRows, MAX_DRIFT_MS } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import { fingerprint } from "../fingerprint.js";
-import type { Finding, GroupFinding } from "../origins/check.js";
+import type { Finding, GroupFinding } from "../probe/check.js";
 import { diagnose, isFailure, type Diagnosis } from "../problems.js";
 import { parseTimestamp, readTimestamp, type Timestamp } from "../time/timestamp.js";
 import { NO_FACTS, SKEW_MS, type Facts, type Reading } from "./reading.js";

@@ -1,6 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
-import type { Depth } from "../origins/check.js";
 import { isFailure } from "../problems.js";
 import type { Reading } from "../registry/reading.js";
 import type { Deadlines } from "../sla/sla.js";
@@ -17,8 +16,6 @@ const CHEAP_EVERY_MS = 15_000;
 const FIRST_RETRY_MS = 5000;
 const CATALOG_EVERY_MS = 2 * MINUTE_MS;
 const MAX_BILLED_BACK_OFF_MS = 6 * HOUR_MS;
-/** A look at new rows misses a row that was updated in place; this bounds for how long. */
-const WHOLE_EVERY_MS = HOUR_MS;
 
 function clamp(valueMs: number, leastMs: number, mostMs: number): number {
   return Math.max(leastMs, Math.min(valueMs, mostMs));
@@ -91,15 +88,9 @@ export function nextCheckAt(scheduled: Scheduled): number {
   return Math.min(queryAtMs(scheduled), catalogAtMs(scheduled));
 }
 
-/** How much a check that begins now must look at. Only "late" needs the whole table. */
-export function depthAt(scheduled: Scheduled, nowMs: number): Depth {
-  const { source, reading, deadlines } = scheduled;
-  const mark = reading.billing?.mark;
-  if (nowMs < reading.askedAtMs) return { kind: "whole" };
-  if (mark != null && nowMs < queryAtMs(scheduled)) return { kind: "if-changed", mark };
-  // A page judges by its own clock, so the reading that will meet a deadline must be a whole one.
-  const untilMs = nowMs + 2 * (source.cacheTtlMs ?? Math.max(CHEAP_EVERY_MS, reading.restMs));
-  const staysFresh = deadlines.every(({ warnAtMs }) => warnAtMs === null || warnAtMs > untilMs);
-  const isEnough = !reading.problem && staysFresh && nowMs - reading.wholeAtMs < WHOLE_EVERY_MS;
-  return { kind: isEnough ? "new-rows" : "whole" };
+/** The mark that may put off a check that begins now. */
+export function markAt(scheduled: Scheduled, nowMs: number): string | undefined {
+  const { askedAtMs, billing } = scheduled.reading;
+  const mayPutOff = nowMs >= askedAtMs && nowMs < queryAtMs(scheduled);
+  return mayPutOff ? (billing?.mark ?? undefined) : undefined;
 }

@@ -1,6 +1,6 @@
 import { chunk } from "../../core/shared.js";
 import type { Database } from "../database.js";
-import { failureOf, queriesOf } from "../origins/gate.js";
+import { failureOf, queriesOf } from "../probe/gate.js";
 import { ROWS_PER_STATEMENT } from "./sql.js";
 
 // The sources that `discover` has seen. They are needed before there is an instance to set the

@@ -1,4 +1,4 @@
-import { failureOf } from "../origins/gate.js";
+import { failureOf } from "../probe/gate.js";
 import { createPulse, waitFor, type Pulse } from "../timers.js";
 import type { StoreParts } from "./parts.js";
 import { describeStoreError, type Sql } from "./sql.js";

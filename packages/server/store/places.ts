@@ -3,7 +3,7 @@ import type { Settings } from "../config/config.js";
 import { definitionOf, type Source } from "../config/source.js";
 import type { Database, RunQuery } from "../database.js";
 import { fingerprint } from "../fingerprint.js";
-import { runAlone } from "../origins/gate.js";
+import { runAlone } from "../probe/gate.js";
 import type { Entry } from "../registry/entry.js";
 import { join, waitFor } from "../timers.js";
 import type { Location } from "./succession.js";
@@ -134,10 +134,7 @@ export function createPlaces({ name, now, timeoutMs }: Settings): Places {
         : origin.database;
     if (!database) return PENDING;
     // A query that is billed costs more than a wait.
-    const identity = await identityOf(
-      database,
-      database.changeMarks ? LONG_PATIENCE_MS : patienceMs,
-    );
+    const identity = await identityOf(database, database.billed ? LONG_PATIENCE_MS : patienceMs);
     return identity.kind === "proven" ? proven(identity.text, table) : identity;
   }
 

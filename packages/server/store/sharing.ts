@@ -1,6 +1,6 @@
 import { chunk, groupBy } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
-import { gather } from "../origins/gather.js";
+import { gather } from "../probe/gather.js";
 import type { Entry } from "../registry/entry.js";
 import { pause, waitFor } from "../timers.js";
 import { adopt } from "./adoption.js";

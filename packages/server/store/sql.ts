@@ -1,7 +1,7 @@
 import { chunk } from "../../core/shared.js";
 import type { Cell, Database, Row } from "../database.js";
 import { describeError } from "../errors.js";
-import { failureOf, runAlone } from "../origins/gate.js";
+import { failureOf, runAlone } from "../probe/gate.js";
 import { createPace } from "./pace.js";
 
 /** Anything that the store keeps. Times are epoch milliseconds. */

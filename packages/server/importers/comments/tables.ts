@@ -3,7 +3,7 @@ import { toId } from "../../config/ids.js";
 import type { SourceOptions } from "../../config/source-options.js";
 import type { Catalog, Database, RunQuery, TableInfo } from "../../database.js";
 import { describeError } from "../../errors.js";
-import { queriesOf } from "../../origins/gate.js";
+import { queriesOf } from "../../probe/gate.js";
 import { OWN_TABLES } from "../../store/own-tables.js";
 import { parseComment } from "./comment.js";
 

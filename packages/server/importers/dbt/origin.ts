@@ -1,6 +1,6 @@
 import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import type { Read } from "../../config/source-options.js";
-import { enclose } from "../../origins/sql.js";
+import { enclose } from "../../probe/sql.js";
 import { cannotRead, MISCONFIGURED } from "../imported.js";
 import type { DbtNode } from "./artifact.js";
 import type { Declaration } from "./declaration.js";

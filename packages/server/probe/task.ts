@@ -7,7 +7,7 @@ import { failureOf } from "./gate.js";
 /** One entry's check, while it is under way. */
 export interface Task extends CheckRequest {
   costMs: number;
-  /** Only on an engine that bills. */
+  isBilled?: boolean;
   mark?: string | null;
   isFinished: boolean;
   /** Only the first call counts. */

@@ -31,7 +31,6 @@ export interface Result {
   answer: Answer;
   /** Where it is set, nothing else counts. */
   refusal?: Finding | undefined;
-  isPartial?: boolean;
 }
 
 /** The tenants of one statement have more groups than it may give, so they must be asked for apart. */
@@ -132,7 +131,7 @@ export async function look(
 }
 
 export function findingOf({ origin }: Table, result: Result): Finding {
-  const { parts, rows, refusal, lastLoadedAt, isPartial = false } = result;
+  const { parts, rows, refusal, lastLoadedAt } = result;
   if (refusal) return refusal;
   const { serverZone } = serverZoneIn(rows.find((row) => row.zone != null)?.zone);
   const groups = parts.map(({ key, asOf, newest }): GroupFinding =>
@@ -140,8 +139,8 @@ export function findingOf({ origin }: Table, result: Result): Finding {
       ? { key, asOf, newest, hasTooFewRows: asOf === null && newest !== null }
       : { key, asOf },
   );
-  if (origin.by) return { groups, lastLoadedAt, isPartial, serverZone };
+  if (origin.by) return { groups, lastLoadedAt, serverZone };
   const [all] = groups;
   if (all?.hasTooFewRows) return { problem: diagnose("too-few-rows") };
-  return { asOf: all?.asOf ?? null, newest: all?.newest, lastLoadedAt, isPartial, serverZone };
+  return { asOf: all?.asOf ?? null, newest: all?.newest, lastLoadedAt, serverZone };
 }

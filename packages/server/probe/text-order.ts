@@ -96,13 +96,12 @@ export async function orderText(table: Table, results: readonly Result[]): Promi
   const zoned: Result[] = [];
   const work: Promise<void>[] = [];
   for (const result of results.filter(({ refusal }) => !refusal)) {
-    const { parts, task } = result;
+    const { parts } = result;
     const unsorted = parts.find(
       ({ newest }) => orderIn(table, result, newest)?.kind === "not-by-time",
     );
     if (unsorted) work.push(refuseUnsorted(table, result, unsorted.newest));
     else if (zonesIn(table, result).length === 0) continue;
-    else if (task.depth.kind === "new-rows" && !task.memo.hasMixedZones) result.isPartial = true;
     else zoned.push(result);
   }
   if (zoned.length > 0) work.push(compareZones(table, zoned));

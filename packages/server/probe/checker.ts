@@ -42,12 +42,8 @@ function kept<Key extends object, T>(map: WeakMap<Key, T>, key: Key, create: () 
 }
 
 function createTask(request: CheckRequest, onFinding: (finding: Finding) => void): Task {
-  const { source, tenant, depth, memo } = request;
   const task: Task = {
-    source,
-    tenant,
-    depth,
-    memo,
+    ...request,
     costMs: 0,
     isFinished: false,
     finish(finding) {
@@ -55,7 +51,8 @@ function createTask(request: CheckRequest, onFinding: (finding: Finding) => void
       task.isFinished = true;
       if (finding.isUnchanged) return onFinding(finding);
       const whole = Object.assign({ costMs: task.costMs }, finding);
-      if (task.mark !== undefined) whole.mark = isFailure(finding.problem) ? null : task.mark;
+      if (task.isBilled) whole.isBilled = true;
+      if (task.mark && !isFailure(finding.problem)) whole.mark = task.mark;
       onFinding(whole);
     },
   };
@@ -116,7 +113,10 @@ export function createChecker({
     }
   }
 
-  return (requests, onFinding) => {
+  function check(
+    requests: readonly CheckRequest[],
+    onFinding: (request: CheckRequest, finding: Finding) => void,
+  ): void {
     if (requests.length === 0) return;
     let open = requests.length;
     const tasks = requests.map((request) =>
@@ -155,12 +155,21 @@ export function createChecker({
         task.costMs = performance.now() - startedMs;
         return task.finish(finding);
       }
-      const database = await databaseFor(origin.database, tenant);
-      if (database.changeMarks) task.mark = null;
+      const database = await databaseFor(task.database ?? origin.database, tenant);
+      task.isBilled = database.billed === true;
       add({ task, origin, database, table: tableFor(origin.table, tenant, database) });
     }
     for (const task of tasks) {
       start(task).catch((error: unknown) => task.finish(failed("query-failed", error)));
     }
+  }
+
+  return (requests) => {
+    const resolvers = new Map<CheckRequest, (finding: Finding) => void>();
+    const findings = requests.map(
+      (request) => new Promise<Finding>((resolve) => resolvers.set(request, resolve)),
+    );
+    check(requests, (request, finding) => resolvers.get(request)?.(finding));
+    return findings;
   };
 }

@@ -1,11 +1,10 @@
 import type { Cell } from "../database.js";
-import { failureOf, queriesWithin } from "./gate.js";
+import { failureOf } from "./gate.js";
 import { look, type Result } from "./look.js";
 import type { Witness } from "./memo.js";
 import { canSeek } from "./seek-sql.js";
-import { describe } from "./shape.js";
-import { isNumeric, timeLiteral } from "./sql.js";
-import { hasIndex, timeSql, type Table } from "./table.js";
+import { timeLiteral } from "./sql.js";
+import { timeSql, type Table } from "./table.js";
 import type { Task } from "./task.js";
 import { earliest, orderOf } from "./times.js";
 
@@ -16,7 +15,7 @@ const COSTLY_MS = 25;
 export function maySave(table: Table): boolean {
   const { origin, database, memo, costs } = table;
   if (origin.kind === "query" || (origin.by && !origin.expectGroups)) return false;
-  const isCostly = costs.wholeMs >= COSTLY_MS || database.changeMarks !== undefined;
+  const isCostly = costs.wholeMs >= COSTLY_MS || database.billed === true;
   return isCostly && database.timeLiteral !== undefined && !memo.cannotSave && !canSeek(table);
 }
 
@@ -66,48 +65,12 @@ function sinceWitnesses(table: Table, witnesses: readonly Witness[]): string {
   return `(${isNew} OR ${database.quote(origin.loadedAtColumn)} >= ${loadedAt})`;
 }
 
-async function findEnd(table: Table): Promise<Cell> {
-  const { database, sender, origin, column } = table;
-  const nearEnd = await database.rowOrder?.nearEnd(
-    queriesWithin(database, sender.budget),
-    table.name,
-  );
-  if (nearEnd == null) return null;
-  table.memo.shape ??= await describe(table);
-  return column && hasIndex(table, origin.tenantColumn, origin.by, column) ? null : nearEnd;
-}
-
-/**
- * Looks at fewer rows than all, and gives the results in which that was enough:
- *
- * 1. at the rows stored after the witnesses. A row can be put before them, so this is partial.
- * 2. at the rows that are no older than the witnesses. That is exact, and lets partitions be skipped.
- */
 async function lookAtFewer(table: Table, tasks: readonly Task[], results: Result[]): Promise<void> {
-  const { database, memo, costs } = table;
   const witnesses = tasks.flatMap((task) => task.memo.witness ?? []);
   // One scan for a task without witnesses serves them all.
   if (witnesses.length < tasks.length) return;
-  const isNew = sinceWitnesses(table, witnesses);
-  const mayBePartial = tasks.every(({ depth }) => depth.kind === "new-rows");
-  if (mayBePartial && memo.nearEnd === undefined) memo.nearEnd = await findEnd(table);
-  const withPosition = memo.nearEnd != null;
-
-  if (mayBePartial && withPosition) {
-    const first = firstOf(witnesses.map(({ position }) => position ?? memo.nearEnd));
-    const start = isNumeric(first) ? first : database.literal(String(first));
-    const filter = `${database.rowOrder?.column} >= ${start} AND ${isNew}`;
-    for (const result of await look(table, tasks, {
-      filter,
-      withPosition,
-      cost: costs.ofNewRows,
-    })) {
-      if (isWitnessed(result)) results.push({ ...result, isPartial: true });
-    }
-  }
-  const rest = without(tasks, results);
-  if (rest.length === 0) return;
-  results.push(...(await look(table, rest, { filter: isNew, withPosition })).filter(isWitnessed));
+  const filter = sinceWitnesses(table, witnesses);
+  results.push(...(await look(table, tasks, { filter })).filter(isWitnessed));
 }
 
 function without(tasks: readonly Task[], results: readonly Result[]): Task[] {

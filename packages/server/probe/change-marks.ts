@@ -21,7 +21,6 @@ export async function putOffUnchanged(
   const markOf = new Map([...tables.keys()].map((key, at) => [key, marks?.[at] ?? null]));
   for (const { task, table } of asked) {
     task.mark = markOf.get(JSON.stringify(table)) ?? null;
-    const { depth } = task;
-    if (depth.kind === "if-changed" && depth.mark === task.mark) task.finish({ isUnchanged: true });
+    if (task.unlessMark === task.mark) task.finish({ isUnchanged: true });
   }
 }
