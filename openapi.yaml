@@ -20,6 +20,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/dashboard"
         - $ref: "#/components/parameters/sources"
+        - name: check
+          in: query
+          description: A reader's "Check again". It checks at most once a second, and never where that is billed.
+          schema: { type: boolean, default: false }
       responses:
         "200":
           description: The snapshot, also while a database is down.
@@ -96,6 +100,10 @@ paths:
                   type: boolean
                   default: false
                   description: Lets an older asOf move the log back.
+                failed:
+                  type: boolean
+                  default: false
+                  description: The run failed and loaded nothing. Needs a store.
       responses:
         "200": { $ref: "#/components/responses/Dataset" }
         "400": { $ref: "#/components/responses/BadRequest" }
@@ -372,6 +380,21 @@ components:
         asOf: { $ref: "#/components/schemas/MaybeInstant", description: The newest record. }
         asOfDay:
           { type: [string, "null"], format: date, description: Set where the value is only a date. }
+        asOfMonth:
+          {
+            type: string,
+            pattern: "^\\d{4}-\\d{2}$",
+            description: Set where the value is only a month.,
+          }
+        syncedAt:
+          $ref: "#/components/schemas/Instant"
+          description: Until when a sync shows that no newer record came. It is judged in place of asOf.
+        lastSyncAt:
+          $ref: "#/components/schemas/Instant"
+          description: Only where syncs go on past quietFor and bring nothing. The last of them.
+        failedAt:
+          $ref: "#/components/schemas/Instant"
+          description: A failed run that is later than the last load or sync. It changes no status.
         lastLoadedAt: { $ref: "#/components/schemas/MaybeInstant", description: When rows landed. }
         measuredAt: { $ref: "#/components/schemas/MaybeInstant", description: When asOf was read. }
         dueAt:

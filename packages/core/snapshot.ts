@@ -61,6 +61,14 @@ export interface SourceFreshness {
   asOf: string | null;
   /** Such as `"2026-06-15"`, where the value is only a date. */
   asOfDay: string | null;
+  /** Such as `"2026-06"`, where the value is only a month. */
+  asOfMonth?: string | null;
+  /** Until when a sync shows that no newer record came. It is then judged in place of `asOf`. */
+  syncedAt?: string | null;
+  /** Only where syncs go on past `quietFor` and bring nothing: the last of them. */
+  lastSyncAt?: string | null;
+  /** A failed run that is later than the last load or sync. It changes no status. */
+  failedAt?: string | null;
   /** When rows landed: a pipeline fact, never guessed. */
   lastLoadedAt: string | null;
   /** When `asOf` was read. */

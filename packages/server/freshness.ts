@@ -57,6 +57,17 @@ export interface Freshness<SourceId extends string = string, DashboardId extends
     scope?: Scope<Asked<S, SourceId>, Asked<D, DashboardId>>,
     options?: LoadOptions,
   ): Promise<FreshnessSnapshot>;
+  /**
+   * Data with the snapshot that speaks of it. The snapshot is taken first, so it is never newer than
+   * the data. Cache the two together, and give the snapshot to the data's tile.
+   *
+   * @example const { data, snapshot } = await freshness.loadWith({ sources: ["orders"] }, queryRevenue);
+   */
+  loadWith<Data, S extends string = SourceId, D extends string = DashboardId>(
+    scope: Scope<Asked<S, SourceId>, Asked<D, DashboardId>>,
+    query: () => Data | PromiseLike<Data>,
+    options?: LoadOptions,
+  ): Promise<{ data: Data; snapshot: FreshnessSnapshot }>;
   /** Always a new reading, which also updates the cache and the store. */
   measure<S extends string = SourceId>(
     id: Asked<S, SourceId>,
@@ -87,6 +98,9 @@ const loadSchema = strictOptions({
     callback<WaitUntil>("give a function such as (work) => ctx.waitUntil(work)"),
   ),
 });
+const querySchema = callback(
+  "give a function such as () => queryRevenue(), so that it runs after the snapshot is taken",
+);
 const tenantOption = v.optional(v.custom<MeasureOptions["tenant"]>(() => true));
 const measureSchema = strictOptions({ tenant: tenantOption });
 const recordSchema = strictOptions({
@@ -175,23 +189,28 @@ function instanceOf(runtime: Runtime): Freshness {
     return sources[0] as SourceFreshness;
   }
 
+  async function load(scope?: Scope, options?: LoadOptions): Promise<FreshnessSnapshot> {
+    const selection = runtime.select(scope);
+    const { wait: waitMs = settings.waitMs, waitUntil } = options
+      ? parseOptions(loadSchema, options)
+      : {};
+    if (selection.entries.length < selection.items.length) reportMissingTenant(selection);
+    const nowMs = now();
+    const checked = runtime.refreshAll(selection.entries, nowMs);
+    if (!checked) return snapshotOf(selection, nowMs);
+    // A check that another request began may have died with it, so this wait has an end too.
+    waitUntil?.(waitFor(checked, settings.timeoutMs + 1000).then(() => store?.readings.flushed()));
+    return snapshotAfter(waitFor(checked, waitMs), selection, scope);
+  }
+
   return {
+    load,
     measure,
 
-    async load(scope, options) {
-      const selection = runtime.select(scope);
-      const { wait: waitMs = settings.waitMs, waitUntil } = options
-        ? parseOptions(loadSchema, options)
-        : {};
-      if (selection.entries.length < selection.items.length) reportMissingTenant(selection);
-      const nowMs = now();
-      const checked = runtime.refreshAll(selection.entries, nowMs);
-      if (!checked) return snapshotOf(selection, nowMs);
-      // A check that another request began may have died with it, so this wait has an end too.
-      waitUntil?.(
-        waitFor(checked, settings.timeoutMs + 1000).then(() => store?.readings.flushed()),
-      );
-      return snapshotAfter(waitFor(checked, waitMs), selection, scope);
+    async loadWith(scope, query, options) {
+      parseOptions(querySchema, query, ["query"]);
+      const snapshot = await load(scope, options);
+      return { data: await query(), snapshot };
     },
 
     async peek(scope) {

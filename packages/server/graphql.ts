@@ -26,6 +26,14 @@ export const freshnessTypeDefs: string = /* GraphQL */ `
     asOf: String
     "Set where the value is only a date."
     asOfDay: String
+    "Set where the value is only a month."
+    asOfMonth: String
+    "Until when a sync shows that no newer record came. It is then judged in place of asOf."
+    syncedAt: String
+    "Only where syncs go on past quietFor and bring nothing: the last of them."
+    lastSyncAt: String
+    "A failed run that is later than the last load or sync. It changes no status."
+    failedAt: String
     lastLoadedAt: String
     measuredAt: String
     "The scheduled run that is awaited, under a cron SLA."

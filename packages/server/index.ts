@@ -7,6 +7,7 @@ export type {
 } from "../core/shared.js";
 export { checkFreshness, type CheckResult, type FreshnessRule } from "./check-freshness.js";
 export type { DashboardOptions, FreshnessOptions } from "./config/config.js";
+export { ConfigError } from "./config/options.js";
 export type { Database } from "./database.js";
 export { discoverSources, type DiscoverOptions } from "./importers/comments/discover.js";
 export type { NoticeOptions } from "./config/notice.js";

@@ -99,11 +99,14 @@ describeEngine("@google-cloud/bigquery on a stand-in", BIGQUERY, connect, {
     });
 
     test.each([
-      [{ maximumBytesBilled: "10GB" }, 'maximumBytesBilled cannot be "10GB"; give a whole number'],
-      [{ maximumBytesBilled: 0 }, "maximumBytesBilled cannot be 0"],
-      [{ dataset: "a.b.c" }, 'dataset cannot be "a.b.c"; try "shop"'],
-      [{ datasetId: "shop" }, "has no option datasetId; it takes dataset, maximumBytesBilled"],
-      ["shop", "takes its options as an object"],
+      [
+        { maximumBytesBilled: "10GB" },
+        'maximumBytesBilled: cannot read "10GB"; give a whole number',
+      ],
+      [{ maximumBytesBilled: 0 }, "maximumBytesBilled: cannot read 0"],
+      [{ dataset: "a.b.c" }, 'dataset: cannot read "a.b.c"; try "shop"'],
+      [{ datasetId: "shop" }, "datasetId: is not an option"],
+      ["shop", "give an object with"],
     ])("refuses the options %j", (options, message) => {
       expect(() => bigquery(server.client(), options as never)).toThrow(message);
     });

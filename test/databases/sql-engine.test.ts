@@ -166,11 +166,11 @@ test.each([
 });
 
 test.each([
-  [{ dialect: "oracle", query() {} }, 'dialect cannot be "oracle"; use one of postgres, mysql'],
-  [{ dialect: "postgres" }, "query is missing; give a function"],
-  [{ dialect: "postgres", query() {}, concurrency: 0 }, "concurrency cannot be 0"],
-  [{ dialect: "postgres", query() {}, execute() {} }, "has no option execute"],
-  [undefined, "takes its options as an object"],
+  [{ dialect: "oracle", query() {} }, 'dialect: cannot read "oracle"; use one of postgres, mysql'],
+  [{ dialect: "postgres" }, "query: is missing; give a function"],
+  [{ dialect: "postgres", query() {}, concurrency: 0 }, "concurrency: cannot read 0"],
+  [{ dialect: "postgres", query() {}, execute() {} }, "execute: is not an option"],
+  [undefined, "give an object with"],
 ])("refuses the options %j", (options, message) => {
   expect(() => sqlEngine(options as never)).toThrow(message);
 });

@@ -7,6 +7,15 @@ const read = () => null;
 const withSource = (orders) => ({ database, sources: { orders } });
 const withSla = (sla) => withSource({ sla });
 const withHours = (businessHours) => withSla({ warnAfter: "1h", businessHours });
+const replica = memory().database;
+const quiet = (orders, sync = {}) => ({
+  database,
+  sources: {
+    orders: { sla: "2h", column: "at", syncedBy: "sync", quietFor: "7d", ...orders },
+    sync: { sla: "2h", column: "at", ...sync },
+  },
+});
+const alone = (orders) => quiet({ syncedBy: undefined, ...orders });
 const valid = withSla("2h");
 
 test.each([
@@ -36,6 +45,32 @@ test.each([
     withSource({ sla: "2h", owner: "data@example.com" }),
     "sources.orders.owner: is a contact address",
   ],
+  [
+    quiet({ quietFor: undefined }),
+    "sources.orders.quietFor: is missing; a job can succeed for ever",
+  ],
+  [quiet({ quietFor: 7 }), "sources.orders.quietFor: cannot read 7; add a unit"],
+  [
+    quiet({ syncedBy: "snyc" }),
+    'sources.orders.syncedBy: "snyc" is not a source; did you mean "sync"?',
+  ],
+  [quiet({ syncedBy: "orders" }), "sources.orders.syncedBy: makes a cycle, orders -> orders"],
+  [quiet({}, { dependsOn: "orders" }), "makes a cycle, orders -> sync -> orders"],
+  [quiet({ minRows: 5 }), "sources.orders.minRows: cannot go with quietFor"],
+  [quiet({ tenantColumn: "t" }), "must both be per tenant, or both be shared"],
+  [quiet({}, { tenantColumn: "t" }), "must both be per tenant, or both be shared"],
+  [quiet({ replicas: [replica] }), `"sync" is not read on this source's replicas`],
+  [alone({}), "sources.orders.quietFor: needs the time of the last sync"],
+  [alone({ loadedAtColumn: "l", by: "region" }), "quietFor: needs syncedBy beside by"],
+  [alone({ loadedAtColumn: "l", replicas: [replica] }), "quietFor: needs syncedBy beside replicas"],
+  [withSource({ sla: "2h", whenEmpty: true }), 'whenEmpty: cannot read true; use "first-load"'],
+  [
+    withSource({ sla: "2h", read, failedAt: "x" }),
+    "sources.orders.failedAt: is SQL over the table",
+  ],
+  [withSource({ sla: "2h", read, replicas: [replica] }), "replicas: is not used by read"],
+  [{ replicas: [replica], sources: {} }, "replicas: are copies of database, which is missing"],
+  [{ ...valid, replicas: [{}] }, "replicas.0: cannot read an object; wrap your pool"],
   [withSla("5x"), 'sources.orders.sla: cannot read "5x"; try "5m" or "2h"'],
   [withSla(60), 'sources.orders.sla: cannot read 60; add a unit, such as "60m" or "60h"'],
   [withSla("0m"), 'sources.orders.sla: "0m" must be above zero'],

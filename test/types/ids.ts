@@ -22,6 +22,27 @@ await typed.load({ sources: ["orders", "stok"] });
 // @ts-expect-error A misspelt source.
 await typed.measure("order");
 
+// @ts-expect-error A misspelt source.
+await typed.loadWith({ sources: ["ordrs"] }, () => 1);
+(await typed.loadWith({ dashboard: "sales" }, async () => 1)).data satisfies number;
+
+createFreshness({
+  database,
+  sources: {
+    sync: { sla: "1h" },
+    orders: { sla: "2h", syncedBy: "sync", quietFor: null },
+    sales: { sla: "2h", dependsOn: ["orders", "sync"] },
+    // @ts-expect-error A misspelt source.
+    returns: { sla: "2h", dependsOn: "ordres" },
+    // @ts-expect-error A misspelt source.
+    refunds: { sla: "2h", syncedBy: "snyc", quietFor: "7d" },
+    // @ts-expect-error Two origins.
+    stock: { sla: "2h", column: "at", query: "SELECT 1" },
+    // @ts-expect-error Two origins.
+    rates: { sla: "2h", column: "at", read: () => null },
+  },
+});
+
 const dbt = fromDbt({});
 const withDbt = createFreshness({
   database,

@@ -1,6 +1,7 @@
+import * as v from "valibot";
+import { fix, parseOptions, strictOptions } from "../../server/config/options.js";
 import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { checkOptions, type Rule } from "../options.js";
 import type { BigQueryClient } from "./api.js";
 import { dialect } from "./dialect.js";
 import { runJob } from "./jobs.js";
@@ -20,16 +21,20 @@ const DEFAULT_MAX_BYTES = 10 * 1024 * MIB;
 /** BigQuery bills this much for any table that a query reads. */
 const MIN_BYTES = 10 * MIB;
 
-const RULES: Record<keyof BigQueryOptions, Rule> = {
-  dataset: [
-    (value) => typeof value === "string" && /^([\w-]+\.)?\w+$/.test(value),
-    'try "shop" or "other-project.shop"',
-  ],
-  maximumBytesBilled: [
-    (value) => Number.isSafeInteger(value) && Number(value) >= MIN_BYTES,
-    `give a whole number of bytes, ${MIN_BYTES} or more`,
-  ],
-};
+const optionsSchema = strictOptions({
+  dataset: v.optional(
+    v.custom<string>(
+      (value) => typeof value === "string" && /^([\w-]+\.)?\w+$/.test(value),
+      fix('try "shop" or "other-project.shop"'),
+    ),
+  ),
+  maximumBytesBilled: v.optional(
+    v.custom<number>(
+      (value) => Number.isSafeInteger(value) && Number(value) >= MIN_BYTES,
+      fix(`give a whole number of bytes, ${MIN_BYTES} or more`),
+    ),
+  ),
+});
 
 /**
  * BigQuery, through your own `@google-cloud/bigquery` client.
@@ -40,7 +45,7 @@ export function bigquery(client: BigQueryClient, options: BigQueryOptions = {}):
   if (!hasMethods<BigQueryClient>(client, "request", "createQueryJob") || "parent" in client) {
     throw wrongClient("bigquery", client, "@google-cloud/bigquery's new BigQuery()");
   }
-  checkOptions("bigquery", options, RULES);
+  parseOptions(optionsSchema, options, ["bigquery"]);
   const { maximumBytesBilled = DEFAULT_MAX_BYTES } = options;
   const dataset = options.dataset?.split(".") ?? [];
   const [datasetId, projectId] = dataset.toReversed();

@@ -1,7 +1,7 @@
 import type { Database } from "../../server/database.js";
 import { billing } from "../billing.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { BOOLEAN, checkOptions } from "../options.js";
+import { checkBillingOptions } from "../billing.js";
 import { dialect, identify } from "./dialect.js";
 import { createQuery, type ClickHouseClient } from "./statement.js";
 
@@ -21,7 +21,7 @@ export function clickhouse(client: ClickHouseClient, options: ClickHouseOptions 
   if (!hasMethods<ClickHouseClient>(client, "query", "command")) {
     throw wrongClient("clickhouse", client, "@clickhouse/client's createClient({ url })");
   }
-  checkOptions("clickhouse", options, { billed: BOOLEAN });
+  checkBillingOptions("clickhouse", options);
   const { billed = false } = options;
   const create = (): Database => ({
     ...dialect,

@@ -1,7 +1,7 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { billing, TAG } from "../billing.js";
 import { databaseOf, hasMethods, ignoreErrorEvent, wrongClient } from "../client.js";
-import { BOOLEAN, checkOptions } from "../options.js";
+import { checkBillingOptions } from "../billing.js";
 import { createBorrow, shareOfPool } from "../pool.js";
 import { acquire, ask, type PgClient, type PgPool } from "../postgres/pg.js";
 import { dialect } from "./dialect.js";
@@ -36,7 +36,7 @@ export function redshift(pool: RedshiftPool, options: RedshiftOptions = {}): Dat
   if (!hasMethods<RedshiftPool>(pool, "connect", "on") || !("totalCount" in pool)) {
     throw wrongClient("redshift", pool, "a pg Pool such as new pg.Pool({ connectionString })");
   }
-  checkOptions("redshift", options, { billed: BOOLEAN });
+  checkBillingOptions("redshift", options);
   const { billed = !CLUSTER_HOST.test(addressOf(pool)) } = options;
   const create = (): Database => {
     pool.on("error", ignoreErrorEvent);

@@ -1,8 +1,15 @@
+import * as v from "valibot";
+import {
+  callback,
+  fix,
+  parseOptions,
+  strictOptions,
+  trueOrFalse,
+} from "../../server/config/options.js";
 import type { Database, Failure, Row } from "../../server/database.js";
 import { billing } from "../billing.js";
 import { hasMethods } from "../client.js";
 import { EngineError, tooLate } from "../failure.js";
-import { BOOLEAN, checkOptions, type Rule } from "../options.js";
 import { readChangeMarks } from "../snowflake/change-marks.js";
 import { untilAborted } from "../waiting.js";
 import { nameColumns } from "./column-names.js";
@@ -30,21 +37,26 @@ export interface SqlEngineOptions {
 
 const NAMES = Object.keys(DIALECTS);
 
-const RULES: Record<keyof SqlEngineOptions, Rule> = {
-  dialect: [
-    (value) =>
-      typeof value === "string"
-        ? NAMES.includes(value)
-        : hasMethods<CustomDialect>(value, "quote", "literal") && typeof value.engine === "string",
-    `use one of ${NAMES.join(", ")}, or { engine, quote, literal, asText }`,
-  ],
-  query: [
-    (value) => typeof value === "function",
-    "give a function such as async (sql) => (await pool.query(sql)).rows",
-  ],
-  concurrency: [(value) => Number.isInteger(value) && Number(value) > 0, "use 1 or more"],
-  billed: BOOLEAN,
-};
+const QUERY_ADVICE = "give a function such as async (sql) => (await pool.query(sql)).rows";
+
+const optionsSchema = strictOptions(
+  {
+    dialect: v.custom(
+      (value) =>
+        typeof value === "string"
+          ? NAMES.includes(value)
+          : hasMethods<CustomDialect>(value, "quote", "literal") &&
+            typeof value.engine === "string",
+      fix(`use one of ${NAMES.join(", ")}, or { engine, quote, literal, asText }`),
+    ),
+    query: callback(QUERY_ADVICE),
+    concurrency: v.optional(
+      v.custom((value) => Number.isInteger(value) && Number(value) > 0, fix("use 1 or more")),
+    ),
+    billed: v.optional(trueOrFalse),
+  },
+  { query: QUERY_ADVICE },
+);
 
 /** A query builder wraps the driver's error, whose code says what it means. */
 function driverErrorIn(error: unknown): unknown {
@@ -58,7 +70,7 @@ function driverErrorIn(error: unknown): unknown {
  * @example sqlEngine({ dialect: "postgres", query: (sql) => prisma.$queryRawUnsafe(sql) })
  */
 export function sqlEngine(options: SqlEngineOptions): Database {
-  checkOptions("sqlEngine", options, RULES, ["dialect", "query"]);
+  parseOptions(optionsSchema, options, ["sqlEngine"]);
   const { ask, isBilled = false, ...dialect } = dialectOf(options.dialect);
   const { billed = isBilled, concurrency = dialect.concurrency ?? 4 } = options;
   const hasBackslashEscapes = dialect.engine === "mysql" || dialect.literal("\\") === "'\\\\'";

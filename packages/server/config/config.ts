@@ -24,6 +24,7 @@ import {
   databaseOption,
   givenZoneOption,
   ownerOption,
+  replicasOption,
   tableOption,
   type DatabaseOption,
   type SourceOptions,
@@ -38,10 +39,12 @@ export interface FreshnessOptions<
   SourceId extends string = string,
   DashboardId extends string = string,
 > {
-  sources: Record<SourceId, SourceOptions>;
+  sources: Record<SourceId, SourceOptions<NoInfer<SourceId>>>;
   dashboards?: Record<DashboardId, DashboardOptions<NoInfer<SourceId>>>;
   /** Where sources live unless they name their own, such as `postgres(pool)`. */
   database?: DatabaseOption;
+  /** The copies of `database` that charts read. Each is checked, and the oldest decides. */
+  replicas?: readonly Database[];
   /** Fills what a source leaves out. */
   defaults?: Pick<SourceOptions, "sla" | "owner" | "timeZone">;
   /** Names this app in a store. Instances of one name are one app; others share nothing with it. */
@@ -115,6 +118,7 @@ const optionsSchema = strictOptions(
     sources: table(SOURCES_EXAMPLE),
     dashboards: v.optional(table('{ sales: ["orders"] }'), {}),
     database: v.optional(anyDatabaseOption),
+    replicas: replicasOption,
     defaults: v.optional(
       strictOptions({
         sla: v.optional(v.unknown()),
@@ -190,12 +194,16 @@ function parseDashboard(
 function parseDefinitions(options: v.InferOutput<typeof optionsSchema>): Definitions {
   const { sla, owner, timeZone } = options.defaults;
   const { logTable, tenantLogTable = logTable.with(-1, "freshness_tenant_log") } = options;
+  if (options.replicas?.length && !options.database) {
+    throw new ConfigError(["replicas"], "are copies of database, which is missing; set that too");
+  }
   const parseSla = createSlaParser();
   const defaults: SourceDefaults = {
     sla: sla === undefined ? undefined : parseSla(sla, ["defaults", "sla"]),
     owner,
     timeZone,
     database: options.database,
+    replicas: options.replicas,
     logTable,
     tenantLogTable,
     cacheTtlMs: options.cacheTtl,

@@ -1,6 +1,33 @@
 import { ConfigError, show, sourceNamed } from "./options.js";
 import type { Source } from "./source.js";
 
+const replicasOf = ({ origin }: Source): readonly unknown[] =>
+  origin.kind === "read" ? [] : origin.replicas;
+
+/** The source that `syncedBy` names. It must speak of the same rows: the same tenant's, on the same copy. */
+function syncOf(source: Source, sources: ReadonlyMap<string, Source>): Source[] {
+  if (!source.sync) return [];
+  const replicas = replicasOf(source);
+  if (source.sync.by === null) {
+    if (replicas.length === 0) return [];
+    const advice =
+      "needs syncedBy beside replicas; name a source that is read on the same replicas";
+    throw new ConfigError(["sources", source.id, "quietFor"], advice);
+  }
+  const path = ["sources", source.id, "syncedBy"];
+  const sync = sourceNamed(sources, source.sync.by, path);
+  if (sync.isPerTenant !== source.isPerTenant) {
+    const advice = `${show(sync.id)} and this source must both be per tenant, or both be shared`;
+    throw new ConfigError(path, advice);
+  }
+  const ofSync = replicasOf(sync);
+  if (ofSync.length !== replicas.length || replicas.some((one) => !ofSync.includes(one))) {
+    const advice = `${show(sync.id)} is not read on this source's replicas; give both the same replicas`;
+    throw new ConfigError(path, advice);
+  }
+  return [sync];
+}
+
 function upstreamOf(source: Source, sources: ReadonlyMap<string, Source>): Source[] {
   return source.dependsOn.map((id, at) => {
     const path = ["sources", source.id, "dependsOn", at];
@@ -16,15 +43,15 @@ function upstreamOf(source: Source, sources: ReadonlyMap<string, Source>): Sourc
 /** Longer than any real pipeline, and a bound on the recursion that follows a chain. */
 const MAX_CHAIN = 500;
 
-/** Checks every `dependsOn`, and marks the sources that others are built from. */
+/** Checks every `dependsOn` and `syncedBy`, and marks the sources that others are built from. */
 export function linkDependencies(sources: ReadonlyMap<string, Source>): void {
   const depths = new Map<Source, number>();
   const chain = new Set<string>();
 
   function depthOf(source: Source): number {
-    const known = source.dependsOn.length === 0 ? 0 : depths.get(source);
+    const known = source.dependsOn.length === 0 && !source.sync ? 0 : depths.get(source);
     if (known !== undefined) return known;
-    const path = ["sources", source.id, "dependsOn"];
+    const path = ["sources", source.id, source.dependsOn.length > 0 ? "dependsOn" : "syncedBy"];
     const tooLong = (): ConfigError =>
       new ConfigError(path, `is in a chain of over ${MAX_CHAIN} sources; shorten it`);
     if (chain.has(source.id)) {
@@ -34,9 +61,10 @@ export function linkDependencies(sources: ReadonlyMap<string, Source>): void {
     }
     if (chain.add(source.id).size > MAX_CHAIN) throw tooLong();
     let depth = 0;
-    for (const upstream of upstreamOf(source, sources)) {
-      upstream.isUpstream = true;
-      depth = Math.max(depth, 1 + depthOf(upstream));
+    const upstream = upstreamOf(source, sources);
+    for (const one of upstream) one.isUpstream = true;
+    for (const one of [...upstream, ...syncOf(source, sources)]) {
+      depth = Math.max(depth, 1 + depthOf(one));
     }
     if (depth > MAX_CHAIN) throw tooLong();
     chain.delete(source.id);

@@ -25,6 +25,8 @@ export type TimestampInput = Date | string | number | bigint;
 export interface ReadFacts {
   asOf?: TimestampInput | null;
   lastLoadedAt?: TimestampInput | null;
+  /** When a run last failed. Readers are told while that is later than the last load. */
+  failedAt?: TimestampInput | null;
   /** When `asOf` was read, if that was not just now. */
   measuredAt?: TimestampInput | null;
   /** Anything that changes with the data, such as a version or an ETag. */
@@ -47,8 +49,17 @@ export type OfTenant<T> = (context: { tenant: string }) => T;
 /** An engine such as `postgres(pool)`, or a function that gives each tenant's own. */
 export type DatabaseOption = Database | OfTenant<Database | PromiseLike<Database>>;
 
-/** Without `column`, `expression`, `query` or `read`, a source is its row in `freshness_log`. */
-export interface SourceOptions extends AnnotationOptions {
+/** The options that each give a source its origin. */
+export const ORIGIN_KEYS = ["column", "expression", "query", "read"] as const;
+
+type OriginKey = (typeof ORIGIN_KEYS)[number];
+
+type OneOrigin = { [Key in OriginKey]: { [Other in Exclude<OriginKey, Key>]?: never } }[OriginKey];
+
+/** With one of `column`, `expression`, `query` and `read`, or else its row in `freshness_log`. */
+export type SourceOptions<SourceId extends string = string> = SourceFields<SourceId> & OneOrigin;
+
+export interface SourceFields<SourceId extends string = string> extends AnnotationOptions {
   /** How old the data may be: `"2h"`, full rules, or `"none"`. Needed unless `defaults` has one. */
   sla?: SlaOption;
   /** `"orders"`, `"shop.orders"`, parts, or a function that gives a tenant's table. Default: the id. */
@@ -80,12 +91,24 @@ export interface SourceOptions extends AnnotationOptions {
   /** `asOf` is the time of this many newest rows, so that a thin load makes nothing fresh. */
   minRows?: number;
   /** The ids of the sources that this one is built from. */
-  dependsOn?: string | readonly string[];
+  dependsOn?: SourceId | readonly SourceId[];
+  /** The id of a source whose `asOf` is this one's last good sync, such as a table of runs. */
+  syncedBy?: SourceId;
+  /** How long after the newest record a sync still counts, such as `"7d"`; null for no end. */
+  quietFor?: Duration | null;
+  /** `"first-load"`: calm until it is first seen with rows. */
+  whenEmpty?: "first-load";
+  /** Your own SQL, inside `MAX()` and without `where`: the time of a run that failed. */
+  failedAt?: string;
+  /** Your word that the source's SQL or view uses the clock only to filter rows. */
+  clock?: "filter-only";
   /** The display name. Default: the id. */
   label?: string;
   /** Who is told. A name, never a contact address: readers see it. */
   owner?: string | null;
   database?: DatabaseOption;
+  /** The copies of `database` that charts read. Each is checked, and the oldest decides. */
+  replicas?: readonly Database[];
   /** How long a reading is reused. Default: 15 seconds, or longer where a check is costly. */
   cacheTtl?: Duration;
 }
@@ -130,6 +153,8 @@ function orOfTenant<T, Given>(
 export const anyDatabaseOption: v.GenericSchema<unknown, DatabaseOption> =
   orOfTenant(databaseOption);
 
+export const replicasOption = v.optional(listOf(databaseOption));
+
 export const ownerOption = v.pipe(
   text('name a team, such as "data-eng"'),
   v.check(
@@ -153,6 +178,11 @@ const groupKey = v.pipe(
     fix('give the value as text, such as "eu"'),
   ),
   v.transform(String),
+);
+
+const endless = v.pipe(
+  v.unknown(),
+  v.transform(() => Infinity),
 );
 
 const sourceOptions = {
@@ -189,10 +219,18 @@ const sourceOptions = {
     ),
   ),
   dependsOn: v.optional(listOf(text('name a source, such as "payments"'))),
+  syncedBy: v.optional(text('name one source, such as "sync"')),
+  quietFor: v.optional(
+    v.lazy((input) => (input === null || input === "never" ? endless : duration())),
+  ),
+  whenEmpty: v.optional(v.literal("first-load", fix('use "first-load", or leave it out'))),
+  failedAt: v.optional(sql),
+  clock: v.optional(v.literal("filter-only", fix('use "filter-only", or leave it out'))),
   label: v.optional(text("give the name that readers see")),
   owner: v.nullish(ownerOption),
   ...annotationOptions,
   database: v.optional(anyDatabaseOption),
+  replicas: replicasOption,
   cacheTtl: v.optional(duration({ allowZero: true })),
 } satisfies Record<keyof SourceOptions, v.GenericSchema>;
 
@@ -200,10 +238,7 @@ const sourceSchema = strictOptions(sourceOptions);
 
 export const SOURCE_KEYS = Object.keys(sourceOptions);
 
-/** The options that each give a source its origin. */
-export const ORIGIN_KEYS = ["column", "expression", "query", "read"] as const;
-
-type Kind = (typeof ORIGIN_KEYS)[number] | "log";
+type Kind = OriginKey | "log";
 
 export type ParsedSourceOptions = v.InferOutput<typeof sourceSchema> & { kind: Kind };
 
@@ -222,7 +257,32 @@ const NEEDS: [key: keyof SourceOptions & keyof ParsedSourceOptions, readonly Kin
   ["tenantSetting", IN_SQL, "needs a column, expression or query; add one, or drop it"],
   ["by", OVER_ROWS, "groups a column or an expression; add one, or drop by"],
   ["minRows", OVER_ROWS, "counts the rows of a column or an expression; add one, or drop it"],
+  [
+    "failedAt",
+    OVER_ROWS,
+    "is SQL over the table of a column or an expression; add one, or drop it",
+  ],
+  ["clock", IN_SQL, "speaks of a column, expression or query; add one, or drop it"],
+  ["replicas", [...IN_SQL, "log"], "is not used by read; drop it"],
 ];
+
+/** The option that keeps a source's sync from speaking of its rows, and the advice. */
+function syncMistake(options: ParsedSourceOptions): [key: string, advice: string] | undefined {
+  const { kind, syncedBy, quietFor, minRows, by, loadedAtColumn } = options;
+  if (quietFor === undefined) {
+    const advice = `is missing; a job can succeed for ever and bring nothing, so say how long there may be no new rows, such as "7d", or null for no end`;
+    return syncedBy ? ["quietFor", advice] : undefined;
+  }
+  if (minRows)
+    return ["minRows", "cannot go with quietFor, since a quiet day has few rows; drop one"];
+  if (syncedBy) return undefined;
+  if (by)
+    return ["quietFor", "needs syncedBy beside by, since one group's load says nothing of another"];
+  if (IN_SQL.includes(kind) && !loadedAtColumn) {
+    return ["quietFor", "needs the time of the last sync; add syncedBy, or a loadedAtColumn"];
+  }
+  return undefined;
+}
 
 /** Checks all that depends neither on the instance nor on other sources, except the SLA. */
 export function parseSourceOptions(option: unknown, path: OptionPath): ParsedSourceOptions {
@@ -243,5 +303,8 @@ export function parseSourceOptions(option: unknown, path: OptionPath): ParsedSou
   if (typeof options.database === "function" && kind === "read") {
     throw refuse("database", "is not used by read; drop it, and set perTenant: true");
   }
-  return Object.assign(options, { kind } as const);
+  const parsed = Object.assign(options, { kind } as const);
+  const mistake = syncMistake(parsed);
+  if (mistake) throw refuse(...mistake);
+  return parsed;
 }

@@ -1,4 +1,4 @@
-import type { TableName } from "../database.js";
+import type { Database, TableName } from "../database.js";
 import type { parseSla, Sla } from "../sla/sla.js";
 import { annotationsOf, type Annotations } from "./annotations.js";
 import { ConfigError, type OptionPath } from "./options.js";
@@ -13,10 +13,20 @@ import {
 
 export interface TableOrigin extends Pick<
   ParsedSourceOptions,
-  "where" | "loadedAtColumn" | "tenantColumn" | "tenantSetting" | "by" | "expectGroups" | "minRows"
+  | "where"
+  | "loadedAtColumn"
+  | "tenantColumn"
+  | "tenantSetting"
+  | "by"
+  | "expectGroups"
+  | "minRows"
+  | "failedAt"
+  | "clock"
 > {
   kind: "column" | "expression" | "query";
   database: DatabaseOption;
+  /** The copies that checks read in place of `database`, if there are any. */
+  replicas: readonly Database[];
   table: TableName | OfTenant<string | readonly string[]>;
   /** The column's name, or the developer's SQL. */
   value: string;
@@ -25,6 +35,7 @@ export interface TableOrigin extends Pick<
 export interface LogOrigin {
   kind: "log";
   database: DatabaseOption;
+  replicas: readonly Database[];
   /** The log table. */
   table: TableName;
   /** The row's `table_name`. */
@@ -49,6 +60,10 @@ export interface Source {
   origin: Origin;
   isPerTenant: boolean;
   dependsOn: readonly string[];
+  /** `by` is the id of the source whose `asOf` is the last sync; null for its own last load. */
+  sync: { by: string | null; quietForMs: number } | null;
+  /** Calm until it is first seen with rows. */
+  awaitsFirstLoad: boolean;
   /** Whether another source depends on it. */
   isUpstream: boolean;
   /** The dashboards that show it, with the SLA that each holds it to. */
@@ -62,6 +77,7 @@ export interface SourceDefaults {
   owner: string | null | undefined;
   timeZone: string | undefined;
   database: DatabaseOption | undefined;
+  replicas: readonly Database[] | undefined;
   logTable: TableName;
   tenantLogTable: TableName;
   cacheTtlMs: number | undefined;
@@ -76,11 +92,19 @@ function originOf(id: string, options: ParsedSourceOptions, defaults: SourceDefa
     const advice = "is missing; set database: postgres(pool), or give the source a read";
     throw new ConfigError(["sources", id, "database"], advice, "no-database");
   }
+  // The instance's replicas are copies of the instance's database.
+  const replicas =
+    options.replicas ?? (database === defaults.database ? defaults.replicas : []) ?? [];
+  if (replicas.length > 0 && typeof database === "function") {
+    const advice = "cannot go with a database for each tenant; have that function give the replica";
+    throw new ConfigError(["sources", id, "replicas"], advice);
+  }
   const value = column ?? expression ?? query;
   if (value === undefined || kind === "log" || kind === "read") {
     const hasTenantRows = options.perTenant === true;
     const log = hasTenantRows ? defaults.tenantLogTable : defaults.logTable;
-    return { kind: "log", database, table: log, value: [table].flat().join("."), hasTenantRows };
+    const name = [table].flat().join(".");
+    return { kind: "log", database, replicas, table: log, value: name, hasTenantRows };
   }
   const { where, loadedAtColumn, tenantColumn, tenantSetting, by, expectGroups, minRows } = options;
   if (tenantSetting && typeof database !== "function" && !database.rowSecurity) {
@@ -88,7 +112,8 @@ function originOf(id: string, options: ParsedSourceOptions, defaults: SourceDefa
     throw new ConfigError(["sources", id, "tenantSetting"], advice);
   }
   const rows = { where, tenantColumn, tenantSetting, by, expectGroups, minRows };
-  return { kind, database, table, value, loadedAtColumn, ...rows };
+  const { failedAt, clock } = options;
+  return { kind, database, replicas, table, value, loadedAtColumn, failedAt, clock, ...rows };
 }
 
 function isPerTenant(origin: Origin, perTenant: boolean | undefined, path: OptionPath): boolean {
@@ -115,7 +140,7 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
     throw new ConfigError([...path, "sla"], `is missing; ${advice}`);
   }
   const origin = originOf(id, options, defaults);
-  const { owner = defaults.owner } = options;
+  const { owner = defaults.owner, syncedBy = null, quietFor } = options;
   return {
     id,
     label: options.label ?? id,
@@ -127,6 +152,8 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
     origin,
     isPerTenant: isPerTenant(origin, options.perTenant, path),
     dependsOn: options.dependsOn ?? [],
+    sync: quietFor === undefined ? null : { by: syncedBy, quietForMs: quietFor },
+    awaitsFirstLoad: options.whenEmpty === "first-load",
     isUpstream: false,
     dashboards: [],
     slas: [sla],
@@ -140,6 +167,7 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
 export function definitionOf({ origin, timeZone, isPerTenant, dependsOn }: Source): string {
   return JSON.stringify([origin, timeZone, isPerTenant, dependsOn], (key, value: unknown) => {
     if (key === "read" || typeof value === "function") return "function";
+    if (key === "replicas") return (value as unknown[]).length || undefined;
     return key === "database" ? (value as { engine: string }).engine : value;
   });
 }

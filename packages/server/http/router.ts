@@ -17,8 +17,11 @@ export interface RouterOptions {
   middleware?: MiddlewareHandler[];
 }
 
-const getSnapshot: Route = async ({ freshness, scope }, { env }) =>
-  respondJson(await freshness.load(scope, { waitUntil: env?.waitUntil }));
+const getSnapshot: Route = async ({ freshness, scope }, { req, env }) => {
+  const check = req.query("check") === "true";
+  const waitUntil = env?.waitUntil;
+  return respondJson(await freshness.load({ ...scope, check }, waitUntil && { waitUntil }));
+};
 
 const ROUTES: [method: string, path: string, Action, Route][] = [
   ["GET", "", "read", getSnapshot],

@@ -3,11 +3,9 @@ import { isRecord, keyed, show } from "../config/options.js";
 import type { SourceOptions } from "../config/source-options.js";
 import { malformed, ownerName } from "./imported.js";
 
-// A wrong dependsOn stops an app at start-up. In what others wrote, it makes one source unknown.
+// A wrong dependsOn or syncedBy stops an app at start-up. In what others wrote, it makes one source unknown.
 
 type Sources = ReadonlyMap<string, unknown>;
-
-const WHERE = "The dependsOn of this source";
 
 export const besideOption = v.optional(keyed("give the other sources, by id"));
 
@@ -18,8 +16,23 @@ export function isPerTenant(source: unknown): boolean {
   return Boolean(tenantColumn || tenantSetting || perTenant) || hasFunction;
 }
 
-function upstreamOf(source: unknown): string[] {
-  return isRecord(source) && Array.isArray(source.dependsOn) ? source.dependsOn : [];
+/** The ids that a source's `dependsOn` and `syncedBy` name. */
+export function linksOf(source: unknown): string[] {
+  if (!isRecord(source)) return [];
+  return [source.dependsOn, source.syncedBy].flat().filter((id) => typeof id === "string");
+}
+
+function faultOfLink(
+  source: Record<string, unknown>,
+  id: string,
+  all: Sources,
+): string | undefined {
+  if (!all.has(id)) return `${show(id)} is not a source; correct the name`;
+  if (isPerTenant(all.get(id)) === isPerTenant(source)) return undefined;
+  if (!isPerTenant(source)) return `${show(id)} is per tenant, and this source is shared; drop it`;
+  if (id === source.syncedBy)
+    return `${show(id)} is shared, and this source is per tenant; drop it`;
+  return undefined;
 }
 
 /** The sources that are in a cycle or downstream of one: all that no order of building reaches. */
@@ -27,7 +40,7 @@ function behindCycles(all: Sources): Set<string> {
   const waitingFor = new Map<string, number>();
   const downstream = new Map([...all.keys()].map((id): [string, string[]] => [id, []]));
   for (const [id, source] of all) {
-    const upstream = upstreamOf(source).filter((other) => all.has(other));
+    const upstream = linksOf(source).filter((other) => all.has(other));
     waitingFor.set(id, upstream.length);
     for (const other of upstream) downstream.get(other)?.push(id);
   }
@@ -44,7 +57,7 @@ function behindCycles(all: Sources): Set<string> {
   return new Set(waitingFor.keys());
 }
 
-/** Those of the imported sources whose `dependsOn` cannot be followed, each as an unknown source. */
+/** Those of the imported sources whose links cannot be followed, each as an unknown source. */
 export function brokenDependents(
   importedIds: Iterable<string>,
   all: Sources,
@@ -54,14 +67,14 @@ export function brokenDependents(
   for (const id of importedIds) {
     const source = all.get(id);
     if (!isRecord(source)) continue;
-    const upstream = upstreamOf(source);
-    const missing = upstream.find((other) => !all.has(other));
-    const perTenant = !isPerTenant(source) && upstream.find((one) => isPerTenant(all.get(one)));
-    const cause =
-      (missing !== undefined && `${show(missing)} is not a source; correct the name`) ||
-      (perTenant && `${show(perTenant)} is per tenant, and this source is shared; drop it`) ||
-      (cyclic.has(id) && "it leads into a cycle; take one link out");
-    if (cause) broken.set(id, malformed(WHERE, cause, ownerName(source.owner)));
+    const links = linksOf(source);
+    const faulty = links.find((other) => faultOfLink(source, other, all));
+    const cause = faulty
+      ? faultOfLink(source, faulty, all)
+      : cyclic.has(id) && "it leads into a cycle; take one link out";
+    const key = source.syncedBy === (faulty ?? links[0]) ? "syncedBy" : "dependsOn";
+    if (cause)
+      broken.set(id, malformed(`The ${key} of this source`, cause, ownerName(source.owner)));
   }
   return broken;
 }

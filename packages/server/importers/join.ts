@@ -1,7 +1,7 @@
 import { ANNOTATION_KEYS } from "../config/annotations.js";
 import { isRecord } from "../config/options.js";
 import { ORIGIN_KEYS } from "../config/source-options.js";
-import { brokenDependents } from "./dependencies.js";
+import { brokenDependents, linksOf } from "./dependencies.js";
 import { cannotRead, isUnreadable } from "./imported.js";
 
 type Options = Record<string, unknown>;
@@ -55,16 +55,15 @@ export function joinSources(parts: Parts): Map<string, unknown> {
     all.set(id, overlay(all.get(id) ?? (mayLack && isAddition ? NOT_IMPORTED : undefined), own));
   }
 
-  const ownUpstream = (id: string): unknown => Object(sources[id]).dependsOn;
   const named = [
     ...Object.values(dashboards).flatMap(idsIn),
-    ...Object.keys(sources).flatMap((id) => idsIn(ownUpstream(id))),
+    ...Object.values(sources).flatMap(linksOf),
   ];
   for (const id of mayLack ? named : []) {
     if (typeof id === "string" && !all.has(id)) all.set(id, NOT_IMPORTED);
   }
 
-  // A wrong dependsOn in the file itself is a mistake like any other there.
-  const declaredByOthers = [...imported.keys()].filter((id) => !ownUpstream(id));
+  // A wrong link in the file itself is a mistake like any other there.
+  const declaredByOthers = [...imported.keys()].filter((id) => linksOf(sources[id]).length === 0);
   return new Map([...all, ...brokenDependents(declaredByOthers, all)]);
 }

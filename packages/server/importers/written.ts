@@ -5,7 +5,7 @@ import { splitTable } from "../config/source-options.js";
 // are no functions, and where a number may be text.
 
 const TENANT = "{tenant}";
-const NOT_FILLED = ["column", "expression", "query", "where"];
+const NOT_FILLED = ["column", "expression", "query", "where", "failedAt"];
 
 const hasTenant = (value: unknown): boolean => typeof value === "string" && value.includes(TENANT);
 
@@ -29,6 +29,7 @@ const CONVERSIONS: Record<string, (value: unknown) => unknown> = {
       ? Number(value.replace(/\D/g, ""))
       : value,
   perTenant: (value) => (value === "true" || value === "false" ? value === "true" : value),
+  quietFor: (value) => (value === "null" ? null : value),
   expectGroups: asList,
   dependsOn: asList,
 };

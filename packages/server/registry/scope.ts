@@ -15,6 +15,10 @@ export type Scope<SourceId extends string = string, DashboardId extends string =
 ) & {
   /** Whose data. Without one, per-tenant sources are unknown. */
   tenant?: TenantInput | null | undefined;
+  /** A reader's "Check again": `load` checks at once, as far as the sources' cost allows. */
+  check?: boolean | undefined;
+  /** Not used. It is here so that what a page's `fetcher` is given can be passed on whole. */
+  signal?: unknown;
 };
 
 /** One source of a scope, under the SLA that the scope holds it to. */
@@ -33,7 +37,7 @@ export interface Selection {
   entries: Entry[];
 }
 
-const KEYS = ["sources", "dashboard", "tenant"];
+const KEYS = ["sources", "dashboard", "tenant", "check", "signal"];
 const NO_SOURCE = diagnose("not-configured");
 const NO_DASHBOARD = diagnose("not-configured", {
   meaning: "No dashboard of this name is configured.",

@@ -23,6 +23,10 @@ const KEYS = [
   "expectGroups",
   "minRows",
   "dependsOn",
+  "syncedBy",
+  "quietFor",
+  "whenEmpty",
+  "clock",
   "tenantColumn",
   "tenantSetting",
 ] as const;

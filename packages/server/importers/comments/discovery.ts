@@ -52,8 +52,12 @@ export class Discovery {
     const inFull = (name: string): string =>
       [this.#idOf(name)].find((id) => declared.has(id) || lost.has(id)) ?? name;
     for (const [id, source] of declared) {
-      if (!source.dependsOn) continue;
-      declared.set(id, { ...source, dependsOn: [source.dependsOn].flat().map(inFull) });
+      const { dependsOn, syncedBy } = source;
+      declared.set(id, {
+        ...source,
+        ...(dependsOn && { dependsOn: [dependsOn].flat().map(inFull) }),
+        ...(syncedBy && { syncedBy: inFull(syncedBy) }),
+      });
     }
     if (!this.isComplete) this.#standIn ??= this.#createStandIn();
     if (this.#standIn) declared.set(this.options.id, this.#standIn);

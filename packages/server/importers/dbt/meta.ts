@@ -12,7 +12,7 @@ const KEYS = [
   "loaded_at_field",
   "loaded_at_query",
   // YAML can hold neither a function nor an engine.
-  ...SOURCE_KEYS.filter((key) => key !== "read" && key !== "database"),
+  ...SOURCE_KEYS.filter((key) => !["read", "database", "replicas"].includes(key)),
 ];
 /** These belong inside `sla`. They are passed on to be refused, since a limit was meant. */
 const MISPLACED = ["staleAfter", "businessHours"];

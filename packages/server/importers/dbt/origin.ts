@@ -23,7 +23,15 @@ const MODIFIED_TIME_ONLY = cannotRead("modified-time-only", {
 });
 
 /** These hold for a source wherever its reading comes from. */
-const DESCRIPTIVE = ["label", "dependsOn", "cacheTtl", ...ANNOTATION_KEYS];
+const DESCRIPTIVE = [
+  "label",
+  "dependsOn",
+  "syncedBy",
+  "quietFor",
+  "whenEmpty",
+  "cacheTtl",
+  ...ANNOTATION_KEYS,
+];
 /** dbt's result is the newest row of the whole table, which says nothing about these. */
 const BEYOND_RESULTS = [
   "by",
@@ -32,6 +40,7 @@ const BEYOND_RESULTS = [
   "tenantColumn",
   "tenantSetting",
   "perTenant",
+  "failedAt",
 ];
 
 /** A reading from `read`, with those of the node's options that go with one. */
