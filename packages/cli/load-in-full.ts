@@ -1,5 +1,6 @@
 import type { FreshnessSnapshot } from "../core/shared.js";
-import { runtimeOf, type Freshness, type Scope } from "../server/shared.js";
+import type { Freshness, Scope } from "../server/index.js";
+import { observe } from "../server/observer.js";
 import { withProgress } from "./terminal/progress.js";
 import type { Context } from "./terminal/terminal.js";
 
@@ -9,10 +10,10 @@ export function loadInFull(
   freshness: Freshness,
   scope: Scope,
 ): Promise<FreshnessSnapshot> {
-  const runtime = runtimeOf(freshness);
-  const waiting = new Set(runtime.select(scope).entries);
+  const observer = observe(freshness);
+  const waiting = new Set(observer.select(scope).entries);
   return withProgress(context, "Checked", waiting.size, (step) => {
-    const unsubscribe = runtime.registry.subscribe((change) => {
+    const unsubscribe = observer.subscribe((change) => {
       if (change.kind === "reading" && waiting.delete(change.entry)) step();
     });
     return freshness.load(scope, { wait: "1d" }).finally(unsubscribe);

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
-import { describeError } from "../server/shared.js";
+import { describeError } from "../server/errors.js";
 import { UsageError, type Host } from "./host.js";
 import { Terminal, type Context } from "./terminal/terminal.js";
 

@@ -1,5 +1,6 @@
 import { DAY_MS, HOUR_MS, lengthText, MINUTE_MS, type Duration } from "../core/shared.js";
-import { toWall, type SlaOption } from "../server/shared.js";
+import type { SlaOption } from "../server/host.js";
+import { toWall } from "../server/values.js";
 
 export interface Cadence {
   kind: "streaming" | "hourly" | "daily" | "weekly" | "other";

@@ -1,14 +1,9 @@
 import { Counter, Gauge, register, type Registry, type RegistryContentType } from "prom-client";
-import {
-  ConfigError,
-  fix,
-  isFailure,
-  runtimeOf,
-  waitFor,
-  type DeliveryHealth,
-  type Freshness,
-  type Runtime,
-} from "../server/shared.js";
+import { ConfigError, fix } from "../server/config/options.js";
+import type { Freshness } from "../server/index.js";
+import { isFailure, observe, type Observer } from "../server/observer.js";
+import type { DeliveryHealth } from "../server/store/shared.js";
+import { waitFor } from "../server/timers.js";
 import { PER_SLA, PER_SOURCE, rowsOf, type MetricSample } from "./samples.js";
 
 type Scrape = ReturnType<typeof rowsOf>;
@@ -34,18 +29,17 @@ const PER_NOTIFIER: [name: string, help: string, (health: DeliveryHealth) => num
 ];
 
 /** A tenant that nobody looks at is checked too, or its last reading would turn late unseen. */
-async function scrapeOf(runtime: Runtime): Promise<Scrape> {
-  const { registry, settings } = runtime;
-  const nowMs = settings.now();
-  const entries = [...registry.sources.values()].flatMap((source) => registry.entriesOf(source));
-  await waitFor(runtime.refreshAll(entries, nowMs) ?? Promise.resolve(), settings.waitMs);
-  return rowsOf(runtime, settings.now());
+async function scrapeOf(observer: Observer): Promise<Scrape> {
+  const nowMs = observer.now();
+  const entries = [...observer.sources.values()].flatMap((source) => observer.entriesOf(source));
+  await waitFor(observer.refreshAll(entries, nowMs) ?? Promise.resolve(), observer.waitMs);
+  return rowsOf(observer, observer.now());
 }
 
-function countChecks({ registry }: Runtime): (id: string) => Totals {
+function countChecks(observer: Observer): (id: string) => Totals {
   const totals = new Map<string, Totals>();
   const totalsOf = (id: string): Totals => totals.get(id) ?? NO_CHECKS;
-  registry.subscribe((change) => {
+  observer.subscribe((change) => {
     if (change.kind === "defined") for (const { id } of change.removed) totals.delete(id);
     if (change.kind !== "check") return;
     const { id } = change.entry.source;
@@ -70,7 +64,7 @@ export function registerMetrics(
   freshness: Freshness,
   registry: Registry<RegistryContentType> = register,
 ): void {
-  const runtime = runtimeOf(freshness);
+  const observer = observe(freshness);
   if (typeof registry?.registerMetric !== "function") {
     const advice = fix("pass a prom-client Registry, such as its register");
     throw new ConfigError(["registry"], advice({ input: registry }));
@@ -80,7 +74,7 @@ export function registerMetrics(
   let scrape: Promise<Scrape> | undefined;
   function scraped(): Promise<Scrape> {
     if (!scrape) queueMicrotask(() => (scrape = undefined));
-    return (scrape ??= scrapeOf(runtime));
+    return (scrape ??= scrapeOf(observer));
   }
 
   /** Each scrape starts from nothing, so that a source that was removed leaves no series behind. */
@@ -113,7 +107,7 @@ export function registerMetrics(
     );
   }
 
-  const totalsOf = countChecks(runtime);
+  const totalsOf = countChecks(observer);
   function addOfChecks(name: string, help: string, valueOf: (of: Totals) => number | null): void {
     add(name, help, ["source"], ({ own }) =>
       own.flatMap(({ labels, source }) => sampleIfKnown(labels, valueOf(totalsOf(source.id)))),
@@ -132,9 +126,9 @@ export function registerMetrics(
 
   for (const [name, help, valueOf] of PER_NOTIFIER) {
     add(name, help, ["notifier"], () =>
-      (runtime.deliveries?.() ?? []).flatMap((health) =>
-        sampleIfKnown({ notifier: health.notifier }, valueOf(health)),
-      ),
+      observer
+        .deliveries()
+        .flatMap((health) => sampleIfKnown({ notifier: health.notifier }, valueOf(health))),
     );
   }
 }

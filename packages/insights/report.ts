@@ -2,27 +2,24 @@ import * as v from "valibot";
 import { DAY_MS } from "../core/shared.js";
 import {
   ConfigError,
-  createPace,
-  createSlaParser,
   fix,
-  limitText,
   notASource,
   parseOptions,
-  parseTenant,
-  runtimeOf,
   show,
-  storeOf,
   strictOptions,
-  type Freshness,
+} from "../server/config/options.js";
+import { createSlaParser, type SlaOption } from "../server/host.js";
+import type { Freshness } from "../server/index.js";
+import { limitText, observe, storeOf, type Sla, type Source } from "../server/observer.js";
+import {
+  createPace,
   type Incident,
-  type Sla,
-  type SlaOption,
-  type Source,
   type Span,
   type Store,
   type TimeInStatus,
   type TimeRange,
-} from "../server/shared.js";
+} from "../server/store/shared.js";
+import { parseTenant } from "../server/values.js";
 import { cadenceOf, type Cadence } from "./cadence.js";
 
 export interface ReportOptions {
@@ -211,12 +208,12 @@ export async function buildReport(
   freshness: Freshness,
   options: ReportOptions = {},
 ): Promise<FreshnessReport> {
-  const runtime = runtimeOf(freshness);
+  const observer = observe(freshness);
   const { days, sources: ids, tenant: given } = parseOptions(optionsSchema, options);
   const tenant = given === undefined ? null : parseTenant(given);
-  const chosen = sourcesOf(runtime.registry.sources, ids, tenant);
-  const store = storeOf(runtime);
-  const toMs = runtime.settings.now();
+  const chosen = sourcesOf(observer.sources, ids, tenant);
+  const store = storeOf(observer);
+  const toMs = observer.now();
   const range = store.history.rangeOf({ fromMs: toMs - days * DAY_MS, toMs });
   const parts = { store, tenant, range, parseSla: createSlaParser() };
   const pace = createPace();

@@ -1,5 +1,5 @@
 import { isCalm, type Status } from "../core/shared.js";
-import type { Entry, Runtime, Sla, Source } from "../server/shared.js";
+import type { Entry, Observer, Sla, Source } from "../server/observer.js";
 
 export type MetricSample = [labels: Record<string, string>, value: number];
 
@@ -28,28 +28,28 @@ type State = Status | "calm";
 
 const WORST_FIRST: State[] = ["stale", "unknown", "warning", "calm", "fresh"];
 
-function rowOf(runtime: Runtime, row: Omit<Row, "counts">): Row {
+function rowOf(observer: Observer, row: Omit<Row, "counts">): Row {
   const counts = { fresh: 0, warning: 0, stale: 0, unknown: 0, calm: 0 };
   for (const entry of row.entries) {
-    const status = runtime.statusOf(entry, row.sla, row.nowMs);
+    const status = observer.statusOf(entry, row.sla, row.nowMs);
     counts[status === "unknown" && isCalm(entry.reading?.problem) ? "calm" : status]++;
   }
   return { ...row, counts };
 }
 
 /** Each source under its own SLA, and under each that a dashboard puts in its place. */
-export function rowsOf(runtime: Runtime, nowMs: number): { own: Row[]; overrides: Row[] } {
+export function rowsOf(observer: Observer, nowMs: number): { own: Row[]; overrides: Row[] } {
   const own: Row[] = [];
   const overrides: Row[] = [];
-  for (const source of runtime.registry.sources.values()) {
+  for (const source of observer.sources.values()) {
     const labels = { source: source.id };
-    const entries = runtime.registry.entriesOf(source);
-    const isMuted = runtime.store?.notices.isMuted({ source, tenant: null }, nowMs) ?? false;
+    const entries = observer.entriesOf(source);
+    const isMuted = observer.store?.notices.isMuted({ source, tenant: null }, nowMs) ?? false;
     const row = { source, entries, isMuted, nowMs };
-    own.push(rowOf(runtime, { ...row, labels, sla: source.sla }));
+    own.push(rowOf(observer, { ...row, labels, sla: source.sla }));
     for (const [dashboard, sla] of source.dashboards) {
       if (sla === source.sla || !sla.limits) continue;
-      overrides.push(rowOf(runtime, { ...row, labels: { ...labels, dashboard }, sla }));
+      overrides.push(rowOf(observer, { ...row, labels: { ...labels, dashboard }, sla }));
     }
   }
   return { own, overrides };

@@ -1,5 +1,5 @@
 import type { SourceFreshness } from "../core/shared.js";
-import type { Annotations } from "../server/shared.js";
+import type { Annotations } from "../server/observer.js";
 
 /** `warning` for late or unknown data; `critical` once it is stale, or would be by what was last known. */
 export type Severity = "warning" | "critical";

@@ -1,4 +1,5 @@
-import { waitFor, type Entry, type Runtime, type Source } from "../server/shared.js";
+import type { Entry, Observer, Source } from "../server/observer.js";
+import { waitFor } from "../server/timers.js";
 import type { Relations } from "./incidents/relations.js";
 import type { ListedTenants } from "./tenants.js";
 
@@ -27,20 +28,19 @@ const WAVE_MS = 1000;
  * Refreshes every entry, and gives them in waves so that a locked table holds up no other source.
  * A source's tenants come together, and not before the sources that it is built from.
  */
-export async function* checkInWaves(runtime: Runtime, pass: Pass): AsyncIterable<Wave> {
-  const { registry } = runtime;
-  const sources = [...registry.sources.values()];
+export async function* checkInWaves(observer: Observer, pass: Pass): AsyncIterable<Wave> {
+  const sources = [...observer.sources.values()];
   const answered = new Map<Source, Entry[]>();
   const listing = sources.some(({ isPerTenant }) => isPerTenant) ? pass.listTenants() : undefined;
   let listed: ListedTenants | undefined;
 
   const refresh = (entries: Entry[]): Promise<unknown> =>
-    Promise.all(entries.flatMap((entry) => runtime.refresh(entry) ?? []));
+    Promise.all(entries.flatMap((entry) => observer.refresh(entry) ?? []));
 
   async function check(source: Source): Promise<void> {
     if (source.isPerTenant) listed = await listing;
     const tenants = source.isPerTenant ? [...(listed?.tenants ?? [])] : [null];
-    const entries = tenants.flatMap((tenant) => registry.entryOf(source, tenant) ?? []);
+    const entries = tenants.flatMap((tenant) => observer.entryOf(source, tenant) ?? []);
     await refresh(entries);
     const unconfirmed = await pass.unconfirmed(entries);
     for (const entry of unconfirmed) entry.expire();

@@ -1,4 +1,4 @@
-import type { Runtime } from "../server/shared.js";
+import type { Observer } from "../server/observer.js";
 import type { Alert } from "./alert.js";
 import type { Wave } from "./checks.js";
 import { createDelivery, type Delivery } from "./delivery/delivery.js";
@@ -24,7 +24,7 @@ import type { MonitorConfig } from "./options.js";
 
 /** All that a decision goes by, beside the states. */
 export interface Situation {
-  runtime: Runtime;
+  observer: Observer;
   config: MonitorConfig;
   keys: Keys;
   relations: Relations;
@@ -50,20 +50,20 @@ function passOn(states: States, keys: Keys): Map<string, string> {
 }
 
 function verdictsOf(states: States, situation: Situation): EntryVerdict[] {
-  const { runtime, config, keys, relations, wave, passMs, nowMs, isStarted } = situation;
-  const factsOf = createSourceFacts({ runtime, keys, relations, mayAwaitSuccession: isStarted });
+  const { observer, config, keys, relations, wave, passMs, nowMs, isStarted } = situation;
+  const factsOf = createSourceFacts({ observer, keys, relations, mayAwaitSuccession: isStarted });
   const verdicts: EntryVerdict[] = [];
   for (const entry of wave.entries) {
     const { source, tenant, reading } = entry;
     // Never later than its own check: a limit that passes while others are awaited needs a new look.
     const atMs = Math.min(Math.max(passMs, reading?.askedAtMs ?? passMs), nowMs);
     const state = states.get(addressOf({ key: keys.of(source.id), tenant }));
-    if (!runtime.registry.isDefined(source)) continue;
-    if (isQuiet(state) && isUntroubled(runtime, entry, atMs)) continue;
-    const verdict = verdictOn(runtime, entry, { facts: factsOf(source), atMs });
+    if (!observer.isDefined(source)) continue;
+    if (isQuiet(state) && isUntroubled(observer, entry, atMs)) continue;
+    const verdict = verdictOn(observer, entry, { facts: factsOf(source), atMs });
     if (!verdict) continue;
     if (config.isMuted(verdict.source, atMs)) verdict.mutedBy = "option";
-    else if (runtime.store?.notices.isMuted(entry, atMs)) verdict.mutedBy = "notice";
+    else if (observer.store?.notices.isMuted(entry, atMs)) verdict.mutedBy = "notice";
     verdicts.push(verdict);
   }
   const around = { keys, routes: config.routes, listed: wave.listed, nowMs };

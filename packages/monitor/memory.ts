@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { DAY_MS } from "../core/shared.js";
-import type { AlertCommit, IncidentRow, Store } from "../server/shared.js";
+import type { AlertCommit, IncidentRow, Store } from "../server/store/shared.js";
 import type { Alert } from "./alert.js";
 import { contentOf, type Delivery } from "./delivery/delivery.js";
 import type { Outbox } from "./delivery/outbox.js";

@@ -1,13 +1,9 @@
 import { MINUTE_MS } from "../core/shared.js";
-import {
-  describeError,
-  inForeground,
-  runtimeOf,
-  type Freshness,
-  type Entry,
-  type Runtime,
-  type Schedule,
-} from "../server/shared.js";
+import { describeError } from "../server/errors.js";
+import type { Freshness } from "../server/index.js";
+import { observe, type Entry, type Observer } from "../server/observer.js";
+import { inForeground } from "../server/timers.js";
+import type { Schedule } from "../server/values.js";
 import { createAlarm } from "./alarm.js";
 import type { Alert, AlertIncident } from "./alert.js";
 import { checkInWaves } from "./checks.js";
@@ -53,21 +49,20 @@ function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, numbe
   return [next(), next(), next()];
 }
 
-export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
-  const { report, registry, store } = runtime;
-  const { now } = runtime.settings;
+export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
+  const { now, report, store } = observer;
   const { nextCheck, routes, statusUrl } = config;
-  const link = createStoreLink(runtime);
-  const keys = new Keys(runtime);
+  const link = createStoreLink(observer);
+  const keys = new Keys(observer);
   const outbox = createOutbox(link);
   const memory = createMemory(link, outbox, now);
-  const listTenants = createTenantList(config.tenants, runtime, () =>
+  const listTenants = createTenantList(config.tenants, observer, () =>
     troubled().flatMap(({ tenant }) => tenant ?? []),
   );
   const checkAlarm = createAlarm(now, tick);
   const retryAlarm = createAlarm(now, () => inBackground(sender.deliver("retry")));
   const sender = createSender({
-    runtime,
+    observer,
     link,
     outbox,
     routes,
@@ -77,7 +72,7 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
     validForMs: () => validForMs,
     wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
   });
-  runtime.deliveries = sender.health;
+  observer.offerDeliveries(sender.health);
   const running = new Set<Promise<unknown>>();
   /** One for each pass under way. */
   const stops = new Set<AbortController>();
@@ -126,12 +121,12 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
     const isOnlyPass = !isStarted && !hasRun;
     hasRun = true;
     const renewed = renew(passMs).then(() => memory.readOnce());
-    const relations = relationsOf(registry.sources);
+    const relations = relationsOf(observer.sources);
     const stop = new AbortController();
     stops.add(stop);
     const alerts: Alert[] = [];
     let delivering = Promise.resolve(0);
-    const waves = checkInWaves(runtime, {
+    const waves = checkInWaves(observer, {
       relations,
       listTenants,
       async unconfirmed(entries) {
@@ -145,7 +140,7 @@ export function monitorOf(runtime: Runtime, config: MonitorConfig): Monitor {
       const raised = await memory.update((states) => {
         keys.update();
         const decision = makeDecision(states, {
-          runtime,
+          observer,
           config,
           keys,
           relations,
@@ -216,6 +211,6 @@ export function createMonitor<SourceId extends string, DashboardId extends strin
   freshness: Freshness<SourceId, DashboardId>,
   options: MonitorOptions<NoInfer<SourceId>> = {},
 ): Monitor {
-  const runtime = runtimeOf(freshness);
-  return monitorOf(runtime, parseMonitorOptions(options, runtime, false));
+  const observer = observe(freshness);
+  return monitorOf(observer, parseMonitorOptions(options, observer, false));
 }

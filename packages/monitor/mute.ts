@@ -2,19 +2,17 @@ import * as v from "valibot";
 import type { Duration, SourceFreshness } from "../core/shared.js";
 import {
   ConfigError,
-  describeError,
   duration,
   fix,
   notASource,
   parseOptions,
-  parseSchedule,
-  parseTime,
   strictOptions,
   text,
-  timeZoneOption,
   type OptionPath,
-  type Runtime,
-} from "../server/shared.js";
+} from "../server/config/options.js";
+import { describeError } from "../server/errors.js";
+import type { Observer } from "../server/observer.js";
+import { parseSchedule, parseTime, timeZoneOption } from "../server/values.js";
 
 /** Mutes while everything that is given holds. */
 export interface MuteWindow<SourceId extends string = string> {
@@ -88,7 +86,7 @@ function parseWindow(option: unknown, path: OptionPath, checkId: CheckId): IsMut
 /** A rule that is broken mutes nothing. */
 function guarded(
   rule: (source: SourceFreshness, now: Date) => unknown,
-  { report }: Runtime,
+  { report }: Observer,
 ): IsMuted {
   let isReported = false;
   return (source, atMs) => {
@@ -106,8 +104,8 @@ function guarded(
 }
 
 /** Where `sourcesMayCome`, as imported ones do, a rule may name one that is absent now. */
-export function parseMute(option: unknown, runtime: Runtime, sourcesMayCome: boolean): IsMuted {
-  const { sources } = runtime.registry;
+export function parseMute(option: unknown, observer: Observer, sourcesMayCome: boolean): IsMuted {
+  const { sources } = observer;
   const checkId: CheckId = (id, path) => {
     const isAllowed = typeof id === "string" && (sourcesMayCome || sources.has(id));
     if (!isAllowed) throw notASource(path, id, sources.keys());
@@ -117,7 +115,7 @@ export function parseMute(option: unknown, runtime: Runtime, sourcesMayCome: boo
   for (const [at, rule] of [option ?? []].flat().entries()) {
     const path = Array.isArray(option) ? ["mute", at] : ["mute"];
     if (typeof rule === "string") parseIds(rule, path, checkId).forEach((id) => ids.add(id));
-    else if (typeof rule === "function") rules.push(guarded(rule as () => unknown, runtime));
+    else if (typeof rule === "function") rules.push(guarded(rule as () => unknown, observer));
     else rules.push(parseWindow(rule, path, checkId));
   }
   return (source, atMs) => rules.some((rule) => rule(source, atMs));

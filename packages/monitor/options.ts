@@ -7,15 +7,12 @@ import {
   keyed,
   listOf,
   parseOptions,
-  parseSchedule,
   show,
   strictOptions,
   suggest,
-  timerOption,
-  timeZoneOption,
-  type Runtime,
-  type Schedule,
-} from "../server/shared.js";
+} from "../server/config/options.js";
+import type { Observer } from "../server/observer.js";
+import { parseSchedule, timerOption, timeZoneOption, type Schedule } from "../server/values.js";
 import type { Notifier } from "./alert.js";
 import { createRoutes, type Routes } from "./delivery/routes.js";
 import { parseMute, type IsMuted, type MuteRule } from "./mute.js";
@@ -107,8 +104,8 @@ function parseEvery(every: unknown, timeZone: string): Schedule {
 }
 
 /** Not an error: sources that are discovered or imported may gain that owner later. */
-function reportIdleOwners(names: readonly string[], { registry, report }: Runtime): void {
-  const owners = new Set(Array.from(registry.sources.values(), ({ owner }) => owner ?? []).flat());
+function reportIdleOwners(names: readonly string[], { sources, report }: Observer): void {
+  const owners = new Set(Array.from(sources.values(), ({ owner }) => owner ?? []).flat());
   for (const name of names.filter((known) => !owners.has(known))) {
     const advice = owners.size > 0 ? suggest(name, [...owners]) : "give its sources an owner";
     report(`owners.${name}: no source has the owner ${show(name)}; ${advice}`);
@@ -126,12 +123,12 @@ function parseRemindEvery(option: unknown): number {
 
 export function parseMonitorOptions(
   input: unknown,
-  runtime: Runtime,
+  observer: Observer,
   sourcesMayCome: boolean,
 ): MonitorConfig {
   const options = parseOptions(optionsSchema, input);
   const { tenants, statusUrl = null } = options;
-  const missing = tenants ? undefined : adviseTenants(runtime);
+  const missing = tenants ? undefined : adviseTenants(observer);
   if (missing) throw new ConfigError(["tenants"], missing);
   const config = {
     nextCheck: parseEvery(options.every, options.timeZone),
@@ -139,9 +136,9 @@ export function parseMonitorOptions(
     remindEveryMs: parseRemindEvery(options.remindEvery),
     statusUrl,
     tenants,
-    isMuted: parseMute(options.mute, runtime, sourcesMayCome),
-    routes: createRoutes(runtime, options.notify, options.owners),
+    isMuted: parseMute(options.mute, observer, sourcesMayCome),
+    routes: createRoutes(observer, options.notify, options.owners),
   };
-  reportIdleOwners(Object.keys(options.owners), runtime);
+  reportIdleOwners(Object.keys(options.owners), observer);
   return config;
 }

@@ -1,4 +1,6 @@
-import { waitFor, type Runtime, type Store } from "../server/shared.js";
+import type { Observer } from "../server/observer.js";
+import type { Store } from "../server/store/shared.js";
+import { waitFor } from "../server/timers.js";
 
 /** The monitor's use of the store, which may be missing, down or hanging. */
 export interface StoreLink {
@@ -11,7 +13,7 @@ export interface StoreLink {
 
 const PATIENCE_MS = 10_000;
 
-export function createStoreLink({ store, report }: Runtime): StoreLink {
+export function createStoreLink({ store, report }: Observer): StoreLink {
   let queue: Promise<unknown> = Promise.resolve();
   let isAvoided = false;
   let isRunning = false;

@@ -1,11 +1,8 @@
-import {
-  describeError,
-  show,
-  toTenant,
-  withDeadline,
-  type Runtime,
-  type TenantInput,
-} from "../server/shared.js";
+import { show } from "../server/config/options.js";
+import { describeError } from "../server/errors.js";
+import type { Observer } from "../server/observer.js";
+import { withDeadline } from "../server/timers.js";
+import { toTenant, type TenantInput } from "../server/values.js";
 
 type TenantList = readonly TenantInput[];
 
@@ -19,8 +16,8 @@ export interface ListedTenants {
 }
 
 /** What to say of a monitor without `tenants`. Undefined where it needs none. */
-export function adviseTenants({ registry }: Runtime): string | undefined {
-  const source = [...registry.sources.values()].find(({ isPerTenant }) => isPerTenant);
+export function adviseTenants(observer: Observer): string | undefined {
+  const source = [...observer.sources.values()].find(({ isPerTenant }) => isPerTenant);
   return (
     source &&
     `is missing, and ${show(source.id)} is per tenant; give the tenants to watch: a list, a function, or in freshness.yml a query`
@@ -33,10 +30,10 @@ export function adviseTenants({ registry }: Runtime): string | undefined {
  */
 export function createTenantList(
   option: TenantsOption | undefined,
-  runtime: Runtime,
+  observer: Observer,
   inTrouble: () => string[],
 ): () => Promise<ListedTenants> {
-  const { registry, settings, report } = runtime;
+  const { report } = observer;
   let tenants: ReadonlySet<string> = new Set();
   let reported: string | null = null;
 
@@ -48,7 +45,7 @@ export function createTenantList(
 
   async function ask(signal: AbortSignal): Promise<readonly unknown[]> {
     // A reload can make a source per tenant.
-    if (!option) throw new Error(adviseTenants(runtime));
+    if (!option) throw new Error(adviseTenants(observer));
     const given: unknown = typeof option === "function" ? await option({ signal }) : option;
     if (Array.isArray(given)) return given;
     throw new Error("it must return an array");
@@ -56,9 +53,9 @@ export function createTenantList(
 
   return async () => {
     try {
-      const given = await withDeadline(settings.timeoutMs, ({ signal }) => ask(signal));
+      const given = await withDeadline(observer.timeoutMs, ({ signal }) => ask(signal));
       const valid = given.flatMap((one) => toTenant(one) ?? []);
-      registry.listTenants(valid);
+      observer.listTenants(valid);
       tenants = new Set(valid);
       const invalid = given.length - valid.length;
       if (invalid === 0) reported = null;

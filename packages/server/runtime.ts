@@ -16,17 +16,14 @@ import type { Entry } from "./registry/entry.js";
 import { Registry } from "./registry/registry.js";
 import { select, type Scope, type Selected, type Selection } from "./registry/scope.js";
 import type { Sla } from "./sla/sla.js";
-import type { DeliveryHealth } from "./store/alerts/deliveries.js";
 import { createStore, type Store } from "./store/index.js";
 
-/** The inside of an instance, for the handler, the monitor and the command line. Not public. */
+/** The inside of an instance, for the server alone. Other packages see it through observer.ts. */
 export interface Runtime extends Checks {
   settings: Settings;
   registry: Registry;
   store: Store | undefined;
   report: Report;
-  /** Set by the instance's monitor. */
-  deliveries?: () => DeliveryHealth[];
   /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
   define(options: FreshnessOptions): void;
   /** Creates the logs that these sources are read from, where they are missing. */
@@ -46,7 +43,7 @@ export interface Runtime extends Checks {
  * A registered symbol, since a bundler may give a route and a loader separate copies of this file.
  * Its number goes up when a release changes `Runtime`, so that another release's instance is refused.
  */
-export const RUNTIME = Symbol.for("freshness-kit.runtime.2");
+export const RUNTIME = Symbol.for("freshness-kit.runtime.3");
 
 export function runtimeOf(freshness: object): Runtime {
   const runtime = (freshness as { [RUNTIME]?: Runtime } | undefined)?.[RUNTIME];
@@ -56,7 +53,7 @@ export function runtimeOf(freshness: object): Runtime {
 }
 
 /** For what cannot do without a store. `kept` says what that is, such as "history is". */
-export function storeOf({ store }: Runtime, kept = "history is"): Store {
+export function storeOf({ store }: Pick<Runtime, "store">, kept = "history is"): Store {
   if (store) return store;
   const advice = `is missing; ${kept} kept in a store, such as postgres(pool) or sqlite(db)`;
   throw new ConfigError(["store"], advice);

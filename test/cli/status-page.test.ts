@@ -5,7 +5,7 @@ import { createApp } from "../../packages/cli/serve/app.js";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
 import { createMonitor } from "../../packages/monitor/index.js";
 import { createFreshness } from "../../packages/server/index.js";
-import { runtimeOf } from "../../packages/server/shared.js";
+import { runtimeOf } from "../../packages/server/runtime.js";
 import { HOUR } from "./support.js";
 
 const START = Date.parse("2026-06-15T00:00:00Z");

@@ -1,7 +1,7 @@
 import { Registry } from "prom-client";
 import { expect, test, vi } from "vitest";
 import { registerMetrics } from "../../packages/insights/prometheus.js";
-import { runtimeOf } from "../../packages/server/shared.js";
+import { runtimeOf } from "../../packages/server/runtime.js";
 import { HOUR, memory, MINUTE, T0 } from "../server/support.js";
 import { world } from "../monitor/support.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DeliveryError, webhook } from "../../packages/monitor/index.js";
-import { runtimeOf } from "../../packages/server/shared.js";
+import { observe } from "../../packages/server/observer.js";
 import { MINUTE, T0 } from "../server/support.js";
 import { newStore } from "./stores.js";
 import { always, mailbox, never, receiver, summary, world } from "./support.js";
@@ -136,7 +136,7 @@ test("a failing notifier shows, until it has caught up", async () => {
   const { through, at, freshness } = world({ a: { sla: "1h", owner: "ops" } }).boot({
     owners: { ops },
   });
-  const health = () => runtimeOf(freshness).deliveries();
+  const health = () => observe(freshness).deliveries();
   await through(61, 63);
   expect(health()).toEqual([
     expect.objectContaining({ notifier: "notify.0", isFailing: false }),

@@ -1,7 +1,7 @@
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll } from "vitest";
 import { postgres } from "../../packages/databases/postgres/index.js";
-import { runtimeOf, storeOf } from "../../packages/server/shared.js";
+import { runtimeOf, storeOf } from "../../packages/server/runtime.js";
 import { instance, memory, watched } from "../server/support.js";
 
 // Started on first use, which takes seconds.

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { createMonitor } from "../../packages/monitor/index.js";
-import { runtimeOf } from "../../packages/server/shared.js";
+import { runtimeOf } from "../../packages/server/runtime.js";
 import { instance, MINUTE, T0 } from "../server/support.js";
 
 /** Sources whose newest record the test sets in `data`: an instant, an error or a function. */

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { runtimeOf } from "../../packages/server/shared.js";
+import { runtimeOf } from "../../packages/server/runtime.js";
 import { HOUR, instance, iso, manualRead, memory, T0 } from "./support.js";
 
 function running(options) {

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { createFreshness } from "../../packages/server/index.js";
-import { runtimeOf } from "../../packages/server/shared.js";
+import { runtimeOf } from "../../packages/server/runtime.js";
 import { HOUR, instance, iso, memory, T0 } from "./support.js";
 
 const SYNCS = { acme: T0, globex: T0 - 9 * HOUR, 42: T0 - HOUR };

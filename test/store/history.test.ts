@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { buildReport } from "../../packages/monitor/index.js";
 import { createHandler } from "../../packages/server/index.js";
-import { runtimeOf, storeOf } from "../../packages/server/shared.js";
+import { runtimeOf, storeOf } from "../../packages/server/runtime.js";
 import { createSql } from "../../packages/server/store/sql.js";
 import { call } from "../server/openapi.js";
 import { HOUR, iso, MINUTE, T0 } from "../server/support.js";

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import { createInstance } from "../../packages/server/shared.js";
+import { createInstance } from "../../packages/server/host.js";
 import { HOUR, instance, iso, MINUTE, T0 } from "../server/support.js";
 import { app, engines } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll } from "vitest";
 import { postgres } from "../../packages/databases/postgres/index.js";
-import { runtimeOf, storeOf } from "../../packages/server/shared.js";
+import { runtimeOf, storeOf } from "../../packages/server/runtime.js";
 import { upsertIncidents } from "../../packages/server/store/incidents.js";
 import { createSql } from "../../packages/server/store/sql.js";
 import { HOUR, instance, memory, MINUTE, watched } from "../server/support.js";

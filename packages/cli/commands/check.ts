@@ -5,7 +5,7 @@ import {
   type FreshnessSnapshot,
   type Status,
 } from "../../core/shared.js";
-import { runtimeOf, type Assessment, type Sla } from "../../server/shared.js";
+import { observe, type Assessment, type Sla } from "../../server/observer.js";
 import { withProject } from "../config/project.js";
 import { counted } from "../counted.js";
 import { loadInFull } from "../load-in-full.js";
@@ -94,11 +94,11 @@ function jsonOf(snapshot: FreshnessSnapshot, checked: Checked[]): object {
 export function check(context: Context, names: string[], flags: CheckFlags): Promise<number> {
   const { terminal } = context;
   return withProject(context, { config: flags.config, store: "read" }, async ({ freshness }) => {
-    const runtime = runtimeOf(freshness);
+    const observer = observe(freshness);
     const scope = scopeOf(freshness, names, flags.dashboard, flags.tenant);
     const snapshot = await loadInFull(context, freshness, scope);
-    const checked = runtime.select(scope).items.map((item): Checked => ({
-      ...runtime.assessItem(item, Date.parse(snapshot.now)),
+    const checked = observer.select(scope).items.map((item): Checked => ({
+      ...observer.assessItem(item, Date.parse(snapshot.now)),
       sla: "sla" in item ? item.sla : null,
     }));
     if (flags.json) terminal.printJson(jsonOf(snapshot, checked));

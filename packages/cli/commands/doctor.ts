@@ -1,4 +1,5 @@
-import { inForeground, runtimeOf, type Runtime, type Selected } from "../../server/shared.js";
+import { observe, type Observer, type Selected } from "../../server/observer.js";
+import { inForeground } from "../../server/timers.js";
 import { withProject } from "../config/project.js";
 import { counted } from "../counted.js";
 import { describeCostMs, describePace, measureCost, type CheckCosts } from "../inspect/cost.js";
@@ -63,17 +64,17 @@ function asJson(results: readonly Result[]): object {
   };
 }
 
-async function examineItem(item: Selected, runtime: Runtime): Promise<Result[]> {
+async function examineItem(item: Selected, observer: Observer): Promise<Result[]> {
   if (item.kind === "not-configured") return [];
-  const { now } = runtime.settings;
+  const { now } = observer;
   if (item.kind === "no-tenant") {
     return [
       { source: item.id, cost: undefined, ...(await examine(item.source, null, null, now())) },
     ];
   }
   const { entry, sla } = item;
-  const cost = await inForeground(measureCost(entry, runtime));
-  const { diagnosis } = runtime.assess(entry, sla, now());
+  const cost = await inForeground(measureCost(entry, observer));
+  const { diagnosis } = observer.assess(entry, sla, now());
   return [
     { source: item.id, cost, ...(await examine(entry.source, entry.tenant, diagnosis, now())) },
   ];
@@ -82,14 +83,14 @@ async function examineItem(item: Selected, runtime: Runtime): Promise<Result[]> 
 export function doctor(context: Context, names: string[], flags: ScopeFlags): Promise<number> {
   const { terminal } = context;
   return withProject(context, { config: flags.config, store: "none" }, async ({ freshness }) => {
-    const runtime = runtimeOf(freshness);
+    const observer = observe(freshness);
     const scope = scopeOf(freshness, names, flags.dashboard, flags.tenant);
-    const { items, entries } = runtime.select(scope);
+    const { items, entries } = observer.select(scope);
     await withProgress(context, "Checked", entries.length, (step) =>
-      inForeground(Promise.all(entries.map(async (entry) => runtime.refresh(entry)?.then(step)))),
+      inForeground(Promise.all(entries.map(async (entry) => observer.refresh(entry)?.then(step)))),
     );
     const examined = await withProgress(context, "Examined", items.length, (step) =>
-      inspectEach(items, (item) => examineItem(item, runtime).finally(step)),
+      inspectEach(items, (item) => examineItem(item, observer).finally(step)),
     );
     const results = examined
       .flat()

@@ -1,4 +1,5 @@
-import { ConfigError, describeError } from "../../server/shared.js";
+import { ConfigError } from "../../server/config/options.js";
+import { describeError } from "../../server/errors.js";
 import { UsageError } from "../host.js";
 
 /** The options whose flag has another name. */

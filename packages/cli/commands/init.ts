@@ -1,12 +1,10 @@
 import { existsSync, lstatSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
-import {
-  ConfigError,
-  describeError,
-  listTables,
-  serverZoneOf,
-  type Database,
-} from "../../server/shared.js";
+import { ConfigError } from "../../server/config/options.js";
+import type { Database } from "../../server/database.js";
+import { describeError } from "../../server/errors.js";
+import { listTables } from "../../server/host.js";
+import { serverZoneOf } from "../../server/inspection/index.js";
 import { Connector, parseFileUrl } from "../connect/connector.js";
 import { installCommand } from "../connect/driver.js";
 import { findSqlite } from "../connect/sqlite-file.js";

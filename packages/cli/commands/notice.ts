@@ -1,5 +1,7 @@
 import { adviseDuration, parseDuration } from "../../core/shared.js";
-import { runtimeOf, show, type Freshness } from "../../server/shared.js";
+import { show } from "../../server/config/options.js";
+import type { Freshness } from "../../server/index.js";
+import { observe } from "../../server/observer.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
@@ -52,11 +54,11 @@ function change(
   text: string | undefined,
   { from, until, url, mute, tenant, allTenants }: NoticeFlags,
 ): Promise<void> {
-  const { settings, registry } = runtimeOf(freshness);
-  if (registry.sources.get(id)?.isPerTenant && tenant === undefined && !allTenants) {
+  const observer = observe(freshness);
+  if (observer.sources.get(id)?.isPerTenant && tenant === undefined && !allTenants) {
     throw new UsageError(`${id} is per tenant; add --tenant <id> or --all-tenants`);
   }
-  const period = { from: timeOf(from, settings.now()), until: timeOf(until, settings.now()) };
+  const period = { from: timeOf(from, observer.now()), until: timeOf(until, observer.now()) };
   const notice = text === undefined ? null : { text, url, mute, ...period };
   return freshness.setNotice(id, notice, { tenant, allTenants }).catch((error: unknown) => {
     throw asFlagError(error, `the notice of ${id} was not stored`);
@@ -77,21 +79,22 @@ export function notice(
     { config: flags.config, store: "existing" },
     async ({ freshness }) => {
       if (id !== undefined) requireOneSource(freshness, "notice", id);
-      const { store, settings, registry } = runtimeOf(freshness);
+      const observer = observe(freshness);
+      const { store } = observer;
       if (!store) throw new Error(NO_STORE);
       await store.setup();
       if (id !== undefined && (text !== undefined || flags.end)) {
         await change(freshness, id, text, flags);
       }
 
-      await store.notices.refresh(settings.now());
+      await store.notices.refresh(observer.now());
       const notices = store.notices
-        .list(settings.now())
+        .list(observer.now())
         .filter(({ source }) => id === undefined || source === id)
         .filter(({ tenant }) => flags.tenant === undefined || !tenant || tenant === flags.tenant);
       const rows = notices.map(({ source, tenant, notice: words, isMuting }): Styled[] => [
         [source, "bold"],
-        tenant ?? (registry.sources.get(source)?.isPerTenant ? ["all", "dim"] : ""),
+        tenant ?? (observer.sources.get(source)?.isPerTenant ? ["all", "dim"] : ""),
         isMuting ? "muted" : "",
         describeNotice(words),
       ]);

@@ -1,5 +1,6 @@
 import { formatAge, isCalm, type SourceFreshness } from "../../core/shared.js";
-import { runtimeOf, waitFor } from "../../server/shared.js";
+import { observe } from "../../server/observer.js";
+import { waitFor } from "../../server/timers.js";
 import { withProject } from "../config/project.js";
 import { recordCreatingLog } from "../record-load.js";
 import { markOf } from "../terminal/status-mark.js";
@@ -37,23 +38,21 @@ export function record(context: Context, id: string, flags: RecordFlags): Promis
   const { config, tenant, replace } = flags;
   return withProject(context, { config, store: "existing" }, async ({ freshness }) => {
     requireOneSource(freshness, "record", id);
-    const runtime = runtimeOf(freshness);
-    const { store, registry, settings } = runtime;
+    const observer = observe(freshness);
+    const { store } = observer;
     // A pipeline may run before serve ever has. A store that fails is reported by the record itself.
     const settingUp = store?.setup().catch(() => {});
     if (settingUp) await waitFor(settingUp, STORE_PATIENCE_MS);
-    if (flags.asOf !== undefined && registry.sources.get(id)?.origin.kind !== "log") {
+    if (flags.asOf !== undefined && observer.sources.get(id)?.origin.kind !== "log") {
       terminal.warn(`${id} is read from its table, so --as-of is not used`);
     }
-    const asOf = flags.asOf?.toLowerCase() === "now" ? new Date(settings.now()) : flags.asOf;
+    const asOf = flags.asOf?.toLowerCase() === "now" ? new Date(observer.now()) : flags.asOf;
     const load = { asOf, replace, tenant };
-    const reading = await recordCreatingLog(freshness, runtime, id, load).catch(
-      (error: unknown) => {
-        throw asFlagError(error, `the load of ${id} was not recorded`);
-      },
-    );
+    const reading = await recordCreatingLog(freshness, id, load).catch((error: unknown) => {
+      throw asFlagError(error, `the load of ${id} was not recorded`);
+    });
     if (flags.json) terminal.printJson(reading);
-    else terminal.print(markOf(reading), `  ${describe(reading, settings.now())}`);
+    else terminal.print(markOf(reading), `  ${describe(reading, observer.now())}`);
     return hasLeftReading(reading) ? 0 : 1;
   });
 }

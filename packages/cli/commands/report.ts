@@ -1,6 +1,7 @@
 import { adviseDuration, DAY_MS, parseDuration } from "../../core/shared.js";
 import { buildReport, type FreshnessReport, type SourceReport } from "../../insights/index.js";
-import { runtimeOf, show } from "../../server/shared.js";
+import { show } from "../../server/config/options.js";
+import { observe } from "../../server/observer.js";
 import { withProject } from "../config/project.js";
 import { slaAsYaml } from "../config/yaml-text.js";
 import { counted } from "../counted.js";
@@ -79,14 +80,14 @@ export function report(
     { config: flags.config, store: "existing" },
     async ({ freshness }) => {
       const { dashboard, tenant } = flags;
-      const runtime = runtimeOf(freshness);
-      const { items } = runtime.select(scopeOf(freshness, names, dashboard, tenant));
-      const { store } = runtime.settings;
+      const observer = observe(freshness);
+      const { items } = observer.select(scopeOf(freshness, names, dashboard, tenant));
+      const { store } = observer;
       if (!store) throw new Error(NO_HISTORY);
       const chosen = items.filter(({ kind }) => kind !== "no-tenant" || names.length > 0);
       const options = { sources: chosen.map(({ id }) => id), tenant, days: sinceMs / DAY_MS };
       const built = await buildReport(freshness, options).catch((error: unknown) => {
-        if (store.classify(error) === "not-found") throw new Error(NOT_SET_UP);
+        if (store.isMissing(error)) throw new Error(NOT_SET_UP);
         throw asFlagError(error, "the history could not be read");
       });
       const leftOut = counted(items.length - chosen.length, "per-tenant source");

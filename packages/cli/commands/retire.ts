@@ -1,4 +1,4 @@
-import { show, suggest } from "../../server/shared.js";
+import { show, suggest } from "../../server/config/options.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";

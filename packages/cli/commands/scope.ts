@@ -1,4 +1,6 @@
-import { runtimeOf, show, suggest, type Freshness, type Scope } from "../../server/shared.js";
+import { show, suggest } from "../../server/config/options.js";
+import type { Freshness, Scope } from "../../server/index.js";
+import { observe } from "../../server/observer.js";
 import { UsageError } from "../host.js";
 
 export interface ScopeFlags {
@@ -21,24 +23,23 @@ export function scopeOf(
   dashboard?: string,
   tenant?: string,
 ): Scope {
-  const runtime = runtimeOf(freshness);
-  const { registry } = runtime;
-  if (tenant !== undefined && runtime.select({ sources: [], tenant }).tenant === null) {
+  const observer = observe(freshness);
+  if (tenant !== undefined && observer.select({ sources: [], tenant }).tenant === null) {
     throw new UsageError(`--tenant cannot read ${show(tenant)}; give 1 to 200 characters`);
   }
   const whose = tenant === undefined ? {} : { tenant };
   const sources = names.flatMap((list) => list.split(",")).map((id) => id.trim());
   if (dashboard !== undefined) {
     if (sources.length > 0) throw new UsageError("name some sources or a --dashboard, not both");
-    requireKnown("dashboard", dashboard, registry.dashboards);
+    requireKnown("dashboard", dashboard, observer.dashboards);
     return { dashboard, ...whose };
   }
-  for (const id of sources) requireKnown("source", id, registry.sources);
+  for (const id of sources) requireKnown("source", id, observer.sources);
   return sources.length > 0 ? { sources, ...whose } : whose;
 }
 
 /** For a command that changes one source. */
 export function requireOneSource(freshness: Freshness, command: string, id: string): void {
   if (id.includes(",")) throw new UsageError(`${command} takes one source; run it once for each`);
-  requireKnown("source", id, runtimeOf(freshness).registry.sources);
+  requireKnown("source", id, observe(freshness).sources);
 }

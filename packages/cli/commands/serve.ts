@@ -1,7 +1,9 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { describeError, toNodeListener, waitFor } from "../../server/shared.js";
+import { describeError } from "../../server/errors.js";
+import { toNodeListener } from "../../server/http/index.js";
+import { waitFor } from "../../server/timers.js";
 import { withProject } from "../config/project.js";
 import { UsageError } from "../host.js";
 import { createApp } from "../serve/app.js";
@@ -39,7 +41,7 @@ export function serve(context: Context, flags: ServeFlags): Promise<number> {
       service.start();
       const note = settings.readToken ? ", with the read token" : "";
       terminal.printLines([
-        [["✓", "fresh"], ` Serving ${describeSize(service.parts.runtime)}${note}`],
+        [["✓", "fresh"], ` Serving ${describeSize(service.parts.observer)}${note}`],
         [["  Status page  ", "dim"], `${url}/`],
         [["  API          ", "dim"], `${url}/api/freshness`],
         [["  Metrics      ", "dim"], `${url}/metrics`],

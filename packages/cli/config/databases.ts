@@ -3,10 +3,10 @@ import {
   fix,
   isRecord,
   suggest,
-  type Database,
-  type DatabaseOption,
   type OptionPath,
-} from "../../server/shared.js";
+} from "../../server/config/options.js";
+import type { Database } from "../../server/database.js";
+import type { DatabaseOption } from "../../server/host.js";
 import type { Connector } from "../connect/connector.js";
 import type { ConfigFile } from "./file.js";
 

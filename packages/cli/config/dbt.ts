@@ -2,15 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { existsSync, statSync } from "node:fs";
 import * as v from "valibot";
-import {
-  ConfigError,
-  importProject,
-  parseOptions,
-  projectOptions,
-  strictOptions,
-  text,
-  type DbtImport,
-} from "../../server/shared.js";
+import { ConfigError, parseOptions, strictOptions, text } from "../../server/config/options.js";
+import { importProject, projectOptions, type DbtImport } from "../../server/host.js";
 import { versionOfFile } from "../connect/files.js";
 import type { Databases } from "./databases.js";
 

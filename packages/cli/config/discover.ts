@@ -1,13 +1,12 @@
 import * as v from "valibot";
 import {
   ConfigError,
-  Discovery,
   parseOptions,
   strictOptions,
   text,
-  type DiscoveryOptions,
   type OptionPath,
-} from "../../server/shared.js";
+} from "../../server/config/options.js";
+import { Discovery, type DiscoveryOptions } from "../../server/host.js";
 import type { Databases } from "./databases.js";
 
 const entrySchema = strictOptions({

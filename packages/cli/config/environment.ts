@@ -1,4 +1,4 @@
-import { ConfigError, isRecord, type OptionPath } from "../../server/shared.js";
+import { ConfigError, isRecord, type OptionPath } from "../../server/config/options.js";
 import type { Context } from "../terminal/terminal.js";
 
 const REFERENCE = /\$(\$?)\{([^{}]*)\}/g;

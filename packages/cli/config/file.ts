@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { ConfigError, describeError, isRecord, type OptionPath } from "../../server/shared.js";
+import { ConfigError, isRecord, type OptionPath } from "../../server/config/options.js";
+import { describeError } from "../../server/errors.js";
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";
 import { fillEnvironment } from "./environment.js";

@@ -1,5 +1,5 @@
 import { createJiti, type Jiti } from "jiti";
-import type { OptionPath } from "../../server/shared.js";
+import type { OptionPath } from "../../server/config/options.js";
 
 const LOADER_OPTIONS = {
   // No cache on disk: it would be a copy of the config in a shared folder.

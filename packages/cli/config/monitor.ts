@@ -4,16 +4,15 @@ import {
   ConfigError,
   isRecord,
   parseOptions,
-  queriesOf,
-  runtimeOf,
   strictOptions,
   suggest,
   text,
-  type Database,
-  type Freshness,
   type OptionPath,
-  type Runtime,
-} from "../../server/shared.js";
+} from "../../server/config/options.js";
+import type { Database } from "../../server/database.js";
+import type { Freshness } from "../../server/index.js";
+import { queriesOf } from "../../server/inspection/index.js";
+import { observe, type Observer } from "../../server/observer.js";
 import type { Terminal } from "../terminal/terminal.js";
 
 const NOTIFIERS = { slack, webhook, email, alertmanager };
@@ -57,11 +56,11 @@ const tenantQuery = strictOptions(
 );
 
 /** A file cannot hold a function, so it may give SQL, for the database of its per-tenant sources. */
-function toTenants(option: unknown, { registry, settings }: Runtime): unknown {
+function toTenants(option: unknown, observer: Observer): unknown {
   if (!isRecord(option)) return option;
   const { query } = parseOptions(tenantQuery, option, ["tenants"]);
   function databaseOfTenants(): Database | undefined {
-    const databases = [...registry.sources.values()].flatMap(({ isPerTenant, origin }) =>
+    const databases = [...observer.sources.values()].flatMap(({ isPerTenant, origin }) =>
       isPerTenant && "database" in origin ? [origin.database] : [],
     );
     const [database] = databases;
@@ -73,7 +72,7 @@ function toTenants(option: unknown, { registry, settings }: Runtime): unknown {
   return async () => {
     const database = databaseOfTenants();
     if (!database) throw new Error("no per-tenant source has a database to run the query on");
-    return (await queriesOf(database, settings.timeoutMs)(query)).map(([tenant]) => tenant);
+    return (await queriesOf(database, observer.timeoutMs)(query)).map(([tenant]) => tenant);
   };
 }
 
@@ -102,9 +101,9 @@ export function parseMonitor(
   );
   return (freshness, statusUrl) =>
     under(["monitor"], () => {
-      const runtime = runtimeOf(freshness);
-      const tenants = toTenants(option.tenants, runtime);
+      const observer = observe(freshness);
+      const tenants = toTenants(option.tenants, observer);
       const options = { statusUrl, ...option, notify, owners, tenants };
-      return monitorOf(runtime, parseMonitorOptions(options, runtime, hasImports));
+      return monitorOf(observer, parseMonitorOptions(options, observer, hasImports));
     });
 }

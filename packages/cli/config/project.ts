@@ -1,14 +1,9 @@
-import {
-  ConfigError,
-  createConsoleLog,
-  createInstance,
-  runtimeOf,
-  suggest,
-  type Database,
-  type Discovery,
-  type Freshness,
-  type FreshnessOptions,
-} from "../../server/shared.js";
+import { ConfigError, suggest } from "../../server/config/options.js";
+import type { Database } from "../../server/database.js";
+import { createConsoleLog } from "../../server/errors.js";
+import { createInstance, redefine, type Discovery } from "../../server/host.js";
+import type { Freshness, FreshnessOptions } from "../../server/index.js";
+import { observe } from "../../server/observer.js";
 import { Connector } from "../connect/connector.js";
 import type { Context } from "../terminal/terminal.js";
 import { changedSet } from "./changes.js";
@@ -87,7 +82,7 @@ async function build(
 ): Promise<Project> {
   if (typeof Object(file.content.freshness).load === "function") {
     const freshness = file.content.freshness as Freshness;
-    runtimeOf(freshness);
+    observe(freshness);
     return { file, freshness, discoveries: [] };
   }
   checkKeys(file.content);
@@ -138,7 +133,7 @@ async function build(
   let wasPartial = isPartial();
   async function reload(): Promise<boolean> {
     const next = changedSet(current, await read("reload"));
-    if (next) inFileTerms(() => runtimeOf(freshness).define(optionsOf(next)));
+    if (next) inFileTerms(() => redefine(freshness, optionsOf(next)));
     current = next ?? current;
     wasPartial = isPartial();
     return next !== undefined;

@@ -1,12 +1,6 @@
-import {
-  ConfigError,
-  fromWritten,
-  isRecord,
-  joinSources,
-  show,
-  waitFor,
-  type Discovery,
-} from "../../server/shared.js";
+import { ConfigError, isRecord, show } from "../../server/config/options.js";
+import { fromWritten, joinSources, type Discovery } from "../../server/host.js";
+import { waitFor } from "../../server/timers.js";
 import type { Databases } from "./databases.js";
 import { createDbtReader } from "./dbt.js";
 import { createDiscoveries, type SeenMemory } from "./discover.js";

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { ConfigError, type Database } from "../../server/shared.js";
+import { ConfigError } from "../../server/config/options.js";
+import type { Database } from "../../server/database.js";
 import { parseFileUrl, type Connector } from "../connect/connector.js";
 import type { ConfigFile } from "./file.js";
 

@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
-import { isRecord, show } from "../../server/shared.js";
+import { isRecord, show } from "../../server/config/options.js";
 import { QUOTE, YamlMistake } from "./yaml-mistake.js";
 
 // The library's own `toJS` searches the whole document for each alias, which takes quadratic time.

@@ -1,5 +1,6 @@
 import { isMap, isScalar, isSeq, parseDocument, visit, type Document } from "yaml";
-import { MAX_SOURCES, show, type ConfigError, type OptionPath } from "../../server/shared.js";
+import { show, type ConfigError, type OptionPath } from "../../server/config/options.js";
+import { MAX_SOURCES } from "../../server/host.js";
 import { QUOTE, YamlMistake } from "./yaml-mistake.js";
 import { hideBraces, offsetOf, showBraces, toValue } from "./yaml-value.js";
 

@@ -1,7 +1,9 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { ALIASES, ConnectMistake, ENGINES, type Connection } from "../../databases/shared.js";
-import { ConfigError, waitFor, type Database, type OptionPath } from "../../server/shared.js";
+import { ConfigError, type OptionPath } from "../../server/config/options.js";
+import type { Database } from "../../server/database.js";
+import { waitFor } from "../../server/timers.js";
 import type { Context } from "../terminal/terminal.js";
 import { installCommand, MissingDriver, requireDriver } from "./driver.js";
 

@@ -10,7 +10,7 @@ import {
   isFileLocked,
   type Connection,
 } from "../../databases/shared.js";
-import { describeError } from "../../server/shared.js";
+import { describeError } from "../../server/errors.js";
 import { requireDriver } from "./driver.js";
 import { statDatabaseFile, versionOfFile } from "./files.js";
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { sqlite } from "../../databases/sqlite/index.js";
 import type { Connection } from "../../databases/shared.js";
-import type { Database } from "../../server/shared.js";
+import type { Database } from "../../server/database.js";
 import { findDriver, MissingDriver } from "./driver.js";
 import { statDatabaseFile } from "./files.js";
 import { findNodeSqlite, type OpenSqlite } from "./node-sqlite.js";

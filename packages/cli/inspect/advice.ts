@@ -1,5 +1,6 @@
 import { DAY_MS, HOUR_MS, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
-import type { InspectedTable, SampledTime, Sla, TimeColumn } from "../../server/shared.js";
+import type { InspectedTable, SampledTime, TimeColumn } from "../../server/inspection/index.js";
+import type { Sla } from "../../server/observer.js";
 import { yamlText } from "../config/yaml-text.js";
 import { shortDuration } from "../short-duration.js";
 import { proposeLimit } from "./limit.js";

@@ -1,4 +1,4 @@
-import type { Entry, Runtime } from "../../server/shared.js";
+import type { Entry, Observer } from "../../server/observer.js";
 import { shortDuration } from "../short-duration.js";
 
 /** What a source's checks cost, and how often they will run while it is in use. */
@@ -15,13 +15,16 @@ export interface CheckCosts {
 }
 
 /** For an entry that has had its first check. A second shows the routine, where it costs no money. */
-export async function measureCost(entry: Entry, runtime: Runtime): Promise<CheckCosts | undefined> {
+export async function measureCost(
+  entry: Entry,
+  observer: Observer,
+): Promise<CheckCosts | undefined> {
   const first = entry.reading;
   if (!first) return undefined;
   const isBilled = first.billing !== null;
   if (!isBilled && !first.problem && entry.source.origin.kind !== "read") {
     entry.expire();
-    await runtime.refresh(entry);
+    await observer.refresh(entry);
   }
   const last = entry.reading ?? first;
   return {

@@ -1,15 +1,14 @@
+import { suggest } from "../../server/config/options.js";
+import type { ColumnInfo } from "../../server/database.js";
+import { describeError } from "../../server/errors.js";
 import {
-  describeError,
   inspectRows,
-  suggest,
-  type ColumnInfo,
-  type Diagnosis,
   type InspectedTable,
   type Sample,
-  type Source,
   type TableOrigin,
   type TimeColumn,
-} from "../../server/shared.js";
+} from "../../server/inspection/index.js";
+import type { Diagnosis, Source } from "../../server/observer.js";
 import { yamlText } from "../config/yaml-text.js";
 import {
   findFutureRows,

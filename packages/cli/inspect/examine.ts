@@ -1,5 +1,6 @@
 import { isCalm } from "../../core/shared.js";
-import { describeError, type Diagnosis, type Source } from "../../server/shared.js";
+import { describeError } from "../../server/errors.js";
+import type { Diagnosis, Source } from "../../server/observer.js";
 import type { Advice } from "./advice.js";
 import { examineTable, NO_TENANT, type Examination } from "./examine-table.js";
 import { adviseOn } from "./problem.js";

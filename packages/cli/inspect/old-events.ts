@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../core/shared.js";
-import type { Sample } from "../../server/shared.js";
+import type { Sample } from "../../server/inspection/index.js";
 import { shortDuration } from "../short-duration.js";
 import { recentTimes } from "./times.js";
 

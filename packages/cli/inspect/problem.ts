@@ -1,4 +1,4 @@
-import type { Diagnosis, Source } from "../../server/shared.js";
+import type { Diagnosis, Source } from "../../server/observer.js";
 import type { Advice } from "./advice.js";
 
 function shellWord(text: string): string {

@@ -1,9 +1,5 @@
-import {
-  InspectedTable,
-  type ColumnInfo,
-  type Database,
-  type TableInfo,
-} from "../../server/shared.js";
+import type { ColumnInfo, Database, TableInfo } from "../../server/database.js";
+import { InspectedTable } from "../../server/inspection/index.js";
 import { guessLimit, proposeLimit, type ProposedLimit } from "./limit.js";
 import { findOldEvents } from "./old-events.js";
 import { pastTimes } from "./times.js";

@@ -1,4 +1,4 @@
-import { toId } from "../../server/shared.js";
+import { toId } from "../../server/host.js";
 import { printable } from "../terminal/text.js";
 import type { Proposal, ProposedSource } from "./propose.js";
 import { yamlText } from "../config/yaml-text.js";

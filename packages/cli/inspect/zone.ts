@@ -1,5 +1,7 @@
 import { HOUR_MS, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
-import { isTimeZone, toWall, type ColumnInfo, type SampledTime } from "../../server/shared.js";
+import type { ColumnInfo } from "../../server/database.js";
+import type { SampledTime } from "../../server/inspection/index.js";
+import { isTimeZone, toWall } from "../../server/values.js";
 import { recentTimes } from "./times.js";
 
 const EXAMPLES = `UTC Europe/Berlin Europe/Athens Europe/Istanbul Asia/Dubai Asia/Karachi

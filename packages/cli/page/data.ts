@@ -7,7 +7,7 @@ import {
   type Notice,
   type TableQuery,
 } from "../../core/shared.js";
-import type { DeliveryHealth, Incident } from "../../server/shared.js";
+import type { DeliveryHealth, Incident } from "../../server/store/shared.js";
 
 // What the server and its own pages say to each other. Only the page's address is a public format.
 

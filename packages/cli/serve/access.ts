@@ -1,11 +1,7 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
-import {
-  HttpError,
-  type Admit,
-  type Caller,
-  type Runtime,
-  type Scope,
-} from "../../server/shared.js";
+import { HttpError, type Admit, type Caller } from "../../server/http/index.js";
+import type { Scope } from "../../server/index.js";
+import type { Observer } from "../../server/observer.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { isLoopback, type ServeSettings } from "./settings.js";
 
@@ -52,7 +48,7 @@ export class ServeAccess {
 
   constructor(
     private readonly settings: ServeSettings,
-    private readonly runtime: Runtime,
+    private readonly observer: Observer,
     private readonly terminal: Terminal,
   ) {}
 
@@ -110,7 +106,7 @@ export class ServeAccess {
   /** Where there are tenants, the groups of a shared source could name them. */
   #embedReader(request: Request): Caller {
     this.#requireOwnHost(request);
-    const hasTenants = [...this.runtime.registry.sources.values()].some((one) => one.isPerTenant);
+    const hasTenants = [...this.observer.sources.values()].some((one) => one.isPerTenant);
     return hasTenants ? { tenant: null } : {};
   }
 

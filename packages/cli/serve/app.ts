@@ -3,7 +3,8 @@ import { compress } from "hono/compress";
 import { cors } from "hono/cors";
 import { Registry } from "prom-client";
 import { registerMetrics } from "../../insights/prometheus.js";
-import { createRouter, respond, respondJson, type Freshness } from "../../server/shared.js";
+import { createRouter, respond, respondJson } from "../../server/http/index.js";
+import type { Freshness } from "../../server/index.js";
 import { recordCreatingLog } from "../record-load.js";
 import { embedRoutes } from "./embed-routes.js";
 import { pageRoutes } from "./page-routes.js";
@@ -25,12 +26,12 @@ function allowReading(allowedOrigins: string[]): MiddlewareHandler {
 
 /** Everything that `serve` answers. */
 export function createApp(parts: Parts): (request: Request) => Response | Promise<Response> {
-  const { freshness, runtime, settings, access } = parts;
+  const { freshness, settings, access } = parts;
   const recording: Freshness = {
     ...freshness,
-    record: (id, options) => recordCreatingLog(freshness, runtime, id, options),
+    record: (id, options) => recordCreatingLog(freshness, id, options),
   };
-  const app = createRouter(recording, runtime, {
+  const app = createRouter(recording, {
     basePath: "/api/freshness",
     admit: access.admit,
     middleware: [

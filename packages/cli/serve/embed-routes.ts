@@ -1,5 +1,7 @@
 import { Hono, type Context } from "hono";
-import { HttpError, isTimeZone, respond, scopeOfRequest, show } from "../../server/shared.js";
+import { show } from "../../server/config/options.js";
+import { HttpError, respond, scopeOfRequest } from "../../server/http/index.js";
+import { isTimeZone } from "../../server/values.js";
 import type { EmbedData } from "../page/data.js";
 import { badgeSvg, errorSvg } from "./badge-svg.js";
 import { embedDocument, embedErrorDocument } from "./documents.js";

@@ -1,14 +1,7 @@
 import { statusAt, toIso } from "../../core/shared.js";
-import {
-  diagnose,
-  historyFailure,
-  HttpError,
-  type History,
-  type PastReading,
-  type Runtime,
-  type Sla,
-  type Store,
-} from "../../server/shared.js";
+import { historyFailure, HttpError } from "../../server/http/index.js";
+import { diagnose, type Observer, type Sla } from "../../server/observer.js";
+import type { History, PastReading, Store } from "../../server/store/shared.js";
 import type { Address } from "../page/data.js";
 import { labelOf } from "./incident-pages.js";
 import { targetOf } from "./overview.js";
@@ -34,13 +27,13 @@ async function historyUnder(store: Store, history: History, tenant: string | nul
 
 /** The history of the source in an address: of any tenant, and under any dashboard's limit. */
 export async function readHistory(
-  runtime: Runtime,
+  observer: Observer,
   address: Address,
   fromMs: number | undefined,
 ): Promise<History> {
-  const { store } = runtime;
+  const { store } = observer;
   if (!store) throw new HttpError(404, "no-store", "No history is kept, since there is no store.");
-  const target = targetOf(runtime, address);
+  const target = targetOf(observer, address);
   if (target.kind !== "source") throw new HttpError(404, "not-found", "No such source.");
   const { source, sla } = target;
   const { tenant } = address;
@@ -49,10 +42,10 @@ export async function readHistory(
     const history = sla === source.sla ? own : await historyUnder(store, own, tenant, sla);
     const incidents = history.incidents.map((incident) => ({
       ...incident,
-      upstream: incident.upstream && labelOf(runtime, incident.upstream),
+      upstream: incident.upstream && labelOf(observer, incident.upstream),
     }));
     return { ...history, incidents };
   } catch (error) {
-    throw historyFailure(runtime, store, error);
+    throw historyFailure(observer, store, error);
   }
 }

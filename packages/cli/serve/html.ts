@@ -1,4 +1,4 @@
-import { respond } from "../../server/shared.js";
+import { respond } from "../../server/http/index.js";
 
 const POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'";

@@ -1,29 +1,31 @@
 import { parseDuration } from "../../core/shared.js";
-import { waitFor, type IncidentQuery, type Runtime } from "../../server/shared.js";
+import type { Observer } from "../../server/observer.js";
+import type { IncidentQuery } from "../../server/store/shared.js";
+import { waitFor } from "../../server/timers.js";
 import type { Address, IncidentPage } from "../page/data.js";
 
 const PAGE_SIZE = 10;
 const STORE_PATIENCE_MS = 2000;
 
 /** Undefined where the store is missing, slow or down: the page is needed most at such times. */
-async function listIncidents({ store }: Runtime, query: IncidentQuery) {
+async function listIncidents({ store }: Observer, query: IncidentQuery) {
   const listing = store?.incidents.list(query).catch(() => undefined);
   return listing && waitFor(listing, STORE_PATIENCE_MS);
 }
 
-export function labelOf({ registry }: Runtime, id: string): string {
-  return registry.sources.get(id)?.label ?? id;
+export function labelOf(observer: Observer, id: string): string {
+  return observer.sources.get(id)?.label ?? id;
 }
 
 /** The incidents of some sources in the address's range, filtered and counted by the store. */
 export async function readIncidentPage(
-  runtime: Runtime,
+  observer: Observer,
   sources: string[],
   { range, incidentPage }: Address,
 ): Promise<IncidentPage | null> {
-  const fromMs = Math.max(0, runtime.settings.now() - (parseDuration(range) ?? 0));
+  const fromMs = Math.max(0, observer.now() - (parseDuration(range) ?? 0));
   const read = (page: number, limit = PAGE_SIZE) =>
-    listIncidents(runtime, { sources, fromMs, limit, offset: (page - 1) * PAGE_SIZE });
+    listIncidents(observer, { sources, fromMs, limit, offset: (page - 1) * PAGE_SIZE });
 
   // An old link may name a page that is no longer there.
   const total = incidentPage > 1 ? ((await read(1, 1))?.total ?? 0) : 0;
@@ -32,19 +34,19 @@ export async function readIncidentPage(
   if (!found) return null;
   const items = found.incidents.map((incident) => ({
     ...incident,
-    label: labelOf(runtime, incident.source),
-    upstream: incident.upstream && labelOf(runtime, incident.upstream),
+    label: labelOf(observer, incident.source),
+    upstream: incident.upstream && labelOf(observer, incident.upstream),
   }));
   return { items, total: found.total, page, pageSize: PAGE_SIZE };
 }
 
 /** When the open incident of each of some sources began, for one tenant or for shared sources. */
 export async function readOpenSince(
-  runtime: Runtime,
+  observer: Observer,
   sources: string[],
   tenant: string | null,
 ): Promise<Map<string, string>> {
   const found =
-    sources.length > 0 ? await listIncidents(runtime, { sources, tenant, isOpen: true }) : null;
+    sources.length > 0 ? await listIncidents(observer, { sources, tenant, isOpen: true }) : null;
   return new Map(found?.incidents.map(({ source, since }) => [source, since]));
 }

@@ -1,12 +1,7 @@
 import { adviseDuration, rollUp } from "../../core/shared.js";
-import {
-  show,
-  suggest,
-  toTenant,
-  type Runtime,
-  type Sla,
-  type Source,
-} from "../../server/shared.js";
+import { show, suggest } from "../../server/config/options.js";
+import type { Observer, Sla, Source } from "../../server/observer.js";
+import { toTenant } from "../../server/values.js";
 import type { Address, Overview, Screen } from "../page/data.js";
 import { readOpenSince } from "./incident-pages.js";
 import type { Parts } from "./parts.js";
@@ -26,8 +21,8 @@ function missing(what: string, id: string, known: Iterable<string>): Target {
 }
 
 /** What an address names. It never stands another source or dashboard in for one that is gone. */
-export function targetOf({ registry }: Runtime, address: Address): Target {
-  const { sources, dashboards } = registry;
+export function targetOf(observer: Observer, address: Address): Target {
+  const { sources, dashboards } = observer;
   const { unreadableRange: range } = address;
   if (range !== null) {
     return {
@@ -54,8 +49,8 @@ export function targetOf({ registry }: Runtime, address: Address): Target {
 }
 
 /** Checks what is due. A per-tenant source's tenants are left to the monitor, unless one is named. */
-async function load({ freshness, runtime }: Parts, address: Address): Promise<void> {
-  const target = targetOf(runtime, address);
+async function load({ freshness, observer }: Parts, address: Address): Promise<void> {
+  const target = targetOf(observer, address);
   if (target.kind === "missing") return;
   const tenant = target.kind === "source" ? address.tenant : null;
   const sources = (target.kind === "source" ? [target.source] : [...target.slas.keys()])
@@ -64,10 +59,10 @@ async function load({ freshness, runtime }: Parts, address: Address): Promise<vo
   await freshness.load({ sources, tenant });
 }
 
-function draw(runtime: Runtime, rows: Rows, target: Target, address: Address) {
-  if (target.kind === "list") return listScreen(runtime, rows, target.slas, address);
+function draw(observer: Observer, rows: Rows, target: Target, address: Address) {
+  if (target.kind === "list") return listScreen(observer, rows, target.slas, address);
   if (target.kind === "source") {
-    return sourceScreen(runtime, rows, [target.source, target.sla], address);
+    return sourceScreen(observer, rows, [target.source, target.sla], address);
   }
   return { screen: target, shown: new Map() } satisfies Drawn<Screen>;
 }
@@ -91,12 +86,12 @@ function embedOf({ access, settings }: Parts, target: Target, { dashboard }: Add
 
 /** All that the status page shows at an address, filtered and counted here. */
 export async function readOverview(parts: Parts, address: Address): Promise<Overview> {
-  const { runtime, settings } = parts;
+  const { observer, settings } = parts;
   await load(parts, address);
   // Looked up again, since a reload may have come meanwhile.
-  const target = targetOf(runtime, address);
-  const rows = new Rows(runtime, runtime.settings.now());
-  const { screen, shown }: Drawn<Screen> = await draw(runtime, rows, target, address);
+  const target = targetOf(observer, address);
+  const rows = new Rows(observer, observer.now());
+  const { screen, shown }: Drawn<Screen> = await draw(observer, rows, target, address);
 
   // In one order, so that a page whose rows only change places keeps its scope.
   const described = [...shown]
@@ -106,8 +101,8 @@ export async function readOverview(parts: Parts, address: Address): Promise<Over
     ({ id, freshness }) => freshness.problem && id === freshness.id,
   );
   const since = await readOpenSince(
-    runtime,
-    troubled.map(({ id }) => id).filter((id) => runtime.registry.sources.has(id)),
+    observer,
+    troubled.map(({ id }) => id).filter((id) => observer.sources.has(id)),
     screen.kind === "source" ? screen.tenant : null,
   );
 
@@ -117,7 +112,7 @@ export async function readOverview(parts: Parts, address: Address): Promise<Over
     label: row.label,
     owner: row.owner,
   }));
-  const nowMs = runtime.settings.now();
+  const nowMs = observer.now();
   return {
     snapshot: {
       version: 1,
@@ -130,8 +125,8 @@ export async function readOverview(parts: Parts, address: Address): Promise<Over
       described.map(({ id, facts }) => [id, { ...facts, since: since.get(id) ?? null }]),
     ),
     screen,
-    failingDeliveries: runtime.deliveries?.().filter(({ isFailing }) => isFailing) ?? [],
-    noticesNeed: !runtime.store ? "store" : settings.writeToken ? null : "serve.writeToken",
+    failingDeliveries: observer.deliveries().filter(({ isFailing }) => isFailing),
+    noticesNeed: !observer.store ? "store" : settings.writeToken ? null : "serve.writeToken",
     embed: embedOf(parts, target, address),
   };
 }

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { HttpError, respond, respondJson } from "../../server/shared.js";
+import { HttpError, respond, respondJson } from "../../server/http/index.js";
 import { parseAddress } from "../page/data.js";
 import { readAsset, STATUS_DOCUMENT } from "./documents.js";
 import { readHistory } from "./history.js";
@@ -31,7 +31,7 @@ export function pageRoutes(parts: Parts): Hono {
     .get("/history.json", async ({ req }) => {
       access.requireRead(req.raw);
       const fromMs = Date.parse(req.query("from") ?? "") || undefined;
-      return respondJson(await readHistory(parts.runtime, addressOf(req.raw), fromMs));
+      return respondJson(await readHistory(parts.observer, addressOf(req.raw), fromMs));
     })
     .get("/assets/page.js", async () =>
       respond("text/javascript; charset=utf-8", await readAsset("page.js")),

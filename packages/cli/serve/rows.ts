@@ -9,10 +9,10 @@ import {
   diagnose,
   withoutEntry,
   type Entry,
-  type Runtime,
+  type Observer,
   type Sla,
   type Source,
-} from "../../server/shared.js";
+} from "../../server/observer.js";
 import type { OperatorFacts } from "../page/data.js";
 
 /** A line of the status page: a source, or one tenant of it. */
@@ -42,24 +42,24 @@ export class Rows {
   readonly #made = new Map<Source, Map<Sla, Row>>();
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly observer: Observer,
     readonly nowMs: number,
   ) {}
 
   ofEntry(entry: Entry, sla: Sla): Row {
-    const { runtime, nowMs } = this;
+    const { observer, nowMs } = this;
     const { id, label, owner } = entry.source;
     const { runbook } = entry.source.annotations;
     return {
       id,
       label,
       owner,
-      status: runtime.statusOf(entry, sla, nowMs),
+      status: observer.statusOf(entry, sla, nowMs),
       asOfMs: entry.timesUnder(sla).asOfMs,
       hasSla: sla.limits !== null,
       isCalm: isCalm(entry.reading?.problem),
       describe() {
-        const { freshness, diagnosis } = runtime.assess(entry, sla, nowMs);
+        const { freshness, diagnosis } = observer.assess(entry, sla, nowMs);
         const [fix, costMs] = [diagnosis?.fix ?? null, entry.reading?.costMs ?? null];
         return { freshness, facts: { fix, runbook, costMs, since: null, tenants: null } };
       },
@@ -68,7 +68,7 @@ export class Rows {
 
   /** Each has its tenant as its id and label. */
   ofTenants(source: Source, sla: Sla): Row[] {
-    return this.runtime.registry.entriesOf(source).map((entry) => {
+    return this.observer.entriesOf(source).map((entry) => {
       const tenant = entry.tenant ?? "";
       return { ...this.ofEntry(entry, sla), id: tenant, label: tenant, owner: null };
     });
@@ -77,7 +77,7 @@ export class Rows {
   /** A per-tenant source is as bad as its worst tenant. */
   ofSource(source: Source, sla: Sla): Row {
     const bySla = this.#made.get(source) ?? new Map<Sla, Row>();
-    const entry = this.runtime.registry.entryOf(source, null);
+    const entry = this.observer.entryOf(source, null);
     const row = bySla.get(sla) ?? (entry ? this.ofEntry(entry, sla) : this.#ofAll(source, sla));
     this.#made.set(source, bySla.set(sla, row));
     return row;
@@ -102,7 +102,7 @@ export class Rows {
         const named = tenants.filter(isNotFresh).sort(worstFirst).slice(0, NAMED_TENANTS);
         // The worst tenant's own notice is not the source's.
         const { notice } =
-          this.runtime.store?.notices.of({ source, tenant: null }, this.nowMs) ?? {};
+          this.observer.store?.notices.of({ source, tenant: null }, this.nowMs) ?? {};
         return {
           freshness: { ...freshness, owner, notice: notice ?? null },
           facts: {

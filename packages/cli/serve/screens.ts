@@ -1,5 +1,5 @@
 import { countByFilter, listingOf, matching, worstFirst, type Listing } from "../../core/shared.js";
-import { limitText, type Runtime, type Sla, type Source } from "../../server/shared.js";
+import { limitText, type Observer, type Sla, type Source } from "../../server/observer.js";
 import {
   ofTenant,
   onDashboard,
@@ -25,8 +25,8 @@ function rowsOnPage(rows: Row[], { ids }: Listing): Row[] {
   return rows.filter(({ id }) => listed.has(id));
 }
 
-function dashboardTiles({ registry }: Runtime, rows: Rows) {
-  return [...registry.dashboards]
+function dashboardTiles(observer: Observer, rows: Rows) {
+  return [...observer.dashboards]
     .map(([id, slas]) => {
       const own = [...slas].map(([source, sla]) => rows.ofSource(source, sla));
       return { id, counts: countByFilter(own), worst: worstOf(own) };
@@ -35,7 +35,7 @@ function dashboardTiles({ registry }: Runtime, rows: Rows) {
 }
 
 export async function listScreen(
-  runtime: Runtime,
+  observer: Observer,
   rows: Rows,
   slas: ReadonlyMap<Source, Sla>,
   address: Address,
@@ -47,7 +47,7 @@ export async function listScreen(
     [...rowsOnPage(all, listing), worst ?? []].flat().map((row) => [row.id, row]),
   );
 
-  const tiles = address.dashboard === null ? dashboardTiles(runtime, rows) : [];
+  const tiles = address.dashboard === null ? dashboardTiles(observer, rows) : [];
   const dashboards = tiles
     .slice(0, address.hasAllDashboards ? undefined : FIRST_DASHBOARDS)
     .map(({ id, counts, worst }) => {
@@ -63,14 +63,14 @@ export async function listScreen(
     dashboards,
     dashboardCount: tiles.length,
     listing,
-    incidents: await readIncidentPage(runtime, found, address),
+    incidents: await readIncidentPage(observer, found, address),
   };
   return { screen, shown };
 }
 
 /** On the screen of all tenants, each one's own notice is in its row. */
 function noticesOf(
-  { store }: Runtime,
+  { store }: Observer,
   { id }: Source,
   tenant: string | null,
   nowMs: number,
@@ -88,13 +88,13 @@ function noticesOf(
 }
 
 export async function sourceScreen(
-  runtime: Runtime,
+  observer: Observer,
   rows: Rows,
   [source, sla]: [Source, Sla],
   address: Address,
 ): Promise<Drawn<SourceScreen>> {
   const { id, isPerTenant } = source;
-  const entry = runtime.registry.entryOf(source, address.tenant);
+  const entry = observer.entryOf(source, address.tenant);
   const rowUnder = (limit: Sla): Row =>
     entry ? rows.ofEntry(entry, limit) : rows.ofSource(source, limit);
   const shown = new Map([[id, rowUnder(sla)]]);
@@ -115,11 +115,11 @@ export async function sourceScreen(
     isPerTenant,
     tenant,
     limit: limitText(sla),
-    dependsOn: source.dependsOn.map((one) => ({ id: one, label: labelOf(runtime, one) })),
+    dependsOn: source.dependsOn.map((one) => ({ id: one, label: labelOf(observer, one) })),
     dashboards: source.dashboards.map(([name, limit]) => ({ id: name, limit: limitText(limit) })),
     tenants,
-    incidents: entry ? null : await readIncidentPage(runtime, [id], address),
-    notices: noticesOf(runtime, source, tenant, rows.nowMs),
+    incidents: entry ? null : await readIncidentPage(observer, [id], address),
+    notices: noticesOf(observer, source, tenant, rows.nowMs),
   };
   return { screen, shown };
 }

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeError, runtimeOf, waitFor, type Runtime } from "../../server/shared.js";
+import { describeError } from "../../server/errors.js";
+import { observe, type Observer } from "../../server/observer.js";
+import { waitFor } from "../../server/timers.js";
 import { parseMonitor } from "../config/monitor.js";
 import type { Project } from "../config/project.js";
 import { counted } from "../counted.js";
@@ -22,19 +24,19 @@ export class Service {
     private readonly terminal: Terminal,
   ) {
     const { freshness, file, imports } = project;
-    const runtime = runtimeOf(freshness);
+    const observer = observe(freshness);
     const monitor = parseMonitor(
       file.option("monitor"),
       terminal,
       imports !== undefined,
     )(freshness, settings.url);
-    const access = new ServeAccess(settings, runtime, terminal);
-    this.parts = { freshness, runtime, monitor, settings, access };
+    const access = new ServeAccess(settings, observer, terminal);
+    this.parts = { freshness, observer, monitor, settings, access };
   }
 
   /** Waits a moment for the store. One that is down is set up when it comes back. */
   async prepare(): Promise<void> {
-    const setUp = async (): Promise<void> => this.parts.runtime.store?.setup();
+    const setUp = async (): Promise<void> => this.parts.observer.store?.setup();
     const isSetUp = (): Promise<boolean> =>
       setUp().then(
         () => true,
@@ -54,10 +56,10 @@ export class Service {
   }
 
   async stop(): Promise<void> {
-    const { monitor, runtime } = this.parts;
+    const { monitor, observer } = this.parts;
     this.#stopping.abort();
     await monitor.stop();
-    if (runtime.store) await waitFor(runtime.store.readings.flushed(), STORE_PATIENCE_MS);
+    if (observer.store) await waitFor(observer.store.readings.flushed(), STORE_PATIENCE_MS);
   }
 
   /** Runs a step after each pause, until it gives true or the service stops. */
@@ -68,13 +70,13 @@ export class Service {
   }
 
   #follow(imports: NonNullable<Project["imports"]>): Promise<void> {
-    const { settings, runtime } = this.parts;
+    const { settings, observer } = this.parts;
     let lastComplaint = "";
     const pauseMs = (): number =>
       Math.min(settings.reloadEvery, imports.isPartial() ? RETRY_MS : Infinity);
     return this.#repeat(pauseMs, async () => {
       try {
-        if (await imports.reload()) this.terminal.print(`Reloaded: ${describeSize(runtime)}`);
+        if (await imports.reload()) this.terminal.print(`Reloaded: ${describeSize(observer)}`);
         lastComplaint = "";
       } catch (error) {
         const complaint = describeError(this.project.file.locate(error));
@@ -87,6 +89,6 @@ export class Service {
   }
 }
 
-export function describeSize({ registry: { sources, dashboards } }: Runtime): string {
+export function describeSize({ sources, dashboards }: Observer): string {
   return `${counted(sources.size, "source")}, ${counted(dashboards.size, "dashboard")}`;
 }

@@ -8,8 +8,8 @@ import {
   show,
   strictOptions,
   text,
-  timerOption,
-} from "../../server/shared.js";
+} from "../../server/config/options.js";
+import { timerOption } from "../../server/values.js";
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";
 

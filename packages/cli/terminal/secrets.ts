@@ -1,4 +1,4 @@
-import { show } from "../../server/shared.js";
+import { show } from "../../server/config/options.js";
 
 /** Shorter values would match ordinary words in a message. */
 const MIN_LENGTH = 4;

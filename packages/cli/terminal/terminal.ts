@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { maskCredentials } from "../../server/shared.js";
+import { maskCredentials } from "../../server/errors.js";
 import type { Host } from "../host.js";
 import { Secrets } from "./secrets.js";
 import { printable, printableJson } from "./text.js";

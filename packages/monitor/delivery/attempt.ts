@@ -1,4 +1,5 @@
-import { describeError, withDeadline } from "../../server/shared.js";
+import { describeError } from "../../server/errors.js";
+import { withDeadline } from "../../server/timers.js";
 import { DeliveryError, type DeliveryAdvice, type DeliveryContext } from "../alert.js";
 
 export interface DeliveryFailure extends DeliveryAdvice {

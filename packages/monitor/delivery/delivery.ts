@@ -1,5 +1,6 @@
 import { MINUTE_MS } from "../../core/shared.js";
-import { keyInVersion1, NO_ANNOTATIONS, type DeliveryProgress } from "../../server/shared.js";
+import { NO_ANNOTATIONS } from "../../server/observer.js";
+import { keyInVersion1, type DeliveryProgress } from "../../server/store/shared.js";
 import type { Alert } from "../alert.js";
 
 /** What stays the same of a delivery. */

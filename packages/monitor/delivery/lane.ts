@@ -1,4 +1,5 @@
-import { createPace, type DeliveryHealth, type Runtime } from "../../server/shared.js";
+import type { Observer } from "../../server/observer.js";
+import { createPace, type DeliveryHealth } from "../../server/store/shared.js";
 import type { AlertIncident, DeliveryContext } from "../alert.js";
 import { attempt, SEND_TIMEOUT_MS, type DeliveryFailure } from "./attempt.js";
 import { hasCome, MAX_RETRY_MS, type Delivery } from "./delivery.js";
@@ -9,7 +10,7 @@ import type { Route } from "./routes.js";
 export type Occasion = "check" | "retry";
 
 export interface LaneParts {
-  runtime: Runtime;
+  observer: Observer;
   outbox: Outbox;
   validForMs: () => number;
   /** The open incidents that a notifier has been told of. */
@@ -73,18 +74,18 @@ export class Lane {
   }
 
   #now(): number {
-    return this.parts.runtime.settings.now();
+    return this.parts.observer.now();
   }
 
   async #attempt(send: (context: DeliveryContext) => unknown): Promise<DeliveryFailure | null> {
-    const { runtime, validForMs } = this.parts;
+    const { observer, validForMs } = this.parts;
     const stop = this.#stop.signal;
     if (stop.aborted) return { cause: "the monitor was stopped" };
     const failure = await attempt(send, { validForMs: validForMs(), stop });
     if (failure && this.#lastError === null) {
       const what = failure.isRefusal ? "refused an alert" : "failed";
       const outlook = failure.isFinal || failure.isRefusal ? "" : " and will be tried again";
-      runtime.report(`The notifier ${this.route.path} ${what}${outlook}: ${failure.cause}`);
+      observer.report(`The notifier ${this.route.path} ${what}${outlook}: ${failure.cause}`);
     }
     if (failure) this.#failures++;
     this.#lastError = failure && !failure.isFinal ? failure.cause : null;
@@ -115,10 +116,10 @@ export class Lane {
    * be a wrong credential, and the refused ones keep their place.
    */
   async #dropRefused(refused: Delivery[]): Promise<void> {
-    const { outbox, runtime } = this.parts;
+    const { outbox, observer } = this.parts;
     for (const delivery of refused.splice(0)) {
       const { title } = delivery.alert;
-      runtime.report(`The alert "${title}" was dropped: ${this.route.path} refused it.`);
+      observer.report(`The alert "${title}" was dropped: ${this.route.path} refused it.`);
       await outbox.finish(delivery);
     }
   }

@@ -1,4 +1,4 @@
-import type { Store } from "../../server/shared.js";
+import type { Store } from "../../server/store/shared.js";
 import type { StoreLink } from "../store-link.js";
 import { parseContent, type Delivery } from "./delivery.js";
 

@@ -1,4 +1,4 @@
-import type { Runtime } from "../../server/shared.js";
+import type { Observer } from "../../server/observer.js";
 import type { Notifier } from "../alert.js";
 import { digest } from "../digest.js";
 
@@ -40,7 +40,7 @@ function routesOf(owner: string | null, notifiers: readonly Notifier[]): Route[]
 }
 
 export function createRoutes(
-  { report }: Runtime,
+  { report }: Observer,
   notify: readonly Notifier[],
   owners: Record<string, readonly Notifier[]>,
 ): Routes {

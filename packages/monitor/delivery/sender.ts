@@ -1,5 +1,6 @@
 import { append } from "../../core/shared.js";
-import { waitFor, type DeliveryHealth } from "../../server/shared.js";
+import type { DeliveryHealth } from "../../server/store/shared.js";
+import { waitFor } from "../../server/timers.js";
 import type { StoreLink } from "../store-link.js";
 import type { Delivery } from "./delivery.js";
 import { countWaits, findExpired } from "./expiry.js";
@@ -25,7 +26,7 @@ interface SenderParts extends LaneParts {
 const STOP_GRACE_MS = 5000;
 
 export function createSender(parts: SenderParts): Sender {
-  const { outbox, link, routes, runtime } = parts;
+  const { outbox, link, routes, observer } = parts;
   const lanes = new Map(Array.from(routes.byKey, ([key, route]) => [key, new Lane(route, parts)]));
   const isOurs = ({ sourceKeys }: Delivery): boolean => sourceKeys.some(parts.isOwn);
   const hasNotifier = ({ to }: Delivery): boolean => lanes.has(to);
@@ -33,14 +34,14 @@ export function createSender(parts: SenderParts): Sender {
   const mayDrop = [...lanes.keys()].some((key) => key !== LOG_KEY);
 
   async function dropExpired(): Promise<void> {
-    const nowMs = runtime.settings.now();
+    const nowMs = observer.now();
     const counted = countWaits(outbox.list(), nowMs);
     if (counted.length > 0)
       await link.attempt(({ alerts }) => alerts.deliveries.saveWaits(counted));
     for (const [delivery, cause] of findExpired(outbox.list(), { isOurs, hasNotifier }, nowMs)) {
       const { alert, to, isReplaced } = delivery;
       const isLoss = !isReplaced && to !== LOG_KEY;
-      if (isLoss) runtime.report(`The alert "${alert.title}" was dropped: ${cause}.`);
+      if (isLoss) observer.report(`The alert "${alert.title}" was dropped: ${cause}.`);
       await outbox.finish(delivery);
     }
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { MINUTE_MS } from "../../core/shared.js";
-import { NO_ANNOTATIONS } from "../../server/shared.js";
+import { NO_ANNOTATIONS } from "../../server/observer.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { unreadSource } from "../incidents/verdict.js";
 import { attempt } from "./attempt.js";

@@ -1,5 +1,5 @@
 import { HOUR_MS, isWorse, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
-import type { Trouble } from "../../server/shared.js";
+import type { Trouble } from "../../server/store/shared.js";
 import { digest } from "../digest.js";
 import { openIncidentOf, type EntryState, type IncidentState } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";

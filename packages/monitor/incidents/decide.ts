@@ -1,5 +1,5 @@
 import { append, MINUTE_MS } from "../../core/shared.js";
-import { isFailure } from "../../server/shared.js";
+import { isFailure } from "../../server/observer.js";
 import { advance, doubtSince } from "./advance.js";
 import { announce, type Announcement, type Case } from "./announce.js";
 import { isCovered, withCover } from "./cover.js";

@@ -1,4 +1,5 @@
-import type { OverKey, Runtime, Source } from "../../server/shared.js";
+import type { Observer, Source } from "../../server/observer.js";
+import type { OverKey } from "../../server/store/shared.js";
 
 const LOCAL = "local:";
 
@@ -17,15 +18,15 @@ export class Keys {
   /** Those that a reload took away, until their incidents have ended. */
   readonly #removed = new Set<string>();
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly observer: Observer) {}
 
   of(id: string): string {
-    return this.runtime.store?.definitions.keyOf(id) ?? LOCAL + id;
+    return this.observer.store?.definitions.keyOf(id) ?? LOCAL + id;
   }
 
   /** Follows the registry. */
   update(): void {
-    const { sources } = this.runtime.registry;
+    const { sources } = this.observer;
     for (const [key, { id }] of this.#sources) if (!sources.has(id)) this.#removed.add(key);
     this.#sources = new Map(Array.from(sources.values(), (source) => [this.of(source.id), source]));
     for (const key of this.#sources.keys()) {

@@ -1,5 +1,5 @@
 import { append } from "../../core/shared.js";
-import type { Source } from "../../server/shared.js";
+import type { Source } from "../../server/observer.js";
 
 /** Which sources are built from which, nearest first. */
 export interface Relations {

@@ -1,11 +1,11 @@
-import { definitionOf, type Runtime, type Source } from "../../server/shared.js";
+import { definitionOf, type Observer, type Source } from "../../server/observer.js";
 import { digest } from "../digest.js";
 import type { Keys } from "./keys.js";
 import type { Relations } from "./relations.js";
 import type { SourceFacts } from "./verdict.js";
 
 interface Surroundings {
-  runtime: Runtime;
+  observer: Observer;
   keys: Keys;
   relations: Relations;
   /** A single run cannot wait for the key from before an edit to be over. */
@@ -14,17 +14,17 @@ interface Surroundings {
 
 /** For one decision: each source's facts are found once, and only if it is in trouble. */
 export function createSourceFacts(around: Surroundings): (source: Source) => SourceFacts {
-  const { runtime, keys, relations, mayAwaitSuccession } = around;
-  const { settings, registry, store } = runtime;
+  const { observer, keys, relations, mayAwaitSuccession } = around;
+  const { store } = observer;
   const known = new Map<Source, SourceFacts>();
   let app: string | undefined;
 
   /** Without a store or a name, two apps are told apart by all that they say of their sources. */
   function identityOf(source: Source): string {
     const { id, label, owner, origin } = source;
-    app ??= settings.name ?? digest([...registry.sources.keys()].sort(), 16);
+    app ??= observer.name ?? digest([...observer.sources.keys()].sort(), 16);
     const read = origin.kind === "read" && String(origin.read);
-    const meaning = settings.name ? null : [definitionOf(source), read, label, owner];
+    const meaning = observer.name ? null : [definitionOf(source), read, label, owner];
     return digest([app, keys.of(id), meaning], 16);
   }
 

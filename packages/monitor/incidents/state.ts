@@ -1,5 +1,5 @@
 import { MAX_DRIFT_MS, type Reason, type SourceFreshness } from "../../core/shared.js";
-import type { IncidentRow, Trouble } from "../../server/shared.js";
+import type { IncidentRow, Trouble } from "../../server/store/shared.js";
 import type { Alert, Severity } from "../alert.js";
 
 /** Why an entry is in no trouble. `calm`: it is paused, or awaits its first load. */

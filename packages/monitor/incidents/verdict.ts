@@ -6,11 +6,11 @@ import {
   type Annotations,
   type Diagnosis,
   type Entry,
-  type Runtime,
+  type Observer,
   type Sla,
   type Source,
-  type Trouble,
-} from "../../server/shared.js";
+} from "../../server/observer.js";
+import type { Trouble } from "../../server/store/shared.js";
 import type { EntryState, Outcome } from "./state.js";
 
 /** What a pass knows of a source, whatever the tenant. */
@@ -53,11 +53,11 @@ export function isTrouble(condition: EntryVerdict["condition"]): condition is Tr
 }
 
 /** The SLA that is worst now, or among equals, that warns first. Undefined without any limit. */
-function strictestSla(runtime: Runtime, entry: Entry, atMs: number): Sla | undefined {
+function strictestSla(observer: Observer, entry: Entry, atMs: number): Sla | undefined {
   let strictest: { sla: Sla; status: Status; warnsAt: number } | undefined;
   for (const sla of entry.source.slas) {
     if (!sla.limits) continue;
-    const status = runtime.statusOf(entry, sla, atMs);
+    const status = observer.statusOf(entry, sla, atMs);
     const warnsAt = entry.timesUnder(sla).warnAtMs ?? sla.limits.warnAfterMs;
     const isStricter =
       !strictest ||
@@ -75,21 +75,21 @@ function wouldBeLessLate(sla: Sla, asOfMs: number, status: Status, atMs: number)
 }
 
 /** Whether it is fresh under every limit, at much less cost than a verdict. */
-export function isUntroubled(runtime: Runtime, entry: Entry, atMs: number): boolean {
+export function isUntroubled(observer: Observer, entry: Entry, atMs: number): boolean {
   return entry.source.slas.every(
-    (sla) => !sla.limits || runtime.statusOf(entry, sla, atMs) === "fresh",
+    (sla) => !sla.limits || observer.statusOf(entry, sla, atMs) === "fresh",
   );
 }
 
 /** Undefined until the entry is read, and where a limit has passed since: that needs another look. */
 export function verdictOn(
-  runtime: Runtime,
+  observer: Observer,
   entry: Entry,
   { facts, atMs }: { facts: SourceFacts; atMs: number },
 ): EntryVerdict | undefined {
   const { source, reading, tenant } = entry;
-  const sla = strictestSla(runtime, entry, atMs) ?? null;
-  const { freshness, diagnosis, status, isCalm } = runtime.assess(entry, sla ?? source.sla, atMs);
+  const sla = strictestSla(observer, entry, atMs) ?? null;
+  const { freshness, diagnosis, status, isCalm } = observer.assess(entry, sla ?? source.sla, atMs);
   if (!reading || diagnosis?.reason === "checking") return undefined;
   const { asOfMs, lostAsOfMs, turn } = reading;
   if (!diagnosis && entry.hasPassedUnseen(sla ?? source.sla, atMs)) return undefined;
@@ -107,7 +107,7 @@ export function verdictOn(
     sla,
     slaSetBy: sla === source.sla ? [] : namesOf((held) => held === sla),
     dashboards: namesOf(
-      (held) => held.limits !== null && runtime.statusOf(entry, held, atMs) !== "fresh",
+      (held) => held.limits !== null && observer.statusOf(entry, held, atMs) !== "fresh",
     ),
     bestAsOfMs: lostAsOfMs ?? asOfMs,
     hasMovedBack: !!sla && !!lostAsOfMs && wouldBeLessLate(sla, lostAsOfMs, status, atMs),

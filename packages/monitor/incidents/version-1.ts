@@ -1,4 +1,4 @@
-import { keyInVersion1, type StateRow } from "../../server/shared.js";
+import { keyInVersion1, type StateRow } from "../../server/store/shared.js";
 import type { Severity } from "../alert.js";
 import { digest } from "../digest.js";
 import type { EntryState, IncidentState } from "./state.js";

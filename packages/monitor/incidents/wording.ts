@@ -1,5 +1,5 @@
 import { preciseLengthText } from "../../core/shared.js";
-import { explain, limitText } from "../../server/shared.js";
+import { explain, limitText } from "../../server/observer.js";
 import type { Severity } from "../alert.js";
 import { clockText } from "../time-text.js";
 import type { IncidentState } from "./state.js";

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { chunk, MINUTE_MS, toIso } from "../../core/shared.js";
-import { fix } from "../../server/shared.js";
+import { fix } from "../../server/config/options.js";
 import type { Alert, AlertIncident, BuiltInNotifier, DeliveryContext, Severity } from "../alert.js";
 import { idOf, parseEndpoint, post, type EndpointOptions } from "./endpoint.js";
 

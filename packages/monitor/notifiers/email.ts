@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import {
   ConfigError,
-  describeError,
   fix,
   isRecord,
   listOf,
   parseOptions,
   strictOptions,
-} from "../../server/shared.js";
+} from "../../server/config/options.js";
+import { describeError } from "../../server/errors.js";
 import { DeliveryError, type Alert, type BuiltInNotifier } from "../alert.js";
 import { digest } from "../digest.js";
 

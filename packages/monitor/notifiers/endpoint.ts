@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
-import { isRecord, parseOptions, strictOptions, withDeadline } from "../../server/shared.js";
+import { isRecord, parseOptions, strictOptions } from "../../server/config/options.js";
+import { withDeadline } from "../../server/timers.js";
 import { DeliveryError } from "../alert.js";
 import { digest } from "../digest.js";
 

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import * as v from "valibot";
-import { ConfigError } from "../../server/shared.js";
+import { ConfigError } from "../../server/config/options.js";
 import type { Alert, BuiltInNotifier, DeliveryContext } from "../alert.js";
 import { idOf, parseEndpoint, post, type EndpointOptions } from "./endpoint.js";
 

@@ -156,7 +156,7 @@ export function createHandler(freshness: Freshness, options: HandlerOptions): Ha
 export function createHandler(freshness: Freshness, options?: HandlerOptions): Handler {
   const runtime = runtimeOf(freshness);
   const parsed = parseOptions(optionsSchema, options ?? {});
-  const router = createRouter(freshness, runtime, {
+  const router = createRouter(freshness, {
     // The router matches decoded paths.
     basePath: decodeURI(parsed.basePath).replace(/\/$/, ""),
     admit: admitOf(runtime, parsed),

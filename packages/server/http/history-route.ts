@@ -35,7 +35,11 @@ function parseQuery(query: URLSearchParams): HistoryQuery {
 }
 
 /** The answer where the store failed. Its own words go to `onError` alone. */
-export function historyFailure({ report }: Runtime, store: Store, error: unknown): HttpError {
+export function historyFailure(
+  { report }: Pick<Runtime, "report">,
+  store: Store,
+  error: unknown,
+): HttpError {
   report(`The store failed: ${store.describeError(error)}`);
   return new HttpError(503, "store-failed", "The history could not be read; try again.");
 }

@@ -1,7 +1,7 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
 import type { Freshness } from "../freshness.js";
-import type { Runtime } from "../runtime.js";
+import { runtimeOf } from "../runtime.js";
 import type { Action, Admit, Route, RouterEnv } from "./call.js";
 import * as datasets from "./dataset-routes.js";
 import { getHistory } from "./history-route.js";
@@ -39,9 +39,9 @@ const ROUTES: [method: string, path: string, Action, Route][] = [
 /** The API below `basePath`. `serve` adds its pages to the same router. */
 export function createRouter(
   freshness: Freshness,
-  runtime: Runtime,
   { basePath, admit, middleware = [] }: RouterOptions,
 ): Hono<RouterEnv> {
+  const runtime = runtimeOf(freshness);
   const app = new Hono<RouterEnv>({ strict: false });
   app.use(
     ...middleware,

@@ -18,6 +18,8 @@ export interface Store extends Past {
   setup(): Promise<void>;
   /** One line, without credentials, for an error that an operation rejected with. */
   describeError(error: unknown): string;
+  /** Whether such an error says that the tables are not there. */
+  isMissing(error: unknown): boolean;
   definitions: Pick<StoredDefinitions, "keyOf" | "mayInherit" | "over"> & {
     /** Begins a monitor's pass: renews every source, and reads the notices that may mute it. */
     renew(pass: Pass): Promise<void>;
@@ -50,6 +52,7 @@ export function createStore(database: Database, given: StoreParts): Store {
     alerts: createAlerts(sql, settings.name ?? ""),
     readings: settings.storeUse === "read-only" ? ALONE : { ...saving, ...createSharing(parts) },
     describeError: (error) => describeStoreError(sql, error),
+    isMissing: (error) => database.classify(error) === "not-found",
     definitions: {
       ...definitions,
       async renew(pass) {

@@ -1,0 +1,26 @@
+// What the command line needs to run an instance for users who have no app.
+import type { FreshnessOptions } from "./config/config.js";
+import type { Source } from "./config/source.js";
+import type { Freshness } from "./freshness.js";
+import { runtimeOf } from "./runtime.js";
+
+export { MAX_SOURCES } from "./config/config.js";
+export { toId } from "./config/ids.js";
+export type { DatabaseOption } from "./config/source-options.js";
+export { type RecordOptions, createInstance } from "./freshness.js";
+export { Discovery, type DiscoveryOptions } from "./importers/comments/discovery.js";
+export { listTables } from "./importers/comments/tables.js";
+export { type DbtImport, importProject, projectOptions } from "./importers/dbt/project.js";
+export { joinSources } from "./importers/join.js";
+export { fromWritten } from "./importers/written.js";
+export { type SlaOption, createSlaParser } from "./sla/sla.js";
+
+/** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
+export function redefine(freshness: Freshness, options: FreshnessOptions): void {
+  runtimeOf(freshness).define(options);
+}
+
+/** Creates the log that a source is read from, where it is missing. */
+export function createLog(freshness: Freshness, source: Source): Promise<void> {
+  return runtimeOf(freshness).createLogs([source]);
+}
