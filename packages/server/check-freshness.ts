@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { MINUTE_MS } from "../core/shared.js";
-import { storeOption } from "./config/config.js";
+import { ONE_SHOT_NAME, storeOption } from "./config/config.js";
 import { quoteTable, type Database } from "./database.js";
 import { createReport, describeError } from "./errors.js";
 import { createInstance } from "./freshness.js";
@@ -68,7 +68,8 @@ const ruleSchema = strictOptions(
 
 /**
  * One check of one table, for scripts and cron jobs. With a store it also records history, under
- * the table's name, and creates the store's tables if need be. It deletes nothing.
+ * the table's name in an app called `checkFreshness`,
+ * and creates the store's tables if need be. It deletes nothing.
  * Only a bad rule rejects.
  *
  * @example await checkFreshness(postgres(pool), { tableName: "orders", toleranceMinutes: 60 })
@@ -93,6 +94,7 @@ export async function checkFreshness(
   let error: string | undefined;
   const freshness = createInstance(
     {
+      name: ONE_SHOT_NAME,
       database,
       store,
       sources: { [id]: { sla, table, column, timeZone } },

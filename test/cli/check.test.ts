@@ -121,7 +121,8 @@ describe("record", () => {
 
   test("sets up a store that serve has not used yet", async () => {
     const { cli, sql } = workspace({
-      "freshness.yml": "database: sqlite:app.db\nstore: sqlite:app.db\nsources: { a: { sla: 2h } }",
+      "freshness.yml":
+        "database: sqlite:app.db\nname: shop\nstore: sqlite:app.db\nsources: { a: { sla: 2h } }",
     });
     sql("CREATE TABLE other (id)");
     expect(await cli("record a --as-of now")).toMatchObject({ code: 0, stderr: "" });

@@ -20,6 +20,7 @@ dashboards: { relaxed: { orders: 6h } }`,
   let nowMs = startMs;
   const read = () => new Date(nowMs - ((nowMs - startMs) % (4 * HOUR)));
   const freshness = createFreshness({
+    name: "freshness",
     store: sqlite(db),
     now: () => nowMs,
     sources: { orders: { sla: "2h", read } },
@@ -50,7 +51,7 @@ test("report gives the share within the limit, and a better one for a limit that
 test("report says how to upgrade an older store, and works after that", async () => {
   const space = workspace({
     "freshness.yml":
-      "database: sqlite:old.db\nstore: sqlite:old.db\nsources: { refunds: { sla: 9d } }",
+      "database: sqlite:old.db\nname: shop\nstore: sqlite:old.db\nsources: { refunds: { sla: 9d } }",
   });
   const dump = new URL("../stored/release-0.1.0/sqlite.sql", import.meta.url);
   space.sql(readFileSync(dump, "utf8"), "old.db");

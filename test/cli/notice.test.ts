@@ -12,6 +12,7 @@ sources:
   charges: { sla: 2h, table: orders, column: at, tenantColumn: org }
 monitor: { tenants: [acme] }
 serve: { readToken: ${READ}, writeToken: ${WRITE} }
+name: shop
 ${store}`,
   });
   space.sql(`CREATE TABLE orders AS SELECT 'acme' AS org, '${ago(9)}' AS at`);

@@ -17,6 +17,7 @@ async function serving(optionsAt, { monitor: monitorOptions = {}, settings: give
   onTestFinished(() => void db.close());
   const clock = { nowMs: START };
   const freshness = createFreshness({
+    name: "shop",
     store: sqlite(db),
     now: () => clock.nowMs,
     onError() {},

@@ -75,7 +75,10 @@ describe("a load", () => {
 
 test("report shows the history of the tenant that it is given", async () => {
   const { cli, write, path } = billing();
-  write("freshness.yml", `${readFileSync(path("freshness.yml"), "utf8")}\nstore: sqlite:app.db`);
+  write(
+    "freshness.yml",
+    `${readFileSync(path("freshness.yml"), "utf8")}\nname: shop\nstore: sqlite:app.db`,
+  );
   const withinLimit = async (tenant) => {
     await cli(`record charges --tenant ${tenant}`);
     const { stdout } = await cli(`report charges --tenant ${tenant} --json`);

@@ -27,6 +27,7 @@ test.each([
   [{ ...valid, timeout: "30d" }, "timeout: is over a day"],
   [{ ...valid, now: () => new Date() }, "now: returned an object; return epoch milliseconds"],
   [{ ...valid, database: { query() {} } }, "database: cannot read an object; wrap your pool"],
+  [{ ...valid, store: database }, 'name: is missing, and a store needs one; add name: "shop"'],
   [{ ...valid, store: { ...database, transact: undefined } }, "store: sqlite cannot be a store"],
   [{ sources: { orders: { sla: "2h" } } }, "sources.orders.database: is missing"],
   [{ database, sources: { "a,b": { sla: "2h" } } }, '"a,b" cannot be an id'],
@@ -129,6 +130,6 @@ test("calls check their options too", async () => {
 });
 
 test("creating an instance touches no database", () => {
-  createFreshness({ ...valid, store: database });
+  createFreshness({ ...valid, name: "shop", store: database });
   expect(database.statements).toEqual([]);
 });

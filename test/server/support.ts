@@ -14,6 +14,7 @@ export function instance(options, clock = { now: T0 }) {
     now: () => clock.now,
     onError: (error, context) => errors.push({ message: error.message, ...context }),
     ...options,
+    name: options.name ?? (options.store && "shop"),
   });
   const only = async (id) => (await freshness.load({ sources: [id] })).sources[0];
   return { freshness, clock, errors, only };

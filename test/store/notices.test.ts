@@ -185,7 +185,7 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
     const before = await dump();
     clock.now += HOUR;
     const freshness = createInstance(
-      { store, sources, now: () => clock.now, wait: "30s" },
+      { name: "shop", store, sources, now: () => clock.now, wait: "30s" },
       "read-only",
     );
     expect(await shown({ freshness })).toBe(OUTAGE.text);

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import { ConfigError, isRecord, type OptionPath } from "../../server/config/options.js";
 import { describeError } from "../../server/errors.js";
 import { UsageError } from "../host.js";
@@ -11,6 +11,8 @@ const NAMES = ["freshness.yml", "freshness.yaml", "freshness.config.ts", "freshn
 const MAX_BYTES = 16 * 1024 * 1024;
 
 export interface ConfigFile {
+  /** Without its folder and ending: "freshness" for freshness.yml. */
+  stem: string;
   /** What relative paths start from. */
   folder: string;
   /** What the file holds: options, or a module's exports. */
@@ -97,6 +99,7 @@ export async function readConfigFile(context: Context, given?: string): Promise<
     throw mistakeAt(1, 'holds no options; it needs "database:" and "sources:" at least');
   }
   return {
+    stem: basename(path).replace(/(\.config)?\.\w+$/, ""),
     folder: dirname(path),
     content,
     // A section whose lines are all commented out is null.

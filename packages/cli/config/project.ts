@@ -1,7 +1,7 @@
 import { ConfigError, suggest } from "../../server/config/options.js";
 import type { Database } from "../../server/database.js";
 import { createConsoleLog } from "../../server/errors.js";
-import { createInstance, redefine, type Discovery } from "../../server/host.js";
+import { createInstance, redefine, toId, type Discovery } from "../../server/host.js";
 import type { Freshness, FreshnessOptions } from "../../server/index.js";
 import { observe } from "../../server/observer.js";
 import { Connector } from "../connect/connector.js";
@@ -108,8 +108,12 @@ async function build(
     store: await openStore(),
     onError: file.option("onError") ?? createConsoleLog(warn),
   };
+  const name = file.option("name") as string | undefined;
+  // Only the config files of one folder share the default store, so a file's own name tells them apart.
+  const ownName =
+    settings.store && file.option("store") === undefined ? toId(file.stem) : undefined;
   const optionsOf = (set: SourceSet): FreshnessOptions =>
-    ({ ...settings, ...set }) as FreshnessOptions;
+    ({ ...settings, name: name ?? ownName, ...set }) as FreshnessOptions;
 
   /** A command that keeps nothing still asks which sources were seen, where it can. */
   async function storeOfSeen(): Promise<Database | undefined> {
@@ -118,7 +122,6 @@ async function build(
   }
 
   const isServing = need === "create";
-  const name = file.option("name") as string | undefined;
   const memory = { name, store: await storeOfSeen(), remembers: isServing };
   const { read, discoveries } = await createSourceReader(file, databases, memory, warn);
   let current = await read(isServing ? "start" : "command");

@@ -47,7 +47,7 @@ export interface FreshnessOptions<
   replicas?: readonly Database[];
   /** Fills what a source leaves out. */
   defaults?: Pick<SourceOptions, "sla" | "owner" | "timeZone">;
-  /** Names this app in a store. Instances of one name are one app; others share nothing with it. */
+  /** Needed with a `store`. Instances of one name are one app; others share nothing with it. */
   name?: string;
   /** `postgres(pool)` or `sqlite(db)`: keeps readings and history, and shares them. */
   store?: Database;
@@ -77,10 +77,13 @@ export interface Definitions {
 }
 
 /**
- * What an instance does with its store. A `one-shot` check adds history under a key of its own, and
- * changes nothing else. `read-only` takes only notices and the past from it.
+ * What an instance does with its store. A `one-shot` check adds history, and changes nothing
+ * else. `read-only` takes only notices and the past from it.
  */
 export type StoreUse = "app" | "one-shot" | "read-only";
+
+/** The app that holds the history of all one-shot checks. */
+export const ONE_SHOT_NAME = "checkFreshness";
 
 /** The options that are fixed at start-up. */
 export interface Settings {
@@ -95,6 +98,9 @@ export interface Settings {
 }
 
 export const MAX_SOURCES = 50_000;
+
+const NAME_ADVICE =
+  'is missing, and a store needs one; add name: "shop", with another name for staging. setup() then moves what this app has stored to that name';
 
 export function timerOption(options?: { allowZero: boolean }): v.GenericSchema<unknown, number> {
   return v.pipe(duration(options), v.maxValue(DAY_MS, 'is over a day; try "30s"'));
@@ -224,6 +230,7 @@ export function parseConfig(
   storeUse: StoreUse = "app",
 ): { settings: Settings; definitions: Definitions } {
   const options = parseOptions(optionsSchema, input);
+  if (options.store && options.name === undefined) throw new ConfigError(["name"], NAME_ADVICE);
   const now = options.now ?? (() => Date.now());
   if (!Number.isFinite(now())) {
     throw new ConfigError(["now"], `returned ${show(now())}; return epoch milliseconds`);

@@ -82,7 +82,7 @@ test("serve ends with 0 on SIGTERM, despite a request that never finishes", asyn
 
 test.each([
   ["a SQLite store", "", ["pg", "libsql"]],
-  ["its store in the same database", "store: ${DB}", ["pg"]],
+  ["its store in the same database", "name: shop\nstore: ${DB}", ["pg"]],
 ])(
   "serve with %s starts while the database is down, and answers truthfully through a crash",
   async (_, store, drivers) => {

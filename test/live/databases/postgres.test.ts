@@ -174,7 +174,11 @@ test("10 instances that start together and share a store cause about one probe p
   const instances = Array.from({ length: 10 }, () => {
     const pool = new pg.Pool({ connectionString, max: 4 });
     onTestFinished(() => pool.end());
-    return freshnessOn(postgres(pool), sources, { store: postgres(pool), now: () => nowMs });
+    return freshnessOn(postgres(pool), sources, {
+      name: "shop",
+      store: postgres(pool),
+      now: () => nowMs,
+    });
   });
   await Promise.all(instances.map((freshness) => freshness.setup()));
 

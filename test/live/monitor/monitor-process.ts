@@ -7,6 +7,7 @@ import { createFreshness } from "../../../packages/server/index.js";
 const { databaseUrl, hookUrl, ids, aheadMs } = JSON.parse(process.argv[2]);
 const database = postgres(new pg.Pool({ connectionString: databaseUrl, allowExitOnIdle: true }));
 const freshness = createFreshness({
+  name: "shop",
   database,
   store: database,
   cacheTtl: "0s",
