@@ -5,8 +5,10 @@ import { DAY_MS } from "./duration.js";
 
 export interface Timestamp {
   asOfMs: number;
-  /** Set where the value is only a date. */
+  /** Set where the value has no time of day. For a month, it is the first. */
   asOfDay: string | null;
+  /** Such as `"2026-06"`, where the value is only a month. */
+  asOfMonth?: string;
   /** A time of day that carried no zone, so it is right only if `timeZone` is. */
   isWallTime?: true;
 }
@@ -26,6 +28,8 @@ const ISO =
   /^(?<year>\d{4,7})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)(?:(?:T|\s+)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d*))?)?\s*(?<zone>z|utc?|gmt|[+-][\d:]+)?)?$/i;
 const DATE_KEY =
   /^(?<year>19[7-9]\d|20\d\d|9999)(?<month>\d\d)(?<day>\d\d)(?:(?<hour>\d\d)(?:(?<minute>\d\d)(?:(?<second>\d\d)(?<fraction>\d{3})?)?)?)?$/;
+const MONTH = /^(?<year>\d{4})(?:[-/]|-?M)(?<month>\d\d?)$/i;
+const MONTH_KEY = /^(?<year>19[7-9]\d|20\d\d|9999)(?<month>0[1-9]|1[0-2])$/;
 /** Ten digits are otherwise epoch seconds, which do not look like this before May 2033. */
 const HOUR_KEY = /^20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])$/;
 /** Seconds, ms, µs or ns, with the digits that they have between 2001 and 2286. */
@@ -41,16 +45,16 @@ function splitNumber(text: string): WrittenTime | undefined {
   if (EPOCH.test(whole) && !(isWhole && HOUR_KEY.test(whole))) {
     return Number((whole + fraction).padEnd(13, "0").slice(0, 13));
   }
-  return isWhole || whole.length > 8 ? DATE_KEY.exec(whole)?.groups : undefined;
+  return isWhole || whole.length > 8 ? (DATE_KEY.exec(whole) ?? MONTH_KEY.exec(text))?.groups : undefined;
 }
 
-/** Takes apart a `Date`, ISO-like text, an epoch or a date key such as `20260615`. */
+/** Takes apart a `Date`, ISO-like text, an epoch or a key such as `20260615` or `202606`. */
 export function splitCommonForm(value: unknown): WrittenTime | undefined {
   if (value instanceof Date) return Number.isNaN(value.getTime()) ? undefined : value.getTime();
   if (!["string", "number", "bigint"].includes(typeof value)) return undefined;
   const text = String(value).trim();
   if (text.length > MAX_TIMESTAMP_LENGTH) return undefined;
-  return NUMBER.test(text) ? splitNumber(text) : ISO.exec(text)?.groups;
+  return NUMBER.test(text) ? splitNumber(text) : (ISO.exec(text) ?? MONTH.exec(text))?.groups;
 }
 
 /** The instant at which clocks at an offset showed a time. Null for any other kind of zone. */
@@ -68,7 +72,7 @@ export function resolveTime(
   toInstant: (wallMs: number, zone: string | undefined) => number | null,
 ): Timestamp | TimeFault {
   if (typeof written === "number") return { asOfMs: written, asOfDay: null };
-  const field = (name: keyof TimeFields): number => Number(written[name] ?? 0);
+  const field = (name: keyof TimeFields): number => Number(written[name] ?? (name === "day" ? 1 : 0));
   const year = field("year");
   if (year <= 1) return "placeholder";
   if (year > 9999) return "far-future";
@@ -86,8 +90,9 @@ export function resolveTime(
   if (year < 1000 || kept.some((value, at) => value !== shown[at])) return "impossible";
   const asOfMs = toInstant(wall.getTime(), written.zone);
   if (asOfMs === null) return "unknown-zone";
-  if (!written.hour) return { asOfMs, asOfDay: wall.toISOString().slice(0, 10) };
-  return { asOfMs, asOfDay: null, ...(!written.zone && { isWallTime: true }) };
+  if (written.hour) return { asOfMs, asOfDay: null, ...(!written.zone && { isWallTime: true }) };
+  const asOfDay = wall.toISOString().slice(0, 10);
+  return { asOfMs, asOfDay, ...(!written.day && { asOfMonth: asOfDay.slice(0, 7) }) };
 }
 
 /** What databases give in place of no time: year 1, or the start of 1900 or 1970 in any zone. */

@@ -1,7 +1,9 @@
+import { execSync } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
+import { Webhook } from "standardwebhooks";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { alertmanager, email, slack, webhook } from "../../packages/monitor/index.js";
 import { receiver, world } from "./support.js";
@@ -26,6 +28,28 @@ describe("webhook", () => {
     expect(headers["webhook-id"]).toBe(alerts[0].id);
     expect(headers["webhook-signature"]).toBe(sign(key, requests[0]));
     expect(Math.abs(headers["webhook-timestamp"] - Date.now() / 1000)).toBeLessThan(300);
+  });
+
+  test.each([[""], [7]])("in place of %j, suggests a secret that verifies", async (mistake) => {
+    const { url, requests } = await receiver();
+    let command;
+    try {
+      webhook({ url, secret: mistake });
+    } catch (error) {
+      [, command] = /`(.*)`/.exec(error.message);
+    }
+    const secret = execSync(command, { encoding: "utf8" }).trim();
+    await late(webhook({ url, secret }), { label: "Aufträge" }).at(61);
+    const [{ body, headers, json }] = requests;
+    expect(new Webhook(secret).verify(body, headers)).toEqual(json);
+  });
+
+  test("signs with any other secret as the library's raw format does", async () => {
+    const { url, requests } = await receiver();
+    const secret = "0123456789abcdef".repeat(4);
+    await late(webhook({ url, secret })).at(61);
+    const [{ body, headers, json }] = requests;
+    expect(new Webhook(secret, { format: "raw" }).verify(body, headers)).toEqual(json);
   });
 
   test("sends its headers, and a login in the URL as Basic", async () => {

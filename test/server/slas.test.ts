@@ -119,9 +119,10 @@ function* minutes(start, timeZone) {
   }
 }
 
-function modelRun(after, { minute, days }, timeZone) {
+function modelRun(after, { minute, days }, holidays, timeZone) {
   for (const { at, before, reached } of minutes(after + MINUTE, timeZone)) {
     for (let wall = before + MINUTE; wall <= reached; wall += MINUTE) {
+      if (holidays.includes(reached - (reached % DAY))) break;
       if (wall % DAY === minute * MINUTE && days.includes(new Date(wall).getUTCDay())) return at;
     }
   }
@@ -200,7 +201,7 @@ test("agrees with a minute-by-minute model across zones and clock changes", asyn
           },
         }),
       };
-      const start = cron ? modelRun(asOf + cron.lag * MINUTE, cron, timeZone) : asOf;
+      const start = cron ? modelRun(asOf + cron.lag * MINUTE, cron, open?.holidays ?? [], timeZone) : asOf;
       expect(await deadlines(sla, iso(asOf))).toMatchObject({
         dueAt: cron && iso(start),
         warnAt: iso(modelDeadline(start, limit, open, timeZone)),

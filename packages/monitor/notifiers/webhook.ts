@@ -19,9 +19,12 @@ function isWellFormed(secret: string): boolean {
   return !secret.startsWith("whsec_") || /^whsec_[\w+/-]{22,}={0,2}$/.test(secret);
 }
 
+/** Standard Webhooks' libraries take every secret for base64, so they cannot verify plain text. */
+const NEW_SECRET = "the output of `echo whsec_$(openssl rand -base64 32)`";
+
 const secretOption = v.optional(
   v.pipe(
-    v.string("must be text, such as the output of `openssl rand -hex 32`"),
+    v.string(`must be text, such as ${NEW_SECRET}`),
     // A secret read from a file ends in a line break that the receiver's copy lacks.
     v.trim(),
     v.check(
@@ -31,7 +34,7 @@ const secretOption = v.optional(
     v.transform((secret) =>
       secret.startsWith("whsec_") ? Buffer.from(secret.slice(6), "base64") : Buffer.from(secret),
     ),
-    v.check((key) => key.length > 0, "is empty; use the output of `openssl rand -hex 32`"),
+    v.check((key) => key.length > 0, `is empty; use ${NEW_SECRET}`),
   ),
 );
 

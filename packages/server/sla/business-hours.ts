@@ -1,7 +1,13 @@
 import * as v from "valibot";
 import { DAY_MS, MINUTE_MS } from "../../core/shared.js";
-import { fix, strictOptions } from "../config/options.js";
-import { fromWall, toWall } from "../time/zone.js";
+import {
+  ConfigError,
+  fix,
+  listOf,
+  parseOptions,
+  strictOptions,
+  type OptionPath,
+} from "../config/options.js";
 
 export interface BusinessHours {
   /** Default: `["mon", "tue", "wed", "thu", "fri"]`. */
@@ -10,54 +16,84 @@ export interface BusinessHours {
   from?: string;
   /** Default: `"24:00"`. Before `from`, it is on the next morning. */
   to?: string;
-  /** Days such as `"2026-12-25"`. */
+  /** Pauses on every day, such as `[{ from: "11:30", to: "12:30" }]`. */
+  breaks?: readonly { from: string; to: string }[];
+  /** Shorter hours on a date or a weekday, such as `[{ day: "2026-12-24", to: "13:00" }]`. */
+  halfDays?: readonly { day: string; from?: string; to?: string }[];
+  /** Days such as `"2026-12-25"`. The clock stands still, and no `cron` run is awaited. */
   holidays?: readonly string[];
+}
+
+/** Counted from the midnight before a shift opens, so it can exceed a day. */
+export type Stretch = [fromMs: number, toMs: number];
+
+/** Business hours, in no zone yet. A day is counted from 1 January 1970. */
+export interface Timetable {
+  isHoliday(day: number): boolean;
+  isWorkingDay(day: number): boolean;
+  /** In order, and none on a day off. */
+  stretchesOn(day: number): Stretch[];
+  workingMsPerWeek: number;
 }
 
 const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 
-const weekday = v.pipe(
-  v.string(fix('use a day such as "mon"')),
-  v.rawTransform(({ dataset: { value }, addIssue }) => {
-    const typed = value.trim().toLowerCase();
-    const index = WEEKDAYS.findIndex((name) => typed.length >= 3 && name.startsWith(typed));
-    if (index < 0) addIssue({ message: fix('use a day such as "mon"') });
-    return index;
-  }),
-);
+/** Day 0 was a Thursday. */
+const weekdayOf = (day: number): string => WEEKDAYS.at((day + 4) % 7) ?? "";
 
-const timeOfDayMs = v.pipe(
-  v.custom<string>(
-    (value) => typeof value === "string" && /^(([01]?\d|2[0-3]):[0-5]\d|24:00)$/.test(value.trim()),
-    fix('use 24-hour time in quotes, such as "09:00" or "17:30"'),
-  ),
-  v.transform((time) => {
-    const [hours, minutes] = time.split(":");
-    return (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
-  }),
-);
-
-function isDay(value: unknown): boolean {
-  return typeof value === "string" && new Date(value).toJSON() === `${value}T00:00:00.000Z`;
+function readWeekday(text: string): string | undefined {
+  const typed = text.trim().toLowerCase();
+  return WEEKDAYS.find((name) => typed.length >= 3 && name.startsWith(typed));
 }
 
-const holiday = v.pipe(
-  v.custom<string>(isDay, fix('use a day such as "2026-12-25"')),
-  v.transform((day) => Date.parse(day) / DAY_MS),
+function readDate(text: string): number | undefined {
+  const date = new Date(text);
+  return date.toJSON() === `${text}T00:00:00.000Z` ? date.getTime() / DAY_MS : undefined;
+}
+
+function readTimeOfDay(text: string): number | undefined {
+  if (!/^(([01]?\d|2[0-3]):[0-5]\d|24:00)$/.test(text.trim())) return undefined;
+  const [hours, minutes] = text.split(":");
+  return (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
+}
+
+function textAs<T>(
+  read: (text: string) => T | undefined,
+  advice: string,
+): v.GenericSchema<unknown, T> {
+  return v.pipe(
+    v.custom<string>((text) => typeof text === "string" && read(text) !== undefined, fix(advice)),
+    v.transform((text) => read(text) as T),
+  );
+}
+
+const time = textAs(readTimeOfDay, 'use 24-hour time in quotes, such as "09:00" or "17:30"');
+const halfDay = v.pipe(
+  strictOptions({
+    day: textAs(
+      (text) => readDate(text) ?? readWeekday(text),
+      'use a day such as "2026-12-24" or "sat"',
+    ),
+    from: v.optional(time),
+    to: v.optional(time),
+  }),
+  v.check(({ from, to }) => (from ?? to) !== undefined, 'has no hours; add to, such as "13:00"'),
 );
 
-export const businessHoursOption = v.pipe(
+const hoursSchema = v.pipe(
   strictOptions({
     days: v.optional(
       v.pipe(
-        v.array(weekday, fix('give a list such as ["mon", "tue"]')),
+        listOf(textAs(readWeekday, 'use a day such as "mon"')),
         v.minLength(1, 'has no working day; list at least one, such as ["mon"]'),
       ),
       WEEKDAYS.slice(1, 6),
     ),
-    from: v.optional(timeOfDayMs, "00:00"),
-    to: v.optional(timeOfDayMs, "24:00"),
-    holidays: v.optional(v.array(holiday, fix('give a list such as ["2026-12-25"]')), []),
+    from: v.optional(time, "00:00"),
+    to: v.optional(time, "24:00"),
+    breaks: v.optional(listOf(strictOptions({ from: time, to: time })), []),
+    halfDays: v.optional(listOf(halfDay), []),
+    holidays: v.optional(listOf(textAs(readDate, 'use a day such as "2026-12-25"')), []),
   }),
   v.check(
     ({ from, to }) => from !== to && from < DAY_MS,
@@ -65,47 +101,51 @@ export const businessHoursOption = v.pipe(
   ),
 );
 
-export interface Calendar {
-  /** The instant at which this much working time has passed. */
-  add(startMs: number, durationMs: number): number;
-  workingMsPerWeek: number;
+function without(stretches: Stretch[], [startMs, endMs]: Stretch): Stretch[] {
+  return stretches
+    .flatMap(([fromMs, toMs]): Stretch[] => [
+      [fromMs, Math.min(toMs, startMs)],
+      [Math.max(fromMs, endMs), toMs],
+    ])
+    .filter(([fromMs, toMs]) => fromMs < toMs);
 }
 
-export function createCalendar(
-  hours: v.InferOutput<typeof businessHoursOption>,
-  timeZone: string,
-): Calendar {
-  const weekdays = new Set(hours.days);
-  const holidays = new Set(hours.holidays);
-  const closeMs = hours.to > hours.from ? hours.to : hours.to + DAY_MS;
-  // Zone conversions are the whole cost, and every source asks about the same few days.
-  const shifts = new Map<number, [opensMs: number, closesMs: number]>();
+export function parseBusinessHours(option: unknown, path: OptionPath): Timetable {
+  const hours = parseOptions(hoursSchema, option, path);
+  const afterOpening = (timeMs: number): number => timeMs + (timeMs < hours.from ? DAY_MS : 0);
 
-  function shiftOn(day: number): [opensMs: number, closesMs: number] | undefined {
-    // Day 0, 1 January 1970, was a Thursday.
-    if (!weekdays.has((((day + 4) % 7) + 7) % 7) || holidays.has(day)) return undefined;
-    if (!shifts.has(day)) {
-      if (shifts.size >= 1000) shifts.clear();
-      const at = (timeMs: number): number => fromWall(day * DAY_MS + timeMs, timeZone);
-      shifts.set(day, [at(hours.from), at(closeMs)]);
+  function partOfShift(part: { from?: number; to?: number }, ...keys: OptionPath): Stretch {
+    const [fromMs, toMs] = [afterOpening(part.from ?? hours.from), afterOpening(part.to ?? hours.to)];
+    if (fromMs < toMs && toMs <= afterOpening(hours.to)) return [fromMs, toMs];
+    const [opens, closes] = [hours.from, hours.to].map((ms) => new Date(ms).toJSON().slice(11, 16));
+    const advice = `must start before it ends, and lie between ${opens} and ${closes}; use 24-hour time`;
+    throw new ConfigError([...path, ...keys], advice);
+  }
+  const breaks = hours.breaks.map((part, at) => partOfShift(part, "breaks", at));
+  const worked = (shift: Stretch): Stretch[] => breaks.reduce(without, [shift]);
+
+  // By a weekday's name, or by a date's number.
+  const byDay = new Map<string | number, Stretch[]>(
+    hours.days.map((weekday) => [weekday, worked(partOfShift({}))]),
+  );
+  for (const [at, part] of hours.halfDays.entries()) {
+    if (typeof part.day === "string" && !byDay.has(part.day)) {
+      const advice = `${part.day} is not a working day; add it to days`;
+      throw new ConfigError([...path, "halfDays", at, "day"], advice);
     }
-    return shifts.get(day);
+    byDay.set(part.day, worked(partOfShift(part, "halfDays", at)));
+  }
+  const week = WEEKDAYS.flatMap((weekday) => byDay.get(weekday) ?? []);
+  if (week.length === 0) {
+    throw new ConfigError([...path, "breaks"], "leave no working time; shorten them");
   }
 
+  const holidays = new Set(hours.holidays);
+  const isWorkingDay = (day: number): boolean => byDay.has(weekdayOf(day)) && !holidays.has(day);
   return {
-    workingMsPerWeek: weekdays.size * (closeMs - hours.from),
-    add(startMs, durationMs) {
-      let leftMs = durationMs;
-      // From the day before, whose night shift may still be running.
-      for (let day = Math.floor(toWall(startMs, timeZone) / DAY_MS) - 1; ; day++) {
-        const shift = shiftOn(day);
-        if (!shift) continue;
-        const fromMs = Math.max(shift[0], startMs);
-        const openMs = Math.max(0, shift[1] - fromMs);
-        // Strictly less: a limit used up exactly at closing time expires at the next opening.
-        if (leftMs < openMs) return fromMs + leftMs;
-        leftMs -= openMs;
-      }
-    },
+    isHoliday: (day) => holidays.has(day),
+    isWorkingDay,
+    stretchesOn: (day) => (isWorkingDay(day) && (byDay.get(day) ?? byDay.get(weekdayOf(day)))) || [],
+    workingMsPerWeek: week.reduce((sum, [fromMs, toMs]) => sum + toMs - fromMs, 0),
   };
 }

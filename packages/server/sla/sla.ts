@@ -3,6 +3,7 @@ import { completeLimits, type Duration, type Limits } from "../../core/shared.js
 import {
   ConfigError,
   duration,
+  fix,
   isRecord,
   parseOptions,
   show,
@@ -11,7 +12,8 @@ import {
   type OptionPath,
 } from "../config/options.js";
 import { timeZoneOption } from "../time/zone.js";
-import { businessHoursOption, createCalendar, type BusinessHours } from "./business-hours.js";
+import { parseBusinessHours, type BusinessHours } from "./business-hours.js";
+import { createCalendar, type Calendar } from "./calendar.js";
 import { parseSchedule, type Schedule } from "./schedule.js";
 
 export interface SlaRules {
@@ -22,6 +24,8 @@ export interface SlaRules {
   cron?: string;
   /** How far the newest record may trail its run. Default: 0. */
   lag?: Duration;
+  /** Awaits only the runs on this working day of each month: 3 is the third, and -1 the last. */
+  workingDay?: number;
   /** The clock runs only in these hours. */
   businessHours?: BusinessHours;
   /** The zone of `cron` and `businessHours`. Default: `"UTC"`. */
@@ -62,11 +66,34 @@ const rulesSchema = strictOptions({
   staleAfter: v.nullish(limit),
   cron: v.optional(text('try "0 6 * * *"')),
   lag: v.optional(duration({ allowZero: true })),
-  businessHours: v.optional(businessHoursOption),
+  workingDay: v.optional(
+    v.pipe(
+      v.custom<number | string>(
+        (value) => /^-?([1-9]|[12]\d|3[01])$/.test(String(value)),
+        fix("use 3 for the third working day of each month, or -1 for the last"),
+      ),
+      v.transform(Number),
+    ),
+  ),
+  businessHours: v.optional(v.unknown()),
   timeZone: timeZoneOption,
 });
 
 const MAX_WORKING_WEEKS = 520;
+
+function parseCron(
+  { cron: pattern, timeZone, workingDay }: v.InferOutput<typeof rulesSchema>,
+  calendar: Calendar,
+  path: OptionPath,
+): Sla["cron"] {
+  if (!pattern) return null;
+  const schedule = parseSchedule(pattern, timeZone, path);
+  if (workingDay && !calendar.runsEachWorkingDay(schedule)) {
+    const advice = 'skips working days; with workingDay, give a time of day, such as "0 9 * * *"';
+    throw new ConfigError(path, `${show(pattern)} ${advice}`);
+  }
+  return { pattern, next: calendar.awaited(schedule, workingDay) };
+}
 
 export function parseSla(option: unknown, path: OptionPath): Sla {
   if (typeof option === "string" && option.trim().toLowerCase() === "none") return NONE;
@@ -82,28 +109,28 @@ export function parseSla(option: unknown, path: OptionPath): Sla {
     const advice = `is shorter than warnAfter (${show(option.warnAfter)}); swap or raise it`;
     throw new ConfigError([...path, "staleAfter"], `${show(option.staleAfter)} ${advice}`);
   }
-  if (rules.lag !== undefined && rules.cron === undefined) {
-    throw new ConfigError(
-      [...path, "lag"],
-      `${show(option.lag)} needs a cron; add one or drop lag`,
-    );
+  for (const key of ["lag", "workingDay"] as const) {
+    if (rules[key] === undefined || rules.cron !== undefined) continue;
+    const advice = `needs a cron; add one, such as "0 9 * * *", or drop ${key}`;
+    throw new ConfigError([...path, key], `${show(option[key])} ${advice}`);
   }
 
-  const { timeZone, cron: pattern, lag: lagMs = 0 } = rules;
-  const cron = pattern
-    ? { pattern, next: parseSchedule(pattern, timeZone, [...path, "cron"]) }
-    : null;
-  const calendar = rules.businessHours && createCalendar(rules.businessHours, timeZone);
-  if (calendar && (staleAfterMs ?? warnAfterMs) > MAX_WORKING_WEEKS * calendar.workingMsPerWeek) {
+  const { timeZone, businessHours = {}, lag: lagMs = 0 } = rules;
+  const hasBusinessHours = rules.businessHours !== undefined;
+  const timetable = parseBusinessHours(businessHours, [...path, "businessHours"]);
+  const maxLimitMs = MAX_WORKING_WEEKS * timetable.workingMsPerWeek;
+  if (hasBusinessHours && (staleAfterMs ?? warnAfterMs) > maxLimitMs) {
     throw new ConfigError(path, "needs over ten years of these business hours; shorten the limit");
   }
+  const calendar = createCalendar(timetable, timeZone);
+  const cron = parseCron(rules, calendar, [...path, "cron"]);
   const add = (startMs: number, durationMs: number): number =>
-    calendar ? calendar.add(startMs, durationMs) : startMs + durationMs;
+    hasBusinessHours ? calendar.add(startMs, durationMs) : startMs + durationMs;
 
   return {
     limits,
     cron,
-    hasBusinessHours: Boolean(calendar),
+    hasBusinessHours,
     timeZone,
     deadlines(asOfMs) {
       const dueAtMs = cron?.next(asOfMs + lagMs) ?? null;

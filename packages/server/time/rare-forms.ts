@@ -44,6 +44,12 @@ const YEAR_LAST = [`\\s+${YEAR}${ZONE}`, `\\s+(?<zone>[a-z+-]\\S*)\\s+${YEAR}`].
   (end) => new RegExp(`^${WEEKDAY}${MONTH}\\s+${DAY}\\s+${CLOCK}${HALF}${end}$`, "i"),
 );
 
+const WHOLE_MONTHS = [
+  `${MONTH}[-/ ]${YEAR}`,
+  `${YEAR}[-/ ]${MONTH}`,
+  `year=${YEAR}/month=(?<month>\\d\\d?)`,
+].map((form) => new RegExp(`^${form}$`, "i"));
+
 /** .NET's JSON and git's raw form: an epoch, and an offset that does not move it. */
 const WRAPPED_EPOCH = /^\\?\/Date\((\d{13}|0)(?:[+-]\d{4})?\)\\?\/$|^(\d{10}) [+-]\d{4}$/;
 
@@ -89,6 +95,6 @@ export function splitRareForm(text: string): WrittenTime | RareFields | undefine
   const common = splitCommonForm(bare);
   // A name before an epoch, as in "id=1781524800", says that it is something else.
   if (common !== undefined) return typeof common === "number" ? undefined : common;
-  const fields = splitDateThenTime(bare) ?? firstMatch(YEAR_LAST, bare);
+  const fields = splitDateThenTime(bare) ?? firstMatch([...YEAR_LAST, ...WHOLE_MONTHS], bare);
   return fields && inNumbers(fields);
 }

@@ -28,6 +28,10 @@ const SWAPPABLE = diagnose("unreadable-timestamp", {
   meaning: "The value is a date in which day and month could be swapped.",
   fix: "Store it year first, or convert it with an expression.",
 });
+const MONTH_OR_DAY = diagnose("unreadable-timestamp", {
+  meaning: "The value has six digits, and cannot be told to be a month or a day.",
+  fix: "Write a month as 2026-06, or a day as 2026-06-15, with an expression if need be.",
+});
 const FAULTS: Record<TimeFault, Diagnosis> = {
   placeholder: NO_ROWS,
   "far-future": FUTURE,
@@ -45,6 +49,9 @@ const FAULTS: Record<TimeFault, Diagnosis> = {
 const NAMED_OFFSET =
   /^(?:utc|gmt)?\s*([+-][\d:]+|z|utc?|gmt)(?:\s*\[.*\]|\s+\(.*\)|\s+(?!bc$)[a-z]+|\s+[+-]\d+)?(?:\s+m=[+-][\d.]+)?$/i;
 
+/** 201106 is June 2011, or 6 November 2020. */
+const MONTH_OR_DAY_OF_2020 = /^20(0[1-9]|1[0-2])\d\d$/;
+
 function toInstant(wallMs: number, zone: string): number | null {
   const offset = NAMED_OFFSET.exec(zone)?.[1];
   if (offset) return fromOffset(wallMs, offset);
@@ -59,9 +66,10 @@ function textOf(value: unknown): string | undefined {
 }
 
 function split(value: unknown): number | RareFields | undefined {
+  const text = textOf(value);
+  if (text && MONTH_OR_DAY_OF_2020.test(text)) return undefined;
   const common = splitCommonForm(value);
   if (common !== undefined) return common;
-  const text = textOf(value);
   return text && !NUMBER.test(text) ? splitRareForm(text) : undefined;
 }
 
@@ -69,6 +77,7 @@ function whyUnreadable(value: unknown): Diagnosis {
   if (value === null) return NO_ROWS;
   const text = textOf(value);
   if (text === undefined) return UNREADABLE;
+  if (/^[12]\d{5}$/.test(text)) return MONTH_OR_DAY;
   if (NUMBER.test(text)) return NOT_AN_EPOCH;
   if (text === "" || /^-inf(inity)?$/i.test(text)) return NO_ROWS;
   if (/^\+?inf(inity)?$/i.test(text)) return FUTURE;

@@ -2,17 +2,14 @@ import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import { checked, malformed, ownerName } from "../imported.js";
 import { show, suggest } from "../../config/options.js";
 import type { SourceOptions } from "../../config/source-options.js";
+import { LIMIT_KEYS, limitIn, splitList } from "./limit.js";
 
 const WHERE = "The freshness line in this table's comment";
 const EXAMPLE = "write freshness: sla=2h column=loaded_at";
 
 /** No key takes SQL: whoever may comment on a table must not get to run any as this role. */
 const KEYS = [
-  "sla",
-  "staleAfter",
-  "cron",
-  "cronTimeZone",
-  "lag",
+  ...LIMIT_KEYS,
   "column",
   "loadedAtColumn",
   "timeZone",
@@ -82,20 +79,11 @@ export function parseComment(comment: string): SourceOptions | undefined {
     return malformed(WHERE, pairs, ownerName(/\bowner\s*=\s*["']?([^\s,;"']*\w)/i.exec(line)?.[1]));
   }
 
-  const { sla, staleAfter, cron, cronTimeZone, lag, column = "auto", owner, ...rest } = pairs;
-  const lists = LISTS.flatMap((key) => {
-    const items = pairs[key]?.split(",").map((item) => item.trim());
-    return items ? [[key, items] as const] : [];
-  });
-  const rules = {
-    staleAfter: staleAfter === "never" ? null : staleAfter,
-    cron,
-    timeZone: cronTimeZone,
-    lag,
-  };
-  const isPlain = Object.values(rules).every((value) => value === undefined);
+  const { column = "auto", owner, ...rest } = pairs;
+  for (const key of LIMIT_KEYS) delete rest[key];
+  const lists = LISTS.flatMap((key) => (key in pairs ? [[key, splitList(pairs[key])]] : []));
   return checked(WHERE, {
-    sla: isPlain ? sla : { warnAfter: sla, ...rules },
+    sla: limitIn(pairs),
     column,
     ...(owner !== undefined && { owner: ownerName(owner) }),
     ...rest,

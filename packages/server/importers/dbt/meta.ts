@@ -15,7 +15,7 @@ const KEYS = [
   ...SOURCE_KEYS.filter((key) => !["read", "database", "replicas"].includes(key)),
 ];
 /** These belong inside `sla`. They are passed on to be refused, since a limit was meant. */
-const MISPLACED = ["staleAfter", "businessHours"];
+const MISPLACED = ["staleAfter", "businessHours", "workingDay"];
 
 const plain = (key: string): string => key.replace(/[_-]/g, "").toLowerCase();
 const BY_PLAIN_NAME = new Map([...KEYS, ...MISPLACED].map((key) => [plain(key), key]));
