@@ -45,7 +45,9 @@ function splitNumber(text: string): WrittenTime | undefined {
   if (EPOCH.test(whole) && !(isWhole && HOUR_KEY.test(whole))) {
     return Number((whole + fraction).padEnd(13, "0").slice(0, 13));
   }
-  return isWhole || whole.length > 8 ? (DATE_KEY.exec(whole) ?? MONTH_KEY.exec(text))?.groups : undefined;
+  return isWhole || whole.length > 8
+    ? (DATE_KEY.exec(whole) ?? MONTH_KEY.exec(text))?.groups
+    : undefined;
 }
 
 /** Takes apart a `Date`, ISO-like text, an epoch or a key such as `20260615` or `202606`. */
@@ -72,7 +74,8 @@ export function resolveTime(
   toInstant: (wallMs: number, zone: string | undefined) => number | null,
 ): Timestamp | TimeFault {
   if (typeof written === "number") return { asOfMs: written, asOfDay: null };
-  const field = (name: keyof TimeFields): number => Number(written[name] ?? (name === "day" ? 1 : 0));
+  const field = (name: keyof TimeFields): number =>
+    Number(written[name] ?? (name === "day" ? 1 : 0));
   const year = field("year");
   if (year <= 1) return "placeholder";
   if (year > 9999) return "far-future";

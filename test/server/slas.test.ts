@@ -201,7 +201,9 @@ test("agrees with a minute-by-minute model across zones and clock changes", asyn
           },
         }),
       };
-      const start = cron ? modelRun(asOf + cron.lag * MINUTE, cron, open?.holidays ?? [], timeZone) : asOf;
+      const start = cron
+        ? modelRun(asOf + cron.lag * MINUTE, cron, open?.holidays ?? [], timeZone)
+        : asOf;
       expect(await deadlines(sla, iso(asOf))).toMatchObject({
         dueAt: cron && iso(start),
         warnAt: iso(modelDeadline(start, limit, open, timeZone)),

@@ -115,7 +115,10 @@ export function parseBusinessHours(option: unknown, path: OptionPath): Timetable
   const afterOpening = (timeMs: number): number => timeMs + (timeMs < hours.from ? DAY_MS : 0);
 
   function partOfShift(part: { from?: number; to?: number }, ...keys: OptionPath): Stretch {
-    const [fromMs, toMs] = [afterOpening(part.from ?? hours.from), afterOpening(part.to ?? hours.to)];
+    const [fromMs, toMs] = [
+      afterOpening(part.from ?? hours.from),
+      afterOpening(part.to ?? hours.to),
+    ];
     if (fromMs < toMs && toMs <= afterOpening(hours.to)) return [fromMs, toMs];
     const [opens, closes] = [hours.from, hours.to].map((ms) => new Date(ms).toJSON().slice(11, 16));
     const advice = `must start before it ends, and lie between ${opens} and ${closes}; use 24-hour time`;
@@ -145,7 +148,8 @@ export function parseBusinessHours(option: unknown, path: OptionPath): Timetable
   return {
     isHoliday: (day) => holidays.has(day),
     isWorkingDay,
-    stretchesOn: (day) => (isWorkingDay(day) && (byDay.get(day) ?? byDay.get(weekdayOf(day)))) || [],
+    stretchesOn: (day) =>
+      (isWorkingDay(day) && (byDay.get(day) ?? byDay.get(weekdayOf(day)))) || [],
     workingMsPerWeek: week.reduce((sum, [fromMs, toMs]) => sum + toMs - fromMs, 0),
   };
 }
