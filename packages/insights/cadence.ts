@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS, lengthText, MINUTE_MS, type Duration } from "../core/shared.js";
-import type { SlaOption } from "../server/host.js";
+import type { SlaOption } from "../server/values.js";
 import { toWall } from "../server/values.js";
 
 export interface Cadence {

@@ -8,7 +8,7 @@ import {
   show,
   strictOptions,
 } from "../server/config/options.js";
-import { createSlaParser, type SlaOption } from "../server/host.js";
+import { createSlaParser, type SlaOption } from "../server/values.js";
 import type { Freshness } from "../server/index.js";
 import { limitText, observe, storeOf, type Sla, type Source } from "../server/observer.js";
 import {

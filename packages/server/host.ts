@@ -13,7 +13,6 @@ export { listTables } from "./importers/comments/tables.js";
 export { type DbtImport, importProject, projectOptions } from "./importers/dbt/project.js";
 export { joinSources } from "./importers/join.js";
 export { fromWritten } from "./importers/written.js";
-export { type SlaOption, createSlaParser } from "./sla/sla.js";
 
 /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
 export function redefine(freshness: Freshness, options: FreshnessOptions): void {

@@ -4,3 +4,4 @@ export { type TenantInput, parseTenant, toTenant } from "./config/tenant.js";
 export { type Schedule, parseSchedule } from "./sla/schedule.js";
 export { parseTime } from "./time/timestamp.js";
 export { isTimeZone, timeZoneOption, toWall } from "./time/zone.js";
+export { createSlaParser, type SlaOption } from "./sla/sla.js";

@@ -131,7 +131,7 @@ test.each([
     'maximumBytesBilled: cannot read "10GB"',
   ],
   ["clickhouse://127.0.0.1:9000/shop", "9000 is the port of the native protocol"],
-  ["clickhouse://127.0.0.1/shop?billed=yes", 'billed: cannot read "yes"; use true or false'],
+  ["clickhouse://127.0.0.1/shop?billed=yes", 'billed cannot be "yes"; use true or false'],
   ["clickhouse://127.0.0.1/100%", "is not a valid URL"],
   ["constructor://127.0.0.1/shop", "one of postgres, mysql, trino, snowflake"],
 ])("%s is refused: %s", async (url, message) => {

@@ -5,7 +5,7 @@ import { createApp } from "../../packages/cli/serve/app.js";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
 import { createMonitor } from "../../packages/monitor/index.js";
 import { createFreshness } from "../../packages/server/index.js";
-import { runtimeOf } from "../../packages/server/runtime.js";
+import { observe } from "../../packages/server/observer.js";
 import { HOUR } from "./support.js";
 
 const START = Date.parse("2026-06-15T00:00:00Z");
@@ -24,11 +24,11 @@ async function serving(optionsAt, { monitor: monitorOptions = {}, settings: give
     ...optionsAt(clock),
   });
   await freshness.setup();
-  const runtime = runtimeOf(freshness);
+  const observer = observe(freshness);
   const monitor = createMonitor(freshness, { every: "10m", notify() {}, ...monitorOptions });
   const settings = { readToken: READ, allowedOrigins: [], allowedHosts: [], ...given };
-  const access = new ServeAccess(settings, runtime, { warn() {} });
-  const app = createApp({ freshness, runtime, monitor, settings, access });
+  const access = new ServeAccess(settings, observer, { warn() {} });
+  const app = createApp({ freshness, observer, monitor, settings, access });
   const get = (path, token = READ) =>
     app(new Request(`http://localhost${path}`, { headers: { authorization: `Bearer ${token}` } }));
   const json = async (path) => (await get(path)).json();

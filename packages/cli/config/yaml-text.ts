@@ -1,4 +1,4 @@
-import type { SlaOption } from "../../server/host.js";
+import type { SlaOption } from "../../server/values.js";
 import { printable } from "../terminal/text.js";
 
 /** Text from a database as a YAML value that reads back the same, and names no variable. */

@@ -5,7 +5,7 @@ import pg from "pg";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
 import { createMonitor } from "../../../packages/monitor/index.js";
-import { runtimeOf, storeOf } from "../../../packages/server/shared.js";
+import { runtimeOf, storeOf } from "../../../packages/server/runtime.js";
 import { receiver } from "../../monitor/support.js";
 import { instance, MINUTE } from "../../server/support.js";
 import { startPostgres } from "../support/postgres.js";
