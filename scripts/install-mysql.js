@@ -1,41 +1,28 @@
 // Installs the MySQL server that `npm run test:live` starts, and prints its folder: `mysqld`, and
 // `data`, initialised once and copied by each test. Needs Linux and micromamba. conda-forge has no
 // Arm build, so there the x64 one runs under qemu-user-static. MYSQL_VERSION picks another release.
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { micromamba } from "./micromamba.js";
+import { createX64Environment, EMULATOR } from "./micromamba.js";
 
 const VERSION = process.env.MYSQL_VERSION || "8.0.33";
-const QEMU = "qemu-x86_64-static";
 
 const home = join(import.meta.dirname, "../.cache", `mysql-${VERSION}`);
-const isEmulated = process.arch !== "x64";
 
-const emulator = `${QEMU} -L "$env/x86_64-conda-linux-gnu/sysroot"`;
 // qemu has no asynchronous I/O. The rest keeps the data small and the start quick.
 const MYSQLD = `#!/bin/sh
 env="$(dirname "$0")/env"
-exec ${isEmulated ? emulator : ""} "$env/bin/mysqld" --no-defaults --basedir="$env" \\
+exec ${EMULATOR} "$env/bin/mysqld" --no-defaults --basedir="$env" \\
   --user="$(id -un)" --innodb-use-native-aio=0 --innodb-redo-log-capacity=8M \\
   --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --performance-schema=0 \\
   --skip-log-bin --loose-mysqlx=0 "$@"
 `;
 
 function install() {
-  if (process.platform !== "linux") throw new Error("The tests' MySQL server needs Linux");
-  if (isEmulated && spawnSync(QEMU, ["--version"]).error) {
-    throw new Error(
-      `MySQL on ${process.arch} needs ${QEMU}; run: apt-get install qemu-user-static`,
-    );
-  }
   rmSync(home, { recursive: true, force: true });
   mkdirSync(home, { recursive: true });
-  // An x64 C library: on Arm, micromamba finds none to offer the packages.
-  process.env.CONDA_OVERRIDE_GLIBC ??= "2.28";
-  const packages = [`mysql-server=${VERSION}`, ...(isEmulated ? ["sysroot_linux-64=2.28"] : [])];
-  const options = "--yes --quiet --platform linux-64 -c conda-forge".split(" ");
-  micromamba("create", "--prefix", join(home, "env"), ...options, ...packages);
+  createX64Environment(join(home, "env"), `mysql-server=${VERSION}`);
   writeFileSync(join(home, "mysqld"), MYSQLD, { mode: 0o755 });
   const fresh = join(home, "initialising");
   execFileSync(join(home, "mysqld"), ["--initialize-insecure", `--datadir=${fresh}`], {
