@@ -23,10 +23,11 @@ export function shareOfPool(size = 10): number {
   return Math.min(4, Math.ceil(size / 2));
 }
 
-/** Lends one pooled connection to each statement, and hands back only those that answered. */
+/** Lends one pooled connection to each statement, and closes it after any of the `fatal` failures. */
 export function createBorrow<C>(
   acquire: () => Promise<Lease<C>>,
   classify: (error: unknown) => Failure,
+  fatal: readonly Failure[] = ["unreachable"],
 ): Borrow<C> {
   // A place in a pool's queue cannot be given up, so the next statement takes it over.
   const abandoned = new Set<Promise<Lease<C>>>();
@@ -70,7 +71,7 @@ export function createBorrow<C>(
         return value;
       },
       (error: unknown) => {
-        isReusable = classify(error) !== "unreachable";
+        isReusable = !fatal.includes(classify(error));
         throw error;
       },
     );

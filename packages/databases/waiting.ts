@@ -3,6 +3,11 @@ import { tooLate } from "./failure.js";
 
 const LOCK_POLL_MS = 10;
 
+/** A time limit for a server, to which zero would mean no limit. */
+export function wholeMs(durationMs: number): number {
+  return Math.max(1, Math.ceil(durationMs));
+}
+
 /** Settles as `work` does, or rejects as soon as the signal aborts. */
 export function untilAborted<T>(work: PromiseLike<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {

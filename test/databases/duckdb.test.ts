@@ -8,6 +8,7 @@ import { testAppTransaction } from "./suite/app-transaction.js";
 import { DUCKDB } from "./suite/dialects.js";
 import { freshnessOn, limits, NOON, outcomes, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
+import { testSharedConnection } from "./suite/shared-connection.js";
 
 async function connect(given: "instance" | "connection") {
   const instance = await DuckDBInstance.create(":memory:", {
@@ -17,7 +18,7 @@ async function connect(given: "instance" | "connection") {
   await connection.run("SET GLOBAL TimeZone = 'Asia/Kolkata'");
   return {
     database: duckdb({ instance, connection }[given]),
-    sql: (text) => connection.run(text),
+    sql: async (text) => (await connection.runAndReadAll(text)).getRowsJson(),
     close() {
       connection.closeSync();
       instance.closeSync();
@@ -72,7 +73,12 @@ describeEngine("a DuckDB connection", DUCKDB, () => connect("connection"), {
     ])("a statement is stopped %s", async (_, given) => {
       const error = await engine.database.query(ENDLESS, limits(given())).catch((error) => error);
       expect(engine.database.classify(error)).toBe("timeout");
-      await expect.poll(() => engine.sql("SELECT 1"), { timeout: 10_000 }).toBeDefined();
+      expect(await engine.sql("SELECT max(hash(i)) FROM range(20000000) t(i)")).toBeDefined();
+    });
+
+    testSharedConnection(engine, {
+      brief: "SELECT max(hash(i)) FROM range(1000000) t(i)",
+      own: "SELECT 'mine' FROM range(500000) t(i) HAVING max(hash(i)) > 0",
     });
   },
 });

@@ -2,7 +2,7 @@ import type { Cell, Row, StatementLimits } from "../../server/database.js";
 import { TAG } from "../billing.js";
 import { toCell } from "../cell.js";
 import { EngineError, tooLate } from "../failure.js";
-import { untilAborted } from "../waiting.js";
+import { untilAborted, wholeMs } from "../waiting.js";
 import { send, sendUntil, type BigQueryClient, type Field } from "./api.js";
 
 interface Page {
@@ -50,7 +50,7 @@ export async function runJob(
       location: client.location,
       labels: { tool: TAG },
       maximumBytesBilled: String(maximumBytesBilled),
-      jobTimeoutMs: String(Math.max(1, Math.ceil(timeoutMs))),
+      jobTimeoutMs: String(wholeMs(timeoutMs)),
       timeoutMs: WAIT_MS,
       formatOptions: { useInt64Timestamp: true },
       // So that a write which the client sends again happens once.

@@ -27,16 +27,15 @@ const INTERRUPT_EVERY_MS = 20;
  * @example createFreshness({ database: duckdb(instance), sources })
  */
 export function duckdb(client: DuckdbClient): Database {
-  const { run, ...pace } = statementsOn(client);
+  const statements = statementsOn(client);
   return databaseOf(client, () => ({
     ...dialect,
-    query: (sql, limits) => untilAborted(run(sql, limits), limits.signal),
     identify: (ask) => identify(ask, client),
-    ...pace,
+    ...statements,
   }));
 }
 
-type Statements = Pick<Database, "probing" | "concurrency"> & { run: Database["query"] };
+type Statements = Pick<Database, "query" | "probing" | "concurrency">;
 
 function statementsOn(client: unknown): Statements {
   if (hasMethods<DuckdbConnection>(client, "runAndReadAll", "interrupt")) {
@@ -44,8 +43,9 @@ function statementsOn(client: unknown): Statements {
       // No short first try: its interrupt could hit a query of the app's that ours waits behind.
       probing: "slow",
       concurrency: 1,
-      async run(sql, limits) {
-        if (await isInTransaction(client)) throw inAppTransaction();
+      async query(sql, limits) {
+        if (await untilAborted(isInTransaction(client), limits.signal)) throw inAppTransaction();
+        // It settles only once the interrupts have stopped, so that none hits the app's next query.
         return select(client, sql, limits);
       },
     };
@@ -55,9 +55,10 @@ function statementsOn(client: unknown): Statements {
       probing: "batched",
       // Each statement holds one of Node's four worker threads.
       concurrency: 2,
-      async run(sql, limits) {
+      async query(sql, limits) {
         const connection = await client.connect();
-        return select(connection, sql, limits).finally(() => connection.closeSync());
+        const answer = select(connection, sql, limits).finally(() => connection.closeSync());
+        return untilAborted(answer, limits.signal);
       },
     };
   }

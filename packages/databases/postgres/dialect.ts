@@ -1,38 +1,16 @@
 import type {
   Catalog,
-  Database,
   Dialect,
   Failure,
   LogWriter,
-  Row,
   RowOrder,
   RowSecurity,
-  StatementLimits,
 } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, logValues, upsertOnConflict } from "../log.js";
 import { doubleQuote, singleQuote, truncate } from "../quoting.js";
 import { identify } from "./identity.js";
-
-/** What differs between drivers: how one message is sent, and how many may be under way. */
-export interface Driver {
-  concurrency: number;
-  /** Statements in one message are one transaction. Gives the rows of the last, as text. */
-  send(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
-  /** Where there is no server to know the rows by. */
-  identify?: Database["identify"];
-}
-
-/** Makes a time's text ISO, with an offset only where its type has one. Cheaper than `to_json`. */
-export const ISO_DATES = "SET LOCAL DateStyle=ISO;";
-
-/** `SET LOCAL` ends with the message, so nothing is left on a connection or behind a pooler. */
-export function withLimits(sql: string, { timeoutMs, lockWaitMs }: StatementLimits): string {
-  // Zero would mean no limit.
-  const whole = (ms: number) => Math.max(1, Math.ceil(ms));
-  return `SET LOCAL statement_timeout=${whole(timeoutMs)};SET LOCAL lock_timeout=${whole(lockWaitMs)};${ISO_DATES}${sql}`;
-}
 
 /** An `E` string reads the same whatever `standard_conforming_strings` is. */
 export function literal(text: string): string {

@@ -1,6 +1,7 @@
 import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { dialect, rowSecurity, type Driver } from "./dialect.js";
+import { dialect, rowSecurity } from "./dialect.js";
+import type { Driver } from "./driver.js";
 import { identifySite } from "./identity.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";

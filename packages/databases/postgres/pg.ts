@@ -3,7 +3,8 @@ import { ignoreErrorEvent } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
 import { untilAborted } from "../waiting.js";
-import { classify, withLimits, type Driver } from "./dialect.js";
+import { classify } from "./dialect.js";
+import { withLimits, type Driver } from "./driver.js";
 import { isBusy, isConnected, transactionStatus, type StatefulClient } from "./pg-state.js";
 import { watchConnect } from "./stuck-connect.js";
 
@@ -32,12 +33,12 @@ function askForStatus(client: PgClient): Promise<unknown> {
   return ask(client, "");
 }
 
-/** Sends one message, and gives the rows of its last statement as text. */
+/** Sends one message, and gives the rows of its last query as text. */
 export async function ask(client: PgClient, text: string): Promise<Row[]> {
   // The app's own `query_timeout` would stop only the client, and leave the connection busy.
   const config = { text, rowMode: "array" as const, types: AS_TEXT, query_timeout: NEVER_MS };
-  const results = [await client.query(config)].flat() as { rows: Row[] }[];
-  return results.at(-1)?.rows ?? [];
+  const results = [await client.query(config)].flat() as { fields?: unknown[]; rows: Row[] }[];
+  return results.findLast(({ fields }) => fields?.length)?.rows ?? [];
 }
 
 async function send(client: PgClient, sql: string, limits: StatementLimits): Promise<Row[]> {

@@ -2,7 +2,8 @@ import type { Row } from "../../server/database.js";
 import { identifyClient } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
-import { classify, ISO_DATES, type Driver } from "./dialect.js";
+import { classify } from "./dialect.js";
+import { ISO_DATES, type Driver } from "./driver.js";
 import { identify } from "./identity.js";
 
 /** The part of `PGlite` that is used. */

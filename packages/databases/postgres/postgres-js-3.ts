@@ -2,7 +2,7 @@ import type { Row, StatementLimits } from "../../server/database.js";
 import { tooLate } from "../failure.js";
 import { shareOfPool, SILENCE_MS } from "../pool.js";
 import { untilAborted } from "../waiting.js";
-import { withLimits, type Driver } from "./dialect.js";
+import { withLimits, type Driver } from "./driver.js";
 import { rowsOf, type PostgresJs } from "./postgres-js.js";
 
 /**

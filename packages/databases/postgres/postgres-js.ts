@@ -1,6 +1,7 @@
 import type { Row } from "../../server/database.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
-import { classify, withLimits, type Driver } from "./dialect.js";
+import { classify } from "./dialect.js";
+import { withLimits, type Driver } from "./driver.js";
 
 interface RawQuery extends PromiseLike<unknown> {
   cancel(): unknown;
@@ -13,13 +14,14 @@ export interface PostgresJs {
   reserve(): Promise<{ unsafe(sql: string): { raw(): RawQuery }; release(): void }>;
 }
 
-type RawResult = (Uint8Array | null)[][];
+type RawResult = (Uint8Array | null)[][] & { columns?: unknown[] | null };
 type Send = (text: string) => Promise<Row[]>;
 
-/** The rows of the last statement in a `raw` query, which passes by the app's parsers and transforms. */
+/** The rows of the last query in a `raw` message, which passes by the app's parsers and transforms. */
 export function rowsOf(raw: unknown): Row[] {
   const answer = raw as RawResult | RawResult[];
-  const rows = ("command" in answer ? answer : answer.at(-1)) as RawResult;
+  const results = ("command" in answer ? [answer] : answer) as RawResult[];
+  const rows = results.findLast(({ columns }) => columns?.length) ?? [];
   const decoder = new TextDecoder();
   return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
 }

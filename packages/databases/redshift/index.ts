@@ -1,9 +1,10 @@
-import type { Database, Row, StatementLimits } from "../../server/database.js";
+import type { Database, Failure, Row, StatementLimits } from "../../server/database.js";
 import { billing, TAG } from "../billing.js";
 import { databaseOf, hasMethods, ignoreErrorEvent, wrongClient } from "../client.js";
 import { checkBillingOptions } from "../billing.js";
 import { createBorrow, shareOfPool } from "../pool.js";
 import { acquire, ask, type PgClient, type PgPool } from "../postgres/pg.js";
+import { wholeMs } from "../waiting.js";
 import { dialect } from "./dialect.js";
 
 /** The part of `pg.Pool` that is used. */
@@ -27,6 +28,9 @@ export interface RedshiftOptions {
 const CLUSTER_HOST = /\.redshift\.amazonaws\.com\b/;
 const AWS_HOST = /\.redshift(-serverless)?\.amazonaws\.com\b/;
 
+/** A limit that is reached as a statement ends fails the next one, and leaves the client an answer behind. */
+const FATAL: readonly Failure[] = ["unreachable", "timeout"];
+
 /**
  * Amazon Redshift, through your own `pg` Pool.
  *
@@ -40,7 +44,7 @@ export function redshift(pool: RedshiftPool, options: RedshiftOptions = {}): Dat
   const { billed = !CLUSTER_HOST.test(addressOf(pool)) } = options;
   const create = (): Database => {
     pool.on("error", ignoreErrorEvent);
-    const borrow = createBorrow(() => acquire(pool), dialect.classify);
+    const borrow = createBorrow(() => acquire(pool), dialect.classify, FATAL);
     return {
       ...dialect,
       ...billing(billed),
@@ -90,15 +94,15 @@ async function send(
   try {
     await ask(
       connection,
-      `BEGIN; SET LOCAL statement_timeout TO ${Math.max(1, Math.ceil(timeoutMs))};
+      `BEGIN; SET LOCAL statement_timeout TO ${wholeMs(timeoutMs)};
        SET LOCAL query_group TO '${TAG}'; SET LOCAL datestyle TO 'ISO, MDY'`,
     );
     const rows = await ask(connection, sql);
     await ask(connection, "COMMIT");
     return rows;
   } catch (error) {
-    // An open transaction is billed for as long as it lasts. A broken connection is closed instead.
-    if (dialect.classify(error) !== "unreachable") await ask(connection, "ROLLBACK");
+    // An open transaction is billed for as long as it lasts. Closing the connection ends it too.
+    if (!FATAL.includes(dialect.classify(error))) await ask(connection, "ROLLBACK");
     throw error;
   }
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Row, StatementLimits } from "../../server/database.js";
 import { hasMethods } from "../client.js";
 import { EngineError, tooLate } from "../failure.js";
+import { wholeMs } from "../waiting.js";
 import { failureOf } from "./dialect.js";
 
 interface Page {
@@ -32,7 +33,7 @@ export function httpInside(client: unknown): Http | undefined {
 
 export async function select(http: Http, sql: string, limits: StatementLimits): Promise<Row[]> {
   const { signal, timeoutMs } = limits;
-  const limit = `query_max_run_time=${Math.max(1, Math.ceil(timeoutMs))}ms`;
+  const limit = `query_max_run_time=${wholeMs(timeoutMs)}ms`;
   const session = http.clientConfig?.headers?.["X-Trino-Session"]?.split(",") ?? [];
   const headers = {
     // This header replaces the client's, so the app's own properties are repeated.
