@@ -1,26 +1,31 @@
 import { ageUnit } from "./age.js";
 import { exactUnit, HOUR_MS, MINUTE_MS } from "./duration.js";
+import type { Limits } from "./limits.js";
+
+// Lengths of time in English, for alerts, reports and the command line.
 
 function counted(count: number, unit: string): string {
   return `${count} ${unit}${count === 1 ? "" : "s"}`;
 }
 
-/** "95 minutes", in the units of an age. */
-export function lengthText(lengthMs: number, round = Math.floor): string {
-  const [unit, unitMs] = lengthMs < MINUTE_MS ? ["second", 1000] : ageUnit(lengthMs);
-  return counted(round(lengthMs / unitMs), unit);
-}
-
 /** "2 hours 1 minute": with "2 hours" alone, a source would seem to be within a limit of 2 hours. */
-export function preciseLengthText(lengthMs: number): string {
+export function lengthText(lengthMs: number): string {
+  if (lengthMs < MINUTE_MS) return counted(Math.floor(lengthMs / 1000), "second");
   const [unit, unitMs] = ageUnit(lengthMs);
   const [finer, finerMs] = unit === "day" ? ["hour", HOUR_MS] : ["minute", MINUTE_MS];
   const rest = Math.floor((lengthMs % unitMs) / finerMs);
-  return lengthText(lengthMs) + (rest > 0 ? ` ${counted(rest, finer)}` : "");
+  return counted(Math.floor(lengthMs / unitMs), unit) + (rest ? ` ${counted(rest, finer)}` : "");
 }
 
-/** "90 minutes" or "4 business hours": a limit is never rounded. */
-export function exactLengthText(lengthMs: number, isBusiness: boolean): string {
-  const [unit, unitMs] = exactUnit(lengthMs, !isBusiness);
-  return counted(lengthMs / unitMs, isBusiness ? `business ${unit}` : unit);
+/** "2 hours", "4 business hours", "30 minutes after a load is due" or "none". Never rounded. */
+export function limitText(sla: {
+  limits: Limits | null;
+  cron: object | null;
+  hasBusinessHours: boolean;
+}): string {
+  if (!sla.limits) return "none";
+  const { warnAfterMs } = sla.limits;
+  const [unit, unitMs] = exactUnit(warnAfterMs, !sla.hasBusinessHours);
+  const length = counted(warnAfterMs / unitMs, sla.hasBusinessHours ? `business ${unit}` : unit);
+  return sla.cron ? `${length} after a load is due` : length;
 }

@@ -1,5 +1,5 @@
 // What the other packages may use of core. The public names are in index.ts.
-export { ageInWords, formatAge, unitsAgo } from "./age.js";
+export { ageInWords, ageUnit, formatAge, unitsAgo } from "./age.js";
 export {
   adviseDuration,
   DAY_MS,
@@ -11,7 +11,7 @@ export {
   type Duration,
 } from "./duration.js";
 export { formatInstant, formatUnits } from "./formatters.js";
-export { exactLengthText, lengthText, preciseLengthText } from "./length-text.js";
+export { lengthText, limitText } from "./length-text.js";
 export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
 export { isSafeLink } from "./link.js";
 export {

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, lengthText, MINUTE_MS, type Duration } from "../core/shared.js";
+import { ageUnit, DAY_MS, HOUR_MS, lengthText, MINUTE_MS, type Duration } from "../core/shared.js";
 import type { SlaOption } from "../server/values.js";
 import { toWall } from "../server/values.js";
 
@@ -145,10 +145,12 @@ export function cadenceOf(
   const businessHours = { days: days.map((day) => day.slice(0, 3).toLowerCase()) };
   const rules = { warnAfter, businessHours, ...(timeZone !== "UTC" && { timeZone }) };
   const except = quiet.map((weekday) => WEEKDAYS[weekday]).join(" and ");
+  const unitMs = everyMs < MINUTE_MS ? 1000 : ageUnit(everyMs)[1];
+  const every = lengthText(Math.round(everyMs / unitMs) * unitMs).replace(/^1 /, "");
   return {
     kind: kindOf(everyMs),
     everyMs,
-    text: `about every ${lengthText(everyMs, Math.round).replace(/^1 /, "")}${except && `, except on ${except}`}`,
+    text: `about every ${every}${except && `, except on ${except}`}`,
     sla: quiet.length > 0 ? rules : warnAfter,
   };
 }

@@ -19,7 +19,7 @@ export { type Diagnosis, diagnose, explain, isFailure } from "./problems.js";
 export { type Assessment, withoutEntry } from "./registry/assess.js";
 export type { Entry } from "./registry/entry.js";
 export type { Selected } from "./registry/scope.js";
-export { limitText } from "./sla/limit-text.js";
+export { limitText } from "../core/shared.js";
 export type { Sla } from "./sla/sla.js";
 
 export interface Observer

@@ -37,7 +37,7 @@ describe("check", () => {
       "orders",
     ]);
     expect(lines[2]).toContain("holds no record with a time");
-    expect(lines[5]).toMatch(/fresh +orders +30 minutes ago +2h .* UTC +data-eng$/);
+    expect(lines[5]).toMatch(/fresh +orders +30 minutes ago +2 hours .* UTC +data-eng$/);
     expect(lines[7]).toBe("✗ stale  5 sources: 1 stale, 2 unknown, 1 warning, 1 fresh");
   });
 

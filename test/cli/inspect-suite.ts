@@ -137,7 +137,7 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
 
     test("holds a dashboard's own limit against the cadence too", async () => {
       const [finding] = await diagnose({ table: "hourly" }, { dashboards: { ops: { it: "15m" } } });
-      expect(finding.problem).toContain("15m on ops");
+      expect(finding.problem).toContain("15 minutes on ops");
     });
 
     test("the filter that it prints for placeholder rows cures them", async () => {
@@ -156,7 +156,7 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
     test("says where auto takes a load time, and the data in the loads is days older", async () => {
       const copied = { table: "copied", where: "org = 'a'" };
       expect(await diagnose({ ...copied, column: "auto" })).toMatchObject([
-        { kind: "old-events", problem: expect.stringContaining("created_at is 9d") },
+        { kind: "old-events", problem: expect.stringContaining("created_at is 9 days") },
       ]);
       expect(await diagnose(copied)).toEqual([]);
     });
@@ -199,7 +199,7 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       dated: { sla: "50h" },
     });
     expect([sources.daily.timeZone, sources.hourly.timeZone]).toEqual([target.timeZone, undefined]);
-    expect(text).toMatch(/# .*the newest created_at is 9d/);
+    expect(text).toMatch(/# .*the newest created_at is 9 days/);
     expect(text).toMatch(/# +countries: no column/);
     expect(text).not.toContain("s3cret");
     expect(Object.keys(sources).filter((id) => /no_rows|freshness_log/.test(id))).toEqual([]);

@@ -1,6 +1,7 @@
 import {
   formatAge,
   isWorse,
+  limitText,
   worstFirst,
   type FreshnessSnapshot,
   type Status,
@@ -9,7 +10,6 @@ import { observe, type Assessment, type Sla } from "../../server/observer.js";
 import { withProject } from "../config/project.js";
 import { counted } from "../counted.js";
 import { loadInFull } from "../load-in-full.js";
-import { shortDuration } from "../short-duration.js";
 import { markOf, stateOf } from "../terminal/status-mark.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
@@ -28,12 +28,6 @@ interface Checked extends Assessment {
 const HEAD = ["STATUS", "SOURCE", "UPDATED", "LIMIT", "NEWEST RECORD", "OWNER", "NOTE"];
 const STATES = ["stale", "unknown", "warning", "first-load", "paused", "fresh"];
 
-function describeLimit(sla: Sla | null): string {
-  if (!sla?.limits) return "none";
-  const limit = shortDuration(sla.limits.warnAfterMs);
-  return `${limit}${sla.hasBusinessHours ? " working" : ""}${sla.cron ? " after due" : ""}`;
-}
-
 function rowOf({ freshness: source, sla }: Checked, nowMs: number): Styled[] {
   const { status, asOf, asOfDay } = source;
   const isReference = !source.hasSla && status === "fresh";
@@ -41,7 +35,7 @@ function rowOf({ freshness: source, sla }: Checked, nowMs: number): Styled[] {
     isReference ? ["· no limit", "dim"] : markOf(source),
     [source.id, "bold"],
     asOf ? formatAge(Math.max(0, nowMs - Date.parse(asOf))) : "",
-    describeLimit(sla),
+    sla ? limitText(sla) : "none",
     [asOfDay ?? (asOf ? minuteOf(asOf) : ""), "dim"],
     source.owner ?? "",
     causesOf(source, nowMs).join(" "),

@@ -1,8 +1,14 @@
-import { DAY_MS, HOUR_MS, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
+import {
+  DAY_MS,
+  HOUR_MS,
+  MAX_DRIFT_MS,
+  MINUTE_MS,
+  lengthText,
+  limitText,
+} from "../../core/shared.js";
 import type { InspectedTable, SampledTime, TimeColumn } from "../../server/inspection/index.js";
 import type { Sla } from "../../server/observer.js";
 import { yamlText } from "../config/yaml-text.js";
-import { shortDuration } from "../short-duration.js";
 import { proposeLimit } from "./limit.js";
 import { pastTimes, recentTimes } from "./times.js";
 import { offsetMsOf, zoneAt } from "./zone.js";
@@ -87,7 +93,7 @@ export function findWrongZone(evidence: SampledTable): Advice | undefined {
     const shiftMs = Math.ceil((aheadMs - MINUTE_MS) / (30 * MINUTE_MS)) * 30 * MINUTE_MS;
     return {
       kind: "time-zone",
-      problem: `The newest record, ${newest.text}, is ${shortDuration(aheadMs)} ahead of now, so its zone looks wrong.`,
+      problem: `The newest record, ${newest.text}, is ${lengthText(aheadMs)} ahead of now, so its zone looks wrong.`,
       fix: hasZone
         ? "The values carry a zone, so the pipeline labels local time wrongly; correct it there."
         : adviseZone(newest.isDay ? NaN : shiftMs, evidence),
@@ -97,7 +103,7 @@ export function findWrongZone(evidence: SampledTable): Advice | undefined {
   if (!behindMs) return undefined;
   return {
     kind: "time-zone",
-    problem: `Rows arrive every few minutes, yet the newest is just ${shortDuration(behindMs)} old in ${time.timeZone}. Unless loads stopped then, the zone is wrong.`,
+    problem: `Rows arrive every few minutes, yet the newest is just ${lengthText(behindMs)} old in ${time.timeZone}. Unless loads stopped then, the zone is wrong.`,
     fix: adviseZone(-behindMs, evidence),
   };
 }
@@ -136,11 +142,11 @@ export function findTightLimit(
   const spanMs = (times.at(-1) ?? 0) - (times[0] ?? 0);
   const isUsual = misses >= 3 && (misses >= times.length / 10 || misses >= spanMs / (8 * DAY_MS));
   if (!isUsual || !sla.limits) return undefined;
-  const limit = `The limit of ${shortDuration(sla.limits.warnAfterMs)}${dashboard ? ` on ${dashboard}` : ""}`;
+  const limit = `The limit of ${limitText(sla)}${dashboard ? ` on ${dashboard}` : ""}`;
   const proposed = proposeLimit(sampled, nowMs, time.timeZone).sla;
   return {
     kind: "tight-limit",
-    problem: `${limit} is tighter than the cadence: ${misses} gaps in ${shortDuration(spanMs)} of rows were longer.`,
+    problem: `${limit} is tighter than the cadence: ${misses} gaps in ${lengthText(spanMs)} of rows were longer.`,
     fix: `Set  sla: ${proposed}  or, if loads follow a timetable, give the SLA a matching cron or businessHours.`,
   };
 }

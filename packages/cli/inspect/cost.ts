@@ -1,5 +1,5 @@
+import { lengthText } from "../../core/shared.js";
 import type { Entry, Observer } from "../../server/observer.js";
-import { shortDuration } from "../short-duration.js";
 
 /** What a source's checks cost, and how often they will run while it is in use. */
 export interface CheckCosts {
@@ -45,6 +45,6 @@ export function describeCostMs(costMs: number | null): string {
 
 export function describePace({ everyMs, isBilled, followsCatalog }: CheckCosts): string {
   if (followsCatalog) return "billed when its catalog shows a change, and at deadlines";
-  const pace = everyMs === 0 ? "at every load" : `every ${shortDuration(everyMs)}`;
+  const pace = everyMs === 0 ? "at every load" : `every ${lengthText(everyMs)}`;
   return isBilled ? `billed ${pace}` : pace;
 }

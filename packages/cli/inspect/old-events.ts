@@ -1,6 +1,5 @@
-import { DAY_MS } from "../../core/shared.js";
+import { DAY_MS, lengthText } from "../../core/shared.js";
 import type { Sample } from "../../server/inspection/index.js";
-import { shortDuration } from "../short-duration.js";
 import { recentTimes } from "./times.js";
 
 /** A date column is a day behind a daily load, and a day more is left for zones and late runs. */
@@ -17,6 +16,6 @@ export function findOldEvents(
   if (lagMs < USUAL_LAG_MS) return undefined;
   return {
     column,
-    text: `the newest ${column} is ${shortDuration(lagMs)} older than the last load`,
+    text: `the newest ${column} is ${lengthText(lagMs)} older than the last load`,
   };
 }

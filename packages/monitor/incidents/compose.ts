@@ -1,4 +1,4 @@
-import { groupBy, preciseLengthText } from "../../core/shared.js";
+import { groupBy, lengthText } from "../../core/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { digest } from "../digest.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
@@ -94,7 +94,7 @@ function predicateOf(news: readonly News[], verb: "is" | "are"): string {
   }
   const conditions = [...new Set(news.map(conditionText))].sort().join(" or ");
   const longestMs = news.reduce((most, one) => Math.max(most, lengthOf(one.incident) ?? -1), -1);
-  return `${verb} ${conditions}${longestMs < 0 ? "" : ` after ${preciseLengthText(longestMs)}`}`;
+  return `${verb} ${conditions}${longestMs < 0 ? "" : ` after ${lengthText(longestMs)}`}`;
 }
 
 function sourceHeadline(group: Some<News>): string {
@@ -116,10 +116,10 @@ function sourceLinks([{ verdict }, second]: Some<News>, statusUrl: string | null
 
 function noteOn(kind: Alert["kind"], { incident }: News, nowMs: number): string[] {
   if (kind === "reminder") {
-    return [`The incident began ${preciseLengthText(Math.max(0, nowMs - incident.sinceMs))} ago.`];
+    return [`The incident began ${lengthText(Math.max(0, nowMs - incident.sinceMs))} ago.`];
   }
   if (kind !== "opened" || incident.holdMs === 0) return [];
-  const hold = preciseLengthText(incident.holdMs);
+  const hold = lengthText(incident.holdMs);
   return [`It had only just recovered, so this incident ends once it has been fresh for ${hold}.`];
 }
 

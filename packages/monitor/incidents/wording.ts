@@ -1,4 +1,4 @@
-import { preciseLengthText } from "../../core/shared.js";
+import { lengthText } from "../../core/shared.js";
 import { explain, limitText } from "../../server/observer.js";
 import type { Severity } from "../alert.js";
 import { clockText } from "../time-text.js";
@@ -52,7 +52,7 @@ export function headline(news: News): string {
   const name = nameOf(source) + (tenant === null ? "" : ` for tenant ${quoted(tenant)}`);
   if (condition === "unknown") return `The freshness of ${name} is unknown`;
   const lengthMs = lengthOf(news.incident);
-  const after = lengthMs === null ? "" : ` after ${preciseLengthText(lengthMs)}`;
+  const after = lengthMs === null ? "" : ` after ${lengthText(lengthMs)}`;
   return `${name} is ${conditionText(news)}${after}`;
 }
 
@@ -60,7 +60,7 @@ function ageSentences({ source, sla, slaSetBy, condition, atMs }: EntryVerdict):
   if (!sla || condition === "calm") return [];
   const limit = `limit${slaSetBy.length > 0 ? ` on ${listed(slaSetBy)}` : ""} is ${limitText(sla)}`;
   if (source.asOf === null) return [`Its ${limit}.`];
-  const age = preciseLengthText(Math.max(0, atMs - Date.parse(source.asOf)));
+  const age = lengthText(Math.max(0, atMs - Date.parse(source.asOf)));
   const record = source.groups ? "The newest record of its oldest group" : "Its newest record";
   const newest = source.problem ? "The newest record last seen" : record;
   const subject = source.upstream || source.isThin ? "Its data" : newest;
