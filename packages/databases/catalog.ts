@@ -39,3 +39,12 @@ export function toIndexes(rows: readonly Row[]): (string | null)[][] {
   }
   return [...indexes.values()];
 }
+
+/** A condition: a column of the catalog is one of these names, in any case. */
+export function isAmong(
+  column: string,
+  names: readonly string[],
+  literal: (text: string) => string,
+): string {
+  return `lower(${column}) IN (${names.map((name) => `lower(${literal(name)})`).join(", ")})`;
+}

@@ -43,12 +43,23 @@ export interface Catalog {
   columns(run: RunQuery, table: TableName): Promise<ColumnInfo[]>;
   /** The tables and views of a schema; by default, of the connection's own. */
   tables(run: RunQuery, schema?: string): Promise<TableInfo[]>;
+  /** Rows of name and definition, for the views of a schema that have these names in any case. */
+  views?(run: RunQuery, schema: TableName, names: readonly string[]): Promise<readonly Row[]>;
   /** Tells a misspelt schema from an empty one. Default: from `information_schema.schemata`. */
   schemas?(run: RunQuery): Promise<string[]>;
   /** The columns of each sorted index over all rows, with null for an expression. */
   indexes?(run: RunQuery, table: TableName): Promise<(string | null)[][]>;
+  /** For `doctor`: how many servers are following this one as copies of it. */
+  countReplicas?(run: RunQuery): Promise<number>;
   /** For `doctor`: the columns that a table's policies read. Null where none applies to this role. */
   policyColumns?(run: RunQuery, table: TableName): Promise<string[] | null>;
+}
+
+export interface Plan {
+  /** Its expressions, as SQL. */
+  computed: string;
+  /** The SQL of the app's own functions that those call. */
+  functions: string[];
 }
 
 /**
@@ -105,8 +116,6 @@ export interface Syntax {
   uuidLiteral?(uuid: string): string;
   /** The statement's own time, as text with an offset. Without it, `now()` can pass for data. */
   clock?: string;
-  /** The text of a view's definition; NULL for a table. It shows a column that is `current_date`. */
-  viewSql?(table: TableName): string;
   /** The zone in which the server writes times without one. It may be NULL where `time` has one. */
   serverZone?(time?: string): string;
   /** A query whose columns are each worked out once, where the planner would do so for each use. */
@@ -154,6 +163,8 @@ export interface Database extends Syntax {
   columnar?: boolean;
   /** Needed by `column: "auto"`, `discoverSources`, `init` and `doctor`. */
   catalog?: Catalog;
+  /** What a query's plan works out, apart from filters. Undefined where the plan hides a part. */
+  explain?(run: RunQuery, sql: string): Promise<Plan | undefined>;
   /** Needed by `record` and `setup` for sources in the log. */
   log?: LogWriter;
   /**

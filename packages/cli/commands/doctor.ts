@@ -5,6 +5,7 @@ import { counted } from "../counted.js";
 import { describeCostMs, describePace, measureCost, type CheckCosts } from "../inspect/cost.js";
 import type { Examination } from "../inspect/examine-table.js";
 import { examine } from "../inspect/examine.js";
+import { createReplicaFinder } from "../inspect/replicas.js";
 import { inspectEach } from "../inspect/each-table.js";
 import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
@@ -92,9 +93,13 @@ export function doctor(context: Context, names: string[], flags: ScopeFlags): Pr
     const examined = await withProgress(context, "Examined", items.length, (step) =>
       inspectEach(items, (item) => examineItem(item, observer).finally(step)),
     );
-    const results = examined
-      .flat()
-      .map((result) => ({ ...result, skipped: result.skipped && terminal.redact(result.skipped) }));
+    const findReplicas = createReplicaFinder();
+    const results: Result[] = [];
+    for (const result of examined.flat()) {
+      const source = observer.sources.get(result.source);
+      const advice = [...result.advice, ...(source ? await findReplicas(source) : [])];
+      results.push({ ...result, advice, skipped: result.skipped && terminal.redact(result.skipped) });
+    }
     const total = results.reduce((sum, { advice }) => sum + advice.length, 0);
     if (flags.json) terminal.printJson(asJson(results));
     else printResults(terminal, results, total);

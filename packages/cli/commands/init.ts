@@ -1,20 +1,15 @@
 import { existsSync, lstatSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
 import { ConfigError } from "../../server/config/options.js";
-import type { Database } from "../../server/database.js";
-import { describeError } from "../../server/errors.js";
-import { listTables } from "../../server/host.js";
-import { serverZoneOf } from "../../server/inspection/index.js";
 import { Connector, parseFileUrl } from "../connect/connector.js";
 import { installCommand } from "../connect/driver.js";
 import { findSqlite } from "../connect/sqlite-file.js";
 import { counted } from "../counted.js";
 import { UsageError, type Host } from "../host.js";
-import { inspectEach } from "../inspect/each-table.js";
-import { propose, type Proposal } from "../inspect/propose.js";
-import { writeStarter, type Starter } from "../inspect/starter-config.js";
+import type { Proposal } from "../inspect/propose.js";
+import { writeStarter } from "../inspect/starter-config.js";
+import { survey, type ProposedDashboard } from "../inspect/survey.js";
 import { yamlText } from "../config/yaml-text.js";
-import { withProgress } from "../terminal/progress.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
 
@@ -44,36 +39,19 @@ function referenceTo(
   return { yaml: `\${${unset}}`, unset };
 }
 
-async function survey(
-  context: Context,
-  database: Database,
-  schema: string | undefined,
-): Promise<Omit<Starter, "database">> {
-  const all = await listTables(database, schema);
-  const undeclared = all.filter(({ source }) => !source);
-  const tables = undeclared.filter(({ isOwn }) => !isOwn);
-  const serverZone = await serverZoneOf(database);
-  const proposals = await withProgress(context, "Looked at", tables.length, (step) =>
-    inspectEach(tables, (table) =>
-      propose(database, table, { serverZone, nowMs: Date.now() })
-        .catch((error: unknown): Proposal => ({
-          table,
-          cause: context.terminal.redact(describeError(error)),
-        }))
-        .finally(step),
-    ),
-  );
-  return { proposals, discover: undeclared.length < all.length ? (schema ?? true) : undefined };
-}
-
 function rowOf(proposal: Proposal): Styled[] {
   const name: Styled = [proposal.table.name.join("."), "bold"];
   if ("cause" in proposal) return [name, "", "", [`left out: ${proposal.cause}`, "dim"]];
   const { column, sla, basis, oldEvents, zone } = proposal.source;
-  const doubts = [oldEvents?.text, zone && !zone.name && "it needs a timeZone"].filter(Boolean);
+  const cautions = [oldEvents?.text, zone && !zone.name && "it needs a timeZone"].filter(Boolean);
   const why: Styled =
-    doubts.length > 0 ? [`${basis}, but ${doubts.join(", and ")}`, "warning"] : [basis, "dim"];
+    cautions.length > 0 ? [`${basis}, but ${cautions.join(", and ")}`, "warning"] : [basis, "dim"];
   return [name, column.name, sla, why];
+}
+
+function rowOfView({ view, tables }: ProposedDashboard): Styled[] {
+  const names = tables.map(({ name }) => name.join(".")).join(", ");
+  return [[view.name.join("."), "bold"], "", "", [`a view, so a dashboard of ${names}`, "dim"]];
 }
 
 export async function init(
@@ -103,11 +81,11 @@ export async function init(
     })
     .finally(() => connector.close());
 
-  const { proposals, discover } = found;
+  const { proposals, dashboards, discover } = found;
   const proposed = proposals.filter((proposal) => "source" in proposal).length;
   if (proposals.length > 0) {
     terminal.printLines([
-      ...layOutTable(["TABLE", "COLUMN", "LIMIT", "WHY"], proposals.map(rowOf)),
+      ...layOutTable(["TABLE", "COLUMN", "LIMIT", "WHY"], [...proposals.map(rowOf), ...dashboards.map(rowOfView)]),
       [],
     ]);
   }
@@ -117,7 +95,7 @@ export async function init(
     throw new Error(`${cause}, so nothing was written; try another --schema`);
   }
   const { yaml, unset } = referenceTo(url, host, folder);
-  writeFileSync(output, writeStarter({ ...found, database: yaml }), { flag: "wx" });
+  writeFileSync(output, writeStarter({ ...found, name: basename(folder), database: yaml }), { flag: "wx" });
 
   const config = output === resolve(host.cwd, "freshness.yml") ? "" : ` --config ${flags.output}`;
   const install = installCommand("libsql", host.env.npm_config_user_agent);

@@ -11,7 +11,7 @@ import {
 } from "../../server/config/options.js";
 import type { Database } from "../../server/database.js";
 import type { Freshness } from "../../server/index.js";
-import { queriesOf } from "../../server/inspection/index.js";
+import { queriesOf } from "../../server/probe/index.js";
 import { observe, type Observer } from "../../server/observer.js";
 import type { Terminal } from "../terminal/terminal.js";
 

@@ -6,7 +6,8 @@ import {
   lengthText,
   limitText,
 } from "../../core/shared.js";
-import type { InspectedTable, SampledTime, TimeColumn } from "../../server/inspection/index.js";
+import type { SampledTime, TimeColumn } from "./sample.js";
+import type { InspectedTable } from "./table.js";
 import type { Sla } from "../../server/observer.js";
 import { yamlText } from "../config/yaml-text.js";
 import { proposeLimit } from "./limit.js";
@@ -24,6 +25,7 @@ export interface Advice {
     | "old-events"
     | "tight-limit"
     | "row-security"
+    | "replicas"
     | "no-owner"
     | "no-log-row"
     | "unreadable";

@@ -1,13 +1,10 @@
 import { suggest } from "../../server/config/options.js";
 import type { ColumnInfo } from "../../server/database.js";
 import { describeError } from "../../server/errors.js";
-import {
-  inspectRows,
-  type InspectedTable,
-  type Sample,
-  type TableOrigin,
-  type TimeColumn,
-} from "../../server/inspection/index.js";
+import { inspectRows } from "./rows.js";
+import type { InspectedTable } from "./table.js";
+import type { Sample, TimeColumn } from "./sample.js";
+import type { TableOrigin } from "../../server/probe/index.js";
 import type { Diagnosis, Source } from "../../server/observer.js";
 import { yamlText } from "../config/yaml-text.js";
 import {
@@ -111,6 +108,14 @@ function aboutOldEvents(
   return { advice: [{ kind: "old-events", problem, fix }] };
 }
 
+async function aboutView(table: InspectedTable): Promise<string[]> {
+  const names = (await table.tablesUnder()).map((name) => name.join("."));
+  if (names.length < 2) return [];
+  return [
+    `This view reads ${names.join(", ")}, and can be fresh while one of them has stopped. To see that, make each a source.`,
+  ];
+}
+
 export async function examineTable(examined: Examined): Promise<Examination> {
   const { source, origin, tenant, problem, nowMs } = examined;
   const rows = await inspectRows(source, origin, tenant);
@@ -141,5 +146,6 @@ export async function examineTable(examined: Examined): Promise<Examination> {
   if (sample.kind === "skipped") return { advice: always, skipped: sample.cause };
   const old = aboutOldEvents(sample, examined, time);
   const found = adviceFrom({ table, time, sampled: sample.times, nowMs }, source);
-  return { ...old, advice: [...found, ...old.advice, ...always] };
+  const notes = [...(old.notes ?? []), ...(await aboutView(table))];
+  return { notes, advice: [...found, ...old.advice, ...always] };
 }

@@ -1,6 +1,6 @@
 import { DAY_MS } from "../../core/shared.js";
 import { cadenceOf } from "../../insights/index.js";
-import type { SampledTime } from "../../server/inspection/index.js";
+import type { SampledTime } from "./sample.js";
 import { slaAsYaml } from "../config/yaml-text.js";
 import { recentTimes } from "./times.js";
 

@@ -1,5 +1,5 @@
 import { DAY_MS, lengthText } from "../../core/shared.js";
-import type { Sample } from "../../server/inspection/index.js";
+import type { Sample } from "./sample.js";
 import { recentTimes } from "./times.js";
 
 /** A date column is a day behind a daily load, and a day more is left for zones and late runs. */

@@ -1,5 +1,5 @@
 import type { ColumnInfo, Database, TableInfo } from "../../server/database.js";
-import { InspectedTable } from "../../server/inspection/index.js";
+import { InspectedTable } from "./table.js";
 import { guessLimit, proposeLimit, type ProposedLimit } from "./limit.js";
 import { findOldEvents } from "./old-events.js";
 import { pastTimes } from "./times.js";
@@ -18,7 +18,8 @@ export interface ProposedSource extends ProposedLimit {
 /** A source for a table, or why there is none. */
 export type Proposal = { table: TableInfo } & ({ source: ProposedSource } | { cause: string });
 
-export interface Surroundings {
+/** What the times of every table are read against. */
+export interface Server {
   /** Null for a server in UTC. */
   serverZone: string | null;
   nowMs: number;
@@ -30,7 +31,7 @@ const MAX_COLUMNS_TRIED = 3;
 async function proposeFrom(
   table: InspectedTable,
   column: ColumnInfo,
-  { serverZone, nowMs }: Surroundings,
+  { serverZone, nowMs }: Server,
 ): Promise<ProposedSource | undefined> {
   const others = table.timeColumns.filter((other) => other !== column).map(({ name }) => name);
   const time = table.timeIn(column, "UTC");
@@ -55,13 +56,13 @@ async function proposeFrom(
 export async function propose(
   database: Database,
   info: TableInfo,
-  surroundings: Surroundings,
+  server: Server,
 ): Promise<Proposal> {
   const table = await InspectedTable.open(database, info.name);
   const tried = table.timeColumns.slice(0, table.isBilled ? 1 : MAX_COLUMNS_TRIED);
   if (!tried[0]) return { table: info, cause: "no column says when its rows were written" };
   for (const column of tried) {
-    const source = await proposeFrom(table, column, surroundings);
+    const source = await proposeFrom(table, column, server);
     if (source) return { table: info, source };
   }
   const cause = (await table.policyColumns())

@@ -1,21 +1,20 @@
+import type { TableInfo } from "../../server/database.js";
 import { toId } from "../../server/host.js";
 import { printable } from "../terminal/text.js";
-import type { Proposal, ProposedSource } from "./propose.js";
+import type { ProposedSource } from "./propose.js";
+import type { Survey } from "./survey.js";
 import { yamlText } from "../config/yaml-text.js";
 
-export interface Starter {
+export interface Starter extends Survey {
+  /** What to call the app. */
+  name: string;
   /** As YAML. */
   database: string;
-  /** Set where some tables declare their limits in comments. */
-  discover: string | true | undefined;
-  proposals: readonly Proposal[];
 }
 
-const FOOTER = `
-# A dashboard is as fresh as the worst of its sources.
-# dashboards:
-#   sales: [orders, inventory]
+const NO_DASHBOARDS = ["# dashboards:", "#   sales: [orders, inventory]"];
 
+const FOOTER = `
 # Where "freshness-kit serve" sends alerts: by owner, and the rest to notify.
 # monitor:
 #   notify:
@@ -55,17 +54,26 @@ function sourceLines(id: string, table: readonly string[], source: ProposedSourc
   ].filter((line) => typeof line === "string");
 }
 
+/** A key is not filled from the environment, so it must not need the escape that a value does. */
+const idOf = (name = ""): string => toId(name.replaceAll("${", "{"));
+
 /** The text of a first freshness.yml. */
-export function writeStarter({ database, discover, proposals }: Starter): string {
-  const ids = new Set<string>();
+export function writeStarter(starter: Starter): string {
+  const { database, discover, proposals } = starter;
+  const ids = new Map<TableInfo, string>();
+  const taken = new Set<string>();
   const sources = proposals.flatMap((proposal) => {
     if (!("source" in proposal)) return [];
-    // A key is not filled from the environment, so it must not need the escape that a value does.
-    const name = toId((proposal.table.name.at(-1) ?? "").replaceAll("${", "{"));
+    const name = idOf(proposal.table.name.at(-1));
     let id = name;
-    for (let copy = 2; ids.has(id); copy++) id = `${name.slice(0, 190)}_${copy}`;
-    ids.add(id);
+    for (let copy = 2; taken.has(id); copy++) id = `${name.slice(0, 190)}_${copy}`;
+    taken.add(id);
+    ids.set(proposal.table, id);
     return sourceLines(id, proposal.table.name, proposal.source);
+  });
+  const dashboards = starter.dashboards.map(({ view, tables }) => {
+    const listed = tables.map((table) => yamlText(ids.get(table) ?? toId(table.name.at(-1) ?? "")));
+    return `  ${yamlText(idOf(view.name.at(-1)))}: [${listed.join(", ")}] # the tables under this view`;
   });
   const leftOut = proposals.flatMap((proposal) =>
     "cause" in proposal ? [comment(`  ${proposal.table.name.join(".")}: ${proposal.cause}`)] : [],
@@ -74,6 +82,7 @@ export function writeStarter({ database, discover, proposals }: Starter): string
     '# Written by "freshness-kit init". Each column and limit is a proposal: review it, and name an owner.',
     "# A source is late after its sla, and stale after one and a half times that.",
     "",
+    `name: ${yamlText(idOf(starter.name) || "app")} # a store keeps this app's history under it`,
     `database: ${database}`,
     ...(discover
       ? [
@@ -92,6 +101,9 @@ export function writeStarter({ database, discover, proposals }: Starter): string
           ...leftOut,
         ]
       : []),
+    "",
+    "# A dashboard is as fresh as the worst of its sources.",
+    ...(dashboards.length > 0 ? ["dashboards:", ...dashboards] : NO_DASHBOARDS),
     FOOTER,
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS } from "../../core/shared.js";
-import type { SampledTime } from "../../server/inspection/index.js";
+import type { SampledTime } from "./sample.js";
 
 /** Longer ago, a table may have had another rhythm, such as a backfill's. */
 const RECENT_MS = 90 * DAY_MS;

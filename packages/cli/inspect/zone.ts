@@ -1,6 +1,7 @@
 import { HOUR_MS, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
-import type { ColumnInfo } from "../../server/database.js";
-import type { SampledTime } from "../../server/inspection/index.js";
+import type { ColumnInfo, Database } from "../../server/database.js";
+import { queriesOf, serverZoneIn } from "../../server/probe/index.js";
+import type { SampledTime } from "./sample.js";
 import { isTimeZone, toWall } from "../../server/values.js";
 import { recentTimes } from "./times.js";
 
@@ -16,6 +17,15 @@ export function offsetMsOf(timeZone: string, nowMs: number): number {
 /** A well-known zone that is at this offset now. */
 export function zoneAt(offsetMs: number, nowMs: number): string | undefined {
   return EXAMPLES.find((name) => offsetMsOf(name, nowMs) === offsetMs);
+}
+
+const TIMEOUT_MS = 30_000;
+
+/** The server's own name for its zone. Null where it is in UTC, or has none of its own. */
+export async function serverZoneOf(database: Database): Promise<string | null> {
+  if (!database.serverZone) return null;
+  const [row] = await queriesOf(database, TIMEOUT_MS)(`SELECT ${database.serverZone()}`);
+  return serverZoneIn(row?.[0]).serverZone ?? null;
 }
 
 export interface ProposedZone {

@@ -8,6 +8,7 @@ import { dialect, KINDS } from "./dialect.js";
 interface Table {
   type?: string;
   description?: string;
+  view?: { query: string };
   schema?: { fields?: Field[] };
   creationTime?: string;
   lastModifiedTime?: string;
@@ -63,11 +64,26 @@ export function tablesOf(
   const getTable = (table: TableName, signal = AbortSignal.timeout(CATALOG_TIMEOUT_MS)) =>
     get<Table>(table.slice(0, -1), table.at(-1) ?? "", signal);
 
+  /** Null for a table that is missing, or that this role may not see. */
+  const findTable = (table: TableName, signal?: AbortSignal): Promise<Table | null> =>
+    getTable(table, signal).catch((error: unknown) => {
+      if (["unreachable", "timeout"].includes(dialect.classify(error))) throw error;
+      return null;
+    });
+
   const catalog: Catalog = {
     async columns(_run, table) {
       const fields = (await getTable(table)).schema?.fields ?? [];
       const rows = fields.map(({ name, type, mode }) => [name, mode === "REPEATED" ? null : type]);
       return toColumns(rows, KINDS);
+    },
+
+    async views(_run, schema, names) {
+      const rows = await mapFew(names, REQUESTS_AT_ONCE, async (name) => {
+        const { view } = (await findTable([...schema, name])) ?? {};
+        return view ? [[name, view.query]] : [];
+      });
+      return rows.flat();
     },
 
     async tables(_run, schema) {
@@ -106,10 +122,7 @@ export function tablesOf(
     catalog,
     changeMarks: (tables, { signal }) =>
       mapFew(tables, REQUESTS_AT_ONCE, (table) =>
-        getTable(table, signal).then(markOf, (error: unknown) => {
-          if (["unreachable", "timeout"].includes(dialect.classify(error))) throw error;
-          return null;
-        }),
+        findTable(table, signal).then((found) => found && markOf(found)),
       ),
   };
 }

@@ -54,6 +54,12 @@ const catalog: Catalog = {
     );
   },
 
+  views: (run, schema, names) =>
+    run(
+      `SELECT name, create_table_query FROM system.tables WHERE engine = 'View'
+       AND database = ${schema.map(literal).at(-1) ?? "currentDatabase()"} AND name IN (${names.map(literal).join(", ")})`,
+    ),
+
   async tables(run, schema) {
     const database = schema === undefined ? "currentDatabase()" : literal(schema);
     const [[hasComments] = []] = await run(

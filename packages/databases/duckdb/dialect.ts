@@ -1,5 +1,5 @@
 import type { Catalog, Dialect, LogWriter } from "../../server/database.js";
-import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { isAmong, toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, describeLog, logValues, upsertOnConflict, wallClock } from "../log.js";
 import { doubleQuote, foldCase, singleQuote } from "../quoting.js";
@@ -57,6 +57,12 @@ export const catalog: Catalog = {
     return toColumns(rows, KINDS);
   },
 
+  views: (run, schema, names) =>
+    run(
+      `SELECT view_name, sql FROM duckdb_views() WHERE ${isAmong("view_name", names, singleQuote)}
+       AND lower(${schema.map(singleQuote).at(-1) ?? "current_schema()"}) IN (lower(schema_name), lower(database_name))`,
+    ),
+
   async tables(run, schema) {
     const name = schema === undefined ? "current_schema()" : singleQuote(schema);
     // As in a query, the name is a schema of this database or else an attached database.
@@ -85,10 +91,6 @@ export const dialect = {
   isText: (sql) => `typeof(${sql}) = 'VARCHAR'`,
   timeLiteral: singleQuote,
   clock: asText("now()"),
-  viewSql: (
-    table,
-  ) => `(SELECT min(sql) FROM duckdb_views() WHERE lower(view_name) = lower(${singleQuote(table.at(-1) ?? "")})
-    AND lower(${table.length > 1 ? singleQuote(table.at(-2) ?? "") : "current_schema()"}) IN (lower(schema_name), lower(database_name)))`,
   resolveName: foldCase,
   columnar: true,
   catalog,

@@ -5,7 +5,7 @@ import type {
   LogWriter,
   StatementLimits,
 } from "../../server/database.js";
-import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
+import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, describeLog, logValues, newestOf, wallClock } from "../log.js";
 import { backQuote } from "../quoting.js";
@@ -119,6 +119,12 @@ export const catalog: Catalog = {
     return toIndexes(rows);
   },
 
+  views: (run, schema, names) =>
+    run(
+      `SELECT table_name, view_definition FROM information_schema.views
+       WHERE ${inSchema(schema.at(-1))} AND ${isAmong("table_name", names, literal)}`,
+    ),
+
   async tables(run, schema) {
     // The comment of every view is the word "VIEW".
     const rows = await run(
@@ -152,8 +158,6 @@ export const dialect = {
   textToTimeExample: "STR_TO_DATE(x, '%b %d, %Y %H:%i'), with the format of your text",
   timeLiteral: (text) => literal(text.replace(/Z$/, "")),
   clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",
-  viewSql: (table) => `(SELECT view_definition FROM information_schema.views
-    WHERE ${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")})`,
   serverZone,
   seeking: "union",
   catalog,

@@ -10,6 +10,7 @@ import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, logValues, upsertOnConflict } from "../log.js";
 import { doubleQuote, singleQuote, truncate } from "../quoting.js";
+import { explain } from "./explain.js";
 import { identify } from "./identity.js";
 
 /** An `E` string reads the same whatever `standard_conforming_strings` is. */
@@ -84,6 +85,16 @@ export const catalog: Catalog = {
     return toIndexes(rows);
   },
 
+  async countReplicas(run) {
+    // A logical slot feeds a pipeline as often as a copy, and these two tools only take backups.
+    const [[count] = []] = await run(
+      `SELECT count(*) FROM pg_stat_replication
+       WHERE application_name NOT IN ('pg_basebackup', 'pg_receivewal') AND pid NOT IN (
+         SELECT active_pid FROM pg_replication_slots WHERE slot_type = 'logical' AND active)`,
+    );
+    return Number(count);
+  },
+
   async policyColumns(run, table) {
     const rows = await run(
       `SELECT DISTINCT a.attname FROM pg_class c
@@ -94,6 +105,12 @@ export const catalog: Catalog = {
     );
     return rows.length > 0 ? rows.flatMap(([name]) => (name == null ? [] : [String(name)])) : null;
   },
+
+  views: (run, schema, names) =>
+    run(
+      `SELECT relname, pg_get_viewdef(oid) FROM pg_class
+       WHERE relkind = 'v' AND oid IN (${names.map((name) => relationOf([...schema, name])).join(", ")})`,
+    ),
 
   async tables(run, schema) {
     const rows = await run(
@@ -155,14 +172,13 @@ export const dialect = {
   textToTimeExample: "CAST(x AS timestamptz)",
   timeLiteral: literal,
   clock: "(to_json(now()) #>> '{}')",
-  viewSql: (table) =>
-    `(SELECT pg_get_viewdef(oid) FROM pg_class WHERE oid = ${relationOf(table)} AND relkind = 'v')`,
   serverZone,
   onlyOnce: (sql) => `SELECT * FROM (${sql}) AS once OFFSET 0`,
   resolveName: (name) => truncate(name, 63),
   seeking: "correlated",
   rowOrder,
   catalog,
+  explain,
   log,
   identify,
 } satisfies Dialect;

@@ -1,5 +1,5 @@
 import type { Catalog, LogWriter, RunQuery } from "../../server/database.js";
-import { toColumns, toTables, type Kinds } from "../catalog.js";
+import { isAmong, toColumns, toTables, type Kinds } from "../catalog.js";
 import { logCreators, isRowOf, logValues, newestOf } from "../log.js";
 import { classify } from "../postgres/dialect.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal, truncate } from "../quoting.js";
@@ -64,6 +64,12 @@ const catalog: Catalog = {
     );
     return toColumns(rows, KINDS);
   },
+
+  views: (run, schema, names) =>
+    run(
+      `SELECT viewname, definition FROM pg_views WHERE ${isAmong("viewname", names, literal)}
+       AND ${schema.length > 0 ? isAmong("schemaname", schema.slice(-1), literal) : "schemaname = current_schema()"}`,
+    ),
 
   async tables(run, schema) {
     const rows = await run(

@@ -75,6 +75,14 @@ const catalog: Catalog = {
     );
   },
 
+  async views(run, schema, names) {
+    const asked = new Set(names.map((name) => name.toLowerCase()));
+    const rows = await run(`SHOW VIEWS IN SCHEMA ${qualified(schema)}`);
+    return rows
+      .map((row) => [writtenName(row[1]), row[7] ?? null] as const)
+      .filter(([name]) => asked.has(name.toLowerCase()));
+  },
+
   async tables(run, schema) {
     const rows = await run(`SHOW OBJECTS IN SCHEMA ${schema === undefined ? "" : quote(schema)}`);
     return toTables(

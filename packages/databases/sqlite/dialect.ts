@@ -1,5 +1,5 @@
 import type { Catalog, Dialect, LogWriter, RowOrder } from "../../server/database.js";
-import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
+import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
 import { backQuote, foldCase, singleQuote } from "../quoting.js";
@@ -93,6 +93,12 @@ export const catalog: Catalog = {
     return toIndexes(rows);
   },
 
+  views: (run, schema, names) =>
+    run(
+      `SELECT name, sql FROM ${backQuote(schema.at(-1) ?? "main")}.sqlite_master
+       WHERE type = 'view' AND ${isAmong("name", names, singleQuote)}`,
+    ),
+
   async tables(run, schema) {
     const rows = await run(
       `SELECT name, type = 'view', NULL FROM ${backQuote(schema ?? "main")}.sqlite_master
@@ -131,8 +137,6 @@ export const dialect = {
   isText: (sql) => `typeof(${sql}) = 'text'`,
   timeLiteral: singleQuote,
   clock: "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')",
-  viewSql: (table) => `(SELECT sql FROM ${backQuote(table.at(-2) ?? "main")}.sqlite_master
-    WHERE type = 'view' AND name = ${singleQuote(table.at(-1) ?? "")} COLLATE NOCASE)`,
   asTable: (sql, column) => `(WITH fk_query(${column}) AS ${sql} SELECT * FROM fk_query LIMIT 2)`,
   resolveName: foldCase,
   seeking: "correlated",

@@ -49,6 +49,17 @@ export const catalog: Catalog = {
     );
   },
 
+  views(run, schema, names) {
+    const source = [...schema.slice(0, -1), "information_schema", "views"].map(doubleQuote);
+    // Plain constants let Trino open these views alone. It keeps every name in lower case.
+    const constant = (name: string): string => singleQuote(name.toLowerCase());
+    return run(
+      `SELECT table_name, view_definition FROM ${source.join(".")}
+       WHERE table_schema = ${schema.map(constant).at(-1) ?? "current_schema"}
+         AND table_name IN (${names.map(constant).join(", ")})`,
+    );
+  },
+
   async tables(run, schema) {
     // Trino keeps every name in lower case.
     const name = schema === undefined ? "current_schema" : singleQuote(schema.toLowerCase());

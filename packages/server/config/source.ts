@@ -62,6 +62,8 @@ export interface Source {
   dependsOn: readonly string[];
   /** `by` is the id of the source whose `asOf` is the last sync; null for its own last load. */
   sync: { by: string | null; quietForMs: number } | null;
+  /** Whether `replicas` was given, if only as an empty list: the user's word on what charts read. */
+  namesReplicas: boolean;
   /** Calm until it is first seen with rows. */
   awaitsFirstLoad: boolean;
   /** Whether another source depends on it. */
@@ -84,6 +86,14 @@ export interface SourceDefaults {
   parseSla: typeof parseSla;
 }
 
+/** The instance's replicas are copies of the instance's database, and of no other. */
+function replicasOf(
+  { replicas, database }: ParsedSourceOptions,
+  defaults: SourceDefaults,
+): readonly Database[] | undefined {
+  return replicas ?? (!database || database === defaults.database ? defaults.replicas : undefined);
+}
+
 function originOf(id: string, options: ParsedSourceOptions, defaults: SourceDefaults): Origin {
   const { kind, read, column, expression, query, table = splitTable(id) } = options;
   if (read) return { kind: "read", read };
@@ -92,9 +102,7 @@ function originOf(id: string, options: ParsedSourceOptions, defaults: SourceDefa
     const advice = "is missing; set database: postgres(pool), or give the source a read";
     throw new ConfigError(["sources", id, "database"], advice, "no-database");
   }
-  // The instance's replicas are copies of the instance's database.
-  const replicas =
-    options.replicas ?? (database === defaults.database ? defaults.replicas : []) ?? [];
+  const replicas = replicasOf(options, defaults) ?? [];
   if (replicas.length > 0 && typeof database === "function") {
     const advice = "cannot go with a database for each tenant; have that function give the replica";
     throw new ConfigError(["sources", id, "replicas"], advice);
@@ -153,6 +161,7 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
     isPerTenant: isPerTenant(origin, options.perTenant, path),
     dependsOn: options.dependsOn ?? [],
     sync: quietFor === undefined ? null : { by: syncedBy, quietForMs: quietFor },
+    namesReplicas: replicasOf(options, defaults) !== undefined,
     awaitsFirstLoad: options.whenEmpty === "first-load",
     isUpstream: false,
     dashboards: [],

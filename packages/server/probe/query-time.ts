@@ -2,12 +2,11 @@ import { DAY_MS, MINUTE_MS } from "../../core/shared.js";
 import type { ColumnInfo, Database, TableName } from "../database.js";
 import { diagnose } from "../problems.js";
 import { pause } from "../timers.js";
-import { definitionsOf, isOnlyClock, namesClock, onlyColumnIn } from "./clock-sql.js";
+import { findClock, mentionsClock } from "./clock.js";
 import { queriesWithin } from "./gate.js";
 import { look, type Part, type Result } from "./look.js";
 import { timeLiteral } from "./sql.js";
 import { timeSql, type Table } from "./table.js";
-import type { Task } from "./task.js";
 import { orderOf } from "./times.js";
 
 // The newest row of a busy table keeps up with the clock too. Unlike the clock, it is still there later.
@@ -15,7 +14,6 @@ import { orderOf } from "./times.js";
 /** Every zone's offset is a multiple of this. */
 const ZONE_STEP_MS = 15 * MINUTE_MS;
 const REMEMBER_MS = 10 * MINUTE_MS;
-const MAX_VIEW_DEPTH = 10;
 
 /** If a time could be the statement's own, how long until that would have changed. Otherwise null. */
 function untilNextTickMs(timeMs: number, clockMs: number, elapsedMs: number): number | null {
@@ -58,7 +56,7 @@ async function readsOnlyTables({
 }: Table): Promise<boolean> {
   const sql = column === undefined ? origin.value : "";
   const named = [...sql.matchAll(TABLES)];
-  if (namesClock(sql) || OTHER_CALLS.test(sql) || named.some(([, , more]) => more)) return false;
+  if (mentionsClock(sql) || OTHER_CALLS.test(sql) || named.some(([, , more]) => more)) return false;
   const tables = tablesIn(sql);
   if (origin.kind !== "query") tables.push(name);
   const { catalog } = database;
@@ -89,35 +87,6 @@ function mayBeRounded({ answer }: Result, { newest }: Part): boolean {
   return timeMs % MINUTE_MS === 0 && Math.abs(timeMs - answer.clockMs) <= 3 * DAY_MS;
 }
 
-/** Follows a value down through views, for as long as each reads one column of one table. */
-async function isDefinedAsClock(table: Table, task: Task): Promise<boolean> {
-  const { database, origin, column, sender } = table;
-
-  async function isClock(value: string, from: TableName[], depth: number): Promise<boolean> {
-    const [name, joined] = from;
-    const read = onlyColumnIn(value);
-    if (isOnlyClock(value)) return true;
-    if (!read || !name || joined || depth > MAX_VIEW_DEPTH) return false;
-    return isClockIn(name, read, depth);
-  }
-
-  async function isClockIn(name: TableName, read: string, depth: number): Promise<boolean> {
-    if (!database.viewSql) return false;
-    const selects = [{ fields: { name: database.viewSql(name) }, from: "" }];
-    const { rows } = await sender.ask({ selects, tasks: [task], cost: { lastMs: 0 } });
-    const view = String(rows[0]?.name ?? "");
-    const definitions = definitionsOf(read, view);
-    if (definitions.some(isOnlyClock)) return true;
-    // A column that the view does not name is passed on as it is.
-    return isClock(definitions[0] ?? read, tablesIn(view), depth + 1);
-  }
-
-  if (column !== undefined) return isClockIn(table.name, column, 0);
-  if (origin.kind !== "query") return isClock(origin.value, [table.name], 0);
-  const [selected = ""] = origin.value.split(/\bfrom\b/i);
-  return isClock(selected, tablesIn(origin.value), 0);
-}
-
 /** A part whose newest time may be the statement's own. */
 export function suspectIn({ memo }: Table, result: Result): Part | undefined {
   if (result.refusal || memo.isStored) return undefined;
@@ -130,7 +99,7 @@ export function suspectIn({ memo }: Table, result: Result): Part | undefined {
 async function isQueryTime(table: Table, result: Result, suspect: Part): Promise<boolean> {
   const { task } = result;
   if (mayBeRounded(result, suspect)) {
-    table.memo.isDefinedAsClock ??= await isDefinedAsClock(table, task);
+    table.memo.isDefinedAsClock ??= (await findClock(table, queriesWithin(table.database, table.sender.budget), true)) !== null;
     if (table.memo.isDefinedAsClock) return true;
   }
   if (tickOf(result, suspect) === null) return false;

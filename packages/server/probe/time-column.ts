@@ -14,7 +14,7 @@ const TIERS = [
   words(
     "event occurred recorded logged observed measured collected captured fetched scraped placed ordered processed",
   ),
-  /^(timestamp|ts|time|datetime)$/,
+  /^(timestamp|ts|time|datetime|(time_)?bucket(_(start|at|time|ts))?)$/,
 ];
 
 /** The first tiers say when a row arrived; the rest, when something happened to it. */
@@ -42,10 +42,15 @@ const LOADER_COLUMNS = new Set([
 const RUN_TOGETHER =
   /^(last|system|date)?(loaded|load|synced|inserted|updated|modified|modstamp|created|event)(at|on|date|time|timestamp)?$/;
 
-/** Times that lie ahead, belong to a person, or are set on only a few rows. */
+/** A job's last success, such as `last_successful_sync_at`. A person's last good login is none. */
+const LAST_SUCCESS =
+  /^((last|latest|sync|load|run|job|refresh|import)_)*succe(ss|ssful|ssfully|eded)(_(sync|synced|load|loaded|run|job|refresh|refreshed|import|update|fetch|completed|finished|end|at|on|ts|time|timestamp|date|utc))*$/;
+
+/** Times that lie ahead, belong to a person, are set on only a few rows, or tell of no result. */
 const NEVER = words(
   "expire expires expired expiry expiration birth born dob due valid until end ends next schedule scheduled " +
-    "planned expected estimated deadline renewal deleted cancelled canceled password",
+    "planned expected estimated deadline renewal deleted cancelled canceled password " +
+    "attempt attempted tried retry failed failure error",
 );
 
 const TIME_ENDING =
@@ -70,12 +75,16 @@ function tierOf(name: string): number {
   return LOADER_COLUMNS.has(name) ? 0 : TIERS.findIndex((pattern) => pattern.test(name));
 }
 
-function mayHoldPastTimes(column: ColumnInfo): boolean {
+function holdsTimes(column: ColumnInfo): boolean {
   const name = plainName(column);
-  if (column.kind === "other" || NEVER.test(name)) return false;
+  if (column.kind === "other") return false;
   // Text and numbers count only under a name like created_at, which keeps out created_by.
   const isTimeType = column.kind !== "text" && column.kind !== "number";
-  return isTimeType || TIME_ENDING.test(name) || LOADER_COLUMNS.has(name);
+  return isTimeType || TIME_ENDING.test(name) || LOADER_COLUMNS.has(name) || name === "last_success";
+}
+
+function mayHoldPastTimes(column: ColumnInfo): boolean {
+  return holdsTimes(column) && !NEVER.test(plainName(column));
 }
 
 function isLoadTime(column: ColumnInfo): boolean {
@@ -85,6 +94,11 @@ function isLoadTime(column: ColumnInfo): boolean {
 
 /** The columns that could say how recent a table is, best first. */
 export function rankTimeColumns(columns: readonly ColumnInfo[]): ColumnInfo[] {
+  // Beside the time of a success, every other time also moves with an attempt that failed.
+  const successes = columns.filter(
+    (column) => LAST_SUCCESS.test(plainName(column)) && holdsTimes(column),
+  );
+  if (successes.length > 0) return successes;
   const ranked = columns.filter(mayHoldPastTimes).flatMap((column) => {
     const name = plainName(column);
     const tier = tierOf(name);

@@ -149,12 +149,13 @@ export async function startBigQuery() {
       const page = objects.slice(from, to).map(([tableId]) => ({ tableReference: { tableId } }));
       return [200, { tables: page, ...(to < objects.length && { nextPageToken: `${to}` }) }];
     }
-    const [, type, description] = objects.find(([name]) => name === table) ?? [];
+    const [, type, description, query] = objects.find(([name]) => name === table) ?? [];
     if (!type) return refusal(404, "notFound", `Not found: Table acme:${dataset}.${table}`);
     const { rows } = await warehouse.run(`DESCRIBE ${asName(dataset)}.${asName(table)}`);
     const found = {
       type,
       description: description ?? undefined,
+      view: query ? { query } : undefined,
       schema: { fields: rows.map(([name, of]) => ({ name, type: typeOf(of) })) },
       creationTime: "1781524800000",
       lastModifiedTime: `${1781524800000 + warehouse.commitOf(table)}`,

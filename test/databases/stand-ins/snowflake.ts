@@ -100,6 +100,8 @@ export async function startSnowflake(zone = "America/Los_Angeles") {
       return warehouse.run("SELECT '', replace(schema_name, '^', '') FROM duckdb_schemas()");
     }
     if (shown) return show(shown[1] ?? "PUBLIC");
+    const viewed = /^SHOW VIEWS IN SCHEMA\s*(?:"(.*)")?$/.exec(sql);
+    if (viewed) return showViews(viewed[1] ?? "PUBLIC");
     if (/\bFROM\b|^\s*(MERGE|INSERT|UPDATE)/i.test(sql)) return undefined;
     return sql.includes("SYSTEM$") ? withCommits(sql) : warehouse.run(toDuckdb(sql));
   }
@@ -122,6 +124,14 @@ export async function startSnowflake(zone = "America/Los_Angeles") {
         comment ?? "",
       ]),
       ["created_on", "name", "database_name", "schema_name", "kind", "comment"],
+    );
+  }
+
+  async function showViews(schema: string) {
+    const views = (await warehouse.objects(mark(schema))).filter(([, kind]) => kind === "VIEW");
+    return texts(
+      views.map(([name, , comment, text]) => ["", unmark(name), "", "SHOP", schema, "", comment ?? "", text]),
+      ["created_on", "name", "reserved", "database_name", "schema_name", "owner", "comment", "text"],
     );
   }
 

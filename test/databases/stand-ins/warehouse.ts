@@ -79,12 +79,12 @@ export async function openWarehouse(zone: string, schema: string, setUp = "") {
     run,
     /** Grows with each write to the table. */
     commitOf: (table: string) => commits.get(table) ?? 0,
-    /** Rows of name, `TABLE` or `VIEW`, and comment. */
+    /** Rows of name, `TABLE` or `VIEW`, comment, and a view's definition. */
     async objects(of: string) {
       const filter = `schema_name = ${asText(of)} AND NOT internal`;
       const { rows } = await run(
-        `SELECT table_name, 'TABLE', comment FROM duckdb_tables() WHERE ${filter}
-         UNION ALL SELECT view_name, 'VIEW', comment FROM duckdb_views() WHERE ${filter} ORDER BY 1`,
+        `SELECT table_name, 'TABLE', comment, NULL FROM duckdb_tables() WHERE ${filter}
+         UNION ALL SELECT view_name, 'VIEW', comment, sql FROM duckdb_views() WHERE ${filter} ORDER BY 1`,
       );
       return rows;
     },

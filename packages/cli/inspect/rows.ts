@@ -1,8 +1,6 @@
-import type { Source, TableOrigin } from "../config/source.js";
-import { castToText } from "../database.js";
-import { databaseFor, tableFor } from "../probe/location.js";
-import { enclose } from "../probe/sql.js";
-import { isAuto } from "../probe/time-column.js";
+import type { Source } from "../../server/observer.js";
+import { databaseFor, enclose, isAuto, tableFor, type TableOrigin } from "../../server/probe/index.js";
+import { castToText } from "../../server/database.js";
 import type { Sample, TimeColumn } from "./sample.js";
 import { InspectedTable } from "./table.js";
 

@@ -6,9 +6,9 @@ import {
   type Database,
   type RunQuery,
   type TableName,
-} from "../database.js";
-import { asText, enclose } from "../probe/sql.js";
-import { parseTimestamp } from "../time/timestamp.js";
+} from "../../server/database.js";
+import { asText, enclose } from "../../server/probe/index.js";
+import { parseTimestamp } from "../../server/values.js";
 
 /** The most rows that a sample reads through an index, or sorts without one. */
 const MAX_ROWS = 200_000;

@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../core/shared.js";
-import type { Database } from "../database.js";
+import type { Database } from "../../server/database.js";
 import type { SampledTime, TimeColumn } from "./sample.js";
 
 /** Nearer than this, a time that lies ahead is real: a booking, an expiry or a wrong zone. */

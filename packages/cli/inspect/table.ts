@@ -1,7 +1,5 @@
-import type { ColumnInfo, Database, RunQuery, TableName } from "../database.js";
-import { failureOf, queriesOf } from "../probe/gate.js";
-import { columnNamed } from "../probe/table.js";
-import { eventColumnsBeside, rankTimeColumns } from "../probe/time-column.js";
+import type { ColumnInfo, Database, RunQuery, TableName } from "../../server/database.js";
+import { columnNamed, eventColumnsBeside, failureOf, queriesOf, rankTimeColumns, tablesUnder } from "../../server/probe/index.js";
 import { indexStatement } from "./indexes.js";
 import { findPlaceholders, type Placeholders } from "./placeholders.js";
 import { sampleTimes, type Sample, type SampledTime, type TimeColumn } from "./sample.js";
@@ -91,6 +89,18 @@ export class InspectedTable {
         ? columns[0]?.indexed
         : (indexes?.some((index) => names.every((name, at) => index[at] === name)) ?? true);
     return exists ? undefined : indexStatement(this.database, this.name, names);
+  }
+
+  /** The tables under a view. Those in its own schema are named as it is, with or without that. */
+  async tablesUnder(): Promise<TableName[]> {
+    const { database, runOnCatalog, name } = this;
+    const tables = new Map<string, TableName>();
+    for (const table of await tablesUnder(database, runOnCatalog, [name])) {
+      const itself = await database.catalog?.views?.(runOnCatalog, table.slice(0, -1), name.slice(-1));
+      const named = itself?.length ? [...name.slice(0, -1), ...table.slice(-1)] : table;
+      tables.set(JSON.stringify(named), named);
+    }
+    return [...tables.values()];
   }
 
   /** The columns that its row-level security reads. Null where this role sees every row. */

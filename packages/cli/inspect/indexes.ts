@@ -1,4 +1,4 @@
-import { quoteTable, type Database, type TableName } from "../database.js";
+import { quoteTable, type Database, type TableName } from "../../server/database.js";
 
 export function indexStatement(
   database: Database,
