@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import type { Dialect } from "../databases/suite/engine.js";
@@ -86,6 +87,15 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       (${dialect.instant(series(-9000, 1, 1)[0])}, NULL, 'odd', 'us')`);
     if (hasIndexes) await target.sql("CREATE INDEX copied_at ON copied (loaded_at)");
     await target.sql("CREATE TABLE countries (code varchar(2))");
+    await target.sql(
+      "CREATE VIEW recent AS SELECT loaded_at FROM daily UNION ALL SELECT loaded_at FROM stopped",
+    );
+    await target.sql(`CREATE VIEW everything AS SELECT loaded_at FROM recent
+      UNION ALL SELECT o.loaded_at FROM one_outage o CROSS JOIN countries`);
+    await target.sql(`CREATE TABLE status (last_success_at ${instant}, updated_at ${instant})`);
+    await target.sql(`INSERT INTO status VALUES (${happened}, ${loaded})`);
+    await target.sql(`CREATE TABLE hopeless (last_success_at ${instant}, updated_at ${instant})`);
+    await target.sql(`INSERT INTO hopeless VALUES (NULL, ${loaded})`);
   });
 
   const configOf = (source: object, more = {}) =>
@@ -175,6 +185,12 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       ]);
     });
 
+    test("says which tables a view could hide", async () => {
+      const { cli } = workspace({ "freshness.yml": configOf({ table: "recent" }) });
+      const { notes } = JSON.parse((await cli("doctor --json", { DB: target.url })).stdout);
+      expect(notes).toMatchObject([{ note: expect.stringContaining("reads daily, stopped, and") }]);
+    });
+
     test("misses a log row until a load is recorded", async () => {
       const logged = { column: undefined };
       expect(await diagnose(logged)).toMatchObject([{ kind: "no-log-row" }]);
@@ -186,28 +202,36 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
   });
 
   test(`init on ${dialect.name} proposes columns and limits that check accepts`, async () => {
-    const { cli, path } = workspace();
+    const { cli, path, folder } = workspace();
     const env = { DATABASE_URL: target.url };
     expect(await cli("init", env)).toMatchObject({ code: 0 });
     const text = readFileSync(path("freshness.yml"), "utf8");
-    const { sources } = parse(text);
+    const { name, sources, dashboards } = parse(text);
+    expect(name).toBe(basename(folder));
+    expect(dashboards.everything.toSorted()).toEqual(["daily", "one_outage", "stopped"]);
     expect(sources).toMatchObject({
       hourly: { column: "loaded_at", sla: "90m" },
       epochs: { sla: "90m" },
       one_outage: { sla: "90m" },
       daily: { sla: "26h" },
       dated: { sla: "50h" },
+      status: { column: "last_success_at" },
     });
     expect([sources.daily.timeZone, sources.hourly.timeZone]).toEqual([target.timeZone, undefined]);
     expect(text).toMatch(/# .*the newest created_at is 9 days/);
     expect(text).toMatch(/# +countries: no column/);
     expect(text).not.toContain("s3cret");
-    expect(Object.keys(sources).filter((id) => /no_rows|freshness_log/.test(id))).toEqual([]);
+    expect(
+      Object.keys(sources).filter((id) =>
+        /no_rows|freshness_log|hopeless|recent|everything/.test(id),
+      ),
+    ).toEqual([]);
     expect(outcomes((await cli("check --json", env)).stdout)).toMatchObject({
       hourly: "fresh",
       daily: "fresh",
       dated: "fresh",
       epochs: "fresh",
+      status: "stale",
       // Its times are in UTC, and so nine hours old by the clock of a server in Tokyo.
       padded: target.timeZone ? "stale" : "fresh",
     });

@@ -98,7 +98,11 @@ export function doctor(context: Context, names: string[], flags: ScopeFlags): Pr
     for (const result of examined.flat()) {
       const source = observer.sources.get(result.source);
       const advice = [...result.advice, ...(source ? await findReplicas(source) : [])];
-      results.push({ ...result, advice, skipped: result.skipped && terminal.redact(result.skipped) });
+      results.push({
+        ...result,
+        advice,
+        skipped: result.skipped && terminal.redact(result.skipped),
+      });
     }
     const total = results.reduce((sum, { advice }) => sum + advice.length, 0);
     if (flags.json) terminal.printJson(asJson(results));

@@ -85,7 +85,10 @@ export async function init(
   const proposed = proposals.filter((proposal) => "source" in proposal).length;
   if (proposals.length > 0) {
     terminal.printLines([
-      ...layOutTable(["TABLE", "COLUMN", "LIMIT", "WHY"], [...proposals.map(rowOf), ...dashboards.map(rowOfView)]),
+      ...layOutTable(
+        ["TABLE", "COLUMN", "LIMIT", "WHY"],
+        [...proposals.map(rowOf), ...dashboards.map(rowOfView)],
+      ),
       [],
     ]);
   }
@@ -95,7 +98,9 @@ export async function init(
     throw new Error(`${cause}, so nothing was written; try another --schema`);
   }
   const { yaml, unset } = referenceTo(url, host, folder);
-  writeFileSync(output, writeStarter({ ...found, name: basename(folder), database: yaml }), { flag: "wx" });
+  writeFileSync(output, writeStarter({ ...found, name: basename(folder), database: yaml }), {
+    flag: "wx",
+  });
 
   const config = output === resolve(host.cwd, "freshness.yml") ? "" : ` --config ${flags.output}`;
   const install = installCommand("libsql", host.env.npm_config_user_agent);

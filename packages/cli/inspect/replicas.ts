@@ -15,7 +15,9 @@ export function createReplicaFinder(): (source: Source) => Promise<Advice[]> {
     if (typeof database === "function" || asked.has(database)) return [];
     asked.add(database);
     // A database that cannot be asked has its own finding already.
-    const count = await database.catalog?.countReplicas?.(queriesOf(database, TIMEOUT_MS)).catch(() => 0);
+    const count = await database.catalog
+      ?.countReplicas?.(queriesOf(database, TIMEOUT_MS))
+      .catch(() => 0);
     if (!count) return [];
     return [
       {

@@ -1,5 +1,11 @@
 import type { Source } from "../../server/observer.js";
-import { databaseFor, enclose, isAuto, tableFor, type TableOrigin } from "../../server/probe/index.js";
+import {
+  databaseFor,
+  enclose,
+  isAuto,
+  tableFor,
+  type TableOrigin,
+} from "../../server/probe/index.js";
 import { castToText } from "../../server/database.js";
 import type { Sample, TimeColumn } from "./sample.js";
 import { InspectedTable } from "./table.js";

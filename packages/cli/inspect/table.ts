@@ -1,5 +1,12 @@
 import type { ColumnInfo, Database, RunQuery, TableName } from "../../server/database.js";
-import { columnNamed, eventColumnsBeside, failureOf, queriesOf, rankTimeColumns, tablesUnder } from "../../server/probe/index.js";
+import {
+  columnNamed,
+  eventColumnsBeside,
+  failureOf,
+  queriesOf,
+  rankTimeColumns,
+  tablesUnder,
+} from "../../server/probe/index.js";
 import { indexStatement } from "./indexes.js";
 import { findPlaceholders, type Placeholders } from "./placeholders.js";
 import { sampleTimes, type Sample, type SampledTime, type TimeColumn } from "./sample.js";
@@ -96,7 +103,11 @@ export class InspectedTable {
     const { database, runOnCatalog, name } = this;
     const tables = new Map<string, TableName>();
     for (const table of await tablesUnder(database, runOnCatalog, [name])) {
-      const itself = await database.catalog?.views?.(runOnCatalog, table.slice(0, -1), name.slice(-1));
+      const itself = await database.catalog?.views?.(
+        runOnCatalog,
+        table.slice(0, -1),
+        name.slice(-1),
+      );
       const named = itself?.length ? [...name.slice(0, -1), ...table.slice(-1)] : table;
       tables.set(JSON.stringify(named), named);
     }

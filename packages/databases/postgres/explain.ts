@@ -6,7 +6,9 @@ export async function explain(run: RunQuery, sql: string): Promise<Plan | undefi
   const lines = (await run(`EXPLAIN (VERBOSE, COSTS OFF) ${sql}`)).map(([line]) => String(line));
   // The rows of a VALUES list are not shown.
   if (lines.some((line) => line.includes("Values Scan on"))) return undefined;
-  const computed = lines.filter((line) => /^\s*(Output|Function Call|Group Key):/.test(line)).join("\n");
+  const computed = lines
+    .filter((line) => /^\s*(Output|Function Call|Group Key):/.test(line))
+    .join("\n");
   const called = new Set(computed.match(/\w+(?="?\()/g));
   called.delete("max");
   if (called.size === 0) return { computed, functions: [] };

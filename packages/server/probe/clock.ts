@@ -15,7 +15,8 @@ export interface ClockSuspect {
   column: string | undefined;
 }
 
-const KEYWORDS = /\b(current_(date|time)\w*|localtime(stamp)?|utc_(date|timestamp)|sys(date|timestamp))\b(?!['"`])/i;
+const KEYWORDS =
+  /\b(current_(date|time)\w*|localtime(stamp)?|utc_(date|timestamp)|sys(date|timestamp))\b(?!['"`])/i;
 const CALLS =
   /\b(now\w*|today|yesterday|curdate|getdate|timeofday|(clock|statement|transaction)_timestamp|get_current_time\w*)["`]?\(/i;
 /** Without an argument, these give the present. */

@@ -99,7 +99,8 @@ export function suspectIn({ memo }: Table, result: Result): Part | undefined {
 async function isQueryTime(table: Table, result: Result, suspect: Part): Promise<boolean> {
   const { task } = result;
   if (mayBeRounded(result, suspect)) {
-    table.memo.isDefinedAsClock ??= (await findClock(table, queriesWithin(table.database, table.sender.budget), true)) !== null;
+    table.memo.isDefinedAsClock ??=
+      (await findClock(table, queriesWithin(table.database, table.sender.budget), true)) !== null;
     if (table.memo.isDefinedAsClock) return true;
   }
   if (tickOf(result, suspect) === null) return false;

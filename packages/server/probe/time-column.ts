@@ -80,7 +80,9 @@ function holdsTimes(column: ColumnInfo): boolean {
   if (column.kind === "other") return false;
   // Text and numbers count only under a name like created_at, which keeps out created_by.
   const isTimeType = column.kind !== "text" && column.kind !== "number";
-  return isTimeType || TIME_ENDING.test(name) || LOADER_COLUMNS.has(name) || name === "last_success";
+  return (
+    isTimeType || TIME_ENDING.test(name) || LOADER_COLUMNS.has(name) || name === "last_success"
+  );
 }
 
 function mayHoldPastTimes(column: ColumnInfo): boolean {

@@ -43,7 +43,10 @@ export function namesIn(sql: string, database: Database): TableName[] {
 }
 
 /** What a role may not see, or a name that is no schema, shows nothing. An outage is still one. */
-export function orNothing<T>(database: Database, work: Promise<T> | undefined): Promise<T | undefined> {
+export function orNothing<T>(
+  database: Database,
+  work: Promise<T> | undefined,
+): Promise<T | undefined> {
   return Promise.resolve(work).catch((error: unknown) => {
     if (!["not-found", "query-failed"].includes(failureOf(database, error))) throw error;
     return undefined;
@@ -62,12 +65,13 @@ export async function underlayOf(
   const isNew = (name: TableName): boolean =>
     seen.size < MAX_NAMES && !seen.has(keyOf(name)) && Boolean(seen.add(keyOf(name)));
 
-  for (let open = names.filter(isNew); open.length > 0; ) {
+  for (let open = names.filter(isNew); open.length > 0;) {
     const below: TableName[] = [];
     for (const inSchema of groupBy(open, (name) => keyOf(name.slice(0, -1)))) {
       const schema = inSchema[0].slice(0, -1);
       const asked = inSchema.flatMap((name) => name.slice(-1));
-      const views = (await orNothing(database, database.catalog?.views?.(run, schema, asked))) ?? [];
+      const views =
+        (await orNothing(database, database.catalog?.views?.(run, schema, asked))) ?? [];
       const found = new Map(views.map(([name, sql]) => [keyOf([...schema, String(name)]), sql]));
       underlay.others.push(...inSchema.filter((name) => !found.has(keyOf(name))));
       for (const sql of found.values()) {

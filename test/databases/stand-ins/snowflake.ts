@@ -130,8 +130,26 @@ export async function startSnowflake(zone = "America/Los_Angeles") {
   async function showViews(schema: string) {
     const views = (await warehouse.objects(mark(schema))).filter(([, kind]) => kind === "VIEW");
     return texts(
-      views.map(([name, , comment, text]) => ["", unmark(name), "", "SHOP", schema, "", comment ?? "", text]),
-      ["created_on", "name", "reserved", "database_name", "schema_name", "owner", "comment", "text"],
+      views.map(([name, , comment, text]) => [
+        "",
+        unmark(name),
+        "",
+        "SHOP",
+        schema,
+        "",
+        comment ?? "",
+        text,
+      ]),
+      [
+        "created_on",
+        "name",
+        "reserved",
+        "database_name",
+        "schema_name",
+        "owner",
+        "comment",
+        "text",
+      ],
     );
   }
 

@@ -140,6 +140,7 @@ export const CLICKHOUSE: Dialect = {
   local: (text) => `'${text}'`,
   createSchema: (quoted) => `CREATE DATABASE ${quoted}`,
   clocks: ["now()"],
+  today: "today()",
   hasServerZone: true,
   tableOptions: "ENGINE = Memory",
   names: /^[^.]+$/,

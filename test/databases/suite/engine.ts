@@ -20,6 +20,8 @@ export interface Dialect {
   uuid?: string;
   /** SQL for the time of the statement, in each form that the engine has. */
   clocks?: string[];
+  /** Default: `CURRENT_DATE`. */
+  today?: string;
   /** Whether the zone that `sql` runs in counts as the server's. */
   hasServerZone?: boolean;
   hasKeys?: false;

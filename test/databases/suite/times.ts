@@ -111,43 +111,62 @@ export function describeTimes(engine: Engine) {
     expect(found).toEqual(Object.fromEntries(Object.keys(sources).map((id) => [id, "query-time"])));
   });
 
-  test("nor is today's date in a view, unlike a stored one", async ({ skip }) => {
-    skip(!engine.database.viewSql, "the dialect cannot show a view's definition");
-    const today = new Date().toISOString().slice(0, 10);
-    await createTable(engine, "days", { stored_on: "date" }, [[today]]);
-    await engine.sql(`CREATE VIEW dated AS SELECT stored_on, CURRENT_DATE AS asked_on,
-      coalesce(stored_on, CURRENT_DATE) AS either_on FROM days`);
-    await engine.sql("CREATE VIEW first_dated AS SELECT CURRENT_DATE AS asked_on FROM days");
-    await engine.sql("CREATE VIEW passed AS SELECT * FROM dated");
-    await engine.sql(
-      "CREATE VIEW renamed AS SELECT asked_on AS a_on, stored_on AS b_on FROM passed",
-    );
-    const of = (column, table = "dated") => ({ table, column });
-    const sources = {
-      stored: of("stored_on"),
-      asked: of("asked_on"),
-      either: of("either_on"),
-      first: of("asked_on", "first_dated"),
-      nested: of("a_on", "renamed"),
-      nestedStored: of("b_on", "renamed"),
-      expression: { table: "dated", expression: "asked_on" },
-      query: { query: "SELECT max(a_on) FROM renamed" },
-      queryStored: { query: "SELECT max(b_on) FROM renamed" },
+  test("nor is today's date, through any view, unless it only filters rows", async () => {
+    const today = dialect.today ?? "CURRENT_DATE";
+    const day = new Date(Date.now() - 30 * 86_400_000).toISOString().slice(0, 10);
+    await createTable(engine, "days", { stored_on: "date" }, [[day]]);
+    const views = {
+      dated: `SELECT stored_on, ${today} AS asked_on FROM days`,
+      passed: "SELECT * FROM dated",
+      renamed: "SELECT asked_on AS a_on, stored_on AS b_on FROM passed",
+      joined: `SELECT asked_on FROM days CROSS JOIN (SELECT ${today} AS asked_on) AS asked`,
+      listed: "SELECT a_on FROM days, renamed",
+      with_cte: `WITH asked AS (SELECT ${today} AS asked_on) SELECT asked_on FROM asked CROSS JOIN days`,
+      greater: `SELECT CASE WHEN stored_on > ${today} THEN stored_on ELSE ${today} END AS asked_on FROM days`,
+      filtered: `SELECT stored_on FROM days WHERE stored_on <= ${today}`,
+      plain: "SELECT stored_on FROM days",
     };
-    const midnight = `${today}T00:00:00.000Z`;
-    expect(outcomes(await freshnessOn(engine.database, sources, { now: Date.now }).load())).toEqual(
-      {
-        stored: midnight,
-        asked: "query-time",
-        either: midnight,
-        first: "query-time",
-        nested: "query-time",
-        nestedStored: midnight,
-        expression: "query-time",
-        query: "query-time",
-        queryStored: midnight,
-      },
+    for (const [name, sql] of Object.entries(views))
+      await engine.sql(`CREATE VIEW ${name} AS ${sql}`);
+    const of = (table, column = "asked_on") => ({ table, column });
+    const clocks = {
+      asked: of("dated"),
+      nested: of("renamed", "a_on"),
+      joined: of("joined"),
+      listed: of("listed", "a_on"),
+      cte: of("with_cte"),
+      greater: of("greater"),
+      expression: { table: "dated", expression: "asked_on" },
+      own: { table: "days", expression: today },
+      query: { query: "SELECT max(a_on) FROM renamed" },
+    };
+    const mentions = {
+      beside: of("dated", "stored_on"),
+      nestedBeside: of("renamed", "b_on"),
+      queryBeside: { query: "SELECT max(b_on) FROM renamed" },
+      filtered: of("filtered", "stored_on"),
+    };
+    const stored = {
+      table: of("days", "stored_on"),
+      plain: of("plain", "stored_on"),
+      declared: { ...of("filtered", "stored_on"), clock: "filter-only" },
+    };
+    const errors = [];
+    const freshness = freshnessOn(
+      engine.database,
+      { ...clocks, ...mentions, ...stored },
+      { now: Date.now, onError: (error, { source }) => errors.push([source, error.message]) },
     );
+    const all = (sources, outcome) =>
+      Object.fromEntries(Object.keys(sources).map((id) => [id, outcome]));
+    const midnight = `${day}T00:00:00.000Z`;
+    expect(outcomes(await freshness.load())).toEqual({
+      ...all(clocks, "query-time"),
+      // Only a plan tells what the clock is used for.
+      ...all(mentions, engine.database.explain ? midnight : "query-time"),
+      ...all(stored, midnight),
+    });
+    expect(Object.fromEntries(errors).nested).toMatch(/are loaded, in \S*days\./i);
   });
 
   test("a table that gets a row just before each statement stays fresh, also through a view", async () => {
