@@ -15,7 +15,7 @@ describe("the badge and the embed", () => {
     const { get } = await space.serve();
     const text = async (path) => (await get(path)).text();
     expect(await text("/sources/old/badge.svg")).toMatch(
-      /old: stale, data from 15 Jun 2020 12:00 UTC · checked \d+ \w+ \d{4}/,
+      /old: stale since 15 Jun 2020 15:00 UTC, data from 12:00 UTC · checked \d+ \w+ \d{4}/,
     );
     expect(await text("/sources/old/badge.svg?timeZone=Europe/Berlin")).toContain("14:00 CEST");
     expect(await text("/sources/orders/badge.svg")).toContain("orders: fresh");
@@ -46,7 +46,7 @@ function wordsAfter(svg: string, afterMs: number) {
       const last = steps.findLast(([, , delayMs]) => Number(delayMs) <= afterMs);
       return last ? last[1] === "show" : !group.startsWith(' visibility="hidden"');
     })
-    .map((group) => /<title>x: ([\w ]+),/.exec(group)?.[1]);
+    .map((group) => /<title>x: (\w+)/.exec(group)?.[1]);
 }
 
 test("an image that stays open says what the roll-up would, at any later moment", () => {
@@ -67,6 +67,16 @@ test("an image that stays open says what the roll-up would, at any later moment"
     }),
     { seed: 6, numRuns: 300 },
   );
+});
+
+test("an image is fresh until the first of its sources' limits, which need not be the oldest's", () => {
+  const fakes = { a: { age: "3h", sla: "1d" }, b: { age: "10m", sla: "1h" } };
+  const svg = badgeSvg("x", fakeSnapshot(fakes, { now: new Date("2026-06-15T13:15:00Z") }), "UTC");
+  expect([...svg.matchAll(/<title>x: (.*?),/g)].map(([, verdict]) => verdict)).toEqual([
+    "fresh until 15 Jun 2026 14:05 UTC",
+    "late since 15 Jun 2026 14:05 UTC",
+    "stale since 15 Jun 2026 14:35 UTC",
+  ]);
 });
 
 test("an image of a paused source says so, and turns late with the source beside it", () => {

@@ -46,21 +46,31 @@ const aged = (clock, hours, more = {}) => ({
   ...more,
 });
 const stopped = (hours, more = {}) => aged({ nowMs: START }, hours, more);
+/** Stale at the start, and fresh from then on. */
+const mended = (clock, more = {}) => ({
+  sla: "2h",
+  read: () => new Date(clock.nowMs > START + HOUR / 6 ? clock.nowMs : START - 9 * HOUR),
+  ...more,
+});
 
 test("a dashboard's incidents and counts are its own, however many the others have", async () => {
   const many = Array.from({ length: 520 }, (_, at) => `t${at}`);
-  const { overview, watch } = await serving(() => ({
-    sources: { oldest: stopped(99), ...Object.fromEntries(many.map((id) => [id, stopped(9)])) },
+  const { overview, watch } = await serving((clock) => ({
+    sources: Object.fromEntries(["oldest", ...many].map((id) => [id, mended(clock)])),
     dashboards: { small: ["oldest"], large: many.slice(0, 135) },
   }));
   await watch(0.1);
+  expect((await overview("dashboard=large")).screen).toMatchObject({
+    counts: { "not-fresh": 135 },
+    incidents: { total: 0 },
+  });
+  await watch(0.5);
   expect((await overview("dashboard=small")).screen.incidents).toMatchObject({
     total: 1,
     items: [{ source: "oldest" }],
   });
   const { screen, snapshot } = await overview("dashboard=large&page=2&incidentPage=99");
   expect(screen).toMatchObject({
-    counts: { "not-fresh": 135 },
     listing: { total: 135, page: 2 },
     incidents: { total: 135, page: 14, items: { length: 5 } },
   });
@@ -72,14 +82,15 @@ test("an owner's filter finds what they own, and narrows the incidents too", asy
     sources: {
       "finance.costs": stopped(9, { owner: "finance-ops" }),
       ledger: stopped(2.5, { owner: "finance" }),
-      rates: aged(clock, 0, { owner: "finance" }),
+      rates: mended(clock, { owner: "finance" }),
+      taxes: mended(clock, { owner: "finance-ops" }),
     },
   }));
-  await watch(0.1);
+  await watch(0.6);
   expect((await overview("owner=finance&show=not-fresh")).screen).toMatchObject({
-    counts: { all: 3, "not-fresh": 2 },
+    counts: { all: 4, "not-fresh": 2 },
     listing: { ids: ["ledger"], counts: { all: 2, fresh: 1 } },
-    incidents: { items: [{ source: "ledger" }] },
+    incidents: { items: [{ source: "rates" }] },
   });
 });
 
@@ -155,7 +166,7 @@ test("a per-tenant source is unknown until a tenant is checked, and then as bad 
   expect(screen.counts.stale).toBe(1);
   expect(facts.charges.tenants).toMatchObject({ counts: { all: 3, stale: 1 }, worst: ["globex"] });
   expect(await overview("source=charges&tenantShow=not-fresh")).toMatchObject({
-    screen: { tenants: { total: 1 }, incidents: { items: [{ tenant: "globex" }] } },
+    screen: { tenants: { ids: [",globex"] } },
     embed: null,
   });
 });
@@ -181,7 +192,11 @@ test("an alert's link shows one tenant's verdict, history and notices", async ()
 
 test("a snippet's token opens its embed, which names no tenant, and none of the page's data", async () => {
   const url = "https://freshness.example.com/";
-  const { overview, get, watch } = await serving(billing, { ...TENANTS, settings: { url } });
+  const withShared = (clock) => ({
+    sources: { ...billing(clock).sources, orders: stopped(1) },
+    dashboards: { billing: ["orders"] },
+  });
+  const { overview, get, watch } = await serving(withShared, { ...TENANTS, settings: { url } });
   await watch(0.1);
   const { path, token, baseUrl } = (await overview("dashboard=billing")).embed;
   const embed = await get(`/${path}/embed`, token);
@@ -189,6 +204,56 @@ test("a snippet's token opens its embed, which names no tenant, and none of the 
   for (const route of ["overview.json?dashboard=billing", "history.json?source=charges"]) {
     expect((await get(`/${route}`, token)).status).toBe(401);
   }
+});
+
+test("each tenant is judged under the worst of its source's limits", async () => {
+  const ages = { acme: 0.1, globex: 9, initech: 0.8 };
+  const { overview, watch } = await serving(
+    () => ({
+      sources: {
+        charges: {
+          sla: "2h",
+          perTenant: true,
+          read: ({ tenant }) => new Date(START - ages[tenant] * HOUR),
+        },
+        rates: stopped(9, { sla: "none" }),
+      },
+      dashboards: { live: { charges: "30m", rates: "1d" } },
+    }),
+    TENANTS,
+  );
+  await watch(0.1);
+  const { screen, facts } = await overview("source=charges&tenantShow=not-fresh");
+  expect(screen.tenants.ids.map((id) => [id, facts[id].limit.dashboard])).toEqual([
+    [",globex", null],
+    [",initech", "live"],
+  ]);
+  expect((await overview()).screen.counts).toMatchObject({ stale: 1, fresh: 1 });
+});
+
+test("a source that was late before its database went down keeps a row of its own", async () => {
+  const db = new Libsql(":memory:");
+  onTestFinished(() => void db.close());
+  db.exec(`CREATE TABLE t AS SELECT '2026-06-15T00:00:00Z' AS new, '2026-06-14T21:00:00Z' AS old`);
+  const engine = sqlite(db);
+  let isDown = false;
+  const database = {
+    ...engine,
+    classify: () => "unreachable",
+    query: (...given) => (isDown ? Promise.reject(new Error("refused")) : engine.query(...given)),
+  };
+  const of = (column) => ({ sla: "2h", table: "t", column });
+  const { overview, clock } = await serving(() => ({
+    database,
+    sources: { a: of("new"), b: of("new"), late: of("old") },
+  }));
+  await overview();
+  isDown = true;
+  clock.nowMs += HOUR / 2;
+  const { screen, facts } = await overview();
+  expect(screen.listing.ids.map((id) => facts[id].outage?.count ?? id)).toEqual(["late", 2]);
+  expect(screen.listing.counts).toMatchObject({ stale: 1, unknown: 2 });
+  expect((await overview("show=unknown")).screen.listing.ids).toEqual(["a", "b"]);
 });
 
 test("planned maintenance is known to mute before it starts", async () => {

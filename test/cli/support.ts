@@ -13,9 +13,9 @@ export const HOUR = 3_600_000;
 export const ago = (hours: number) => new Date(Date.now() - hours * HOUR).toISOString();
 
 /** A folder of its own for one test, and the command line run in it. */
-export function workspace(files: Record<string, string | Uint8Array> = {}) {
+export function workspace(files: Record<string, string | Uint8Array> = {}, atEnd = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), "freshness-cli-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  atEnd(() => rmSync(folder, { recursive: true, force: true }));
   const path = (name: string) => join(folder, name);
 
   function write(name: string, content: string | Uint8Array) {

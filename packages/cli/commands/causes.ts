@@ -24,7 +24,14 @@ function groupCauses({ groups, hasSla }: SourceFreshness, nowMs: number): string
   ];
 }
 
-/** Why a source is not fresh, in sentences. */
+function syncFacts({ syncedAt, lastSyncAt, failedAt }: SourceFreshness): string[] {
+  const facts = failedAt ? [`The last sync failed at ${minuteOf(failedAt)}.`] : [];
+  if (lastSyncAt) facts.push("Syncs run, but nothing has arrived for longer than quietFor.");
+  else if (syncedAt) facts.push(`Synced at ${minuteOf(syncedAt)}, with no newer record.`);
+  return facts;
+}
+
+/** Why a source is not fresh, and what is known of its syncs, in sentences. */
 export function causesOf(source: SourceFreshness, nowMs: number): string[] {
   const { status, dueAt, problem, upstream, isThin } = source;
   const causes = problem ? [problem.meaning] : [];
@@ -37,7 +44,7 @@ export function causesOf(source: SourceFreshness, nowMs: number): string[] {
     const isUnknown = problem?.reason === "upstream-unknown";
     causes.push(`Built from ${upstream.id}${isUnknown ? "" : ", which was late"}.`);
   }
-  return causes;
+  return [...causes, ...syncFacts(source)];
 }
 
 export function describeNotice({ text, url, from, until }: Notice): string {

@@ -10,6 +10,7 @@ import { observe, type Assessment, type Sla } from "../../server/observer.js";
 import { withProject } from "../config/project.js";
 import { counted } from "../counted.js";
 import { loadInFull } from "../load-in-full.js";
+import { periodText } from "../period-text.js";
 import { markOf, stateOf } from "../terminal/status-mark.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
@@ -29,14 +30,14 @@ const HEAD = ["STATUS", "SOURCE", "UPDATED", "LIMIT", "NEWEST RECORD", "OWNER", 
 const STATES = ["stale", "unknown", "warning", "first-load", "paused", "fresh"];
 
 function rowOf({ freshness: source, sla }: Checked, nowMs: number): Styled[] {
-  const { status, asOf, asOfDay } = source;
+  const { status, asOf, syncedAt } = source;
   const isReference = !source.hasSla && status === "fresh";
   return [
     isReference ? ["· no limit", "dim"] : markOf(source),
     [source.id, "bold"],
-    asOf ? formatAge(Math.max(0, nowMs - Date.parse(asOf))) : "",
+    asOf ? formatAge(Math.max(0, nowMs - Date.parse(syncedAt ?? asOf))) : "",
     sla ? limitText(sla) : "none",
-    [asOfDay ?? (asOf ? minuteOf(asOf) : ""), "dim"],
+    [periodText(source) ?? (asOf ? minuteOf(asOf) : ""), "dim"],
     source.owner ?? "",
     causesOf(source, nowMs).join(" "),
   ];

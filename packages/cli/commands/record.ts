@@ -2,6 +2,7 @@ import { formatAge, isCalm, type SourceFreshness } from "../../core/shared.js";
 import { observe } from "../../server/observer.js";
 import { waitFor } from "../../server/timers.js";
 import { withProject } from "../config/project.js";
+import { periodText } from "../period-text.js";
 import { recordCreatingLog } from "../record-load.js";
 import { markOf } from "../terminal/status-mark.js";
 import type { Context } from "../terminal/terminal.js";
@@ -20,11 +21,11 @@ export interface RecordFlags {
 const STORE_PATIENCE_MS = 3000;
 
 function describe(source: SourceFreshness, nowMs: number): string {
-  const { id, asOf, asOfDay, problem } = source;
+  const { id, asOf, problem } = source;
   const causes = causesOf(source, nowMs).join(" ");
   if (problem || !asOf) return `${id}: ${causes}`;
   const age = formatAge(Math.max(0, nowMs - Date.parse(asOf)));
-  return `${id}: newest record ${asOfDay ?? asOf}, ${age}${causes && `. ${causes}`}`;
+  return `${id}: newest record ${periodText(source) ?? asOf}, ${age}${causes && `. ${causes}`}`;
 }
 
 /** A backfill of old data is a success; a load that left no reading is not. */

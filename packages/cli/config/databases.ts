@@ -14,6 +14,8 @@ import type { ConfigFile } from "./file.js";
 export interface Databases {
   /** A module may also give a function of the tenant. */
   resolve(option: unknown, path: OptionPath): Promise<DatabaseOption | undefined>;
+  /** One `database` option or a list of them. */
+  resolveAll(option: unknown, path: OptionPath): Promise<unknown[] | undefined>;
   /** The one database that an import reads: its own, or else the file's. */
   forImport(option: unknown, path: OptionPath): Promise<Database | undefined>;
 }
@@ -49,6 +51,13 @@ export function createDatabases(file: ConfigFile, connector: Connector): Databas
 
   return {
     resolve,
+    async resolveAll(option, path) {
+      if (option === undefined) return undefined;
+      if (!Array.isArray(option)) return [await resolve(option, path)];
+      const engines = [];
+      for (const [at, one] of option.entries()) engines.push(await resolve(one, [...path, at]));
+      return engines;
+    },
     async forImport(option, path) {
       const database =
         (await resolve(option, path)) ?? (await resolve(file.option("database"), ["database"]));

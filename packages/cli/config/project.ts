@@ -22,7 +22,15 @@ const PASSED_ON = [
   "timeout",
   "retention",
 ];
-const SOURCE_KEYS = ["database", "databases", "sources", "dashboards", "dbt", "discover"];
+const SOURCE_KEYS = [
+  "database",
+  "databases",
+  "replicas",
+  "sources",
+  "dashboards",
+  "dbt",
+  "discover",
+];
 const KEYS = [...SOURCE_KEYS, "store", "monitor", "serve", ...PASSED_ON];
 const MODULE_KEYS = ["now", "onError"];
 
@@ -105,6 +113,7 @@ async function build(
   const settings = {
     ...Object.fromEntries([...PASSED_ON, "now"].map((key) => [key, file.option(key)])),
     database: await databases.resolve(file.option("database"), ["database"]),
+    replicas: await databases.resolveAll(file.option("replicas"), ["replicas"]),
     store: await openStore(),
     onError: file.option("onError") ?? createConsoleLog(warn),
   };

@@ -33,6 +33,9 @@ async function readOwnSources(option: unknown, databases: Databases): Promise<un
     if (isRecord(source) && source.database) {
       source.database = await databases.resolve(source.database, ["sources", id, "database"]);
     }
+    if (isRecord(source) && source.replicas) {
+      source.replicas = await databases.resolveAll(source.replicas, ["sources", id, "replicas"]);
+    }
     entries.push([id, source]);
   }
   return Object.fromEntries(entries);

@@ -20,7 +20,8 @@ const NO_VALUE =
   "a key has no value; put a space after its colon, and put a value that holds a comma or braces in quotes";
 const NO_ANCHOR = "a value that starts with * names an anchor, and none is set; put it in quotes";
 const ENDLESS = "an alias stands inside its own anchor, so it nests deeper without end";
-const EMPTY_LIMIT = 'staleAfter is empty; give a duration such as "6h", or null for never';
+const EMPTY_LIMIT = 'is empty; give a duration such as "6h", or null for no end';
+const NULL_IS_ENDLESS = ["staleAfter", "quietFor"];
 
 const textOf = ({ value, source }: Scalar): string =>
   typeof value === "string" ? showBraces(value) : String(source);
@@ -65,7 +66,9 @@ export function toValue(root: unknown): unknown {
       given.add(name);
       // To YAML it is null, which here would mean never.
       const isEmpty = isScalar(value) && value.value === null && !value.source;
-      if (name === "staleAfter" && isEmpty) throw new YamlMistake(offset, EMPTY_LIMIT);
+      if (isEmpty && NULL_IS_ENDLESS.includes(name)) {
+        throw new YamlMistake(offset, `${name} ${EMPTY_LIMIT}`);
+      }
 
       if (name !== "<<" || key.type !== "PLAIN") entries.set(name, read(value));
       else {

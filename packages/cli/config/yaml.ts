@@ -74,7 +74,7 @@ function offsetIn(document: Document, path: OptionPath): number {
 /** `readToken:abc` and `readToken=abc` are one word to YAML, and may be a key with its secret. */
 const RUN_TOGETHER = /(^|\s)[a-z][\w-]*[:=](?![/:])\S/i;
 const NAMES_A_SECRET = /(token|secret|password|authorization)\W+\S/i;
-const SECTIONS_WITH_SECRETS = ["serve", "monitor", "databases"];
+const SECTIONS_WITH_SECRETS = ["serve", "monitor", "databases", "replicas"];
 const SPACE = 'a key needs a space after its colon, as in "sla: 2h"';
 
 /** An error quotes the key or value that it is about, which is unsafe where a line was misread. */

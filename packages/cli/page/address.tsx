@@ -50,8 +50,8 @@ export const hrefOfList = (): string => hrefWith(OF_A_SCREEN);
 
 export const hrefOfDashboard = (dashboard: string | null): string => hrefWith({ dashboard }, "");
 
-export function hrefOfSource(source: string, tenant: string | null = null): string {
-  return hrefWith({ ...OF_A_SCREEN, source, tenant });
+export function hrefOfSource(source: string, more: AddressChange = {}): string {
+  return hrefWith({ ...OF_A_SCREEN, source, ...more });
 }
 
 /** With `isTyped` it replaces the last address, so that Back does not undo a letter at a time. */

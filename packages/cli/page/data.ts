@@ -5,6 +5,7 @@ import {
   type FreshnessSnapshot,
   type Listing,
   type Notice,
+  type SourceFreshness,
   type TableQuery,
 } from "../../core/shared.js";
 import type { DeliveryHealth, Incident } from "../../server/store/shared.js";
@@ -53,15 +54,36 @@ export const onDashboard = (source: string, dashboard: string): string => `${sou
 /** The id in a page's snapshot of one tenant of the source that is shown. */
 export const ofTenant = (tenant: string): string => `,${tenant}`;
 
+/** The id in a page's snapshot of the row that stands for a source and all that are down with it. */
+export const ofOutage = (source: string): string => `${source},`;
+
+export interface Named {
+  id: string;
+  label: string;
+}
+
+export interface Limit {
+  /** In words. */
+  text: string;
+  /** The dashboard that sets it. Null for the source's own. */
+  dashboard: string | null;
+}
+
 /** What only operators are told of a source, or of one tenant of it. */
 export interface OperatorFacts {
+  /** The one that it is judged under. Null for the row of an outage. */
+  limit: Limit | null;
   fix: string | null;
   runbook: string | null;
+  costMs?: number | undefined;
   /** When its open incident began, where it has a problem, which has no deadline to tell that. */
-  since: string | null;
-  costMs: number | null;
-  /** Only where this stands for all tenants of a source. It then has the worst one's times. */
-  tenants: { counts: Listing["counts"]; worst: string[] } | null;
+  since?: string | undefined;
+  /** Set while its incident is held open after a recovery. */
+  freshSince?: string | null | undefined;
+  /** Where this stands for all tenants of a source. It then has the worst one's times. */
+  tenants?: { counts: Listing["counts"]; worst: string[] };
+  /** Where this stands for the sources of a database that is down. */
+  outage?: { count: number; named: Named[] };
 }
 
 export interface DashboardTile {
@@ -89,7 +111,9 @@ export interface ListScreen {
   dashboards: DashboardTile[];
   dashboardCount: number;
   listing: Listing;
-  /** Null while the store cannot be read. */
+  /** A row of the listing stands for several sources. */
+  hasOutage: boolean;
+  /** Those that have ended. Null while the store cannot be read. */
   incidents: IncidentPage | null;
 }
 
@@ -106,9 +130,11 @@ export interface SourceScreen {
   id: string;
   isPerTenant: boolean;
   tenant: string | null;
-  /** In words, under the dashboard in the address if there is one. */
-  limit: string;
-  dependsOn: { id: string; label: string }[];
+  dependsOn: Named[];
+  /** Only with `quietFor`, which is in words. `by` is empty where its own loads are its syncs. */
+  sync: { by: Named[]; quietFor: string } | null;
+  /** Unlike a snapshot's, these hold every late group. */
+  groups: SourceFreshness["groups"];
   dashboards: { id: string; limit: string }[];
   /** Only for a per-tenant source with no tenant chosen. */
   tenants: Listing | null;
@@ -135,7 +161,26 @@ export interface Overview {
   /** What is missing in the config for notices to be set, if anything. */
   noticesNeed: "store" | "serve.writeToken" | null;
   /** For the snippets of the dashboard or source that is shown. */
-  embed: { path: string; baseUrl: string | null; token: string | null; sourceCount: number } | null;
+  embed: Embeddable | { perTenantSource: string } | null;
+}
+
+export interface Embeddable {
+  path: string;
+  baseUrl: string | null;
+  token: string | null;
+  sourceCount: number;
+}
+
+export interface ScreenProps<Shown extends Screen> {
+  screen: Shown;
+  overview: Overview;
+  /** The address that the overview is for. */
+  shown: Address;
+  /** The address that the controls show. It is ahead of `shown` while an answer is awaited. */
+  address: Address;
+  /** The last request failed. */
+  isDown: boolean;
+  reload: () => Promise<void>;
 }
 
 export interface EmbedData {
@@ -144,4 +189,5 @@ export interface EmbedData {
   timeZone: string | undefined;
   /** Opens this embed's polls, and nothing else. */
   token: string;
+  pollQuery: string;
 }

@@ -1,6 +1,7 @@
 import { useEffect, type ReactElement, type ReactNode } from "react";
 import { useSummary } from "../../react/shared.js";
 import { Link } from "./address.js";
+import { hasToken, signOut } from "./token.js";
 
 const TITLE_WORDS: Record<string, string> = { warning: "late", stale: "stale", unknown: "unknown" };
 
@@ -32,6 +33,11 @@ export function Heading({ title, worst, above = [], children }: HeadingProps): R
       )}
       <h1 tabIndex={-1}>{title}</h1>
       {children}
+      {hasToken() && (
+        <button className="fk-button" onClick={signOut}>
+          Sign out
+        </button>
+      )}
     </header>
   );
 }

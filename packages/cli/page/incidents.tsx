@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
-import { IncidentItem, Pager, RangeChoice } from "../../react/shared.js";
+import { parseDuration } from "../../core/shared.js";
+import { IncidentItem, Pager, RangeChoice, useNowMs } from "../../react/shared.js";
 import { counted } from "../counted.js";
 import { hrefOfSource, hrefWith, Link, navigate } from "./address.js";
 import type { Address, IncidentPage } from "./data.js";
@@ -11,15 +12,23 @@ interface IncidentsProps {
   scope?: string | false;
 }
 
+/** The shortest of the chart's ranges that goes back to a moment. */
+function rangeHolding(since: string, nowMs: number): string {
+  const agoMs = nowMs - Date.parse(since);
+  return ["24h", "7d", "30d"].find((range) => agoMs < (parseDuration(range) ?? 0)) ?? "90d";
+}
+
 function IncidentList({ incidents }: { incidents: IncidentPage }) {
+  const nowMs = useNowMs();
   return (
     <>
       <ul className="fk-incidents">
         {incidents.items.map((incident) => {
-          const { source, tenant, since, label } = incident;
+          const { source, tenant, since, label, dashboard } = incident;
+          const chart = { tenant, range: rangeHolding(since, nowMs), dashboard };
           return (
             <IncidentItem key={JSON.stringify([source, tenant, since])} incident={incident}>
-              <Link href={hrefOfSource(source, tenant)}>
+              <Link href={hrefOfSource(source, chart)}>
                 {tenant === null ? label : `${label} · ${tenant}`}
               </Link>
             </IncidentItem>
@@ -35,11 +44,12 @@ function IncidentList({ incidents }: { incidents: IncidentPage }) {
   );
 }
 
+/** Those that have ended. The open ones are the first rows of the table above. */
 export function Incidents({ incidents, address, scope }: IncidentsProps): ReactElement {
   return (
     <section className="card" aria-labelledby="incidents">
       <div className="toolbar">
-        <h2 id="incidents">Incidents {scope && <span className="muted">{scope}</span>}</h2>
+        <h2 id="incidents">Past incidents {scope && <span className="muted">{scope}</span>}</h2>
         <RangeChoice
           range={address.range}
           onChange={(range) => navigate(hrefWith({ range, incidentPage: 1 }))}
@@ -50,7 +60,7 @@ export function Incidents({ incidents, address, scope }: IncidentsProps): ReactE
           Incidents are not known: the store is missing or does not answer.
         </p>
       ) : incidents.total === 0 ? (
-        <p className="fk-empty">No incidents in this time.</p>
+        <p className="fk-empty">None ended in this time. Open ones lead the table, worst first.</p>
       ) : (
         <IncidentList incidents={incidents} />
       )}

@@ -3,13 +3,12 @@ import type { Listing, TableQuery } from "../../core/shared.js";
 import { FreshnessTable } from "../../react/index.js";
 import { useNowMs, useSummary, useWords } from "../../react/shared.js";
 import { counted, numberText } from "../counted.js";
-import { hrefOfDashboard, hrefOfSource, hrefWith, Link, navigate } from "./address.js";
+import { hrefOfDashboard, hrefWith, navigate } from "./address.js";
 import { Dashboards } from "./dashboards.js";
-import type { ListScreen } from "./data.js";
+import type { ListScreen, ScreenProps } from "./data.js";
 import { Heading } from "./heading.js";
 import { Incidents } from "./incidents.js";
-import { costColumn, OperatorNote } from "./operator-note.js";
-import type { ScreenProps } from "./screen.js";
+import { limitColumn, OperatorNote, SourceLinks } from "./operator-note.js";
 import { Snippets } from "./snippets.js";
 import { Callout, Warnings } from "./warnings.js";
 
@@ -70,22 +69,22 @@ export function List(props: ScreenProps<ListScreen>): ReactElement {
       <Dashboards screen={screen} hasAll={shown.hasAllDashboards} />
       <section className="card" aria-labelledby="sources">
         <div className="toolbar">
-          <h2 id="sources">Sources</h2>
+          <h2 id="sources">
+            Sources <span className="muted">worst first</span>
+          </h2>
         </div>
         <FreshnessTable
           listing={screen.listing}
           query={address.sources}
           onQueryChange={change}
-          renderName={({ id, label }) => (
-            <Link href={hrefOfSource(id)} data-source={id}>
-              {label}
-            </Link>
-          )}
-          renderNote={(source) => (
-            <OperatorNote source={source} facts={overview.facts[source.id]} />
+          renderName={(source) =>
+            overview.facts[source.id]?.outage ? source.label : <SourceLinks sources={[source]} />
+          }
+          renderNote={({ id, status }) => (
+            <OperatorNote {...overview.facts[id]} isFresh={status === "fresh"} />
           )}
           sinceOf={({ id }) => overview.facts[id]?.since}
-          columns={[costColumn(overview)]}
+          columns={[limitColumn(overview)]}
         />
       </section>
       <Incidents

@@ -1,27 +1,8 @@
 import { createRoot } from "react-dom/client";
-import { FreshnessBadge, FreshnessProvider, StaleBanner } from "../../react/index.js";
 import type { EmbedData } from "./data.js";
+import { Embed } from "./embed.js";
 import { StatusPage } from "./status-page.js";
-import { takeToken } from "./token.js";
-
-function Embed({ name, snapshot, timeZone, token }: EmbedData) {
-  return (
-    <FreshnessProvider
-      snapshot={snapshot}
-      endpoint="../../api/freshness"
-      headers={{ authorization: `Bearer ${token}` }}
-      timeZone={timeZone}
-      // The frame shows no data of its own, so it is never behind.
-      onNewData={() => {}}
-    >
-      <main>
-        <h1>{name}</h1>
-        <FreshnessBadge />
-        <StaleBanner />
-      </main>
-    </FreshnessProvider>
-  );
-}
+import { findTokens } from "./token.js";
 
 export function start(): void {
   const element = document.getElementById("root");
@@ -29,7 +10,7 @@ export function start(): void {
   const root = createRoot(element);
   const { embed } = element.dataset;
   if (embed) return root.render(<Embed {...(JSON.parse(embed) as EmbedData)} />);
-  takeToken();
+  findTokens();
   // The page puts the reader back at their row itself, once that row has come.
   history.scrollRestoration = "manual";
   root.render(<StatusPage />);

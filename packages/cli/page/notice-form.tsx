@@ -1,7 +1,9 @@
 import { useEffect, useRef, useState, type FormEvent, type ReactElement } from "react";
+import { isSafeLink } from "../../core/shared.js";
+import { useNowMs } from "../../react/shared.js";
 import type { HeldNotice } from "./data.js";
-import { TOKEN_PATTERN } from "./sign-in.js";
-import { writeNotice, type NoticeWrite } from "./write-notice.js";
+import { TOKEN_INPUT } from "./sign-in.js";
+import { writeNotice, type NoticeFields, type NoticeWrite } from "./write-notice.js";
 
 /** It is never stored, since anyone at this browser could then write. A reload forgets it. */
 const remembered = { writeToken: "" };
@@ -13,7 +15,7 @@ function toLocalInput(iso: string | null | undefined): string {
   return new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-function noticeIn(form: FormData): NoticeWrite["notice"] {
+function noticeIn(form: FormData): NoticeFields {
   const text = (name: string) => (form.get(name) as string).trim() || undefined;
   const instant = (name: string) => text(name) && new Date(text(name) ?? "").toISOString();
   return {
@@ -25,9 +27,20 @@ function noticeIn(form: FormData): NoticeWrite["notice"] {
   };
 }
 
-function NoticeFields({ held }: { held: HeldNotice | undefined }) {
+/** The server checks the same, and answers in the API's terms. */
+function mistakeIn({ text, url, from, until, mute }: NoticeFields, nowMs: number): string | null {
+  if (!text) return "Write what readers should know.";
+  if (url && (!isSafeLink(url) || /\s/.test(url))) {
+    return "Start the link with https://, and leave out spaces.";
+  }
+  if (!until && from) return "Planned work needs an end. Fill in Until.";
+  if (!until) return mute ? "Alerts can only be held back until an end. Fill in Until." : null;
+  if (Date.parse(until) <= nowMs) return "The end has already passed. Choose a later time.";
+  return from && from >= until ? "The end must come after the start." : null;
+}
+
+function Fields({ held }: { held: HeldNotice | undefined }) {
   const { text, url, from, until } = held?.notice ?? {};
-  const [isMuting, setIsMuting] = useState(held?.isMuting ?? false);
   return (
     <>
       <label className="whole">
@@ -44,23 +57,14 @@ function NoticeFields({ held }: { held: HeldNotice | undefined }) {
       </label>
       <label>
         Until
-        <input
-          name="until"
-          type="datetime-local"
-          required={isMuting}
-          defaultValue={toLocalInput(until)}
-        />
+        <input name="until" type="datetime-local" defaultValue={toLocalInput(until)} />
       </label>
       <p className="whole muted">
-        Times are in your zone. A notice with no end lasts until the incident is over.
+        Times are in {new Intl.DateTimeFormat().resolvedOptions().timeZone}. A notice with no end
+        lasts until the incident is over.
       </p>
       <label className="whole tick">
-        <input
-          name="mute"
-          type="checkbox"
-          checked={isMuting}
-          onChange={({ target }) => setIsMuting(target.checked)}
-        />
+        <input name="mute" type="checkbox" defaultChecked={held?.isMuting} />
         Hold alerts back until its end
       </label>
     </>
@@ -78,6 +82,7 @@ interface NoticeFormProps {
 export function NoticeForm({ whose, action, held, onClose }: NoticeFormProps): ReactElement {
   const [error, setError] = useState<string | null>(null);
   const [isSending, setIsSending] = useState(false);
+  const nowMs = useNowMs();
   const ref = useRef<HTMLFormElement>(null);
   useEffect(() => ref.current?.querySelector<HTMLElement>("textarea, input")?.focus(), []);
 
@@ -89,7 +94,8 @@ export function NoticeForm({ whose, action, held, onClose }: NoticeFormProps): R
     const writeToken = (form.get("writeToken") as string).trim();
     setIsSending(true);
     const notice = action === "set" ? noticeIn(form) : null;
-    const refusal = await writeNotice({ ...whose, writeToken, notice });
+    const refusal =
+      (notice && mistakeIn(notice, nowMs)) ?? (await writeNotice({ ...whose, writeToken, notice }));
     setError(refusal);
     if (!refusal) {
       Object.assign(remembered, { writeToken });
@@ -100,15 +106,13 @@ export function NoticeForm({ whose, action, held, onClose }: NoticeFormProps): R
 
   return (
     <form ref={ref} className="fields" onSubmit={submit}>
-      {action === "set" && <NoticeFields held={held} />}
+      {action === "set" && <Fields held={held} />}
       <label>
         Write token
         <input
           name="writeToken"
-          type="password"
           autoComplete="off"
-          required
-          pattern={TOKEN_PATTERN}
+          {...TOKEN_INPUT}
           defaultValue={remembered.writeToken}
         />
       </label>

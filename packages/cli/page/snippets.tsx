@@ -1,7 +1,5 @@
 import { useRef, useState, type ReactElement } from "react";
-import type { Overview } from "./data.js";
-
-type Embed = NonNullable<Overview["embed"]>;
+import type { Embeddable, Overview } from "./data.js";
 
 /** The heading, the details' buttons, and the details of up to three sources. More scroll. */
 const frameHeight = (sourceCount: number): number => 190 + 110 * Math.min(3, sourceCount);
@@ -40,14 +38,11 @@ function Snippet({ name, purpose, code }: { name: string; purpose: string; code:
   );
 }
 
-/** How to put the freshness of a dashboard or a source into a BI tool or a wiki. */
-export function Snippets({ embed }: { embed: Embed }): ReactElement {
-  const { path, baseUrl, token, sourceCount } = embed;
+function FrameAndImage({ path, baseUrl, token, sourceCount }: Embeddable) {
   const urlOf = (form: string) =>
     new URL(`${path}/${form}${token ? `?token=${token}` : ""}`, baseUrl ?? location.href).href;
   return (
-    <section className="card" aria-labelledby="snippets">
-      <h2 id="snippets">Show this elsewhere</h2>
+    <>
       {token && (
         <p className="muted">The token in these opens this one frame and image, no more.</p>
       )}
@@ -61,6 +56,23 @@ export function Snippets({ embed }: { embed: Embed }): ReactElement {
         purpose="for wikis and READMEs"
         code={`<img src="${urlOf("badge.svg")}" alt="Data freshness">`}
       />
+    </>
+  );
+}
+
+/** How to put the freshness of a dashboard or a source into a BI tool or a wiki. */
+export function Snippets({ embed }: { embed: NonNullable<Overview["embed"]> }): ReactElement {
+  return (
+    <section className="card" aria-labelledby="snippets">
+      <h2 id="snippets">Show this elsewhere</h2>
+      {"path" in embed ? (
+        <FrameAndImage {...embed} />
+      ) : (
+        <p className="muted">
+          {embed.perTenantSource} is per tenant, and a frame or an image shows no tenant’s data.
+          Each shared source has snippets of its own.
+        </p>
+      )}
     </section>
   );
 }

@@ -1,4 +1,4 @@
-import { Fragment, type ReactElement, type ReactNode } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { statusAt, type SourceFreshness } from "../../core/shared.js";
 import { FreshnessBadge } from "../../react/index.js";
 import {
@@ -9,10 +9,10 @@ import {
   useWords,
 } from "../../react/shared.js";
 import { counted } from "../counted.js";
+import { periodText } from "../period-text.js";
 import { hrefOfDashboard, hrefOfSource, Link } from "./address.js";
-import { onDashboard, type OperatorFacts, type SourceScreen } from "./data.js";
-import { Runbook, tenantsText } from "./operator-note.js";
-import { costText } from "./text.js";
+import { onDashboard, type Named, type OperatorFacts, type SourceScreen } from "./data.js";
+import { Runbook, SourceLinks, tenantsText } from "./operator-note.js";
 import { Callout } from "./warnings.js";
 
 interface SourceProps {
@@ -55,7 +55,7 @@ export function Trouble({ screen, facts }: SourceProps): ReactElement | null {
       {(source.upstream || facts?.runbook) && (
         <p className="links">
           {source.upstream && (
-            <Link href={hrefOfSource(source.upstream.id, screen.tenant)}>
+            <Link href={hrefOfSource(source.upstream.id, { tenant: screen.tenant })}>
               Go to {source.upstream.label}
             </Link>
           )}
@@ -72,7 +72,7 @@ function Groups({ groups, problem }: Pick<SourceFreshness, "groups" | "problem">
   if (!groups) return null;
   const { count, oldest } = groups;
   // After a failed check, no group is known to be fresh.
-  const doubt = problem?.reason === "missing-group" ? null : problem;
+  const failure = problem?.reason === "missing-group" ? null : problem;
   return (
     <>
       <h3>
@@ -82,7 +82,7 @@ function Groups({ groups, problem }: Pick<SourceFreshness, "groups" | "problem">
       </h3>
       <ul className="parts">
         {oldest.map((group) => {
-          const status = statusAt({ ...group, problem: doubt }, nowMs);
+          const status = statusAt({ ...group, problem: failure }, nowMs);
           return (
             <li key={JSON.stringify(group.key)}>
               <b>{group.key || say("unnamedGroup")}</b>
@@ -101,29 +101,35 @@ function Groups({ groups, problem }: Pick<SourceFreshness, "groups" | "problem">
   );
 }
 
+function costText(costMs: number): string {
+  if (costMs < 1) return "under 1 ms";
+  return costMs < 1000 ? `${Math.round(costMs)} ms` : `${(costMs / 1000).toFixed(1)} s`;
+}
+
 export function SourceFacts({ screen, facts }: SourceProps): ReactElement {
   const { exactTime } = useWords();
   const [source] = useSummary(screen.id).sources;
   // The times of a source with many tenants are in the table of those.
   const own = screen.tenants ? undefined : source;
   const time = (at: string | null | undefined) => at && exactTime(at);
-  const upstreams = screen.dependsOn.map(({ id, label }, at) => (
-    <Fragment key={id}>
-      {at > 0 && ", "}
-      <Link href={hrefOfSource(id, screen.tenant)}>{label}</Link>
-    </Fragment>
-  ));
+  const links = (sources: Named[] = []) =>
+    sources.length > 0 && <SourceLinks sources={sources} tenant={screen.tenant} />;
+  const { limit, costMs, runbook } = facts ?? {};
   const lines: [string, ReactNode][] = [
-    ["Newest record", time(own?.asOfDay ?? own?.asOf)],
+    ["Newest record", own && (periodText(own) ?? time(own.asOf))],
+    ["Last sync", time(own?.lastSyncAt ?? own?.syncedAt)],
+    ["Last failed run", time(own?.failedAt)],
     ["Loaded", time(own?.lastLoadedAt)],
     ["Checked", time(own?.measuredAt)],
     ["Due", time(own?.dueAt)],
-    ["Limit", screen.limit],
+    ["Limit", limit && (limit.dashboard ? `${limit.text} on ${limit.dashboard}` : limit.text)],
+    ["May be quiet for", screen.sync?.quietFor],
+    ["Synced by", links(screen.sync?.by)],
     ["Owner", source?.owner],
-    ["Check cost", own && costText(facts?.costMs)],
+    ["Check cost", own && costMs !== undefined && costText(costMs)],
     ["Id", <code key="id">{screen.id}</code>],
-    ["Built from", upstreams.length > 0 && upstreams],
-    ["When it is late", facts?.runbook && <Runbook url={facts.runbook} />],
+    ["Built from", links(screen.dependsOn)],
+    ["When it is late", runbook && <Runbook url={runbook} />],
   ];
   return (
     <section className="card" aria-label="Facts">
@@ -138,7 +144,7 @@ export function SourceFacts({ screen, facts }: SourceProps): ReactElement {
             ),
         )}
       </dl>
-      {own && <Groups groups={own.groups} problem={own.problem} />}
+      {own && <Groups groups={screen.groups} problem={own.problem} />}
       {screen.dashboards.length > 0 && <h3>On dashboards</h3>}
       <ul className="parts">
         {screen.dashboards.map(({ id, limit }) => (

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Listing, TableQuery } from "../../core/shared.js";
+import type { Listing, SourceFreshness, TableQuery } from "../../core/shared.js";
 import {
   FreshnessBadge,
   FreshnessTable,
@@ -8,12 +8,11 @@ import {
 } from "../../react/index.js";
 import { useSummary } from "../../react/shared.js";
 import { hrefOfList, hrefWith, Link, navigate } from "./address.js";
-import type { SourceScreen } from "./data.js";
+import type { ScreenProps, SourceScreen } from "./data.js";
 import { Heading } from "./heading.js";
 import { Incidents } from "./incidents.js";
 import { Notices } from "./notices.js";
-import { costColumn, OperatorNote } from "./operator-note.js";
-import type { ScreenProps } from "./screen.js";
+import { limitColumn, OperatorNote } from "./operator-note.js";
 import { Snippets } from "./snippets.js";
 import { SourceFacts, Trouble } from "./source-facts.js";
 import { getJson } from "./token.js";
@@ -21,10 +20,16 @@ import { Warnings } from "./warnings.js";
 
 type Props = ScreenProps<SourceScreen>;
 
-function Tenants({ overview, address, listing }: Props & { listing: Listing }) {
+function Tenants({ screen, overview, address, listing }: Props & { listing: Listing }) {
   function change({ search, show, page }: TableQuery) {
     const isTyped = search !== address.tenants.search && address.tenants.search !== "";
     navigate(hrefWith({ tenantSearch: search, tenantShow: show, tenantPage: page }), isTyped);
+  }
+  function noteOf({ id, status }: SourceFreshness) {
+    const facts = overview.facts[id];
+    // The worst tenant's fix stands above the table, and often holds for all.
+    const fix = facts?.fix === overview.facts[screen.id]?.fix ? null : facts?.fix;
+    return <OperatorNote fix={fix} isFresh={status === "fresh"} />;
   }
   return (
     <section className="card" aria-labelledby="tenants">
@@ -40,16 +45,15 @@ function Tenants({ overview, address, listing }: Props & { listing: Listing }) {
             {label}
           </Link>
         )}
-        renderNote={(tenant) => <OperatorNote source={tenant} facts={overview.facts[tenant.id]} />}
-        columns={[costColumn(overview)]}
+        renderNote={noteOf}
+        columns={[limitColumn(overview)]}
       />
     </section>
   );
 }
 
-function History({ screen, shown, address }: Props) {
-  const { dashboard } = shown;
-  const isOnDashboard = screen.dashboards.some(({ id }) => id === dashboard);
+function History({ screen, overview, address }: Props) {
+  const dashboard = overview.facts[screen.id]?.limit?.dashboard ?? null;
   const whose = { source: screen.id, tenant: screen.tenant, dashboard };
   const load = ({ from, signal }: HistoryRequest) =>
     getJson(`history.json${hrefWith({ ...whose, from }, "")}`, signal);
@@ -57,8 +61,7 @@ function History({ screen, shown, address }: Props) {
     <section className="card history" aria-labelledby="history">
       <div className="toolbar">
         <h2 id="history">
-          Age over time{" "}
-          {isOnDashboard && <span className="muted">under the limit of {dashboard}</span>}
+          Age over time {dashboard && <span className="muted">under the limit of {dashboard}</span>}
         </h2>
       </div>
       <FreshnessTimeline

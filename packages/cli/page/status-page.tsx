@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import { FreshnessBadge, FreshnessProvider, type Messages } from "../../react/index.js";
 import { useClient, usePage } from "../../react/shared.js";
 import { hrefOfDashboard, useSearch } from "./address.js";
-import { parseAddress, type Address } from "./data.js";
+import { parseAddress, type Address, type Overview } from "./data.js";
 import { Heading } from "./heading.js";
 import { List } from "./list-screen.js";
 import { SignIn } from "./sign-in.js";
@@ -20,6 +20,13 @@ const OF_TENANTS: Messages = {
   noSources: "No tenant has been checked yet.",
 };
 
+const OF_FOLDED_ROWS: Messages = { tableCount: { one: "{count} row", other: "{count} rows" } };
+
+function messagesFor({ screen }: Overview): Messages | undefined {
+  if (screen.kind === "source") return OF_TENANTS;
+  return screen.kind === "list" && screen.hasOutage ? OF_FOLDED_ROWS : undefined;
+}
+
 /** What tells one screen from another. Filters, pages and ranges do not. */
 function screenIdOf({ dashboard, source, tenant }: Address): string {
   return JSON.stringify([dashboard, source, tenant]);
@@ -30,9 +37,9 @@ function Screen({ answer, outcome, reload }: Polled & { answer: Answer }) {
   const { screen } = overview;
   const shown = parseAddress(answer.search);
   const current = parseAddress(useSearch());
-  // Until the next screen has come, this one keeps its own range and filters.
-  const address = screenIdOf(current) === screenIdOf(shown) ? current : shown;
   const isDown = usePage(useClient(), (page) => page.isDown) || outcome === "failed";
+  // Controls run ahead of the answer only on this screen, and only while one can be expected.
+  const address = !isDown && screenIdOf(current) === screenIdOf(shown) ? current : shown;
   const props = { overview, shown, address, reload, isDown };
   if (screen.kind === "list") return <List screen={screen} {...props} />;
   if (screen.kind === "source") return <Source screen={screen} {...props} />;
@@ -56,9 +63,9 @@ export function StatusPage(): ReactElement {
       key={shown && screenIdOf(shown)}
       snapshot={answer?.overview.snapshot}
       fetcher={fetcher}
-      messages={answer?.overview.screen.kind === "source" ? OF_TENANTS : undefined}
+      messages={answer && messagesFor(answer.overview)}
       // The page shows no data of its own, so it is never behind.
-      onNewData={() => {}}
+      onNewData={() => true}
     >
       <main>
         {answer ? (

@@ -2,6 +2,8 @@ import type { ReactElement, ReactNode } from "react";
 import { lengthInWords, useNowMs, useWords } from "../../react/shared.js";
 import { counted } from "../counted.js";
 import type { Overview } from "./data.js";
+import { OLD_LINK } from "./sign-in.js";
+import { refusedTokens } from "./token.js";
 
 interface CalloutProps {
   status: string;
@@ -39,8 +41,13 @@ export function Warnings({
         <Callout status="unknown" title="The server cannot be reached" role="alert">
           <p>
             This page last heard from it at {words.clockTime(snapshot.now, nowMs)}, and keeps
-            trying.
+            trying. Filters and links wait until it is back.
           </p>
+        </Callout>
+      )}
+      {refusedTokens.has("link") && (
+        <Callout status="notice" title={OLD_LINK}>
+          <p>You are still signed in with the one that this browser had.</p>
         </Callout>
       )}
       {failingDeliveries.length > 0 && (

@@ -1,3 +1,11 @@
+export interface NoticeFields {
+  text: string;
+  url?: string;
+  from?: string;
+  until?: string;
+  mute: boolean;
+}
+
 export interface NoticeWrite {
   source: string;
   /** Null for a shared source, and for all tenants. */
@@ -5,7 +13,7 @@ export interface NoticeWrite {
   isPerTenant: boolean;
   writeToken: string;
   /** Null ends the notice. */
-  notice: { text: string; url?: string; from?: string; until?: string; mute: boolean } | null;
+  notice: NoticeFields | null;
 }
 
 /** Sets or ends a notice through the API. Gives what went wrong, in words, or null. */

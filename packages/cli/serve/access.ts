@@ -98,7 +98,9 @@ export class ServeAccess {
     const { readToken } = this.settings;
     if (isSame(tokenInUrl(request), readToken)) this.#warnOfReadToken();
     if (readToken && !carries(request, readToken) && !carries(request, this.tokenFor(scope))) {
-      throw unauthorized("This address needs its own token; copy it from the status page.");
+      throw unauthorized(
+        "This address's token is missing or was refused; copy it from the status page.",
+      );
     }
     return { ...scope, ...this.#embedReader(request) };
   }

@@ -5,20 +5,28 @@ import {
   type Status,
 } from "../../core/shared.js";
 import { dayText, timeText } from "../../monitor/shared.js";
+import { periodText } from "../period-text.js";
 import { widthOf } from "../terminal/text.js";
 import { escapeMarkup } from "./markup.js";
 
 const GREY = "#6b7280";
-const LOOKS: Record<Status | "reference" | "first-load" | "paused", [word: string, fill: string]> =
-  {
-    fresh: ["fresh", "#15803d"],
-    warning: ["late", "#b45309"],
-    stale: ["stale", "#dc2626"],
-    unknown: ["unknown", GREY],
-    reference: ["no limit", GREY],
-    "first-load": ["waiting", GREY],
-    paused: ["paused", GREY],
-  };
+
+interface Look {
+  words: string;
+  fill: string;
+  /** The time that follows the words. */
+  deadline?: "warnAt" | "staleAt";
+}
+
+const LOOKS: Record<Status | "reference" | "first-load" | "paused", Look> = {
+  fresh: { words: "fresh until", fill: "#15803d", deadline: "warnAt" },
+  warning: { words: "late since", fill: "#b45309", deadline: "warnAt" },
+  stale: { words: "stale since", fill: "#dc2626", deadline: "staleAt" },
+  unknown: { words: "unknown", fill: GREY },
+  reference: { words: "no limit", fill: GREY },
+  "first-load": { words: "waiting", fill: GREY },
+  paused: { words: "paused", fill: GREY },
+};
 
 const MAX_LABEL_LENGTH = 40;
 const PADDING = 8;
@@ -26,7 +34,7 @@ const PADDING = 8;
 /** What the image says from some time after it was made. */
 interface Phase {
   afterMs: number;
-  word: string;
+  verdict: string;
   fill: string;
   text: string;
 }
@@ -38,15 +46,33 @@ function pixelsOf(text: string): number {
   return Math.round(widthOf(text) * 6.9 - narrow * 3 + broad * 1.6);
 }
 
-function describeTimes(now: string, source: SourceFreshness | undefined, timeZone: string): string {
-  const day = (iso: string): string => dayText(iso, timeZone);
-  const time = (iso: string): string => timeText(iso, timeZone);
+type WriteTime = (at: string | number) => string;
 
-  const { asOf, asOfDay } = source ?? {};
-  if (!asOf) return `checked ${day(now)} ${time(now)}`;
-  const from = asOfDay ? dayText(asOfDay, "UTC") : `${day(asOf)} ${time(asOf)}`;
-  const isSameDay = !asOfDay && day(asOf) === day(now);
-  return `data from ${from} · checked ${isSameDay ? "" : `${day(now)} `}${time(now)}`;
+/** Writes times one after another, each with its day unless that is the day of the one before. */
+function createTimeWriter(timeZone: string): WriteTime {
+  let lastDay = "";
+  return (at) => {
+    const day = dayText(at, timeZone);
+    const prefix = day === lastDay ? "" : `${day} `;
+    lastDay = day;
+    return prefix + timeText(at, timeZone);
+  };
+}
+
+function describeData(source: SourceFreshness, write: WriteTime): string[] {
+  const { asOf, syncedAt, failedAt } = source;
+  const parts = failedAt ? ["last sync failed"] : [];
+  if (syncedAt) return [`synced ${write(syncedAt)}`, ...parts];
+  return asOf ? [`data from ${periodText(source) ?? write(asOf)}`, ...parts] : parts;
+}
+
+/** The first of some sources' deadlines of one kind. Infinity if there is none. */
+function firstMsOf(sources: readonly SourceFreshness[], deadline: "warnAt" | "staleAt"): number {
+  return sources.reduce((firstMs, source) => {
+    // A source with a problem is unknown, and does not turn late.
+    const at = deadline === "warnAt" && source.problem ? null : source[deadline];
+    return at ? Math.min(firstMs, Date.parse(at)) : firstMs;
+  }, Infinity);
 }
 
 function phaseAt({ now, sources }: FreshnessSnapshot, atMs: number, timeZone: string): Phase {
@@ -56,30 +82,24 @@ function phaseAt({ now, sources }: FreshnessSnapshot, atMs: number, timeZone: st
   let look: keyof typeof LOOKS = status;
   if (status === "unknown" && (reason === "first-load" || reason === "paused")) look = reason;
   if (source && sources.every((one) => !one.hasSla && !one.problem)) look = "reference";
-  const [word, fill] = LOOKS[look];
-  const text = describeTimes(now, source, timeZone);
-  return { afterMs: atMs - Date.parse(now), word, fill, text };
+  const { words, fill, deadline } = LOOKS[look];
+  const write = createTimeWriter(timeZone);
+  const verdict = deadline ? `${words} ${write(firstMsOf(sources, deadline))}` : words;
+  const facts = [...(source ? describeData(source, write) : []), `checked ${write(now)}`];
+  return { afterMs: atMs - Date.parse(now), verdict, fill, text: facts.join(" · ") };
 }
 
 /** With no new reading a roll-up only gets worse, so just the first deadline of each kind counts. */
 function phasesOf(snapshot: FreshnessSnapshot, timeZone: string): Phase[] {
   const nowMs = Date.parse(snapshot.now);
-  const deadlines = [
-    snapshot.sources.map(({ problem, warnAt }) => (problem ? null : warnAt)),
-    snapshot.sources.map(({ staleAt }) => staleAt),
-  ];
   // Exactly on a deadline is still inside it.
-  const changesMs = deadlines
-    .map(
-      (some) =>
-        some.reduce((firstMs, at) => Math.min(firstMs, at ? Date.parse(at) : Infinity), Infinity) +
-        1,
-    )
+  const changesMs = (["warnAt", "staleAt"] as const)
+    .map((deadline) => firstMsOf(snapshot.sources, deadline) + 1)
     .filter((atMs) => nowMs < atMs && atMs < Infinity)
     .sort((a, b) => a - b);
   return [nowMs, ...changesMs]
     .map((atMs) => phaseAt(snapshot, atMs, timeZone))
-    .filter(({ word }, at, all) => word !== all[at - 1]?.word);
+    .filter(({ verdict }, at, all) => verdict !== all[at - 1]?.verdict);
 }
 
 function cell(x: number, width: number, text: string, fill: string, ink: string): string {
@@ -111,18 +131,18 @@ function draw(name: string, phases: Phase[]): string {
     letters.length > MAX_LABEL_LENGTH ? `${letters.slice(0, MAX_LABEL_LENGTH).join("")}…` : name;
   const widthFor = (texts: string[]): number => Math.max(...texts.map(pixelsOf)) + 2 * PADDING;
   const labelWidth = widthFor([label]);
-  const wordWidth = widthFor(phases.map(({ word }) => word));
+  const verdictWidth = widthFor(phases.map(({ verdict }) => verdict));
   const textWidth = widthFor(phases.map(({ text }) => text));
-  const width = labelWidth + wordWidth + textWidth;
+  const width = labelWidth + verdictWidth + textWidth;
 
   // Each has its own title, so that a screen reader and a tooltip change with the picture.
   const groups = phases.map((phase, at) => {
     return [
       `<g role="img"${timingOf(phase, phases[at + 1])}>`,
-      `<title>${escapeMarkup(`${name}: ${phase.word}, ${phase.text}`)}</title>`,
+      `<title>${escapeMarkup(`${name}: ${phase.verdict}, ${phase.text}`)}</title>`,
       cell(0, labelWidth, label, "#374151", "#fff"),
-      cell(labelWidth, wordWidth, phase.word, phase.fill, "#fff"),
-      cell(labelWidth + wordWidth, textWidth, phase.text, "#e5e7eb", "#1f2937"),
+      cell(labelWidth, verdictWidth, phase.verdict, phase.fill, "#fff"),
+      cell(labelWidth + verdictWidth, textWidth, phase.text, "#e5e7eb", "#1f2937"),
       "</g>",
     ].join("");
   });
@@ -133,8 +153,8 @@ function draw(name: string, phases: Phase[]): string {
 }
 
 /**
- * An image that stays open turns late and stale at its deadlines. One that is cached starts late,
- * so it never says "ago": it gives the data's time and the verdict's.
+ * An image that stays open turns late and stale at its deadlines. Its clock starts again when it is
+ * unfolded, inserted or taken from a cache, so each verdict names its time, and none says "ago".
  */
 export function badgeSvg(name: string, snapshot: FreshnessSnapshot, timeZone: string): string {
   return draw(name, phasesOf(snapshot, timeZone));
@@ -142,5 +162,5 @@ export function badgeSvg(name: string, snapshot: FreshnessSnapshot, timeZone: st
 
 /** In place of the icon of a broken image, which would not say what to mend. */
 export function errorSvg(message: string): string {
-  return draw("Data freshness", [{ afterMs: 0, word: "unknown", fill: GREY, text: message }]);
+  return draw("Data freshness", [{ afterMs: 0, verdict: "unknown", fill: GREY, text: message }]);
 }

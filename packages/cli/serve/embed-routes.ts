@@ -22,7 +22,11 @@ export function embedRoutes({ freshness, access }: Parts): Hono {
     // An id that is not configured shows as unknown, where a 404 would show nothing at all.
     const snapshot = await freshness.load(scope);
     const name = snapshot.dashboard ?? snapshot.sources[0]?.label ?? "";
-    return { name, snapshot, timeZone, token: access.tokenFor(scope) ?? "" };
+    const { dashboard, sources } = scope;
+    const pollQuery = new URLSearchParams(
+      dashboard ? { dashboard } : { sources: String(sources) },
+    ).toString();
+    return { name, snapshot, timeZone, token: access.tokenFor(scope) ?? "", pollQuery };
   }
 
   /** People look at these answers, so a refusal is drawn like the rest. */

@@ -4,7 +4,7 @@ import { diagnose, type Observer, type Sla } from "../../server/observer.js";
 import type { History, PastReading, Store } from "../../server/store/shared.js";
 import type { Address } from "../page/data.js";
 import { labelOf } from "./incident-pages.js";
-import { targetOf } from "./overview.js";
+import { targetOf } from "./target.js";
 
 function readingUnder(reading: PastReading, sla: Sla): PastReading {
   if (reading.asOf === null) return reading;
@@ -35,7 +35,7 @@ export async function readHistory(
   if (!store) throw new HttpError(404, "no-store", "No history is kept, since there is no store.");
   const target = targetOf(observer, address);
   if (target.kind !== "source") throw new HttpError(404, "not-found", "No such source.");
-  const { source, sla } = target;
+  const { source, sla = source.sla } = target;
   const { tenant } = address;
   try {
     const own = await store.history.read(source.id, { tenant, fromMs });

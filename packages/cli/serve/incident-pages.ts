@@ -1,6 +1,6 @@
 import { parseDuration } from "../../core/shared.js";
 import type { Observer } from "../../server/observer.js";
-import type { IncidentQuery } from "../../server/store/shared.js";
+import type { Incident, IncidentQuery } from "../../server/store/shared.js";
 import { waitFor } from "../../server/timers.js";
 import type { Address, IncidentPage } from "../page/data.js";
 
@@ -17,7 +17,7 @@ export function labelOf(observer: Observer, id: string): string {
   return observer.sources.get(id)?.label ?? id;
 }
 
-/** The incidents of some sources in the address's range, filtered and counted by the store. */
+/** The incidents of some sources that ended in the address's range, filtered and counted by the store. */
 export async function readIncidentPage(
   observer: Observer,
   sources: string[],
@@ -25,7 +25,13 @@ export async function readIncidentPage(
 ): Promise<IncidentPage | null> {
   const fromMs = Math.max(0, observer.now() - (parseDuration(range) ?? 0));
   const read = (page: number, limit = PAGE_SIZE) =>
-    listIncidents(observer, { sources, fromMs, limit, offset: (page - 1) * PAGE_SIZE });
+    listIncidents(observer, {
+      sources,
+      fromMs,
+      isOpen: false,
+      limit,
+      offset: (page - 1) * PAGE_SIZE,
+    });
 
   // An old link may name a page that is no longer there.
   const total = incidentPage > 1 ? ((await read(1, 1))?.total ?? 0) : 0;
@@ -40,13 +46,13 @@ export async function readIncidentPage(
   return { items, total: found.total, page, pageSize: PAGE_SIZE };
 }
 
-/** When the open incident of each of some sources began, for one tenant or for shared sources. */
-export async function readOpenSince(
+/** The open incident of each of some sources, for one tenant or for shared sources. */
+export async function readOpenIncidents(
   observer: Observer,
   sources: string[],
   tenant: string | null,
-): Promise<Map<string, string>> {
+): Promise<Map<string, Incident>> {
   const found =
     sources.length > 0 ? await listIncidents(observer, { sources, tenant, isOpen: true }) : null;
-  return new Map(found?.incidents.map(({ source, since }) => [source, since]));
+  return new Map(found?.incidents.map((incident) => [incident.source, incident]));
 }

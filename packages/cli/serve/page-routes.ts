@@ -26,7 +26,8 @@ export function pageRoutes(parts: Parts): Hono {
     })
     .get("/overview.json", async ({ req }) => {
       access.requireRead(req.raw);
-      return respondJson(await readOverview(parts, addressOf(req.raw)));
+      const check = req.query("check") === "true";
+      return respondJson(await readOverview(parts, addressOf(req.raw), check));
     })
     .get("/history.json", async ({ req }) => {
       access.requireRead(req.raw);

@@ -1,6 +1,7 @@
 import {
   countByFilter,
   isCalm,
+  isWorse,
   worstFirst,
   type Listable,
   type SourceFreshness,
@@ -17,8 +18,13 @@ import type { OperatorFacts } from "../page/data.js";
 
 /** A line of the status page: a source, or one tenant of it. */
 export interface Row extends Listable {
-  /** Made only for the rows that are shown, of what may be 100,000 tenants. */
-  describe(): { freshness: SourceFreshness; facts: OperatorFacts };
+  source: Source;
+  /** The limit that gave its status. */
+  sla: Sla;
+  /** Of its worst tenant, where it stands for all. */
+  entry: Entry | undefined;
+  /** What it stands for, where that is more than one entry. */
+  summary?: () => Pick<OperatorFacts, "tenants" | "outage">;
 }
 
 const NAMED_TENANTS = 3;
@@ -36,38 +42,37 @@ export function worstOf(rows: readonly Row[]): Row | undefined {
   );
 }
 
-/** The rows of an instance at one moment. */
+/**
+ * The rows of an instance at one moment. Where no `sla` is given, a row is under the worst of its
+ * source's limits, since an alert goes out for any of them.
+ */
 export class Rows {
   /** Many dashboards hold a source to the same limit, and it may have many tenants. */
-  readonly #made = new Map<Source, Map<Sla, Row>>();
+  readonly #made = new Map<Source, Map<Sla | undefined, Row>>();
 
   constructor(
     private readonly observer: Observer,
     readonly nowMs: number,
   ) {}
 
-  ofEntry(entry: Entry, sla: Sla): Row {
-    const { observer, nowMs } = this;
-    const { id, label, owner } = entry.source;
-    const { runbook } = entry.source.annotations;
+  ofEntry(entry: Entry, sla = this.#worstSla(entry)): Row {
+    const { source } = entry;
     return {
-      id,
-      label,
-      owner,
-      status: observer.statusOf(entry, sla, nowMs),
+      id: source.id,
+      label: source.label,
+      owner: source.owner,
+      status: this.observer.statusOf(entry, sla, this.nowMs),
       asOfMs: entry.timesUnder(sla).asOfMs,
       hasSla: sla.limits !== null,
       isCalm: isCalm(entry.reading?.problem),
-      describe() {
-        const { freshness, diagnosis } = observer.assess(entry, sla, nowMs);
-        const [fix, costMs] = [diagnosis?.fix ?? null, entry.reading?.costMs ?? null];
-        return { freshness, facts: { fix, runbook, costMs, since: null, tenants: null } };
-      },
+      source,
+      sla,
+      entry,
     };
   }
 
   /** Each has its tenant as its id and label. */
-  ofTenants(source: Source, sla: Sla): Row[] {
+  ofTenants(source: Source, sla?: Sla): Row[] {
     return this.observer.entriesOf(source).map((entry) => {
       const tenant = entry.tenant ?? "";
       return { ...this.ofEntry(entry, sla), id: tenant, label: tenant, owner: null };
@@ -75,42 +80,53 @@ export class Rows {
   }
 
   /** A per-tenant source is as bad as its worst tenant. */
-  ofSource(source: Source, sla: Sla): Row {
-    const bySla = this.#made.get(source) ?? new Map<Sla, Row>();
+  ofSource(source: Source, sla?: Sla): Row {
+    const bySla = this.#made.get(source) ?? new Map<Sla | undefined, Row>();
     const entry = this.observer.entryOf(source, null);
     const row = bySla.get(sla) ?? (entry ? this.ofEntry(entry, sla) : this.#ofAll(source, sla));
     this.#made.set(source, bySla.set(sla, row));
     return row;
   }
 
-  #ofAll(source: Source, sla: Sla): Row {
-    const { id, label, owner } = source;
-    const { runbook } = source.annotations;
-    const tenants = this.ofTenants(source, sla);
-    const worst = worstOf(tenants);
-    const none = withoutEntry(id, label, NO_TENANTS, sla.limits !== null);
-    return {
-      ...(worst ?? none),
-      id,
-      label,
-      owner,
-      describe: () => {
-        const { freshness, facts } = worst?.describe() ?? {
-          freshness: none.freshness,
-          facts: { fix: NO_TENANTS.fix, runbook, costMs: null, since: null },
-        };
-        const named = tenants.filter(isNotFresh).sort(worstFirst).slice(0, NAMED_TENANTS);
-        // The worst tenant's own notice is not the source's.
-        const { notice } =
-          this.observer.store?.notices.of({ source, tenant: null }, this.nowMs) ?? {};
-        return {
-          freshness: { ...freshness, owner, notice: notice ?? null },
-          facts: {
-            ...facts,
-            tenants: { counts: countByFilter(tenants), worst: named.map((row) => row.id) },
-          },
-        };
-      },
+  /** Only for the rows that are shown, of what may be 100,000 tenants. */
+  describe(row: Row): { freshness: SourceFreshness; facts: Omit<OperatorFacts, "limit"> } {
+    const { observer, nowMs } = this;
+    const { label, owner, source, sla, entry } = row;
+    const { freshness, diagnosis } = entry
+      ? observer.assess(entry, sla, nowMs)
+      : withoutEntry(source.id, label, NO_TENANTS, row.hasSla);
+    const summary = row.summary?.();
+    const facts = {
+      fix: diagnosis?.fix ?? null,
+      runbook: source.annotations.runbook,
+      costMs: entry?.reading?.costMs,
+      ...summary,
     };
+    // The worst tenant's own notice is not the source's.
+    const notice = summary?.tenants
+      ? observer.store?.notices.of({ source, tenant: null }, nowMs)?.notice
+      : freshness.notice;
+    return { freshness: { ...freshness, label, owner, notice: notice ?? null }, facts };
+  }
+
+  /** The source's own, unless a dashboard's gives a worse status or is the only limit. */
+  #worstSla(entry: Entry): Sla {
+    const statusUnder = (sla: Sla) => this.observer.statusOf(entry, sla, this.nowMs);
+    return entry.source.slas.reduce((worst, sla) =>
+      sla.limits && (!worst.limits || isWorse(statusUnder(sla), statusUnder(worst))) ? sla : worst,
+    );
+  }
+
+  #ofAll(source: Source, given: Sla | undefined): Row {
+    const { id, label, owner } = source;
+    const tenants = this.ofTenants(source, given);
+    const sla = given ?? source.sla;
+    const none = { status: "unknown", asOfMs: null, isCalm: false, entry: undefined } as const;
+    const worst = worstOf(tenants) ?? { ...none, sla, hasSla: sla.limits !== null };
+    function summary() {
+      const named = tenants.filter(isNotFresh).sort(worstFirst).slice(0, NAMED_TENANTS);
+      return { tenants: { counts: countByFilter(tenants), worst: named.map((row) => row.id) } };
+    }
+    return { ...worst, id, label, owner, source, summary };
   }
 }

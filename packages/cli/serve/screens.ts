@@ -1,4 +1,11 @@
-import { countByFilter, listingOf, matching, worstFirst, type Listing } from "../../core/shared.js";
+import {
+  countByFilter,
+  lengthText,
+  listingOf,
+  matching,
+  worstFirst,
+  type Listing,
+} from "../../core/shared.js";
 import { limitText, type Observer, type Sla, type Source } from "../../server/observer.js";
 import {
   ofTenant,
@@ -9,6 +16,7 @@ import {
   type SourceScreen,
 } from "../page/data.js";
 import { labelOf, readIncidentPage } from "./incident-pages.js";
+import { foldOutages } from "./outages.js";
 import { worstOf, type Row, type Rows } from "./rows.js";
 
 /** A screen, and the rows that it draws by their ids in the page's snapshot. */
@@ -37,14 +45,20 @@ function dashboardTiles(observer: Observer, rows: Rows) {
 export async function listScreen(
   observer: Observer,
   rows: Rows,
-  slas: ReadonlyMap<Source, Sla>,
+  slas: ReadonlyMap<Source, Sla | undefined>,
   address: Address,
 ): Promise<Drawn<ListScreen>> {
   const all = [...slas].map(([source, sla]) => rows.ofSource(source, sla));
-  const listing = listingOf(all, address.sources);
+  const query = address.sources;
+  const found = matching(all, query);
+  // A search, or a filter for one status, lists the sources of an outage one by one.
+  const mayFold = query.search === "" && (query.show === "all" || query.show === "not-fresh");
+  const listed = mayFold ? foldOutages(found) : found;
+  const { ids, total, page } = listingOf(listed, query);
+  const listing = { ...listingOf(all, query), ids, total, page };
   const worst = worstOf(all);
   const shown = new Map(
-    [...rowsOnPage(all, listing), worst ?? []].flat().map((row) => [row.id, row]),
+    [...rowsOnPage(listed, listing), worst ?? []].flat().map((row) => [row.id, row]),
   );
 
   const tiles = address.dashboard === null ? dashboardTiles(observer, rows) : [];
@@ -55,7 +69,6 @@ export async function listScreen(
       return { id, counts, worst: worst ? onDashboard(worst.id, id) : null };
     });
 
-  const found = matching(all, address.sources).map(({ id }) => id);
   const screen: ListScreen = {
     kind: "list",
     counts: countByFilter(all),
@@ -63,7 +76,12 @@ export async function listScreen(
     dashboards,
     dashboardCount: tiles.length,
     listing,
-    incidents: await readIncidentPage(observer, found, address),
+    hasOutage: listed.length < found.length,
+    incidents: await readIncidentPage(
+      observer,
+      found.map(({ id }) => id),
+      address,
+    ),
   };
   return { screen, shown };
 }
@@ -90,14 +108,15 @@ function noticesOf(
 export async function sourceScreen(
   observer: Observer,
   rows: Rows,
-  [source, sla]: [Source, Sla],
+  { source, sla }: { source: Source; sla: Sla | undefined },
   address: Address,
 ): Promise<Drawn<SourceScreen>> {
-  const { id, isPerTenant } = source;
+  const { id, isPerTenant, sync } = source;
   const entry = observer.entryOf(source, address.tenant);
-  const rowUnder = (limit: Sla): Row =>
+  const rowUnder = (limit: Sla | undefined): Row =>
     entry ? rows.ofEntry(entry, limit) : rows.ofSource(source, limit);
-  const shown = new Map([[id, rowUnder(sla)]]);
+  const own = rowUnder(sla);
+  const shown = new Map([[id, own]]);
   for (const [name, limit] of source.dashboards) shown.set(onDashboard(id, name), rowUnder(limit));
 
   let tenants: Listing | null = null;
@@ -109,13 +128,18 @@ export async function sourceScreen(
   }
 
   const tenant = entry?.tenant ?? null;
+  const named = (one: string) => ({ id: one, label: labelOf(observer, one) });
   const screen: SourceScreen = {
     kind: "source",
     id,
     isPerTenant,
     tenant,
-    limit: limitText(sla),
-    dependsOn: source.dependsOn.map((one) => ({ id: one, label: labelOf(observer, one) })),
+    dependsOn: source.dependsOn.map(named),
+    sync: sync && {
+      by: sync.by === null ? [] : [named(sync.by)],
+      quietFor: sync.quietForMs === Infinity ? "any time" : lengthText(sync.quietForMs),
+    },
+    groups: entry && observer.assess(entry, own.sla, rows.nowMs).freshness.groups,
     dashboards: source.dashboards.map(([name, limit]) => ({ id: name, limit: limitText(limit) })),
     tenants,
     incidents: entry ? null : await readIncidentPage(observer, [id], address),

@@ -85,6 +85,11 @@ test("an open image turns late and stale with no script and no server, also out 
   const at = (form, tag = "") => `${url}/sources/brief/${form}?token=${READ}${tag}`;
   sql(`UPDATE orders SET at = '${ago(0)}'`);
   await alone.goto(at("badge.svg"));
+  const wordsOf = (shown: Page) => shown.locator("g[role=img]:visible > title").allTextContents();
+  // An image starts again when it is inserted or unfolded, so its first words may be read at any time.
+  expect(await wordsOf(alone)).toEqual([
+    expect.stringMatching(/^brief: fresh until \d+ \w+ \d{4} \d\d:\d\d UTC/),
+  ]);
   await host(
     page,
     url,
@@ -105,9 +110,7 @@ test("an open image turns late and stale with no script and no server, also out 
   for (const id of ["#below", "#hidden"]) {
     await expect.poll(() => painted(page.locator(id), reader), { timeout: 8000 }).toBe("stale");
   }
-  expect(await alone.locator("g[role=img]:visible > title").allTextContents()).toEqual([
-    expect.stringContaining("brief: stale"),
-  ]);
+  expect(await wordsOf(alone)).toEqual([expect.stringContaining("brief: stale since")]);
 });
 
 test("a frame and an image with a bad token say what to do", async () => {
@@ -123,4 +126,18 @@ test("a frame and an image with a bad token say what to do", async () => {
   expect(await page.locator("img").evaluate((image: HTMLImageElement) => image.naturalHeight)).toBe(
     22,
   );
+});
+
+test("an open frame says so when its token is refused", async () => {
+  const { url, restartWith } = await serveShop();
+  const { page } = await openPage();
+  await page.clock.install();
+  await host(page, url, `<iframe src="${url}/sources/orders/embed?token=${READ}"></iframe>`);
+  const frame = page.frameLocator("iframe");
+  await frame.locator(".fk-badge[data-status=fresh]").waitFor();
+  await restartWith("another-0123456789abcdef");
+  await eventually(async () => {
+    await page.clock.fastForward(15_000);
+    expect(await frame.locator("main").innerText()).toContain("token was refused");
+  });
 });

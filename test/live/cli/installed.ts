@@ -19,13 +19,13 @@ function link(name: string, folder: string) {
  * The built package apart from the user's project, as `npx` leaves it: with its dependencies, and
  * with no React and no driver. The project has the drivers that are named.
  */
-export function installed(config: string, drivers: string[]) {
-  const kit = workspace().folder;
+export function installed(config: string, drivers: string[], atEnd = onTestFinished) {
+  const kit = workspace({}, atEnd).folder;
   for (const name of ["dist", "package.json"])
     cpSync(join(ROOT, name), join(kit, name), { recursive: true });
   const { dependencies, bin } = JSON.parse(readFileSync(join(kit, "package.json"), "utf8"));
   for (const name of Object.keys(dependencies)) link(name, kit);
-  const project = workspace({ "freshness.yml": config });
+  const project = workspace({ "freshness.yml": config }, atEnd);
   for (const name of drivers) link(name, project.folder);
 
   function start(args: string, env = {}) {
@@ -33,7 +33,7 @@ export function installed(config: string, drivers: string[]) {
       cwd: project.folder,
       env: { PATH: dirname(process.execPath), ...env },
     });
-    onTestFinished(() => void child.kill("SIGKILL"));
+    atEnd(() => void child.kill("SIGKILL"));
     const exit = Promise.all([once(child, "exit"), text(child.stderr)]).then(
       ([[code], stderr]) => ({ code, stderr }),
     );
@@ -46,8 +46,8 @@ export function installed(config: string, drivers: string[]) {
     return { ...(await exit), stdout };
   }
 
-  async function serve(env = {}) {
-    const { child, exit } = start("serve --port 0", env);
+  async function serve(env = {}, flags = "--port 0") {
+    const { child, exit } = start(`serve ${flags}`, env);
     const failed = exit.then(({ stderr }) => [stderr]);
     const [first] = await Promise.race([once(child.stdout, "data"), failed]);
     const url = /http:\S+:\d+/.exec(String(first))?.[0];

@@ -26,7 +26,7 @@ sources:
   old: { sla: 2h, column: at, label: "${LABEL}" }
 ${sources}
 dashboards: { sales: [orders], ops: { orders: 5m } }
-serve: { readToken: ${READ}, writeToken: ${WRITE} }
+serve: { readToken: "\${READ_TOKEN:-${READ}}", writeToken: ${WRITE} }
 ${more}`,
     ["libsql"],
   );
@@ -39,7 +39,11 @@ ${more}`,
       const body = await (await fetch(`${url}/api/freshness?token=${READ}`)).text();
       expect(body.includes("checking")).toBe(false);
     });
-  return { sql, url, stop, settled };
+  async function restartWith(readToken: string) {
+    await stop();
+    await serve({ READ_TOKEN: readToken }, `--port ${new URL(url).port}`);
+  }
+  return { sql, url, stop, settled, restartWith };
 }
 
 export async function openPage(options: BrowserContextOptions = {}) {

@@ -8,7 +8,7 @@ const LONG = "warehouse.finance.fct_customer_subscription_revenue_recognition_da
 const CHARGES = "  charges: { sla: 2h, column: at, tenantColumn: org }";
 const TENANTS = "monitor: { tenants: [acme, globex] }";
 
-/** With the shop's two, `count` sources, of which 155 are not fresh. */
+/** With the shop's two, `count` sources, of which 156 are not fresh. */
 const many = (count: number) =>
   Array.from({ length: count - 2 }, (_, at) => {
     const [table, owner] = [at < 154 ? "old" : "orders", at % 2 ? "finance-ops" : "finance"];
@@ -29,15 +29,15 @@ test("asks for the token, stays live, and calls nothing fresh without its server
     await page.getByLabel("Read token").fill(token);
     await page.getByRole("button", { name: "Open" }).click();
     await page
-      .getByText(token === READ ? "1 of 2 sources is not fresh" : "not the read token")
+      .getByText(token === READ ? "2 of 2 sources are not fresh" : "not the read token")
       .waitFor();
   }
   await page.reload();
   const tile = (name) => page.locator(".fk-tile").filter({ hasText: name });
   await turns(tile("sales"), "fresh");
   await turns(tile("ops"), "stale");
-  await page.getByRole("listitem").filter({ hasText: LABEL }).filter({ hasText: "Open" }).waitFor();
-  await page.getByText("Under the limit of the dashboard ops.").waitFor();
+  await page.getByRole("row").filter({ hasText: LABEL }).filter({ hasText: "Stale" }).waitFor();
+  await page.getByText("5 minutes on ops").waitFor();
 
   sql(`UPDATE orders SET at = '${ago(0)}'`);
   await turns(tile("ops"), "fresh");
@@ -66,13 +66,11 @@ test("among 500 sources the keyboard finds one, and a reload and Back lose nothi
   const { page, errors } = await openPage();
   const button = (name) => page.getByRole("button", { name });
   await page.goto(`${url}/?token=${READ}`);
-  await page.getByText("155 of 500 sources are not fresh").waitFor();
-  await button("Not fresh 155").press("Enter");
+  await page.getByText("156 of 500 sources are not fresh").waitFor();
+  await button("Not fresh 156").press("Enter");
   await page.getByRole("combobox", { name: "Owner" }).selectOption("finance");
   await page.getByText("77 sources · showing 1–25").waitFor();
-  const next = page
-    .getByRole("region", { name: "Sources", exact: true })
-    .getByRole("button", { name: "Next" });
+  const next = page.getByRole("region", { name: "Sources" }).getByRole("button", { name: "Next" });
   await next.focus();
   for (const range of ["26–50", "51–75", "76–77"]) {
     await page.keyboard.press("Enter");
@@ -161,7 +159,7 @@ test.each([
     for (const [query, last] of [
       ["source=broken", ".fk-plot"],
       ["source=charges", "table"],
-      ["", ".fk-incident"],
+      ["", "table"],
     ]) {
       await page.goto(`${url}/?token=${READ}&${query}`);
       await page.locator(last).first().waitFor();
