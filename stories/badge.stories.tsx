@@ -16,7 +16,7 @@ export default {
   title: "FreshnessBadge",
   component: FreshnessBadge,
   args: { compact: false, exact: false },
-  argTypes: { sources: SOURCES_CONTROL, ...withoutControls("asOf", "sla", "children") },
+  argTypes: { sources: SOURCES_CONTROL, ...withoutControls("asOf", "sla", "asChild", "children") },
   decorators: [
     (Story) => (
       <div className="row">
@@ -34,6 +34,13 @@ export const Warning: Story = { args: { sources: ["inventory"] } };
 export const Stale: Story = { args: { sources: ["payments"] } };
 export const Unknown: Story = { args: { sources: ["refunds"] } };
 
+/** `syncedBy`: no new row for days, and a sync that has just found none. */
+export const Synced: Story = { args: { sources: ["returns"] } };
+export const FailedSync: Story = { args: { sources: ["tickets"] } };
+
+/** `quietFor` has run out. */
+export const SyncsBringNothing: Story = { args: { sources: ["disputes"] } };
+
 /** A calm state: nothing is wrong, and nothing is claimed to be fresh. */
 export const FirstLoad: Story = { args: { sources: ["reviews"] } };
 export const Paused: Story = { args: { sources: ["campaigns"] } };
@@ -44,7 +51,9 @@ export const Loading: Story = showing({}, { snapshot: null, fetcher: neverAnswer
 /** `sla: "none"`: an age, and no verdict. */
 export const ReferenceData: Story = { args: { sources: ["countries"] } };
 
-/** The worst source decides. */
+export const AllFresh: Story = { args: { sources: ["orders", "returns", "targets"] } };
+
+/** The worst source decides, and is named. */
 export const RollUp: Story = { args: { sources: ["orders", "inventory", "countries"] } };
 
 /** A badge for each of the chosen sources. */
@@ -66,6 +75,8 @@ const yesterday = new Date(Date.now() - DAY_MS).toISOString().slice(0, 10);
 
 /** A value that is only a date is shown as a day. */
 export const Day: Story = showing({ mart: { asOfDay: yesterday, sla: "3d" } });
+
+export const Month: Story = { args: { sources: ["targets"] } };
 
 /** With `asOf` and `sla`, a badge needs no server. */
 export const Standalone: Story = {
@@ -98,6 +109,7 @@ export const DetailsWithCauses: Story = {
   play,
 };
 
+export const DetailsOfSyncs: Story = { args: { sources: ["returns", "tickets", "disputes"] }, play };
 export const DetailsWithNotices: Story = { args: { sources: ["invoices", "accounts"] }, play };
 export const DetailsOfCalmStates: Story = { args: { sources: ["reviews", "campaigns"] }, play };
 
@@ -108,4 +120,14 @@ export const CustomMarkup: Story = {
       `${sources.filter(({ status }) => status === "fresh").length} of ${sources.length} on time`,
   },
   argTypes: withoutControls("compact", "exact"),
+};
+
+/** With `asChild`, your design system's badge opens the details, and is styled by `data-status`. */
+export const AsChild: Story = {
+  args: { sources: ["inventory"] },
+  render: (args) => (
+    <FreshnessBadge {...args} asChild>
+      <span className="own-badge" />
+    </FreshnessBadge>
+  ),
 };

@@ -24,6 +24,9 @@ export const Stale: Story = { args: { sources: ["payments"] } };
 export const Unknown: Story = { args: { sources: ["refunds"] } };
 export const Dismissible: Story = { args: { sources: STATUS_IDS, dismissible: true } };
 
+export const Syncs: Story = { args: { sources: ["returns", "tickets", "disputes"] } };
+
+/** Nothing is visible: only the badge says that the first load is awaited. */
 export const FirstLoad: Story = { args: { sources: ["reviews"] } };
 export const Paused: Story = { args: { sources: ["campaigns"] } };
 
@@ -40,7 +43,7 @@ export const ThinLoad: Story = { args: { sources: ["events"] } };
 export const TooFewRows: Story = { args: { sources: ["prices"] } };
 
 /** `dependsOn`: it was rebuilt on time, from a source that had stopped. */
-export const LateUpstream: Story = { args: { sources: ["revenue"] } };
+export const LateUpstream: Story = { args: { sources: ["revenue", "payments"] } };
 export const UnknownUpstream: Story = { args: { sources: ["margins"] } };
 
 /** An owner's words, over data that is fresh. */
@@ -49,6 +52,13 @@ export const Notice: Story = { args: { sources: ["visits"] } };
 /** A notice never changes a status. */
 export const NoticeOnAStaleSource: Story = { args: { sources: ["invoices"] } };
 export const PlannedMaintenance: Story = { args: { sources: ["accounts"] } };
+
+/** One reason is said once. */
+export const Outage: Story = showing(
+  Object.fromEntries(
+    ["Orders", "Refunds", "Payments"].map((id) => [id, { status: "unknown", age: "10m" }]),
+  ),
+);
 
 /** No source is no evidence. */
 export const NoSources: Story = showing({});

@@ -29,6 +29,7 @@ function daysThrough(throughMs: number): Period[] {
 interface Args {
   ageHours: number;
   isKnown: boolean;
+  isSynced: boolean;
 }
 
 /**
@@ -37,20 +38,22 @@ interface Args {
  */
 export default {
   title: "Chart coverage",
-  args: { ageHours: 0, isKnown: true },
+  args: { ageHours: 0, isKnown: true, isSynced: false },
   argTypes: {
     ageHours: {
       description: "The age of the newest order.",
       control: { type: "range", min: 0, max: 168 },
     },
     isKnown: { description: "Whether the source has a reading." },
+    isSynced: { description: "Whether a sync has just found no newer order." },
   },
   parameters: { docs: { source: { code: recipe, language: "tsx" } } },
-  render: ({ ageHours, isKnown }) => {
+  render: ({ ageHours, isKnown, isSynced }) => {
     const throughMs = Date.now() - ageHours * HOUR_MS;
     const asOf = isKnown ? new Date(throughMs).toISOString() : null;
+    const orders = { label: "Orders", asOf, synced: isSynced ? "4m" : undefined };
     return (
-      <FreshnessProvider snapshot={fakeSnapshot({ orders: { label: "Orders", asOf } })}>
+      <FreshnessProvider snapshot={fakeSnapshot({ orders })}>
         <FreshnessTile className="card chart">
           {({ dataThrough }) => (
             <>
@@ -72,6 +75,9 @@ type Story = StoryObj<Args>;
 
 /** The load stopped two days ago. That day is partial, and the days since are not drawn. */
 export const StoppedLoad: Story = { args: { ageHours: 48 } };
+
+/** No order came for two days, and the sync runs. Those days are complete, and are zero. */
+export const QuietDays: Story = { args: { ageHours: 60, isSynced: true } };
 
 /** The data is fresh, and today is not over. */
 export const PartialDay: Story = {};

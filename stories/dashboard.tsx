@@ -1,4 +1,4 @@
-import { FreshnessBadge, StaleBanner, useFreshness } from "../packages/react/index.js";
+import { FreshnessBadge, FreshnessTile, StaleBanner, useFreshness } from "../packages/react/index.js";
 
 const FIGURES = ["12,480", "3,912", "86,240", "214", "38"];
 
@@ -13,11 +13,10 @@ export function Dashboard() {
       <StaleBanner dismissible />
       <div className="row">
         {sources.map(({ id, label, asOf }, index) => (
-          <div key={id} className="card">
+          <FreshnessTile key={id} sources={id} className="card">
             {label}
             <p>{asOf ? FIGURES[index] : "–"}</p>
-            <FreshnessBadge sources={id} compact />
-          </div>
+          </FreshnessTile>
         ))}
       </div>
     </>

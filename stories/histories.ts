@@ -26,7 +26,9 @@ export function hourlyLoads(outages: Outage[], checkedForHours = Infinity) {
     };
     history.timeMs.unobserved = Math.max(0, toMs - fromMs - hours * HOUR_MS);
 
-    for (let load = hours; load > 0;) {
+    // An outage that began before the range is a part of it.
+    const first = outages.find(([lastLoad, next]) => lastLoad > hours && next < hours)?.[0];
+    for (let load = first ?? hours; load > 0;) {
       const next = outages.find(([lastLoad]) => lastLoad === load)?.[1] ?? load - 1;
       const [loadMs, nextMs] = [toMs - load * HOUR_MS, toMs - next * HOUR_MS];
       const [startMs, maxAgeMs] = [Math.max(fromMs, loadMs), nextMs - loadMs];
@@ -42,9 +44,11 @@ export function hourlyLoads(outages: Outage[], checkedForHours = Infinity) {
         staleAt: iso(staleAtMs),
         reason: null,
       });
-      history.timeMs.fresh += Math.max(0, Math.min(nextMs, warnAtMs) - startMs);
-      history.timeMs.warning += Math.max(0, Math.min(nextMs, staleAtMs) - warnAtMs);
-      history.timeMs.stale += Math.max(0, nextMs - staleAtMs);
+      const within = (aMs: number, bMs: number) =>
+        Math.max(0, Math.min(nextMs, bMs) - Math.max(startMs, aMs));
+      history.timeMs.fresh += within(loadMs, warnAtMs);
+      history.timeMs.warning += within(warnAtMs, staleAtMs);
+      history.timeMs.stale += within(staleAtMs, nextMs);
       if (status !== "fresh") {
         const endedAt = next ? iso(nextMs) : null;
         history.incidents.unshift({ status, since: iso(warnAtMs), endedAt });

@@ -12,7 +12,7 @@ import {
 import { loadPaymentsHistory } from "./histories.js";
 import { answering, snapshotOf, STATUS_IDS } from "./snapshots.js";
 
-const snapshot = snapshotOf([...STATUS_IDS, "sales", "revenue", "reviews", "accounts"]);
+const snapshot = snapshotOf([...STATUS_IDS, "returns", "tickets", "disputes", "sales", "revenue", "reviews", "accounts"]);
 const fetcher = answering(snapshot);
 
 type Args = Pick<FreshnessProviderProps, "locale" | "timeZone" | "messages" | "exact">;
@@ -30,7 +30,12 @@ type Args = Pick<FreshnessProviderProps, "locale" | "timeZone" | "messages" | "e
 export default {
   title: "Locales",
   args: { exact: false },
-  argTypes: { messages: { table: { disable: true } } },
+  argTypes: {
+    locale: { description: "The language of ages, dates and numbers, as a BCP 47 tag." },
+    timeZone: { description: "The IANA zone of exact times. By default the viewer's." },
+    exact: { description: "Writes the exact time in place of every age." },
+    messages: { description: "The words around them.", control: false },
+  },
   render: (args, { parameters: { lang, dir } }) => (
     <div className="stack" lang={lang} dir={dir}>
       <FreshnessProvider snapshot={snapshot} fetcher={fetcher} {...args}>

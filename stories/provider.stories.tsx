@@ -5,7 +5,7 @@ import { fakeSnapshot, type FakeSource } from "../packages/core/testing.js";
 import { FreshnessProvider, type FreshnessProviderProps } from "../packages/react/index.js";
 import { withoutControls } from "./controls.js";
 import { Dashboard } from "./dashboard.js";
-import { answering, snapshotOf, STATUS_IDS } from "./snapshots.js";
+import { answering, snapshotOf, STATUS_IDS, STATUS_URL } from "./snapshots.js";
 
 const snapshot = snapshotOf(STATUS_IDS);
 const fetcher = answering(snapshot);
@@ -80,7 +80,7 @@ export const TimeScrubber: Story = {
 
 const ORDERS_BY_TENANT: Record<string, FakeSource> = {
   acme: { age: "4m" },
-  globex: { age: "3d", notice: { text: "Reconnect your shop to resume.", url: "/settings" } },
+  globex: { age: "3d", notice: { text: "Reconnect your shop to resume.", url: STATUS_URL } },
   initech: { status: "first-load" },
   umbrella: { status: "paused", age: "12d" },
 };

@@ -9,6 +9,12 @@ const ago = (minutes: number) => new Date(Date.now() - minutes * MINUTE_MS).toIS
 const onTheHour = (hoursAhead: number) =>
   new Date((Math.ceil(Date.now() / HOUR_MS) + hoursAhead) * HOUR_MS).toISOString();
 
+/** A notice's link leads to another story, which stands for a status page. */
+export const STATUS_URL = `${location.pathname}?id=freshnesstimeline--open-incident`;
+
+const lastMonth = new Date(new Date().setUTCDate(0)).toISOString().slice(0, 7);
+const SYNCED = { owner: "data-eng", sla: "1h", quietFor: "7d" } as const;
+
 const ONE_OF_EACH_STATUS = {
   orders: { label: "Orders", owner: "data-eng", lastLoadedAt: ago(3) },
   inventory: { label: "Inventory", owner: "supply-chain", age: "28h", sla: "26h" },
@@ -20,6 +26,10 @@ const ONE_OF_EACH_STATUS = {
 /** A source for each state and each cause. */
 const SOURCES = {
   ...ONE_OF_EACH_STATUS,
+  returns: { ...SYNCED, label: "Returns", age: "3d", synced: "4m" },
+  tickets: { ...SYNCED, label: "Tickets", age: "3d", synced: "9h", failed: "10m" },
+  disputes: { ...SYNCED, label: "Disputes", age: "30d", synced: "4m" },
+  targets: { label: "Targets", asOfMonth: lastMonth, sla: "70d" },
   reviews: { label: "Reviews", status: "first-load" },
   campaigns: { label: "Campaigns", owner: "marketing", status: "paused", age: "3d" },
   sales: { label: "Sales", owner: "data-eng", groups: { EMEA: "150m", APAC: "6m", LATAM: "4m" } },
@@ -56,7 +66,7 @@ const SOURCES = {
     label: "Invoices",
     owner: "finance-data",
     age: "5h",
-    notice: { text: "Our provider has an outage.", url: "/status", until: onTheHour(2) },
+    notice: { text: "Our provider has an outage.", url: STATUS_URL, until: onTheHour(2) },
   },
   visits: { label: "Visits", notice: "Visits by bots are no longer counted." },
   accounts: {

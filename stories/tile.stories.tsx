@@ -1,7 +1,7 @@
 import type { Meta, StoryObj } from "@storybook/react-vite";
 import { QueryClient, QueryClientProvider, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { FreshnessTile } from "../packages/react/index.js";
+import { FreshnessBadge, FreshnessTile } from "../packages/react/index.js";
 import { listOf, SOURCES_CONTROL, withoutControls } from "./controls.js";
 import { answering, snapshotOf } from "./snapshots.js";
 import { showing, withProvider } from "./with-provider.js";
@@ -44,12 +44,27 @@ type Story = StoryObj<typeof FreshnessTile>;
 
 export const Warning: Story = { args: { sources: ["inventory"] } };
 
-/** Fresh data has no mark. */
+/** Fresh data has no outline. */
 export const Fresh: Story = { args: { sources: ["orders"] } };
+export const Synced: Story = { args: { sources: ["returns"] } };
+export const FailedSync: Story = { args: { sources: ["tickets"] } };
 export const Stale: Story = { args: { sources: ["payments"] } };
 export const Unknown: Story = { args: { sources: ["refunds"] } };
 export const FirstLoad: Story = { args: { sources: ["reviews"] } };
 export const Paused: Story = { args: { sources: ["campaigns"] } };
+
+/** A badge inside a tile speaks of the tile's data. */
+export const BadgeInHeader: Story = {
+  args: { sources: ["inventory"], badge: false },
+  render: (args) => (
+    <FreshnessTile className="card" {...args}>
+      <header>
+        This week <FreshnessBadge compact />
+      </header>
+      <p>12,480</p>
+    </FreshnessTile>
+  ),
+};
 
 interface FigureProps {
   name: string;
@@ -99,6 +114,6 @@ export const NotLoaded: Story = {
   argTypes: withoutControls("sources"),
   render: () => <Figure name="Revenue" load={fail} />,
   play: async ({ canvas, userEvent }) => {
-    await userEvent.click(await canvas.findByRole("button", {}, { timeout: 20_000 }));
+    await userEvent.click(await canvas.findByRole("button", { name: /unknown/ }, { timeout: 20_000 }));
   },
 };

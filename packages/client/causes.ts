@@ -1,25 +1,41 @@
-import { statusAt, type SourceFreshness } from "../core/shared.js";
-import type { ParsedReading } from "./reading.js";
+import { statusAt, type GroupFreshness, type SourceFreshness } from "../core/shared.js";
+import { limitMsOf } from "./label.js";
 import type { Words } from "./words.js";
 
-function groupCauses({ groups }: SourceFreshness, words: Words, nowMs: number): string[] {
-  if (!groups) return [];
-  const { count, oldest } = groups;
-  const missing = oldest.filter((group) => !group.asOf);
-  const late = oldest.filter((group) => ["warning", "stale"].includes(statusAt(group, nowMs)));
-  return (
-    [
-      ["missingGroups", missing],
-      ["lateGroups", late],
-    ] as const
-  ).flatMap(([message, some]) => {
-    const names = some.map(({ key }) => key || words.say("unnamedGroup"));
+/** The groups that have no rows, and then those that are late by their own rows. */
+export function lateGroupsOf(
+  { groups, problem, upstream }: SourceFreshness,
+  nowMs: number,
+): GroupFreshness[] {
+  // After a failed check, rows may well have arrived.
+  const isOwnLateness = !upstream && (!problem || problem.reason === "missing-group");
+  return (groups?.oldest ?? []).filter(
+    (group) => !group.asOf || (isOwnLateness && /warning|stale/.test(statusAt(group, nowMs))),
+  );
+}
+
+function groupCauses(source: SourceFreshness, words: Words, nowMs: number): string[] {
+  const { groups, isThin } = source;
+  const all = lateGroupsOf(source, nowMs);
+  function sentence(key: "missingGroups" | "lateGroups" | "thinGroups", some: GroupFreshness[]) {
+    const names = words.firstOf(
+      some.map(({ key, asOf }) => {
+        const name = key || words.say("unnamedGroup");
+        return asOf ? `${name} ${words.say("groupFor", words.lengthSince(asOf, nowMs))}` : name;
+      }),
+    );
     // The snapshot holds only the oldest, so if the last of them is listed, the next might be too.
-    if (count > oldest.length && some.some((group) => group === oldest.at(-1))) {
+    if (groups && groups.count > groups.oldest.length && some.at(-1) === groups.oldest.at(-1)) {
       names.push(words.say("otherGroups"));
     }
-    return names.length ? words.say(message, words.list(names)) : [];
-  });
+    return some.length ? [words.say(key, words.list(names))] : [];
+  }
+  const missing = all.filter((group) => !group.asOf);
+  const late = all.filter((group) => group.asOf);
+  return [
+    ...sentence("missingGroups", missing),
+    ...sentence(isThin ? "thinGroups" : "lateGroups", late),
+  ];
 }
 
 /** Which groups, which upstream source or which load a source that is not fresh is waiting for. */
@@ -28,20 +44,19 @@ export function causesOf(source: SourceFreshness, words: Words, nowMs: number): 
   const causes = groupCauses(source, words, nowMs);
   if (upstream) {
     const message = problem?.reason === "upstream-unknown" ? "unknownUpstream" : "lateUpstream";
-    causes.push(words.say(message, upstream.label));
-  } else if (isThin && !problem) {
-    causes.push(words.say("thinLoad"));
-  } else if (dueAt && !problem) {
-    // After a failed check, the load may well have arrived.
-    causes.push(words.say("missed", words.clockTime(dueAt, nowMs)));
+    return [...causes, words.say(message, upstream.label)];
   }
-  return causes;
+  // After a failed check, the load may well have arrived.
+  if (problem) return causes;
+  if (isThin) return causes.length ? causes : [words.say("thinLoad")];
+  return dueAt ? [...causes, words.say("missed", words.clockTime(dueAt, nowMs))] : causes;
 }
 
-/** "limit 2 hours". Under a schedule or a late upstream source, the deadline is not a limit's. */
-export function limitOf({ source, asOfMs, warnAtMs }: ParsedReading, words: Words): string | null {
-  const { dueAt, upstream, businessLimitMs } = source;
-  if (dueAt || upstream) return null;
+/** "limit 2 hours". Null where a schedule, an upstream source or `quietFor` set the deadline. */
+export function limitOf(source: SourceFreshness, words: Words): string | null {
+  const { dueAt, upstream, lastSyncAt, businessLimitMs } = source;
+  if (dueAt || upstream || lastSyncAt) return null;
   if (businessLimitMs) return words.say("businessLimit", words.duration(businessLimitMs, false));
-  return asOfMs && warnAtMs ? words.say("limit", words.duration(warnAtMs - asOfMs)) : null;
+  const limitMs = limitMsOf(source);
+  return limitMs ? words.say("limit", words.duration(limitMs)) : null;
 }

@@ -1,6 +1,7 @@
+export { lateGroupsOf } from "./causes.js";
 export { createClient, type Client } from "./client.js";
 export { coverage, dataThrough, type Coverage } from "./coverage.js";
-export { updatedTexts, type DisplayState } from "./label.js";
+export { joined, type DisplayState } from "./label.js";
 export { createLoneSource } from "./lone.js";
 export type { ENGLISH, Message, PluralForms } from "./messages.js";
 export type { ClientOptions, Fetcher, Sources } from "./options.js";
@@ -9,4 +10,4 @@ export { idsOf, readSettings } from "./settings.js";
 export { changedSince, hasNews, type Summary } from "./summary.js";
 export type { Tools } from "./tools.js";
 export type { SourceVerdict } from "./verdict.js";
-export type { Words } from "./words.js";
+export { LISTED, type Words } from "./words.js";

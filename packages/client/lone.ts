@@ -36,6 +36,7 @@ export function createLoneSource(asOf: unknown, sla: PlainSla): LoneSource {
   }
   source.asOf = toIso(time && time.asOfMs);
   source.asOfDay = time && time.asOfDay;
+  source.asOfMonth = time?.asOfMonth;
   const reading = readingOf(source);
 
   let last: { words: Words; gist: string; summary: Summary } | undefined;
@@ -43,7 +44,7 @@ export function createLoneSource(asOf: unknown, sla: PlainSla): LoneSource {
     reading,
     mistake,
     summarize(words, nowMs) {
-      const gist = judge(reading, nowMs) + words.age(reading, nowMs);
+      const gist = judge(reading, nowMs) + words.age(source, nowMs);
       if (last?.words !== words || last.gist !== gist) {
         const verdict = verdictAt({ reading, onPage: source }, words, nowMs);
         last = { words, gist, summary: summaryOf([verdict], words) };

@@ -7,12 +7,26 @@ export type Message = string | PluralForms | ((value: string) => string);
 export const ENGLISH = {
   /** A badge's age. `{age}` is "4 minutes ago", "yesterday" or "3 Jun". */
   updated: "Updated {age}",
-  /** The same in print and with `exact`. Where only `updated` is given, that is used. */
+
+  // Forms of `updated`. Where you give `updated` and leave one of these out, yours is used.
+  /** In print and with `exact`. */
   updatedAt: "Updated {time}",
-  /** A badge past its first limit. `{text}` is `updated`, or the bare age in a compact badge. */
+  synced: "Synced {age}",
+  month: "Data for {month}",
+  /** In a compact badge that is not fresh. `{time}` is "5 hours". */
+  old: "{time} old",
+  /** A source that was built from a late one. */
+  heldUp: "Held up by {name}",
+  /** Several sources that are all fresh. */
+  upToDate: "Up to date",
+
+  /** A badge past its first limit. `{text}` is one of the above, or `nothingSynced`. */
   warning: "Late · {text}",
   stale: "Stale · {text}",
   behind: "{text} · Newer data available",
+  reloadFailed: "{text} · Newer data could not be loaded",
+  syncFailed: "The last sync failed",
+  nothingSynced: "Syncs run, but nothing has arrived for {time}",
   unknown: "Freshness unknown",
   loading: "Checking freshness…",
   firstLoadLabel: "Waiting for first load",
@@ -32,14 +46,16 @@ export const ENGLISH = {
   reload: "Reload",
   dismiss: "Dismiss",
 
-  /** `{names}` is a list of groups, such as "eu and us". */
-  lateGroups: "Late for {names}.",
+  /** `{names}` is a list of groups, each followed by `groupFor`. */
+  lateGroups: "Nothing has come from {names}.",
+  thinGroups: "Too few records have come from {names}.",
+  groupFor: "for {time}",
   missingGroups: "Data is missing for {names}.",
   /** Ends a list that the snapshot cut short. */
   otherGroups: "possibly others",
   /** The group of rows whose column is NULL. */
   unnamedGroup: "(blank)",
-  thinLoad: "Too few records have arrived since then.",
+  thinLoad: "Too few records have arrived.",
   lateUpstream: "Built from {name}, which was late.",
   unknownUpstream: "Built from {name}.",
   notLoaded: "This data could not be loaded.",
@@ -52,8 +68,10 @@ export const ENGLISH = {
   details: "Data freshness",
   asOf: "Newest record",
   lastLoadedAt: "Loaded",
+  syncedAt: "Last sync",
+  failedAt: "Failed sync",
   measuredAt: "Checked",
-  dueAt: "Due",
+  dueAt: "Next load due",
   owner: "Owner",
   refresh: "Check again",
 };

@@ -87,5 +87,6 @@ export function shownOf(
     onPage: isMissing ? null : (held ?? latest).source,
     isBehind: isBehind && !isMissing,
     isOutdated: Boolean(held),
+    hasFailed: outdated.some(({ hasFailed }) => hasFailed),
   };
 }

@@ -1,5 +1,5 @@
 import { worstFirst, type SourceFreshness, type Status } from "../core/shared.js";
-import { labelOf, type DisplayState, type Label, type TimeTexts } from "./label.js";
+import { mapPhrase, plainPhrase, type DisplayState, type Label, type Phrase, type TimeTexts } from "./label.js";
 import type { SourceVerdict } from "./verdict.js";
 import type { Words } from "./words.js";
 
@@ -20,22 +20,46 @@ export interface Summary extends TimeTexts {
   reason: string | null;
 }
 
+/** What a badge says of some sources, of which `lead` is the one most worth telling of. */
+function phraseOfAll(lead: SourceVerdict, verdicts: SourceVerdict[], words: Words): Phrase {
+  const { label, state, status, age, source } = lead;
+  const peers = verdicts.filter((verdict) => verdict.hasSla || verdict === lead);
+  if (verdicts.length === 1) return label;
+  if (status === "fresh" && !lead.isBehind && !source.failedAt) {
+    if (peers.length === 1 || words.exact) return label;
+    // The oldest may be a daily load, whose age would make a healthy page look old.
+    return { ...plainPhrase(words.sayUpdated("upToDate", "", age.ageText)), exactText: label.exactText };
+  }
+  const alike = peers.filter(
+    (other) => other === lead || (status !== "fresh" && other.status === status && other.state === state),
+  );
+  if (status === "unknown" && alike.length === peers.length) return label;
+  const names = words.list(words.firstOf(alike.map((verdict) => verdict.source.label), 1));
+  return mapPhrase(label, (text) => `${names}: ${text}`);
+}
+
 /** With no verdicts, a summary is unknown for `reason`, and is loading if there is none. */
 export function summaryOf(given: SourceVerdict[], words: Words, reason?: string): Summary {
   const verdicts = [...given].sort(worstFirst);
   const [first] = verdicts;
-  const state = first?.state ?? (reason === undefined ? "loading" : "unknown");
-  const isBehind = verdicts.some((verdict) => verdict.isBehind);
-  const times = { ageText: first?.ageText ?? null, asOfText: first?.asOfText ?? null };
+  const behind = verdicts.find((verdict) => verdict.isBehind);
+  const failed = verdicts.find((verdict) => verdict.hasSla && verdict.source.failedAt);
+  const lead = first?.status === "fresh" ? (behind ?? failed ?? first) : first;
+  const state = lead?.state ?? (reason === undefined ? "loading" : "unknown");
+  const phrase = lead
+    ? phraseOfAll(lead, verdicts, words)
+    : plainPhrase(words.say(state as "loading" | "unknown"));
+  const isBehind = Boolean(behind);
   return {
     status: first?.hasSla ? first.status : "unknown",
     state,
     asOf: first?.source.asOf ?? null,
-    ...times,
+    ageText: first?.age.ageText ?? null,
+    asOfText: first?.age.asOfText ?? null,
     worst: first?.hasSla ? first.id : null,
     isLoading: state === "loading",
     isBehind,
-    label: first?.isBehind === isBehind ? first.label : labelOf(words, state, times, isBehind),
+    label: { ...phrase, state, isBehind },
     sources: given.map((verdict) => verdict.source),
     verdicts,
     reason: first ? null : (reason ?? null),

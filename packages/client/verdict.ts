@@ -8,12 +8,12 @@ import {
   type Verdict,
 } from "../core/shared.js";
 import { causesOf, limitOf } from "./causes.js";
-import { labelOf, type DisplayState, type Label, type TimeTexts } from "./label.js";
+import { ageOf, mapPhrase, phraseOf, type Age, type DisplayState, type Label } from "./label.js";
 import type { ParsedReading } from "./reading.js";
 import type { Words } from "./words.js";
 
 /** A source at one moment, in the reader's words. It is plain data, and holds no running time. */
-export interface SourceVerdict extends Verdict, TimeTexts {
+export interface SourceVerdict extends Verdict {
   /** With its status now, and its notice only while that holds. */
   source: SourceFreshness;
   /** The reading that the page's data came with. Null if that data could not be loaded. */
@@ -23,6 +23,7 @@ export interface SourceVerdict extends Verdict, TimeTexts {
   isBehind: boolean;
   /** The page's data has changed, overdue or not. */
   isOutdated: boolean;
+  age: Age;
   label: Label;
   /** Only where the source is not fresh. */
   limitText: string | null;
@@ -36,6 +37,8 @@ export interface Shown {
   onPage: SourceFreshness | null;
   isBehind?: boolean;
   isOutdated?: boolean;
+  /** Newer data exists, and loading it failed or brought nothing. */
+  hasFailed?: boolean;
 }
 
 function currentNotice(notice: Notice, nowMs: number): Notice | null {
@@ -51,44 +54,45 @@ function unnamedProblem({ asOfMs }: ParsedReading, hasAge: boolean): Problem {
     : { reason: "future-timestamp", meaning: "The newest record is dated in the future." };
 }
 
-export function verdictAt(shown: Shown, words: Words, nowMs: number): SourceVerdict {
-  const { reading, onPage, isBehind = false, isOutdated = false } = shown;
-  const { asOfMs, hasSla, source } = reading;
-  const status = judge(reading, nowMs);
-  const age = words.age(reading, nowMs);
-  const asOfText = age && words.exactTime(source.asOfDay ?? source.asOf ?? "");
-  const times = { ageText: words.exact ? asOfText : age, asOfText };
-  const problem = source.problem ?? (status === "unknown" ? unnamedProblem(reading, !!age) : null);
-  const calm = status === "unknown" && isCalm(problem);
+function stateOf({ status, hasSla, problem }: SourceFreshness): DisplayState {
+  if (status === "fresh" && !hasSla) return "reference";
+  return status === "unknown" && isCalm(problem) ? (problem?.reason as DisplayState) : status;
+}
 
-  let state: DisplayState = status;
-  if (calm) state = problem?.reason === "paused" ? "paused" : "first-load";
-  if (status === "fresh" && !hasSla) state = "reference";
+export function verdictAt(shown: Shown, words: Words, nowMs: number): SourceVerdict {
+  const { reading, onPage, isBehind = false, isOutdated = false, hasFailed } = shown;
+  const { asOfMs, hasSla } = reading;
+  const status = judge(reading, nowMs);
+  const source = { ...reading.source, status };
+  const age = ageOf(source, words, nowMs);
+  source.problem ??= status === "unknown" ? unnamedProblem(reading, !!age.text) : null;
+  source.notice &&= currentNotice(source.notice, nowMs);
+  const { id, problem } = source;
 
   const causes = problem ? [onPage ? words.explain(problem) : words.say("notLoaded")] : [];
   // With newer data waiting, what held the page's data up may well be over.
-  if (status !== "fresh" && !isBehind)
-    causes.push(...causesOf({ ...source, problem }, words, nowMs));
+  if (status !== "fresh" && !isBehind) causes.push(...causesOf(source, words, nowMs));
 
+  const ownState = stateOf(source);
+  // Data that could not be loaded again is within its limit, and yet earns no green tick.
+  const state = isBehind && status === "fresh" ? "warning" : ownState;
+  const phrase = mapPhrase(phraseOf(source, ownState, age, words), (text) =>
+    isBehind ? words.say(hasFailed ? "reloadFailed" : "behind", text) : text,
+  );
   return {
-    id: source.id,
+    id,
     status,
     hasSla,
     asOfMs,
-    isCalm: calm,
-    source: {
-      ...source,
-      status,
-      problem,
-      ...(source.notice && { notice: currentNotice(source.notice, nowMs) }),
-    },
+    isCalm: status === "unknown" && isCalm(problem),
+    source,
     onPage,
     state,
     isBehind,
     isOutdated,
-    ...times,
-    label: labelOf(words, state, times, isBehind),
-    limitText: status !== "fresh" && age ? limitOf(reading, words) : null,
+    age,
+    label: { ...phrase, state, isBehind },
+    limitText: status !== "fresh" && age.text ? limitOf(source, words) : null,
     causes,
   };
 }

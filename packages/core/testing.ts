@@ -1,4 +1,4 @@
-import { adviseDuration, HOUR_MS, MINUTE_MS, parseDuration, type Duration } from "./duration.js";
+import { adviseDuration, DAY_MS, HOUR_MS, MINUTE_MS, parseDuration, type Duration } from "./duration.js";
 import { parsePlainSla, type PlainSla } from "./limits.js";
 import {
   toIso,
@@ -18,8 +18,14 @@ export interface FakeSource extends Partial<
   Omit<SourceFreshness, "id" | "status" | "groups" | "upstream" | "notice">
 > {
   status?: FakeState;
-  /** How old the newest record is. Default: an age that gives `status`. */
+  /** How old the newest record is. Default: one that gives `status`, or 3 days before `synced`. */
   age?: Duration;
+  /** How long ago the last good sync was. */
+  synced?: Duration;
+  /** With `synced`: how long the source may bring nothing. Default: without end. */
+  quietFor?: Duration | null;
+  /** How long ago a run failed, after the last good one. */
+  failed?: Duration;
   /** Default: `"2h"`. */
   sla?: PlainSla;
   /**
@@ -83,7 +89,8 @@ function isListed(groups: object): groups is NonNullable<SourceFreshness["groups
 }
 
 function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshness {
-  const { status, age, sla = "2h", groups: givenGroups, upstream, notice, ...fields } = fake;
+  const { status, age, sla = "2h", groups: givenGroups, upstream, notice, ...others } = fake;
+  const { synced, quietFor, failed, ...fields } = others;
   const refuse = (why: string): never => {
     throw new Error(`fakeSnapshot: ${id}: ${why}`);
   };
@@ -95,12 +102,16 @@ function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshnes
   const staleMs = limits?.staleAfterMs ?? null;
 
   const isCalm = status === "first-load" || status === "paused";
-  const ago = (text: Duration) =>
-    nowMs - (parseDuration(text) ?? refuse(`cannot read age "${text}"; ${adviseDuration(text)}`));
+  const lengthOf = (text: Duration, name: string) =>
+    parseDuration(text) ?? refuse(`cannot read ${name} "${text}"; ${adviseDuration(text)}`);
+  const ago = (text: Duration, name = "age") => nowMs - lengthOf(text, name);
+  const syncMs = synced ? ago(synced, "synced") : Date.parse(fields.syncedAt ?? "") || -Infinity;
+  const quietMs = quietFor ? lengthOf(quietFor, "quietFor") : Infinity;
+  const judgedMs = (atMs: number) => Math.max(atMs, Math.min(syncMs, atMs + quietMs));
 
   function timesOf(atMs: number | null): Omit<GroupFreshness, "key"> {
     const after = (limitMs?: number | null) =>
-      atMs === null || !limitMs || isCalm ? null : toIso(atMs + limitMs);
+      atMs === null || !limitMs || isCalm ? null : toIso(judgedMs(atMs) + limitMs);
     return { asOf: toIso(atMs), warnAt: after(limits?.warnAfterMs), staleAt: after(staleMs) };
   }
 
@@ -115,12 +126,13 @@ function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshnes
 
   function newestRecordMs(): number | null {
     if (fields.asOf === null) return null;
-    const given = fields.asOf ?? fields.asOfDay;
+    const given = fields.asOf ?? fields.asOfDay ?? fields.asOfMonth;
     if (given) return Date.parse(given) || refuse(`cannot read "${given}"; use ISO 8601`);
     if (age !== undefined) return ago(age);
     const oldestGroup = groups?.oldest.find((group) => group.asOf)?.asOf;
     if (oldestGroup) return Date.parse(oldestGroup);
     if (status === "unknown" || status === "first-load") return null;
+    if (synced) return syncMs - 3 * DAY_MS;
     if (status === "stale") return nowMs - 2 * (staleMs ?? warnMs);
     if (status === "warning") return nowMs - (warnMs + (staleMs ?? 2 * warnMs)) / 2;
     return nowMs - Math.min(4 * MINUTE_MS, warnMs / 2);
@@ -136,11 +148,14 @@ function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshnes
     id,
     label: id,
     owner: null,
-    asOfDay: null,
+    asOfDay: fields.asOfMonth ? `${fields.asOfMonth}-01` : null,
     lastLoadedAt: null,
     measuredAt: toIso(nowMs),
     dueAt: null,
     ...timesOf(asOfMs),
+    ...(asOfMs && syncMs > asOfMs && { syncedAt: toIso(judgedMs(asOfMs)) }),
+    ...(asOfMs && syncMs > asOfMs + quietMs && { lastSyncAt: toIso(syncMs) }),
+    ...(failed && { failedAt: toIso(ago(failed, "failed")) }),
     hasSla: limits !== null,
     problem: reason && { reason, meaning: MEANINGS[reason] },
     ...(groups && { groups }),

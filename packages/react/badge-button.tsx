@@ -1,8 +1,12 @@
 "use client";
 
 import {
+  cloneElement,
+  createContext,
+  isValidElement,
   useState,
   type ButtonHTMLAttributes,
+  type KeyboardEvent,
   type MouseEvent,
   type ReactElement,
   type ReactNode,
@@ -11,6 +15,7 @@ import {
 import type { Client, Page, Summary } from "../client/index.js";
 import { Details } from "./details.js";
 import { toFreshnessSummary, type FreshnessSummary } from "./use-freshness.js";
+import { useMistake } from "./use-mistake.js";
 import { usePage } from "./use-page.js";
 
 export interface BadgeLook extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, "children"> {
@@ -26,71 +31,106 @@ export interface BadgeLook extends Omit<ButtonHTMLAttributes<HTMLButtonElement>,
    * @default false
    */
   exact?: boolean;
-  /** Draws the inside of the badge in place of its text. */
-  children?: (freshness: FreshnessSummary) => ReactNode;
+  /**
+   * Makes your own element the badge, in place of ours. It opens the details, has `data-status`,
+   * and is given the badge's text unless it has children.
+   *
+   * @default false
+   */
+  asChild?: boolean;
+  /** Draws the inside of the badge in place of its text. With `asChild`, gives the element. */
+  children?: ReactElement | ((freshness: FreshnessSummary) => ReactNode);
 }
 
-interface SummaryProps {
+/** The part of a page that a badge speaks of. */
+type Summarize = (page: Page) => Summary;
+
+/** What the tile around a badge speaks of. */
+export const TileContext = /* @__PURE__ */ createContext<Summarize | null>(null);
+
+type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
+
+interface BadgeButtonProps {
   client: Client;
-  summarize: (page: Page) => Summary;
-}
-
-interface CustomProps extends SummaryProps {
-  draw: (freshness: FreshnessSummary) => ReactNode;
-}
-
-/** Calls a render prop, and keeps it current. */
-export function Custom({ client, summarize, draw }: CustomProps): ReactElement {
-  return <>{draw(toFreshnessSummary(usePage(client, summarize), client))}</>;
-}
-
-interface BadgeButtonProps extends SummaryProps {
+  summarize: Summarize;
   look: BadgeLook;
   buttonRef?: Ref<HTMLButtonElement>;
 }
 
-/** The button of every kind of badge. It is drawn again only when its words change. */
+/** The button of every kind of badge. Without a render prop, it is drawn only when its words change. */
 export function BadgeButton({
   client,
   summarize,
   look,
   buttonRef,
 }: BadgeButtonProps): ReactElement {
-  const { compact, exact, children, className, onClick, ...rest } = look;
+  const { compact, exact, asChild, children, ...rest } = look;
   const label = usePage(client, (page) => summarize(page).label);
+  const drawn = useDrawn(client, summarize, children);
   const [anchor, setAnchor] = useState<HTMLButtonElement | null>(null);
-  const isCustom = typeof children === "function";
+  const child = asChild && isValidElement<ButtonProps>(drawn) ? drawn : null;
+  useMistake(asChild && !child && drawn ? "asChild: needs one element, such as <Badge />" : null);
+  const own = child?.props ?? {};
+  const text = label[exact ? "exactText" : compact ? "compactText" : "text"];
 
-  function toggle(event: MouseEvent<HTMLButtonElement>) {
-    onClick?.(event);
-    if (!event.defaultPrevented) setAnchor(anchor ? null : event.currentTarget);
-    // Or the browser would toggle the popover a second time.
+  const props = {
+    // The server's clock and Intl data can differ from the browser's.
+    suppressHydrationWarning: true,
+    type: "button" as const,
+    "data-status": label.state,
+    "aria-expanded": Boolean(anchor),
+    ...(buttonRef && { ref: buttonRef }),
+    ...rest,
+    className: [child ? own.className : "fk-badge", rest.className].filter(Boolean).join(" "),
+    onClick(event: MouseEvent<HTMLButtonElement>) {
+      own.onClick?.(event);
+      rest.onClick?.(event);
+      if (!event.defaultPrevented) setAnchor(anchor ? null : event.currentTarget);
+      // A link or a label around the badge must not act.
+      event.preventDefault();
+    },
+  };
+
+  // Most design systems' badges are spans, which the keyboard does not click.
+  function onKeyDown(event: KeyboardEvent<HTMLButtonElement>) {
+    own.onKeyDown?.(event);
+    rest.onKeyDown?.(event);
+    if (event.defaultPrevented || ![" ", "Enter"].includes(event.key)) return;
     event.preventDefault();
+    event.currentTarget.click();
   }
 
   return (
     <>
-      <button
-        // The server's Intl data can differ from the browser's.
-        suppressHydrationWarning
-        ref={buttonRef}
-        type="button"
-        className={className ? `fk-badge ${className}` : "fk-badge"}
-        data-status={label.state}
-        data-exact={isCustom ? undefined : label.exactText}
-        aria-expanded={Boolean(anchor)}
-        onClick={toggle}
-        {...rest}
-      >
-        {isCustom ? (
-          <Custom client={client} summarize={summarize} draw={children} />
-        ) : (
-          label[exact ? "exactText" : compact ? "compactText" : "text"]
-        )}
-      </button>
+      {child ? (
+        cloneElement(
+          child,
+          { role: "button", tabIndex: 0, ...props, onKeyDown },
+          own.children ?? (
+            <span className="fk-age" data-exact={label.exactText} suppressHydrationWarning>
+              {text}
+            </span>
+          ),
+        )
+      ) : (
+        <button data-exact={children ? undefined : label.exactText} {...props}>
+          {children ? drawn : text}
+        </button>
+      )}
       {anchor && (
         <Details client={client} summarize={summarize} anchor={anchor} setAnchor={setAnchor} />
       )}
     </>
   );
+}
+
+/** Children as they are, or what a render prop draws, kept current. */
+export function useDrawn(
+  client: Client,
+  summarize: Summarize,
+  children: ReactNode | ((freshness: FreshnessSummary) => ReactNode),
+): ReactNode {
+  const isRenderProp = typeof children === "function";
+  const summary = usePage(client, (page) => (isRenderProp ? summarize(page) : null));
+  return isRenderProp ? summary && children(toFreshnessSummary(summary, client)) : children;
 }

@@ -2,12 +2,12 @@
 
 import { forwardRef, useContext } from "react";
 import type { PlainSla } from "../core/shared.js";
-import { BadgeButton, type BadgeLook } from "./badge-button.js";
+import { BadgeButton, TileContext, type BadgeLook } from "./badge-button.js";
 import { LoneBadge } from "./lone-badge.js";
 import { ClientContext, requireClient } from "./use-page.js";
 
 export interface FreshnessBadgeProps extends BadgeLook {
-  /** One source id or several; the worst decides. By default, all that the provider has. */
+  /** One source id or several; the worst decides. By default, its tile's data or the page's. */
   sources?: string | readonly string[];
   /**
    * The newest record, for a badge that stands alone: a `Date`, an epoch or ISO 8601 text. Text
@@ -27,6 +27,7 @@ export interface FreshnessBadgeProps extends BadgeLook {
  *
  * ```tsx
  * <FreshnessBadge sources="orders" />
+ * <FreshnessBadge asChild><Badge variant="outline" /></FreshnessBadge>
  * <FreshnessBadge asOf={row.updatedAt} sla="2h" />
  * ```
  */
@@ -35,12 +36,13 @@ export const FreshnessBadge = /* @__PURE__ */ forwardRef<HTMLButtonElement, Fres
     const { sources, asOf, sla, ...look } = props;
     const standsAlone = "asOf" in props || sla !== undefined;
     const client = useContext(ClientContext);
+    const ofTile = useContext(TileContext);
     if (standsAlone)
       return <LoneBadge asOf={asOf} sla={sla ?? "none"} look={look} buttonRef={ref} />;
     return (
       <BadgeButton
         client={requireClient(client)}
-        summarize={(page) => page.summarize(sources)}
+        summarize={ofTile && !sources ? ofTile : (page) => page.summarize(sources)}
         look={look}
         buttonRef={ref}
       />

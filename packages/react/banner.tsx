@@ -3,13 +3,14 @@
 import { forwardRef, useState, type HTMLAttributes, type ReactNode } from "react";
 import {
   hasNews,
-  updatedTexts,
+  joined,
+  LISTED,
   type Client,
   type DisplayState,
   type SourceVerdict,
   type Summary,
 } from "../client/index.js";
-import type { Notice } from "../core/shared.js";
+import { groupBy } from "../core/shared.js";
 import { Button, reloadPage } from "./button.js";
 import { NoticeText } from "./notice.js";
 import { toFreshnessSummary, type FreshnessSummary } from "./use-freshness.js";
@@ -29,9 +30,6 @@ export interface StaleBannerProps extends Omit<HTMLAttributes<HTMLDivElement>, "
   children?: (freshness: FreshnessSummary & { dismiss: () => void }) => ReactNode;
 }
 
-/** The rest fold away, so that 50 late sources do not push the dashboard off the screen. */
-const LISTED = 3;
-
 const TITLES = {
   warning: "warningTitle",
   stale: "staleTitle",
@@ -45,90 +43,115 @@ const TITLES = {
 
 const isListed = ({ hasSla, status }: SourceVerdict) => hasSla && status !== "fresh";
 
+/** Waiting for a first load is no news. */
 function hasSomethingToSay({ verdicts, reason }: Summary): boolean {
-  return reason !== null || verdicts.some((verdict) => isListed(verdict) || verdict.source.notice);
+  return (
+    reason !== null ||
+    verdicts.some((one) => (isListed(one) && one.state !== "first-load") || one.source.notice)
+  );
 }
 
-/** How old, against what limit, whose, and what went wrong. */
-function LateSource({ verdict }: { verdict: SourceVerdict }) {
-  const words = useWords();
-  const { source, state, isCalm, limitText, causes } = verdict;
-  const [text, exactText] = updatedTexts(words, verdict).map((updated) =>
-    [
-      updated || (!isCalm && words.say("unknown")),
-      limitText,
-      source.owner && words.say("ownedBy", source.owner),
-      causes.join(" "),
-    ]
-      .filter(Boolean)
-      .join(" · "),
-  );
+interface LineProps {
+  verdicts: SourceVerdict[];
+  state?: DisplayState;
+  children: ReactNode;
+}
+
+function Line({ verdicts, state, children }: LineProps) {
+  const { list, firstOf } = useWords();
+  const names = list(firstOf(verdicts.map((verdict) => verdict.source.label)));
   return (
     <li data-status={state}>
-      <strong>{source.label}</strong> {/* The server's Intl data can differ from the browser's. */}
-      <span suppressHydrationWarning data-exact={exactText}>
-        {text}
-      </span>
+      {/* The server's Intl data can differ from the browser's. */}
+      <strong suppressHydrationWarning>{names}</strong> {children}
     </li>
   );
 }
 
+/** What went wrong, and then how old, against what limit and whose. */
+function LateSource({ verdict, causes }: { verdict: SourceVerdict; causes: string[] }) {
+  const { say } = useWords();
+  const { source, state, age, limitText } = verdict;
+  const [text, exactText] = [age.text, age.exactText].map((updated) =>
+    joined(
+      updated,
+      source.failedAt && say("syncFailed"),
+      limitText,
+      source.owner && say("ownedBy", source.owner),
+    ),
+  );
+  return (
+    <Line verdicts={[verdict]} state={state}>
+      {causes.length > 0 && <em suppressHydrationWarning>{causes.join(" ")} </em>}
+      <span suppressHydrationWarning className="fk-age" data-exact={exactText}>
+        {text}
+      </span>
+    </Line>
+  );
+}
+
+/** Causes come before their effects, and a problem that several sources share is said once. */
+function linesOf({ verdicts }: Summary): ReactNode[] {
+  const listed = verdicts
+    .filter(isListed)
+    .sort((a, b) => Number(!!a.source.upstream) - Number(!!b.source.upstream));
+  return groupBy(listed, (one) => (one.source.problem ? one.causes.join() : one)).flatMap((same) => {
+    const [{ id, causes }] = same;
+    if (same.length === 1) return <LateSource key={id} verdict={same[0]} causes={causes} />;
+    return [
+      <Line key={`${id}+`} verdicts={same} state={same.at(-1)?.state}>
+        {causes.join(" ")}
+      </Line>,
+      ...same
+        .filter((one) => one.status === "stale")
+        .map((one) => <LateSource key={one.id} verdict={one} causes={[]} />),
+    ];
+  });
+}
+
+/** One outage is often announced on many sources, and is said once. */
+function noticesOf({ verdicts }: Summary): ReactNode[] {
+  return groupBy(verdicts, (one) => JSON.stringify(one.source.notice)).flatMap((same) => {
+    const { id, notice } = same[0].source;
+    if (!notice) return [];
+    return (
+      <Line key={id} verdicts={same}>
+        <NoticeText notice={notice} />
+      </Line>
+    );
+  });
+}
+
+/** So that 50 late sources do not push the dashboard off the screen. One line is never folded. */
 function Folded({ items, className }: { items: ReactNode[]; className?: string }) {
   const { say } = useWords();
-  if (!items.length) return null;
+  const folded = items.length > LISTED + 1 ? items.slice(LISTED) : [];
   return (
     <>
-      <ul className={className}>{items.slice(0, LISTED)}</ul>
-      {items.length > LISTED && (
+      {items.length > 0 && (
+        <ul className={className}>{items.slice(0, items.length - folded.length)}</ul>
+      )}
+      {folded.length > 0 && (
         <details>
-          <summary>{say("more", items.length - LISTED)}</summary>
-          <ul className={className}>{items.slice(LISTED)}</ul>
+          <summary>{say("more", folded.length)}</summary>
+          <ul className={className}>{folded}</ul>
         </details>
       )}
     </>
   );
 }
 
-/** One outage is often announced on many sources, and is said once. */
-function noticesOf({ verdicts }: Summary) {
-  const notices = new Map<string, { notice: Notice; labels: string[] }>();
-  for (const { notice, label } of verdicts.map((verdict) => verdict.source)) {
-    if (!notice) continue;
-    const key = JSON.stringify(notice);
-    const same = notices.get(key) ?? { notice, labels: [] };
-    same.labels.push(label);
-    notices.set(key, same);
-  }
-  return [...notices];
-}
-
 function Explanation({ summary, onDismiss }: { summary: Summary; onDismiss?: () => void }) {
-  const { say, list } = useWords();
-  const { state, isBehind, verdicts, reason } = summary;
+  const { say } = useWords();
+  const { state, isBehind, reason } = summary;
   const title = say(TITLES[state]);
-  const named = (labels: string[]) =>
-    labels.length > LISTED + 1
-      ? [...labels.slice(0, LISTED), say("more", labels.length - LISTED)]
-      : labels;
   return (
     <>
       <div className="fk-summary">
         <strong>{isBehind ? say("behind", title) : title}</strong>
         {reason && <div>{reason}</div>}
-        <Folded
-          items={verdicts.filter(isListed).map((verdict) => (
-            <LateSource key={verdict.id} verdict={verdict} />
-          ))}
-        />
-        <Folded
-          className="fk-notices"
-          items={noticesOf(summary).map(([key, { notice, labels }]) => (
-            <li key={key}>
-              <strong suppressHydrationWarning>{list(named(labels))}</strong>{" "}
-              <NoticeText notice={notice} />
-            </li>
-          ))}
-        />
+        <Folded items={linesOf(summary)} />
+        <Folded className="fk-notices" items={noticesOf(summary)} />
       </div>
       <div className="fk-actions">
         {isBehind && <Button onClick={reloadPage}>{say("reload")}</Button>}

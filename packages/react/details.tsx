@@ -1,26 +1,41 @@
 "use client";
 
 import { useEffect, useRef, type ReactElement } from "react";
-import type { Client, Page, SourceVerdict, Summary, Words } from "../client/index.js";
+import {
+  lateGroupsOf,
+  type Client,
+  type Page,
+  type SourceVerdict,
+  type Summary,
+} from "../client/index.js";
 import { Button, reloadPage } from "./button.js";
 import { NoticeText } from "./notice.js";
 import { usePage } from "./use-page.js";
 
-function SourceDetails({ verdict, words }: { verdict: SourceVerdict; words: Words }) {
+function SourceDetails({ verdict, page }: { verdict: SourceVerdict; page: Page }) {
   const { source, state, label, causes } = verdict;
-  const time = (at: string | null) => at && words.exactTime(at);
+  const { asOf, dueAt } = source;
+  const period = source.asOfMonth ?? source.asOfDay;
+  const { words, nowMs } = page;
+  const { say } = words;
+  const time = (at?: string | null) => at && words.clockTime(at, nowMs);
+  const syncedAt = source.lastSyncAt ?? source.syncedAt;
   const facts = [
-    ["asOf", time(source.asOfDay ?? source.asOf)],
-    ["lastLoadedAt", time(source.lastLoadedAt)],
-    ["measuredAt", time(source.measuredAt)],
-    ["dueAt", time(source.dueAt ?? source.warnAt)],
-    ["owner", source.owner],
-  ] as const;
+    [say("asOf"), period ? words.exactTime(period) : time(asOf)],
+    [say(syncedAt ? "syncedAt" : "lastLoadedAt"), time(syncedAt ?? source.lastLoadedAt)],
+    [say("failedAt"), time(source.failedAt)],
+    [say("dueAt"), Date.parse(dueAt ?? "") > nowMs && time(dueAt)],
+    [say("owner"), source.owner],
+    ...lateGroupsOf(source, nowMs).map((group) => [
+      group.key || say("unnamedGroup"),
+      time(group.asOf) ?? "–",
+    ]),
+  ];
   const isNewerWaiting = verdict.isOutdated && !verdict.isBehind;
   return (
     <span className="fk-source" data-status={state}>
       <strong>{source.label}</strong>{" "}
-      <b>{isNewerWaiting ? words.say("behind", label.text) : label.text}</b>
+      <b>{isNewerWaiting ? say("behind", label.text) : label.text}</b>
       <br />
       {causes.length > 0 && (
         <em>
@@ -30,10 +45,10 @@ function SourceDetails({ verdict, words }: { verdict: SourceVerdict; words: Word
       )}
       {source.notice && <NoticeText notice={source.notice} />}
       {facts.map(
-        ([name, value]) =>
+        ([name, value], index) =>
           value && (
-            <span key={name} className="fk-fact">
-              <span>{words.say(name)}</span> {value}
+            <span key={index} className="fk-fact">
+              <span>{name}</span> {value}
               <br />
             </span>
           ),
@@ -41,6 +56,9 @@ function SourceDetails({ verdict, words }: { verdict: SourceVerdict; words: Word
     </span>
   );
 }
+
+/** Escape closes the details, and so do a press and the focus outside them. */
+const CLOSERS = ["keydown", "pointerdown", "focusin"];
 
 interface DetailsProps {
   client: Client;
@@ -50,34 +68,42 @@ interface DetailsProps {
 }
 
 /**
- * A native popover, so no card can clip it and the browser handles Escape and outside clicks.
- * It is made of spans because a badge may sit in a paragraph; the breaks serve unstyled pages.
+ * A native popover, so no card can clip it. It is made of spans because a badge may sit in a
+ * paragraph; the breaks serve unstyled pages.
  */
 export function Details({ client, summarize, anchor, setAnchor }: DetailsProps): ReactElement {
-  const { verdicts, reason, label } = usePage(client, summarize);
-  const words = usePage(client, (page) => page.words);
+  const page = usePage(client, (current) => current);
+  const { words, nowMs } = page;
+  const { verdicts, sources, reason, label } = summarize(page);
+  const [measuredAt = null] = sources.flatMap((source) => source.measuredAt ?? []).sort();
+  const checked = words.age({ asOf: measuredAt }, nowMs);
   const ref = useRef<HTMLSpanElement>(null);
   const dialogRef = useRef<HTMLSpanElement>(null);
 
+  // After every render, since the browser hides a popover whose row moves in a list.
   useEffect(() => {
     const popover = ref.current;
-    if (!popover) return;
-    // Not in JSX, where React 18 and 19 spell these attributes differently.
-    popover.popover = "auto";
-    popover.ontoggle = (event) => event.newState === "closed" && setAnchor(null);
-    // oxlint-disable-next-line react/immutability -- a DOM node's attribute, which React does not set
-    anchor.popoverTargetElement = popover;
     // jsdom has no popovers.
-    popover.showPopover?.({ source: anchor });
+    if (!popover?.showPopover || popover.matches(":popover-open")) return;
+    // Not in JSX, where React 18 and 19 spell this attribute differently.
+    popover.popover = "manual";
+    popover.showPopover({ source: anchor });
     dialogRef.current?.focus();
+  });
 
-    // Left open, they would cover the control that the keyboard has moved on to.
-    const closeIfLeft = (event: FocusEvent) => {
-      const path = event.composedPath();
-      if (!path.includes(popover) && !path.includes(anchor)) setAnchor(null);
-    };
-    document.addEventListener("focusin", closeIfLeft);
-    return () => document.removeEventListener("focusin", closeIfLeft);
+  useEffect(() => {
+    function close(event: Event) {
+      if (event instanceof KeyboardEvent) {
+        if (event.key !== "Escape") return;
+        // A dialog around the badge would close too. Radix listens on the document, after the window.
+        event.preventDefault();
+        event.stopPropagation();
+        anchor.focus();
+      } else if (event.composedPath().some((one) => one === ref.current || one === anchor)) return;
+      setAnchor(null);
+    }
+    for (const type of CLOSERS) addEventListener(type, close, true);
+    return () => CLOSERS.forEach((type) => removeEventListener(type, close, true));
   }, [anchor, setAnchor]);
 
   return (
@@ -92,7 +118,7 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
         tabIndex={0}
       >
         {verdicts.map((verdict) => (
-          <SourceDetails key={verdict.id} verdict={verdict} words={words} />
+          <SourceDetails key={verdict.id} verdict={verdict} page={page} />
         ))}
         {!verdicts.length && (
           <span className="fk-source" data-status={label.state}>
@@ -100,6 +126,11 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
           </span>
         )}
         <span className="fk-actions">
+          {checked && (
+            <small>
+              {words.say("measuredAt")} {checked}
+            </small>
+          )}
           {verdicts.some((verdict) => verdict.isOutdated) && (
             <Button onClick={reloadPage}>{words.say("reload")}</Button>
           )}

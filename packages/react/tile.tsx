@@ -3,7 +3,7 @@
 import { hashKey, matchQuery, type QueryKey } from "@tanstack/react-query";
 import { forwardRef, useEffect, type HTMLAttributes, type ReactNode } from "react";
 import { idsOf, type Page } from "../client/index.js";
-import { BadgeButton, Custom } from "./badge-button.js";
+import { BadgeButton, TileContext, useDrawn } from "./badge-button.js";
 import type { FreshnessSummary } from "./use-freshness.js";
 import { useMistake } from "./use-mistake.js";
 import { useClient, usePage } from "./use-page.js";
@@ -17,6 +17,12 @@ export interface FreshnessTileProps extends Omit<HTMLAttributes<HTMLDivElement>,
    * data alone. By default it speaks of all the page's data from these sources.
    */
   queryKeys?: readonly QueryKey[];
+  /**
+   * With `false`, the tile draws no badge. Put a `<FreshnessBadge />` inside it, where you want it.
+   *
+   * @default true
+   */
+  badge?: boolean;
   /** A chart or a card, or a function that draws one from the tile's own freshness. */
   children?: ReactNode | ((freshness: FreshnessSummary) => ReactNode);
 }
@@ -24,8 +30,8 @@ export interface FreshnessTileProps extends Omit<HTMLAttributes<HTMLDivElement>,
 const UNMARKED = ["fresh", "reference", "loading"];
 
 /**
- * Wraps a chart or a card, and marks it when its data is late or unknown. It never hides or
- * disables what it holds.
+ * Wraps a chart or a card, gives it a badge, and outlines it when its data is late or unknown. It
+ * never hides or disables what it holds.
  *
  * ```tsx
  * <FreshnessTile sources="orders" queryKeys={[["revenue"]]}>
@@ -34,7 +40,7 @@ const UNMARKED = ["fresh", "reference", "loading"];
  * ```
  */
 export const FreshnessTile = /* @__PURE__ */ forwardRef<HTMLDivElement, FreshnessTileProps>(
-  function FreshnessTile({ sources, queryKeys, children, className, ...rest }, ref) {
+  function FreshnessTile({ sources, queryKeys, badge = true, children, className, ...rest }, ref) {
     const client = useClient();
     const areKeys = Array.isArray(queryKeys) && queryKeys.every(Array.isArray);
     useMistake(
@@ -45,7 +51,7 @@ export const FreshnessTile = /* @__PURE__ */ forwardRef<HTMLDivElement, Freshnes
 
     const name = areKeys ? hashKey(queryKeys) : undefined;
     const summarize = (page: Page) => page.summarize(sources, name);
-    const { state, isBehind } = usePage(client, (page) => summarize(page).label);
+    const state = usePage(client, (page) => summarize(page).state);
     // As text, so that a list that is written inline does not tie the queries anew at each render.
     const ids = usePage(client, (page) =>
       JSON.stringify(idsOf(sources ?? page.summarize().sources.map((source) => source.id))),
@@ -61,24 +67,20 @@ export const FreshnessTile = /* @__PURE__ */ forwardRef<HTMLDivElement, Freshnes
       // oxlint-disable-next-line react/exhaustive-deps -- `name` stands for `queryKeys`
     }, [client, name, ids]);
 
-    const isMarked = isBehind || !UNMARKED.includes(state);
+    const drawn = useDrawn(client, summarize, children);
     return (
       <div
         ref={ref}
         className={className ? `fk-tile ${className}` : "fk-tile"}
         data-status={state}
-        data-marked={isMarked ? "" : undefined}
+        data-marked={UNMARKED.includes(state) ? undefined : ""}
         {...rest}
       >
-        {isMarked && (
-          <span className="fk-mark">
+        <TileContext.Provider value={summarize}>{drawn}</TileContext.Provider>
+        {badge && (
+          <div className="fk-mark">
             <BadgeButton client={client} summarize={summarize} look={{ compact: true }} />
-          </span>
-        )}
-        {typeof children === "function" ? (
-          <Custom client={client} summarize={summarize} draw={children} />
-        ) : (
-          children
+          </div>
         )}
       </div>
     );

@@ -7,6 +7,8 @@ export interface TimelineReading {
   status: Status;
   maxAgeMs: number | null;
   asOf: string | null;
+  /** Where it is set, the age counts from here. */
+  syncedAt?: string | null;
   warnAt: string | null;
   staleAt: string | null;
   reason: Reason | null;
@@ -74,7 +76,7 @@ function segmentsOfReading(reading: TimelineReading, isMerged: boolean): Segment
     return [{ fromMs, toMs, status: reading.status, isCalm: isCalm(problem), agesMs }];
   }
   const facts = { ...reading, hasSla: warnAt !== null, problem };
-  const ageAt = (atMs: number) => Math.max(0, atMs - Date.parse(asOf));
+  const ageAt = (atMs: number) => Math.max(0, atMs - Date.parse(reading.syncedAt ?? asOf));
   const deadlines = [...new Set([warnAt, staleAt])].map((deadline) => Date.parse(deadline ?? ""));
   const ends = [...deadlines.filter((atMs) => fromMs < atMs && atMs < toMs), toMs];
   return ends.map((endMs, at) => {

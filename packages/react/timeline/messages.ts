@@ -13,8 +13,11 @@ export const TIMELINE_ENGLISH = {
   timelineUnobserved: "Not checked for {time}",
   /** A length that is known only roughly. */
   timelineAbout: "about {time}",
-  timelineWarnLimit: "Late above this age",
-  timelineStaleLimit: "Stale above this age",
+  timelineWarnLimit: "Late above {time}",
+  timelineStaleLimit: "Stale above {time}",
+  /** The data's age under the pointer, and otherwise at its greatest. */
+  timelineAge: "Age: {time}",
+  timelinePeak: "Greatest age: {time}",
 
   timelineIncidents: "Incidents",
   timelineNoIncidents: "No incidents in this time.",
@@ -25,7 +28,7 @@ export const TIMELINE_ENGLISH = {
   timelineDashboard: "Under the limit of the dashboard {name}.",
   timelineHeldOpen: "Fresh since {time}, and kept open to see whether that lasts.",
   timelineUpstream: "Caused by {name}.",
-  timelineRemoved: "It ended because its source or tenant was removed.",
+  timelineRemoved: "It ended because its data is no longer checked.",
   timelineShowAll: "Show all ({count})",
   timelineNotListed: {
     one: "{count} earlier incident is not listed.",

@@ -1,11 +1,13 @@
 "use client";
 
-import type { ReactElement } from "react";
+import { useState, type PointerEvent, type ReactElement } from "react";
+import { joined } from "../../client/index.js";
 import { MINUTE_MS } from "../../core/shared.js";
 import { lengthInWords } from "../length.js";
 import { useWords } from "../use-page.js";
 import type { Segment, SourceHistory } from "./history.js";
 import { TIMELINE_ENGLISH } from "./messages.js";
+import { peakOf, pointAt } from "./readout.js";
 import { ageTicks, timeTicks } from "./ticks.js";
 
 const TOTALS = [
@@ -24,10 +26,10 @@ const LIMITS = [
 /** The ages at which each reading was to pass a deadline. Under a schedule, they differ. */
 function limitsOf({ readings }: SourceHistory, deadline: "warnAt" | "staleAt") {
   return readings
-    .map(({ from, to, asOf, [deadline]: at }) => ({
+    .map(({ from, to, asOf, syncedAt, [deadline]: at }) => ({
       fromMs: Date.parse(from),
       toMs: Date.parse(to),
-      limitMs: Date.parse(at ?? "") - Date.parse(asOf ?? ""),
+      limitMs: Date.parse(at ?? "") - Date.parse(syncedAt ?? asOf ?? ""),
     }))
     .filter(({ limitMs }) => limitMs > 0);
 }
@@ -65,6 +67,20 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
   const { ticksMs, style } = timeTicks(fromMs, toMs, words.timeZone);
   const totals = TOTALS.filter(([status]) => history.timeMs[status] > 0);
 
+  const [pointedMs, setPointedMs] = useState<number>();
+  const point = pointedMs ? pointAt(segments, pointedMs) : (peakOf(segments) ?? pointAt(segments, toMs));
+  function follow({ clientX, currentTarget }: PointerEvent) {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    setPointedMs(fromMs + Math.min(1, Math.max(0, (clientX - left) / width)) * (toMs - fromMs));
+  }
+
+  /** "2 hours", or "2 hours – 3 days" under a schedule. */
+  function spanOf(limits: ReturnType<typeof limitsOf>) {
+    const allMs = limits.map(({ limitMs }) => limitMs);
+    const ends = [Math.min(...allMs), Math.max(...allMs)].map((ms) => lengthInWords(ms, words));
+    return [...new Set(ends)].join(" – ");
+  }
+
   // Without a reading there is no age to draw, so the segment fills the height.
   const areaOf = ({ fromMs, toMs, agesMs }: Segment) => {
     const [firstMs, lastMs] = agesMs ?? [topMs, topMs];
@@ -82,8 +98,16 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
 
   return (
     <figure aria-label={say("timelineTitle", label)}>
+      <p className="fk-tone fk-key" data-status={point.status ?? "unobserved"} suppressHydrationWarning>
+        {joined(
+          point.ageMs !== undefined &&
+            say(pointedMs ? "timelineAge" : "timelinePeak", lengthInWords(point.ageMs, words)),
+          words.clockTime(point.atMs, toMs),
+        )}
+      </p>
       {/* The caption and the list of incidents say the same in words. */}
-      <div className="fk-plot" dir="ltr" aria-hidden>
+      <div className="fk-plot" dir="ltr" aria-hidden onPointerDown={follow} onPointerMove={follow}
+ onPointerLeave={({ pointerType }) => pointerType === "mouse" && setPointedMs(undefined)}>
         {gapsOf(segments, fromMs, toMs).map(([startMs, endMs]) => (
           <span
             key={startMs}
@@ -115,6 +139,10 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
             />
           ))}
         </svg>
+        <span
+          className="fk-point"
+          style={{ left: `${x(point.atMs)}%`, top: `${y(point.ageMs ?? 0)}%` }}
+        />
         <div className="fk-time-ticks">
           {ticksMs.map((atMs) => (
             <bdi key={atMs} style={{ left: `${x(atMs)}%` }} suppressHydrationWarning>
@@ -129,9 +157,9 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
             {say(name, lengthInWords(history.timeMs[status], words))}
           </span>
         ))}
-        {lines.map(({ status, name }) => (
-          <span key={name} className="fk-tone fk-key fk-limit" data-status={status}>
-            {say(name)}
+        {lines.map(({ status, name, limits }) => (
+          <span key={name} className="fk-tone fk-key fk-limit" data-status={status} suppressHydrationWarning>
+            {say(name, spanOf(limits))}
           </span>
         ))}
       </figcaption>
