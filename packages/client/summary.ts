@@ -50,6 +50,8 @@ export function summaryOf(given: SourceVerdict[], words: Words, reason?: string)
     ? phraseOfAll(lead, verdicts, words)
     : plainPhrase(words.say(state as "loading" | "unknown"));
   const isBehind = Boolean(behind);
+  const withBehind = (text: string) =>
+    behind && !lead?.isBehind ? words.say(behind.behindKey, text) : text;
   return {
     status: first?.hasSla ? first.status : "unknown",
     state,
@@ -59,7 +61,7 @@ export function summaryOf(given: SourceVerdict[], words: Words, reason?: string)
     worst: first?.hasSla ? first.id : null,
     isLoading: state === "loading",
     isBehind,
-    label: { ...phrase, state, isBehind },
+    label: { ...mapPhrase(phrase, withBehind), state, isBehind },
     sources: given.map((verdict) => verdict.source),
     verdicts,
     reason: first ? null : (reason ?? null),

@@ -21,6 +21,8 @@ export interface SourceVerdict extends Verdict {
   state: DisplayState;
   /** The page's data has changed, and is overdue or could not be loaded again. */
   isBehind: boolean;
+  /** The message that says so, where it is behind. */
+  behindKey: "behind" | "reloadFailed";
   /** The page's data has changed, overdue or not. */
   isOutdated: boolean;
   age: Age;
@@ -76,8 +78,9 @@ export function verdictAt(shown: Shown, words: Words, nowMs: number): SourceVerd
   const ownState = stateOf(source);
   // Data that could not be loaded again is within its limit, and yet earns no green tick.
   const state = isBehind && status === "fresh" ? "warning" : ownState;
+  const behindKey = hasFailed ? "reloadFailed" : "behind";
   const phrase = mapPhrase(phraseOf(source, ownState, age, words), (text) =>
-    isBehind ? words.say(hasFailed ? "reloadFailed" : "behind", text) : text,
+    isBehind ? words.say(behindKey, text) : text,
   );
   return {
     id,
@@ -89,6 +92,7 @@ export function verdictAt(shown: Shown, words: Words, nowMs: number): SourceVerd
     onPage,
     state,
     isBehind,
+    behindKey,
     isOutdated,
     age,
     label: { ...phrase, state, isBehind },

@@ -69,7 +69,7 @@ export function BadgeButton({
   const drawn = useDrawn(client, summarize, children);
   const [anchor, setAnchor] = useState<HTMLButtonElement | null>(null);
   const child = asChild && isValidElement<ButtonProps>(drawn) ? drawn : null;
-  useMistake(asChild && !child && drawn ? "asChild: needs one element, such as <Badge />" : null);
+  useMistake(asChild && !child ? "asChild: needs one element, such as <Badge />" : null);
   const own = child?.props ?? {};
   const text = label[exact ? "exactText" : compact ? "compactText" : "text"];
 

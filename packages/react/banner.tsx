@@ -143,18 +143,19 @@ function Folded({ items, className }: { items: ReactNode[]; className?: string }
 
 function Explanation({ summary, onDismiss }: { summary: Summary; onDismiss?: () => void }) {
   const { say } = useWords();
-  const { state, isBehind, reason } = summary;
+  const { state, verdicts, reason } = summary;
+  const behind = verdicts.find((verdict) => verdict.isBehind);
   const title = say(TITLES[state]);
   return (
     <>
       <div className="fk-summary">
-        <strong>{isBehind ? say("behind", title) : title}</strong>
+        <strong>{behind ? say(behind.behindKey, title) : title}</strong>
         {reason && <div>{reason}</div>}
         <Folded items={linesOf(summary)} />
         <Folded className="fk-notices" items={noticesOf(summary)} />
       </div>
       <div className="fk-actions">
-        {isBehind && <Button onClick={reloadPage}>{say("reload")}</Button>}
+        {behind && <Button onClick={reloadPage}>{say("reload")}</Button>}
         {onDismiss && <Button onClick={onDismiss}>{say("dismiss")}</Button>}
       </div>
     </>

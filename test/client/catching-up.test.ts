@@ -60,7 +60,7 @@ test("while a refetch fails, the badge has the age of the rows on the page", asy
   queryFn.mockRejectedValue(new Error("down"));
   server.orders = { asOf: iso(NOW) };
   await pass(2 * POLL);
-  expect(text()).toBe("Updated 30 minutes ago · Newer data available");
+  expect(text()).toBe("Updated 30 minutes ago · Newer data could not be loaded");
   queryFn.mockResolvedValue({});
   await pass(POLL);
   expect(text()).toBe("Updated just now");
@@ -136,7 +136,7 @@ test("a page from before the first load is not fresh until it has the rows", asy
   const { text } = open({ snapshot: server.snapshot(), fetcher: server.fetcher, onNewData });
   server.orders = { asOf: iso(NOW) };
   await pass(POLL);
-  expect(text()).toBe("Waiting for first load · Newer data available");
+  expect(text()).toBe("Waiting for first load · Newer data could not be loaded");
   onNewData.mockResolvedValue(undefined);
   await pass(POLL);
   expect(text()).toBe("Updated just now");

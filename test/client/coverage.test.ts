@@ -60,3 +60,37 @@ test("speaks of the page's data, not of the latest answer", async () => {
   await pass(POLL);
   expect([dataThrough(summary()), coverage(summary(), NOW - 1000, NOW)]).toEqual([asOf, "none"]);
 });
+
+test("quiet hours are complete up to the last sync", () => {
+  const summary = summaryOf({ a: { age: "3d", synced: "90m" } });
+  const hours = ["09", "10", "11"].map((hour) =>
+    coverage(summary, `2026-06-15T${hour}:00Z`, `2026-06-15T${hour}:59Z`),
+  );
+  expect(hours).toEqual(["full", "partial", "none"]);
+  expect(dataThrough(summary)).toBe("2026-06-15T10:30:00.000Z");
+});
+
+test("quiet days are complete up to the last sync, or to the end of `quietFor`", () => {
+  const days = (quietFor) => {
+    const summary = summaryOf({ a: { asOfDay: "2026-06-12", synced: "4m", quietFor } });
+    return [12, 13, 15, 16].map((day) => coverage(summary, `2026-06-${day}`, `2026-06-${day + 1}`));
+  };
+  expect(days("7d")).toEqual(["full", "full", "partial", "none"]);
+  expect(days("36h")).toEqual(["full", "partial", "none", "none"]);
+});
+
+test.each([
+  [null, ["full", "partial", "partial", "none"]],
+  ["2026-06-03T00:00:00Z", ["full", "full", "full", "none"]],
+])("the periods around May in Tokyo, loaded at %s, are %j", (lastLoadedAt, expected) => {
+  const summary = summaryOf({
+    a: { asOf: "2026-04-30T15:00:00Z", asOfMonth: "2026-05", lastLoadedAt },
+  });
+  const periods = [
+    ["2026-04-01", "2026-05-01"],
+    ["2026-05-01", "2026-06-01"],
+    ["2026-05-30", "2026-05-31"],
+    ["2026-06-01", "2026-07-01"],
+  ];
+  expect(periods.map(([from, to]) => coverage(summary, from, to))).toEqual(expected);
+});

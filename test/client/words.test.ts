@@ -9,7 +9,7 @@ const verdictOf = (source, options = {}) =>
 const wordsOf = (options) => open(options).client.getPage().words;
 
 test.each([
-  [{ groups: { us: "4m", eu: "5h", apac: "150m" } }, ["Late for eu and apac."]],
+  [{ groups: { us: "4m", eu: "5h", apac: "150m" } }, ["Nothing has come from eu for 5 hours and apac for 2 hours."]],
   [
     { groups: { us: "4m", eu: null } },
     ["A part of this source has no records.", "Data is missing for eu."],
@@ -22,6 +22,9 @@ test.each([
     { upstream: "p", problem: { reason: "upstream-unknown", meaning: "Not known." } },
     ["Not known.", "Built from p."],
   ],
+  [{ groups: { eu: "5h" }, isThin: true }, ["Too few records have come from eu for 5 hours."]],
+  [{ groups: { eu: "5h" }, upstream: "p" }, ["Built from p, which was late."]],
+  [{ groups: { eu: "150m" }, status: "unknown" }, ["The database could not be reached."]],
   [{ warnAt: null, staleAt: null }, ["No limit is set for this data."]],
 ])("names the cause of %j", (source, causes) => {
   expect(verdictOf(source).causes).toEqual(causes);
@@ -29,13 +32,29 @@ test.each([
 
 test("says that a list of late groups may be cut short", () => {
   const groups = Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`g${i}`, "5h"]));
-  expect(verdictOf({ groups }).causes[0]).toMatch(/g9 and possibly others\.$/);
+  expect(verdictOf({ groups }).causes[0]).toMatch(/g2 for 5 hours, 7 more and possibly others\.$/);
 });
 
 test.each([
-  [{ a: "first-load", b: "fresh" }, "first-load", "Waiting for first load"],
+  [{ a: "first-load", b: "fresh" }, "first-load", "a: Waiting for first load"],
   [{ a: { status: "paused", age: "3d" } }, "paused", "Paused · Updated 3 days ago"],
-  [{ a: "paused", b: "warning" }, "warning", "Late · Updated 2 hours ago"],
+  [{ a: "paused", b: "warning" }, "warning", "b: Late · Updated 2 hours ago"],
+  [{ a: "fresh", b: { age: "23h", sla: "26h" } }, "fresh", "Up to date"],
+  [{ a: "fresh", b: { age: "90d", sla: "none" } }, "fresh", "Updated 4 minutes ago"],
+  [{ a: "stale", b: "stale", c: "fresh" }, "stale", "a and b: Stale · Updated 6 hours ago"],
+  [{ a: "stale", b: "stale", c: "stale" }, "stale", "a and 2 more: Stale · Updated 6 hours ago"],
+  [{ a: "unknown", b: "fresh" }, "unknown", "a: Freshness unknown"],
+  [{ a: "unknown", b: "unknown" }, "unknown", "Freshness unknown"],
+  [
+    { a: "warning", b: { age: "1m", staleAt: iso(NOW - HOUR), upstream: "a" } },
+    "stale",
+    "b: Stale · Held up by a",
+  ],
+  [
+    { a: { age: "1h" }, b: { failed: "1m" } },
+    "fresh",
+    "b: Updated 4 minutes ago · The last sync failed",
+  ],
 ])("%j is %s", (sources, state, text) => {
   expect(open({ snapshot: fakeSnapshot(sources) }).summary().label).toMatchObject({ state, text });
 });
@@ -99,4 +118,23 @@ test("exact times use a translation's word for an age, if it has none of their o
     messages: { updated: "Stand: {age}" },
   };
   expect(verdictOf("fresh", options).label.text).toBe("Stand: 15.06.2026, 11:56:00 UTC");
+});
+
+test("several fresh sources are printed with the exact time of the oldest", () => {
+  const snapshot = fakeSnapshot({ a: "fresh", b: { age: "1h" } });
+  expect(open({ snapshot, timeZone: "UTC" }).summary().label.exactText).toBe(
+    "Updated 15 Jun 2026, 11:00:00 UTC",
+  );
+});
+
+test.each([
+  [{ a: { synced: "4m" } }, "Al 4 minuti fa"],
+  [{ a: { asOfMonth: "2026-06", sla: "60d" } }, "giugno 2026"],
+  [{ a: "fresh", b: { age: "1h" } }, "Al 60 minuti fa"],
+  [{ a: "stale" }, "Vecchio: Al 6 ore fa"],
+  [{ a: { status: "stale", upstream: "p" } }, "Vecchio: Al 6 ore fa"],
+])("an app's own `updated` stands for its other forms, in %j", (sources, text) => {
+  const messages = { updated: "Al {age}", stale: "Vecchio: {text}" };
+  const { summary } = open({ snapshot: fakeSnapshot(sources), locale: "it", messages });
+  expect(summary().label.compactText).toBe(text);
 });

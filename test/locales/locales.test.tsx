@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { ENGLISH } from "../../packages/client/messages.js";
 import { fakeSnapshot } from "../../packages/core/testing.js";
 import * as exported from "../../packages/locales/index.js";
-import { FreshnessProvider, FreshnessTable, StaleBanner } from "../../packages/react/index.js";
+import { FreshnessProvider, FreshnessTable } from "../../packages/react/index.js";
 import { TABLE_ENGLISH } from "../../packages/react/table/messages.js";
 import { TIMELINE_ENGLISH } from "../../packages/react/timeline/messages.js";
 import { diagnose, REASONS } from "../../packages/server/problems.js";
@@ -57,8 +57,8 @@ describe.each(Object.entries(locales))("%s", (locale, messages) => {
 
   test.each(REASONS)("replaces the server's sentence for %s", (reason) => {
     const { meaning } = diagnose(reason);
-    const banner = html(locale, { a: { problem: { reason, meaning } } }, <StaleBanner />);
-    expect(banner).toContain(messages[reason]);
+    const table = html(locale, { a: { problem: { reason, meaning } } }, <FreshnessTable />);
+    expect(table).toContain(messages[reason]);
     expect(messages[reason]).not.toBe(meaning);
   });
 });

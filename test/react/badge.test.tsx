@@ -34,8 +34,8 @@ test("runs on the React version that this project names", () => {
 
 test.each([
   ["fresh", "Updated 4 minutes ago", "4 minutes ago"],
-  ["warning", "Late · Updated 2 hours ago", "Late · 2 hours ago"],
-  ["stale", "Stale · Updated 6 hours ago", "Stale · 6 hours ago"],
+  ["warning", "Late · Updated 2 hours ago", "Late · 2 hours old"],
+  ["stale", "Stale · Updated 6 hours ago", "Stale · 6 hours old"],
   ["unknown", "Freshness unknown", "Freshness unknown"],
 ] as const)("says %s in words, full and compact", async (state, full, compact) => {
   await provide(
@@ -150,7 +150,7 @@ test("keeps a render prop current", async () => {
 
 test("is one element until opened, then lists each source's facts, worst first", async () => {
   const snapshot = fakeSnapshot({
-    orders: { owner: "data-eng", lastLoadedAt: iso(NOW - MINUTE) },
+    orders: { owner: "data-eng", lastLoadedAt: iso(NOW - MINUTE), dueAt: iso(NOW + HOUR) },
     refunds: "unknown",
     mart: { asOfDay: "2026-06-03", dueAt: "2026-06-04T06:00:00.000Z" },
   });
@@ -171,13 +171,13 @@ test("is one element until opened, then lists each source's facts, worst first",
     "orders",
   ]);
   expect(rows[0]).toHaveTextContent(
-    /Newest record 3 Jun 2026Checked.*Due 4 Jun 2026, 08:00:00 CEST/,
+    /due at 4 Jun 2026, 08:00 CEST has not arrived.Newest record 3 Jun 2026$/,
   );
   expect(rows[1]).toHaveTextContent("No load has been recorded");
   expect(rows[2]).toHaveTextContent(
-    "Newest record 15 Jun 2026, 13:56:00 CESTLoaded 15 Jun 2026, 13:59:00 CEST" +
-      "Checked 15 Jun 2026, 14:00:00 CESTDue 15 Jun 2026, 15:56:00 CESTOwner data-eng",
+    "Newest record 13:56 CESTLoaded 13:59 CESTNext load due 15:00 CESTOwner data-eng",
   );
+  expect(screen.getAllByText(/Checked/).map((one) => one.textContent)).toEqual(["Checked just now"]);
   expect(screen.queryByText("Check again")).toBeNull();
 });
 
@@ -225,4 +225,54 @@ test.each([
   vi.setSystemTime(now);
   await show(<Page snapshot={fakeSnapshot({ mart: { asOf, asOfDay, sla: "9d" } })} />);
   expect(badge().textContent).toBe(`Updated ${day}`);
+});
+
+test("a month is a period, in the badge and in its details", async () => {
+  const snapshot = fakeSnapshot({ a: { asOf: "2026-05-31T15:00:00Z", asOfMonth: "2026-06", sla: "60d" } });
+  await show(<Page snapshot={snapshot} timeZone="Pacific/Pago_Pago" />);
+  expect(badge().textContent).toBe("Data for June 2026");
+  fireEvent.click(badge());
+  expect(screen.getByRole("dialog")).toHaveTextContent("Newest record June 2026");
+});
+
+test("the details list every late group, and the sentence the first three", async () => {
+  const late = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`g${n}`, `${10 - n}h`]));
+  await show(<Page snapshot={fakeSnapshot({ a: { groups: { ...late, ok: "1m" } } })} timeZone="UTC" />);
+  expect(banner()).toHaveTextContent("g2 for 8 hours, g3 for 7 hours and 2 more.");
+  fireEvent.click(badge());
+  expect(screen.getByRole("dialog")).toHaveTextContent("g4 06:00 UTCg5 07:00 UTCChecked");
+});
+
+test("asChild gives the app's element our state, text and details, and keeps its own props", async () => {
+  const ref = createRef<HTMLButtonElement>();
+  const onClick = vi.fn();
+  const { container } = await provide(
+    fakeSnapshot("stale"),
+    <FreshnessBadge asChild ref={ref} className="more">
+      <span className="own" onClick={onClick} />
+    </FreshnessBadge>,
+  );
+  const own = screen.getByRole("button", { name: "Stale · Updated 6 hours ago" });
+  expect([container.firstChild, ref.current]).toEqual([own, own]);
+  expect([own.className, own.dataset.status]).toEqual(["own more", "stale"]);
+  fireEvent.keyDown(own, { key: "Enter" });
+  expect(screen.getByRole("dialog")).toHaveTextContent("Newest record");
+  expect(onClick).toHaveBeenCalledOnce();
+});
+
+test("asChild takes a function, whose element may have words of its own", async () => {
+  await provide(
+    fakeSnapshot(),
+    <FreshnessBadge asChild>
+      {({ state, ageText }) => <b className={state}>{ageText}</b>}
+    </FreshnessBadge>,
+  );
+  await pass(4 * HOUR);
+  expect(document.querySelector("b.stale[role=button]").innerHTML).toBe("4 hours ago");
+});
+
+test.each([undefined, "text"])("asChild with %j for an element is named", async (children) => {
+  await provide(fakeSnapshot("stale"), <FreshnessBadge asChild>{children}</FreshnessBadge>);
+  expect(takeMistakes()).toEqual([expect.stringContaining("asChild: needs one element")]);
+  expect(status()).toBe("stale");
 });

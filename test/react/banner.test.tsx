@@ -7,7 +7,7 @@ import { badge, banner, HOUR, MINUTE, Page, pass, show, withFakeTime } from "./h
 
 withFakeTime();
 
-const lines = () => screen.getAllByRole("listitem").map((item) => item.textContent);
+const lines = () => screen.getAllByRole("listitem").map((item) => item.textContent.trim());
 
 test("is hidden and empty while fresh", async () => {
   await show(<Page snapshot={fakeSnapshot("fresh")} />);
@@ -27,7 +27,7 @@ test("says which sources, how old, against what limit and whose, worst first", a
   expect(banner()).toHaveTextContent(/^Some data is out of date/);
   expect(lines()).toEqual([
     "<b>Orders</b> Updated 5 hours ago · limit 2 hours · owner $& team",
-    "refunds Freshness unknown · No load has been recorded for this source.",
+    "refunds No load has been recorded for this source.",
     "clicks Updated 100 minutes ago · limit 90 minutes",
   ]);
 });
@@ -39,9 +39,6 @@ test.each([
   [{ businessLimitMs: 4 * HOUR }, "limit 4 business hours"],
   [{ businessLimitMs: HOUR }, "limit 1 business hour"],
   [{ businessLimitMs: 24 * HOUR }, "limit 24 business hours"],
-  [{ dueAt: "2026-06-15T04:00:00Z" }, "The load due at 06:00 has not arrived."],
-  [{ dueAt: "2026-06-14T22:30:00Z" }, "The load due at 00:30 has not arrived."],
-  [{ dueAt: "2026-06-14T04:00:00Z" }, "The load due at 14 Jun 2026, 06:00 has not arrived."],
 ])("words the limit of %j", async (fields, words) => {
   await show(
     <Page snapshot={fakeSnapshot({ a: { age: "9d", ...fields } })} timeZone="Europe/Berlin" />,
@@ -49,10 +46,29 @@ test.each([
   expect(lines()).toEqual([`a Updated 9 days ago · ${words}`]);
 });
 
+test.each([
+  ["2026-06-15T04:00:00Z", "06:00 CEST"],
+  ["2026-06-14T22:30:00Z", "00:30 CEST"],
+  ["2026-06-14T04:00:00Z", "14 Jun 2026, 06:00 CEST"],
+])("names the load that was due at %s", async (dueAt, time) => {
+  await show(<Page snapshot={fakeSnapshot({ a: { age: "9d", dueAt } })} timeZone="Europe/Berlin" />);
+  expect(lines()).toEqual([`a The load due at ${time} has not arrived. Updated 9 days ago`]);
+});
+
+test("says a shared reason once, and still gives the age of what is known to be stale", async () => {
+  const failed = { status: "unknown", age: "5m" } as const;
+  const problem = { reason: "unreachable", meaning: "The database could not be reached." } as const;
+  await show(<Page snapshot={fakeSnapshot({ a: failed, b: failed, c: { age: "9h", problem } })} />);
+  expect(lines()).toEqual([
+    "c, a and b The database could not be reached.",
+    "c Updated 9 hours ago · limit 2 hours",
+  ]);
+});
+
 test("does not say that a load is missing when it could not check", async () => {
   const source = { status: "unknown", age: "5m", dueAt: "2026-06-16T04:00:00Z" } as const;
   await show(<Page snapshot={fakeSnapshot({ a: source })} />);
-  expect(lines()).toEqual(["a Updated 5 minutes ago · The database could not be reached."]);
+  expect(lines()).toEqual(["a The database could not be reached. Updated 5 minutes ago"]);
 });
 
 test("folds all but three of many sources", async () => {
@@ -115,16 +131,15 @@ test("follows a change of locale and messages, problems included", async () => {
   const { rerender } = await show(<Page snapshot={snapshot} />);
   const messages = {
     updated: "Stand: {age}",
-    unknown: "Unbekannt",
     stale: (text) => `${text}!`,
     limit: "Grenze {time}",
     "no-record": "Nie geladen.",
   };
   rerender(<Page snapshot={snapshot} locale="de" messages={messages} />);
-  expect(badge().textContent).toBe("Stand: vor 6 Stunden!");
+  expect(badge().textContent).toBe("a: Stand: vor 6 Stunden!");
   expect(lines()).toEqual([
     "a Stand: vor 6 Stunden · Grenze 2 Stunden",
-    "b Unbekannt · Nie geladen.",
+    "b Nie geladen.",
   ]);
 });
 

@@ -39,21 +39,21 @@ test("banner and details name the late groups and the upstream source", async ()
   });
   await show(<Page snapshot={snapshot} />);
   expect(lines()).toEqual([
-    "mart Updated 3 days ago · Built from Payments, which was late.",
-    "sales Updated 5 hours ago · limit 2 hours · Late for eu.",
+    "sales Nothing has come from eu for 5 hours. Updated 5 hours ago · limit 2 hours",
+    "mart Built from Payments, which was late. Updated 3 days ago",
   ]);
-  expect(openDetails()).toHaveTextContent(/Built from Payments.*Late for eu/);
+  expect(openDetails()).toHaveTextContent(/Built from Payments.*Nothing has come from eu/);
 });
 
 test("a calm banner that was dismissed returns when another source is late", async () => {
   await show(
-    <FreshnessProvider snapshot={fakeSnapshot({ a: "first-load", b: { age: "119m" } })}>
+    <FreshnessProvider snapshot={fakeSnapshot({ a: "paused", b: { age: "119m" } })}>
       <StaleBanner dismissible />
     </FreshnessProvider>,
   );
   expect([banner().dataset.status, lines()]).toEqual([
-    "first-load",
-    ["a The first load has not arrived yet."],
+    "paused",
+    ["a Updates are paused. Updated 4 minutes ago"],
   ]);
   fireEvent.click(screen.getByText("Dismiss"));
   await pass(2 * MINUTE);
@@ -68,7 +68,7 @@ test("a notice is text, is said once for its sources, and changes no status", as
     until: iso(NOW + 2 * HOUR),
   };
   await show(<Page snapshot={fakeSnapshot({ a: { notice }, b: { notice } })} timeZone="UTC" />);
-  expect(lines()).toEqual(["a and b <b>Maintenance</b> From 13:00 · Until 14:00 More"]);
+  expect(lines()).toEqual(["a and b <b>Maintenance</b> From 13:00 UTC · Until 14:00 UTC More"]);
   expect([badge().dataset.status, banner().hidden]).toEqual(["fresh", false]);
   expect(within(openDetails()).getAllByRole("link")[0]).toHaveAttribute("href", "/status");
 });
@@ -99,10 +99,10 @@ test.each([
   const mistakes = takeMistakes();
   expect(mistakes).toEqual([expect.stringContaining(`${name}: cannot use`)]);
   expect(mistakes[0]).not.toContain("s3cret");
-  expect(openDetails()).toHaveTextContent("Newest record 15 Jun 2026");
+  expect(openDetails()).toHaveTextContent(/Newest record .*\d\d:\d\d/);
   rerender(page(right));
   if (name === "locale") expect(badge()).toHaveTextContent("vor 6 Stunden");
-  if (name === "timeZone") expect(screen.getByRole("dialog")).toHaveTextContent("08:00:00 CEST");
+  if (name === "timeZone") expect(screen.getByRole("dialog")).toHaveTextContent("08:00 CEST");
 });
 
 test("answers that change no words render nothing", async () => {

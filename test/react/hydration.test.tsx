@@ -81,7 +81,7 @@ test("the server names the zone that it assumes, and starts no timer or request"
   const { fetcher } = fakeServer();
   const snapshot = fakeSnapshot({ a: { age: "2d", dueAt: "2026-06-15T06:00:00Z" } });
   expect(renderToString(<Page snapshot={snapshot} fetcher={fetcher} />)).toContain(
-    "due at 06:00:00 UTC",
+    "due at 06:00 UTC",
   );
   expect(vi.getTimerCount()).toBe(0);
   expect(fetcher).not.toHaveBeenCalled();

@@ -58,7 +58,7 @@ test.each(Object.entries(FAULTS))(
       expect(status()).toBe("unknown");
       await pass(1000);
     }
-    expect(banner()).toHaveTextContent(/Updated 5 minutes ago.*The server could not be reached/);
+    expect(banner()).toHaveTextContent(/The server could not be reached.*Updated 5 minutes ago/);
     expect(console.warn).toHaveBeenCalledOnce();
 
     recover();

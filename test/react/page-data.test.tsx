@@ -39,7 +39,7 @@ async function openPage(props = {}) {
   return { server, first, navigate: (snapshot) => rerender(page(snapshot)) };
 }
 
-const isBehind = () => badge().textContent.includes("Newer data available");
+const isBehind = () => badge().textContent.includes("Newer data");
 
 test("a page left on old data says so at its own deadline, and offers to reload", async () => {
   await openPage();
@@ -48,7 +48,7 @@ test("a page left on old data says so at its own deadline, and offers to reload"
   await pass(1);
   expect([status(), badge().textContent]).toEqual([
     "warning",
-    "Late · Updated 2 hours ago · Newer data available",
+    "orders: Late · Updated 2 hours ago · Newer data available",
   ]);
   expect(banner()).toHaveTextContent(/^Some data is late · Newer data available/);
   expect(within(banner()).getByRole("button", { name: "Reload" })).toBeVisible();
@@ -136,7 +136,7 @@ test("an outage that has ended is not what a page that is behind reports", async
 test("newer data is offered even when another source is worse", async () => {
   const snapshot = fakeSnapshot({ orders: "warning", stock: "fresh" });
   await show(<Page snapshot={snapshot} fetcher={fakeServer().fetcher} />);
-  expect(badge().textContent).toBe("Freshness unknown · Newer data available");
+  expect(badge().textContent).toBe("stock: Freshness unknown · Newer data available");
   expect(banner()).toHaveTextContent(/^Data freshness is unknown · Newer data available/);
 });
 

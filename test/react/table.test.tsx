@@ -36,8 +36,8 @@ const type = (value) => fireEvent.change(screen.getByRole("searchbox"), { target
 test("lists the worst first, with since when, why, whose, and a notice as text", async () => {
   await show(<Table />);
   expect(ids()).toEqual(["payments", "costs", "orders", "countries"]);
-  expect(rows()[0]).toHaveTextContent(/<b>We know.*Stale.*limit 2 hours09:00 3 hoursfinance/);
-  expect(rows()[1]).toHaveTextContent(/Late for eu\..*11:30 30 minutes/);
+  expect(rows()[0]).toHaveTextContent(/<b>We know.*Stale.*limit 2 hours09:00 UTC 3 hoursfinance/);
+  expect(rows()[1]).toHaveTextContent(/Nothing has come from eu.*11:30 UTC 30 minutes/);
 });
 
 test("filters by what is not fresh, by owner and by search, and can be cleared", async () => {

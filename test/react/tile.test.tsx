@@ -4,7 +4,7 @@ import { createRef } from "react";
 import { renderToString } from "react-dom/server";
 import { expect, test, vi } from "vitest";
 import { fakeSnapshot } from "../../packages/core/testing.js";
-import { FreshnessProvider, FreshnessTile } from "../../packages/react/index.js";
+import { FreshnessBadge, FreshnessProvider, FreshnessTile } from "../../packages/react/index.js";
 import {
   fakeServer,
   HOUR,
@@ -28,15 +28,15 @@ const page = (snapshot, props = {}) => (
 );
 
 test.each([
-  ["fresh", ""],
-  ["warning", "Late · 2 hours ago"],
-  ["stale", "Stale · 6 hours ago"],
+  ["fresh", "4 minutes ago"],
+  ["warning", "Late · 2 hours old"],
+  ["stale", "Stale · 6 hours old"],
   ["unknown", "Freshness unknown"],
   ["first-load", "Waiting for first load"],
-])("a tile whose data is %s has the mark %j, on the server too", async (state, mark) => {
+])("a tile whose data is %s has the badge %j, on the server too", async (state, mark) => {
   await show(page(fakeSnapshot(state)));
   expect([tile().dataset.status, tile().textContent]).toEqual([state, mark]);
-  expect(renderToString(page(fakeSnapshot(state))).includes("data-marked")).toBe(mark !== "");
+  expect(renderToString(page(fakeSnapshot(state))).includes("data-marked")).toBe(state !== "fresh");
 });
 
 test("turning late keeps what it holds, with its focus", async () => {
@@ -49,8 +49,16 @@ test("turning late keeps what it holds, with its focus", async () => {
   expect(input).toHaveFocus();
 });
 
+test("a badge inside it speaks of the tile, unless it names sources", async () => {
+  const children = [<FreshnessBadge key={1} />, <FreshnessBadge key={2} sources="c" />];
+  const snapshot = fakeSnapshot({ a: "warning", b: "stale", c: "fresh" });
+  await show(page(snapshot, { sources: "a", badge: false, children }));
+  const states = screen.getAllByRole("button").map((badge) => badge.dataset.status);
+  expect(states).toEqual(["warning", "fresh"]);
+});
+
 test("gives its own coverage to a function", async () => {
-  await show(page(fakeSnapshot(), { children: ({ coverage }) => coverage(NOW - HOUR, NOW) }));
+  await show(page(fakeSnapshot(), { badge: false, children: ({ coverage }) => coverage(NOW - HOUR, NOW) }));
   expect(tile().textContent).toBe("partial");
 });
 
@@ -82,9 +90,9 @@ test("of two tiles on one source, only the one whose refetch failed looks old", 
   server.load();
   await pass(3 * MINUTE);
   const marks = () => [tile("good").textContent, tile("bad").textContent];
-  expect(marks()).toEqual(["", "Late · 2 hours ago · Newer data available"]);
+  expect(marks()).toEqual(["3 minutes ago", "Late · 2 hours old · Newer data could not be loaded"]);
   queryFns.bad.mockResolvedValue(2);
   await pass(MINUTE);
-  expect(marks()).toEqual(["", ""]);
+  expect(marks()).toEqual(["4 minutes ago", "4 minutes ago"]);
   expect(queryFns.good).toHaveBeenCalledTimes(2);
 });

@@ -60,7 +60,7 @@ function stubHandler(cookie = {}) {
 
 test("says when a source was late and for how long, also where no monitor ran", async () => {
   await show(<Timeline history={historyOf()} />);
-  expect(items()).toEqual(["Late for 30 minutes 10:00 – 10:30"]);
+  expect(items()).toEqual(["Late for 30 minutes 10:00 UTC – 10:30 UTC"]);
   expect(text()).toContain("Fresh for 3 hours 30 minutes");
   expect(text()).toContain("Not checked for 20 hours");
 });
@@ -81,10 +81,17 @@ test("explains an incident under a dashboard's limit, one held open and one from
   ];
   await show(<Timeline history={historyOf({ incidents, incidentCount: 5 })} />);
   expect(items()).toEqual([
-    "Late for 30 minutes Since 10:00 Open Under the limit of the dashboard ops. Fresh since 10:30, and kept open to see whether that lasts.",
-    "Not fresh for 2 hours, stale at worst 03:00 – 05:00 Caused by payments.",
+    "Late for 30 minutes Since 10:00 UTC Open Under the limit of the dashboard ops. Fresh since 10:30 UTC, and kept open to see whether that lasts.",
+    "Not fresh for 2 hours, stale at worst 03:00 UTC – 05:00 UTC Caused by payments.",
   ]);
   expect(text()).toContain("3 earlier incidents are not listed.");
+});
+
+test("gives the greatest age and the limits, counted from the last sync", async () => {
+  const readings = [{ ...reading(4, 1.5), asOf: ago(72), syncedAt: ago(4) }, reading(1.5, 0)];
+  await show(<Timeline history={historyOf({ readings })} />);
+  expect(text()).toContain("Greatest age: 2 hours 30 minutes · 10:30 UTC");
+  expect(text()).toContain("Late above 2 hoursStale above 3 hours");
 });
 
 test("a pause is not listed as an incident", async () => {
