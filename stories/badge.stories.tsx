@@ -109,7 +109,10 @@ export const DetailsWithCauses: Story = {
   play,
 };
 
-export const DetailsOfSyncs: Story = { args: { sources: ["returns", "tickets", "disputes"] }, play };
+export const DetailsOfSyncs: Story = {
+  args: { sources: ["returns", "tickets", "disputes"] },
+  play,
+};
 export const DetailsWithNotices: Story = { args: { sources: ["invoices", "accounts"] }, play };
 export const DetailsOfCalmStates: Story = { args: { sources: ["reviews", "campaigns"] }, play };
 

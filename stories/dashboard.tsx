@@ -1,4 +1,9 @@
-import { FreshnessBadge, FreshnessTile, StaleBanner, useFreshness } from "../packages/react/index.js";
+import {
+  FreshnessBadge,
+  FreshnessTile,
+  StaleBanner,
+  useFreshness,
+} from "../packages/react/index.js";
 
 const FIGURES = ["12,480", "3,912", "86,240", "214", "38"];
 

@@ -12,7 +12,16 @@ import {
 import { loadPaymentsHistory } from "./histories.js";
 import { answering, snapshotOf, STATUS_IDS } from "./snapshots.js";
 
-const snapshot = snapshotOf([...STATUS_IDS, "returns", "tickets", "disputes", "sales", "revenue", "reviews", "accounts"]);
+const snapshot = snapshotOf([
+  ...STATUS_IDS,
+  "returns",
+  "tickets",
+  "disputes",
+  "sales",
+  "revenue",
+  "reviews",
+  "accounts",
+]);
 const fetcher = answering(snapshot);
 
 type Args = Pick<FreshnessProviderProps, "locale" | "timeZone" | "messages" | "exact">;

@@ -114,6 +114,8 @@ export const NotLoaded: Story = {
   argTypes: withoutControls("sources"),
   render: () => <Figure name="Revenue" load={fail} />,
   play: async ({ canvas, userEvent }) => {
-    await userEvent.click(await canvas.findByRole("button", { name: /unknown/ }, { timeout: 20_000 }));
+    await userEvent.click(
+      await canvas.findByRole("button", { name: /unknown/ }, { timeout: 20_000 }),
+    );
   },
 };

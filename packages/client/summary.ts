@@ -1,5 +1,12 @@
 import { worstFirst, type SourceFreshness, type Status } from "../core/shared.js";
-import { mapPhrase, plainPhrase, type DisplayState, type Label, type Phrase, type TimeTexts } from "./label.js";
+import {
+  mapPhrase,
+  plainPhrase,
+  type DisplayState,
+  type Label,
+  type Phrase,
+  type TimeTexts,
+} from "./label.js";
 import type { SourceVerdict } from "./verdict.js";
 import type { Words } from "./words.js";
 
@@ -28,13 +35,22 @@ function phraseOfAll(lead: SourceVerdict, verdicts: SourceVerdict[], words: Word
   if (status === "fresh" && !lead.isBehind && !source.failedAt) {
     if (peers.length === 1 || words.exact) return label;
     // The oldest may be a daily load, whose age would make a healthy page look old.
-    return { ...plainPhrase(words.sayUpdated("upToDate", "", age.ageText)), exactText: label.exactText };
+    return {
+      ...plainPhrase(words.sayUpdated("upToDate", "", age.ageText)),
+      exactText: label.exactText,
+    };
   }
   const alike = peers.filter(
-    (other) => other === lead || (status !== "fresh" && other.status === status && other.state === state),
+    (other) =>
+      other === lead || (status !== "fresh" && other.status === status && other.state === state),
   );
   if (status === "unknown" && alike.length === peers.length) return label;
-  const names = words.list(words.firstOf(alike.map((verdict) => verdict.source.label), 1));
+  const names = words.list(
+    words.firstOf(
+      alike.map((verdict) => verdict.source.label),
+      1,
+    ),
+  );
   return mapPhrase(label, (text) => `${names}: ${text}`);
 }
 

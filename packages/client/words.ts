@@ -80,8 +80,10 @@ export function createWords(settings: WordSettings, assumedZone?: string): Words
   const formatTime: Words["formatTime"] = (at, style) =>
     formatInstant(at, locale, { timeZone, ...style });
   const exactTime: Words["exactTime"] = (at) => {
-    if (/^\d{4}-\d\d$/.test(at)) return formatTime(at, { month: "long", year: "numeric", timeZone: "UTC" });
-    if (/^\d{4}-\d\d-\d\d$/.test(at)) return formatTime(at, { dateStyle: "medium", timeZone: "UTC" });
+    if (/^\d{4}-\d\d$/.test(at))
+      return formatTime(at, { month: "long", year: "numeric", timeZone: "UTC" });
+    if (/^\d{4}-\d\d-\d\d$/.test(at))
+      return formatTime(at, { dateStyle: "medium", timeZone: "UTC" });
     return formatTime(at, { dateStyle: "medium", timeStyle: "long" });
   };
 

@@ -1,4 +1,11 @@
-import { adviseDuration, DAY_MS, HOUR_MS, MINUTE_MS, parseDuration, type Duration } from "./duration.js";
+import {
+  adviseDuration,
+  DAY_MS,
+  HOUR_MS,
+  MINUTE_MS,
+  parseDuration,
+  type Duration,
+} from "./duration.js";
 import { parsePlainSla, type PlainSla } from "./limits.js";
 import {
   toIso,

@@ -95,18 +95,20 @@ function linesOf({ verdicts }: Summary): ReactNode[] {
   const listed = verdicts
     .filter(isListed)
     .sort((a, b) => Number(!!a.source.upstream) - Number(!!b.source.upstream));
-  return groupBy(listed, (one) => (one.source.problem ? one.causes.join() : one)).flatMap((same) => {
-    const [{ id, causes }] = same;
-    if (same.length === 1) return <LateSource key={id} verdict={same[0]} causes={causes} />;
-    return [
-      <Line key={`${id}+`} verdicts={same} state={same.at(-1)?.state}>
-        {causes.join(" ")}
-      </Line>,
-      ...same
-        .filter((one) => one.status === "stale")
-        .map((one) => <LateSource key={one.id} verdict={one} causes={[]} />),
-    ];
-  });
+  return groupBy(listed, (one) => (one.source.problem ? one.causes.join() : one)).flatMap(
+    (same) => {
+      const [{ id, causes }] = same;
+      if (same.length === 1) return <LateSource key={id} verdict={same[0]} causes={causes} />;
+      return [
+        <Line key={`${id}+`} verdicts={same} state={same.at(-1)?.state}>
+          {causes.join(" ")}
+        </Line>,
+        ...same
+          .filter((one) => one.status === "stale")
+          .map((one) => <LateSource key={one.id} verdict={one} causes={[]} />),
+      ];
+    },
+  );
 }
 
 /** One outage is often announced on many sources, and is said once. */

@@ -33,7 +33,11 @@ export function LoneBadge({ asOf, sla, look, buttonRef }: LoneBadgeProps): React
       key={String(isHydrated)}
       client={client}
       summarize={(page) => summarize(page.words, client.nowMs())}
-      look={isHydrated || typeof look.children !== "function" ? look : { ...look, asChild: false, children: undefined }}
+      look={
+        isHydrated || typeof look.children !== "function"
+          ? look
+          : { ...look, asChild: false, children: undefined }
+      }
       buttonRef={buttonRef}
     />
   );

@@ -9,7 +9,10 @@ const verdictOf = (source, options = {}) =>
 const wordsOf = (options) => open(options).client.getPage().words;
 
 test.each([
-  [{ groups: { us: "4m", eu: "5h", apac: "150m" } }, ["Nothing has come from eu for 5 hours and apac for 2 hours."]],
+  [
+    { groups: { us: "4m", eu: "5h", apac: "150m" } },
+    ["Nothing has come from eu for 5 hours and apac for 2 hours."],
+  ],
   [
     { groups: { us: "4m", eu: null } },
     ["A part of this source has no records.", "Data is missing for eu."],

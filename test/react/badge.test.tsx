@@ -177,7 +177,9 @@ test("is one element until opened, then lists each source's facts, worst first",
   expect(rows[2]).toHaveTextContent(
     "Newest record 13:56 CESTLoaded 13:59 CESTNext load due 15:00 CESTOwner data-eng",
   );
-  expect(screen.getAllByText(/Checked/).map((one) => one.textContent)).toEqual(["Checked just now"]);
+  expect(screen.getAllByText(/Checked/).map((one) => one.textContent)).toEqual([
+    "Checked just now",
+  ]);
   expect(screen.queryByText("Check again")).toBeNull();
 });
 
@@ -228,7 +230,9 @@ test.each([
 });
 
 test("a month is a period, in the badge and in its details", async () => {
-  const snapshot = fakeSnapshot({ a: { asOf: "2026-05-31T15:00:00Z", asOfMonth: "2026-06", sla: "60d" } });
+  const snapshot = fakeSnapshot({
+    a: { asOf: "2026-05-31T15:00:00Z", asOfMonth: "2026-06", sla: "60d" },
+  });
   await show(<Page snapshot={snapshot} timeZone="Pacific/Pago_Pago" />);
   expect(badge().textContent).toBe("Data for June 2026");
   fireEvent.click(badge());
@@ -237,7 +241,9 @@ test("a month is a period, in the badge and in its details", async () => {
 
 test("the details list every late group, and the sentence the first three", async () => {
   const late = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`g${n}`, `${10 - n}h`]));
-  await show(<Page snapshot={fakeSnapshot({ a: { groups: { ...late, ok: "1m" } } })} timeZone="UTC" />);
+  await show(
+    <Page snapshot={fakeSnapshot({ a: { groups: { ...late, ok: "1m" } } })} timeZone="UTC" />,
+  );
   expect(banner()).toHaveTextContent("g2 for 8 hours, g3 for 7 hours and 2 more.");
   fireEvent.click(badge());
   expect(screen.getByRole("dialog")).toHaveTextContent("g4 06:00 UTCg5 07:00 UTCChecked");

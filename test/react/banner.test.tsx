@@ -51,7 +51,9 @@ test.each([
   ["2026-06-14T22:30:00Z", "00:30 CEST"],
   ["2026-06-14T04:00:00Z", "14 Jun 2026, 06:00 CEST"],
 ])("names the load that was due at %s", async (dueAt, time) => {
-  await show(<Page snapshot={fakeSnapshot({ a: { age: "9d", dueAt } })} timeZone="Europe/Berlin" />);
+  await show(
+    <Page snapshot={fakeSnapshot({ a: { age: "9d", dueAt } })} timeZone="Europe/Berlin" />,
+  );
   expect(lines()).toEqual([`a The load due at ${time} has not arrived. Updated 9 days ago`]);
 });
 
@@ -137,10 +139,7 @@ test("follows a change of locale and messages, problems included", async () => {
   };
   rerender(<Page snapshot={snapshot} locale="de" messages={messages} />);
   expect(badge().textContent).toBe("a: Stand: vor 6 Stunden!");
-  expect(lines()).toEqual([
-    "a Stand: vor 6 Stunden · Grenze 2 Stunden",
-    "b Nie geladen.",
-  ]);
+  expect(lines()).toEqual(["a Stand: vor 6 Stunden · Grenze 2 Stunden", "b Nie geladen."]);
 });
 
 test("screen readers hear changes of status, and never ticks", async () => {

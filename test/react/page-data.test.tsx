@@ -173,7 +173,7 @@ test.each([true, false])(
     );
     expect([status(), badge().textContent]).toEqual([
       "stale",
-      "Stale · Updated 9 hours ago · Newer data available",
+      "orders: Stale · Updated 9 hours ago · Newer data could not be loaded",
     ]);
     await pass(4 * POLL);
     expect([status(), client.getQueryData(["orders"])]).toEqual(["fresh", "new"]);

@@ -37,7 +37,12 @@ test.each([
     "Stale · Syncs run, but nothing has arrived for 30 days",
     "refunds Syncs run, but nothing has arrived for 30 days",
   ],
-  [{ age: "30d", synced: "2d" }, "stale", "Stale · Updated 30 days ago", "refunds Updated 30 days ago"],
+  [
+    { age: "30d", synced: "2d" },
+    "stale",
+    "Stale · Updated 30 days ago",
+    "refunds Updated 30 days ago",
+  ],
   [{ age: "2m", synced: "9h" }, "fresh", "Updated 2 minutes ago", undefined],
   [{ status: "first-load" }, "first-load", "Waiting for first load", undefined],
 ] as const)("%j is %s: %s", async (fake, state, text, bannerLine) => {

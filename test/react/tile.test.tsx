@@ -58,7 +58,9 @@ test("a badge inside it speaks of the tile, unless it names sources", async () =
 });
 
 test("gives its own coverage to a function", async () => {
-  await show(page(fakeSnapshot(), { badge: false, children: ({ coverage }) => coverage(NOW - HOUR, NOW) }));
+  await show(
+    page(fakeSnapshot(), { badge: false, children: ({ coverage }) => coverage(NOW - HOUR, NOW) }),
+  );
   expect(tile().textContent).toBe("partial");
 });
 

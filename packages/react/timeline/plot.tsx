@@ -68,7 +68,9 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
   const totals = TOTALS.filter(([status]) => history.timeMs[status] > 0);
 
   const [pointedMs, setPointedMs] = useState<number>();
-  const point = pointedMs ? pointAt(segments, pointedMs) : (peakOf(segments) ?? pointAt(segments, toMs));
+  const point = pointedMs
+    ? pointAt(segments, pointedMs)
+    : (peakOf(segments) ?? pointAt(segments, toMs));
   function follow({ clientX, currentTarget }: PointerEvent) {
     const { left, width } = currentTarget.getBoundingClientRect();
     setPointedMs(fromMs + Math.min(1, Math.max(0, (clientX - left) / width)) * (toMs - fromMs));
@@ -98,7 +100,11 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
 
   return (
     <figure aria-label={say("timelineTitle", label)}>
-      <p className="fk-tone fk-key" data-status={point.status ?? "unobserved"} suppressHydrationWarning>
+      <p
+        className="fk-tone fk-key"
+        data-status={point.status ?? "unobserved"}
+        suppressHydrationWarning
+      >
         {joined(
           point.ageMs !== undefined &&
             say(pointedMs ? "timelineAge" : "timelinePeak", lengthInWords(point.ageMs, words)),
@@ -106,8 +112,14 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
         )}
       </p>
       {/* The caption and the list of incidents say the same in words. */}
-      <div className="fk-plot" dir="ltr" aria-hidden onPointerDown={follow} onPointerMove={follow}
- onPointerLeave={({ pointerType }) => pointerType === "mouse" && setPointedMs(undefined)}>
+      <div
+        className="fk-plot"
+        dir="ltr"
+        aria-hidden
+        onPointerDown={follow}
+        onPointerMove={follow}
+        onPointerLeave={({ pointerType }) => pointerType === "mouse" && setPointedMs(undefined)}
+      >
         {gapsOf(segments, fromMs, toMs).map(([startMs, endMs]) => (
           <span
             key={startMs}
@@ -158,7 +170,12 @@ export function Plot({ history, segments, label }: PlotProps): ReactElement {
           </span>
         ))}
         {lines.map(({ status, name, limits }) => (
-          <span key={name} className="fk-tone fk-key fk-limit" data-status={status} suppressHydrationWarning>
+          <span
+            key={name}
+            className="fk-tone fk-key fk-limit"
+            data-status={status}
+            suppressHydrationWarning
+          >
             {say(name, spanOf(limits))}
           </span>
         ))}
