@@ -23,11 +23,10 @@ export function shareOfPool(size = 10): number {
   return Math.min(4, Math.ceil(size / 2));
 }
 
-/** Lends one pooled connection to each statement, and closes it after any of the `fatal` failures. */
+/** Lends one pooled connection to each statement, and hands back only those that answered. */
 export function createBorrow<C>(
   acquire: () => Promise<Lease<C>>,
   classify: (error: unknown) => Failure,
-  fatal: readonly Failure[] = ["unreachable"],
 ): Borrow<C> {
   // A place in a pool's queue cannot be given up, so the next statement takes it over.
   const abandoned = new Set<Promise<Lease<C>>>();
@@ -71,7 +70,7 @@ export function createBorrow<C>(
         return value;
       },
       (error: unknown) => {
-        isReusable = !fatal.includes(classify(error));
+        isReusable = classify(error) !== "unreachable";
         throw error;
       },
     );

@@ -3,5 +3,4 @@ export { isFileLocked } from "./duckdb/dialect.js";
 export { ALIASES, ENGINES } from "./engines.js";
 export { EngineError } from "./failure.js";
 export { identifyFile } from "./identity.js";
-export { mapFew } from "./map-few.js";
 export { ConnectMistake, type Connection } from "./url.js";

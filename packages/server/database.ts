@@ -6,7 +6,7 @@ export interface StatementLimits {
   lockWaitMs: number;
   /** Nobody is waiting any more: cancel the statement or drop its connection, then reject. */
   signal: AbortSignal;
-  /** Call once a pool has given a connection, so that the wait for it is not counted as cost. */
+  /** Call once logged in, or given a pool's connection. The wait until then is not counted as cost. */
   onConnected?(): void;
 }
 
@@ -98,6 +98,13 @@ export interface RowSecurity {
   isActive(table: TableName): string;
 }
 
+export interface Login {
+  /** Whether an error from `query` says that the server refused the login. */
+  isRefused(error: unknown): boolean;
+  /** Whether a few refusals lock the account until an administrator unlocks it. */
+  locksForGood?: boolean;
+}
+
 /** Where an engine's SQL is not standard, or can do more. Each takes and gives SQL. */
 export interface Syntax {
   /** A value of any type as text. Default: `CAST(… AS VARCHAR)`. */
@@ -149,6 +156,10 @@ export interface Database extends Syntax {
   query(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
   /** What an error from `query` means. */
   classify(error: unknown): Failure;
+  /** What to do about such an error, where the usual fix of its failure would mislead. */
+  fixFor?(error: unknown): string | undefined;
+  /** Has logins tried one at a time until a statement calls `onConnected`, and seldom after a refusal. */
+  login?: Login;
   /** SQL that turns a value of any type into such text, where `query` cannot do it afterwards. */
   asText?(sql: string): string;
   /**
@@ -185,6 +196,8 @@ export interface Database extends Syntax {
    * cannot tell, as for a view. It must not be billed.
    */
   changeMarks?(tables: readonly TableName[], limits: StatementLimits): Promise<(string | null)[]>;
+  /** The copies that the app reads, for sources that name no `replicas` of their own. */
+  replicas?: readonly Database[];
   /** Runs statements in one transaction. Needed by a store, whose SQL fits Postgres and SQLite. */
   transact?(statements: readonly string[], limits: StatementLimits): Promise<void>;
 }

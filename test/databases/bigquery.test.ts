@@ -6,8 +6,9 @@ import { startBigQuery, type BigQueryStandIn } from "./stand-ins/bigquery.js";
 import { STATEMENTS } from "./stand-ins/warehouse.js";
 import { describeCommandLine } from "./suite/command-line.js";
 import { BIGQUERY } from "./suite/dialects.js";
-import { createTable, limits, NOON, read } from "./suite/engine.js";
+import { createTable, freshnessOn, limits, NOON, outcomes, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
+import { testRefusedLogin } from "./suite/login.js";
 import { testCancelling, testStatements } from "./suite/statements.js";
 
 const GIB = 1024 ** 3;
@@ -46,7 +47,8 @@ describeEngine("@google-cloud/bigquery on a stand-in", BIGQUERY, connect, {
       const huge = { huge: { column: "loaded_at" } };
       expect(await read(engine.database, huge)).toEqual({ huge: "query-failed" });
       expect(server.queries.at(-1).billedBytes).toBe(0);
-      await expect(run("SELECT * FROM huge")).rejects.toThrow("raise maximumBytesBilled");
+      const error = await run("SELECT * FROM huge").catch((error) => error);
+      expect(engine.database.fixFor(error)).toContain("raise maximumBytesBilled");
       const raised = bigquery(server.client(), { dataset: "shop", maximumBytesBilled: 12 * GIB });
       expect(await read(raised, huge)).toEqual({ huge: NOON });
     });
@@ -88,6 +90,23 @@ describeEngine("@google-cloud/bigquery on a stand-in", BIGQUERY, connect, {
       expect(await read(database, { "shop.events": { column: "auto" } })).toEqual({
         "shop.events": "2026-06-15T12:30:00.000Z",
       });
+    });
+
+    testRefusedLogin(() => bigquery(server.client("expired-token"), { dataset: "shop" }));
+
+    test("a table that requires a partition filter says so, and is read with one", async () => {
+      await createTable(engine, "parted", { loaded_at: "instant" }, [["2026-06-15 12:00:00"]]);
+      server.partitioned.set("parted", "loaded_at");
+      const bare = { table: "parted", column: "loaded_at" };
+      const sources = { bare, narrow: { ...bare, where: "loaded_at > TIMESTAMP '2026-06-01'" } };
+      const errors = [];
+      const onError = ({ message }) => errors.push(message);
+      const snapshot = await freshnessOn(engine.database, sources, { onError }).load();
+      expect(outcomes(snapshot)).toEqual({ bare: "query-failed", narrow: NOON });
+      expect(errors).toEqual([
+        expect.stringContaining("Add one on 'loaded_at' to this source's where"),
+      ]);
+      expect(errors[0]).not.toContain("Grant");
     });
 
     test("a refused token is unreachable, and is in no error", async () => {

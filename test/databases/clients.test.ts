@@ -42,6 +42,14 @@ test("one pool is one database, however often and however wrapped it is passed",
   expect(mysql(mysqlPool.promise())).toBe(mysql(mysqlPool));
 });
 
+test("a Postgres host that sleeps is billed, and has no change marks to wake it", () => {
+  const pool = new pg.Pool();
+  expect(postgres(pool).billed).toBe(false);
+  expect(postgres(pool, { billed: true }).billed).toBe(true);
+  expect(postgres(pool, { billed: true }).changeMarks).toBeUndefined();
+  expect(() => postgres(pool, { billed: "yes" } as never)).toThrow("postgres.billed");
+});
+
 test("one dashboard spans several databases, with a table of the same name in each", async () => {
   const db = new Database(":memory:");
   db.exec(`CREATE TABLE orders AS SELECT '${NOON}' AS updated_at`);

@@ -9,6 +9,7 @@ import { describeCommandLine } from "./suite/command-line.js";
 import { SNOWFLAKE } from "./suite/dialects.js";
 import { createTable, freshnessOn, limits, NOON, outcomes, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
+import { testRefusedLogin } from "./suite/login.js";
 import { testCancelling, testStatements } from "./suite/statements.js";
 
 sdk.configure({ logLevel: "OFF" });
@@ -116,6 +117,11 @@ describeEngine("snowflake-sdk on a stand-in", SNOWFLAKE, connect, {
         .catch((error) => error);
       expect(inspect(error, { depth: null })).not.toMatch(/s3cret|session-token/);
     });
+
+    testRefusedLogin(
+      () => snowflake(sdk.createPool({ ...server.options, password: "wrong" })),
+      () => server.logins.length,
+    );
 
     test("a wrong password is unreachable, and so are its change marks", async () => {
       const database = snowflake(sdk.createPool({ ...server.options, password: "wrong" }));

@@ -1,4 +1,4 @@
-import { mapFew } from "../../databases/shared.js";
+import pMap from "p-map";
 
 /** So few that none waits out its time limit in a queue. */
 const TABLES_AT_ONCE = 2;
@@ -7,5 +7,5 @@ export function inspectEach<T, R>(
   items: readonly T[],
   inspect: (item: T) => Promise<R>,
 ): Promise<R[]> {
-  return mapFew(items, TABLES_AT_ONCE, inspect);
+  return pMap(items, (item) => inspect(item), { concurrency: TABLES_AT_ONCE });
 }

@@ -30,12 +30,8 @@ export interface Field {
 
 /** The client's error holds the response, with the access token, so it goes no further. */
 function withoutSecrets(error: Error & ApiError): EngineError {
-  const reason = error.errors?.[0]?.reason;
-  const advice =
-    reason === "bytesBilledLimitExceeded"
-      ? " Narrow the source with `where`, or raise maximumBytesBilled."
-      : "";
-  return new EngineError(failureOf(error), error.message + advice, reason);
+  const code = error.code === 401 ? "401" : error.errors?.[0]?.reason;
+  return new EngineError(failureOf(error), error.message, code);
 }
 
 export function send<T>(client: BigQueryClient, request: ApiRequest): Promise<T> {

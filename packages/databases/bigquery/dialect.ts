@@ -1,6 +1,6 @@
 import type { Failure, LogWriter, RunQuery } from "../../server/database.js";
 import { kindOf, type Kinds } from "../catalog.js";
-import { classifyWith } from "../failure.js";
+import { classifyWith, loginRefusedWith, type DriverError } from "../failure.js";
 import { logCreators, logValues, mergeInto, timeFor } from "../log.js";
 import { encloseEscaped, foldCase } from "../quoting.js";
 
@@ -23,6 +23,17 @@ export function failureOf({ code, message, errors }: ApiError): Failure {
   if (String(message).startsWith("Unrecognized name")) return "not-found";
   const isRefused = reason !== undefined && (code === 400 || code === 403);
   return isRefused || reason === "bytesBilledLimitExceeded" ? "query-failed" : "unreachable";
+}
+
+/** By the message, since a missing partition filter has no code of its own. */
+function fixFor(error: unknown): string | undefined {
+  const message = String((Object(error) as DriverError).message);
+  const [, columns] = /without a filter over column\(s\) (.+) that can be used/.exec(message) ?? [];
+  if (columns) {
+    return `The table requires a partition filter. Add one on ${columns} to this source's where, such as for the last 7 days.`;
+  }
+  if (!message.includes("exceeded limit for bytes billed")) return undefined;
+  return "Narrow the source with where, or raise maximumBytesBilled.";
 }
 
 /** The API still gives the older names INTEGER and FLOAT. */
@@ -68,6 +79,8 @@ export const dialect = {
   quote: (name: string): string => encloseEscaped("`", name),
   literal,
   classify: classifyWith(failureOf),
+  fixFor,
+  login: loginRefusedWith(({ code }) => String(code) === "401"),
   castToText: (sql: string): string => `CAST(${sql} AS STRING)`,
   exactText,
   textToTimeExample: "PARSE_TIMESTAMP('%b %d, %Y %H:%M', x), with the format of your text",

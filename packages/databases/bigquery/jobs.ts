@@ -37,8 +37,9 @@ export async function runJob(
   client: BigQueryClient,
   { defaultDataset, maximumBytesBilled }: JobSettings,
   query: string,
-  { timeoutMs, signal }: StatementLimits,
+  limits: StatementLimits,
 ): Promise<Row[]> {
+  const { timeoutMs, signal } = limits;
   if (signal.aborted) throw tooLate();
   const started = send<Page>(client, {
     method: "POST",
@@ -58,7 +59,10 @@ export async function runJob(
     },
   });
   try {
-    return await readPages(client, await untilAborted(started, signal), signal);
+    const first = await untilAborted(started, signal);
+    // A job that is done has been timed from its start.
+    if (!first.jobComplete) limits.onConnected?.();
+    return await readPages(client, first, signal);
   } catch (error) {
     if (signal.aborted) started.then((page) => cancel(client, page)).catch(() => {});
     throw error;

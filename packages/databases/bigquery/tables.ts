@@ -1,7 +1,7 @@
+import pMap from "p-map";
 import type { Catalog, Database, TableName } from "../../server/database.js";
 import { toColumns } from "../catalog.js";
 import { EngineError } from "../failure.js";
-import { mapFew } from "../map-few.js";
 import { sendUntil, type BigQueryClient, type Field } from "./api.js";
 import { dialect, KINDS } from "./dialect.js";
 
@@ -27,7 +27,7 @@ interface DatasetList {
 
 const CATALOG_TIMEOUT_MS = 30_000;
 /** Well within BigQuery's limit of 100 requests a second. */
-const REQUESTS_AT_ONCE = 8;
+const A_FEW_AT_ONCE = { concurrency: 8 };
 
 function inProject(projectId: string | undefined): { projectId?: string } {
   return projectId === undefined ? {} : { projectId: encodeURIComponent(projectId) };
@@ -79,10 +79,14 @@ export function tablesOf(
     },
 
     async views(_run, schema, names) {
-      const rows = await mapFew(names, REQUESTS_AT_ONCE, async (name) => {
-        const { view } = (await findTable([...schema, name])) ?? {};
-        return view ? [[name, view.query]] : [];
-      });
+      const rows = await pMap(
+        names,
+        async (name) => {
+          const { view } = (await findTable([...schema, name])) ?? {};
+          return view ? [[name, view.query]] : [];
+        },
+        A_FEW_AT_ONCE,
+      );
       return rows.flat();
     },
 
@@ -97,10 +101,14 @@ export function tablesOf(
         pageToken = page.nextPageToken;
       } while (pageToken);
       // The list leaves descriptions out.
-      return mapFew(names, REQUESTS_AT_ONCE, async (name) => {
-        const { type, description } = await getTable(name);
-        return { name, isView: type === "VIEW", comment: description || null };
-      });
+      return pMap(
+        names,
+        async (name) => {
+          const { type, description } = await getTable(name);
+          return { name, isView: type === "VIEW", comment: description || null };
+        },
+        A_FEW_AT_ONCE,
+      );
     },
 
     async schemas() {
@@ -121,8 +129,10 @@ export function tablesOf(
   return {
     catalog,
     changeMarks: (tables, { signal }) =>
-      mapFew(tables, REQUESTS_AT_ONCE, (table) =>
-        findTable(table, signal).then((found) => found && markOf(found)),
+      pMap(
+        tables,
+        (table) => findTable(table, signal).then((found) => found && markOf(found)),
+        A_FEW_AT_ONCE,
       ),
   };
 }

@@ -1,7 +1,7 @@
 import type { Catalog, Failure, RunQuery } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { identifyClient } from "../client.js";
-import { classifyWith } from "../failure.js";
+import { classifyWith, fixFor, loginRefusedWith, type DriverError } from "../failure.js";
 import { encloseEscaped } from "../quoting.js";
 
 function quote(name: string): string {
@@ -12,6 +12,9 @@ function literal(text: string): string {
   return encloseEscaped("'", text);
 }
 
+/** No such user, a wrong password, none, a forbidden address, and what newer servers say for all four. */
+const LOGIN_REFUSED = [192, 193, 194, 195, 516];
+
 const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
   // No such column in a table, identifier, table, database.
   ["not-found", [16, 47, 60, 81]],
@@ -19,15 +22,18 @@ const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
   ["timeout", [159, 160, 394]],
   // Too many queries at once, the session is in use, a lock was not given in time.
   ["locked", [202, 373, 473]],
-  // Login refused.
-  ["unreachable", [192, 193, 194, 195, 516]],
+  ["unreachable", LOGIN_REFUSED],
   // Another node did not answer.
   ["unreachable", [209, 210, 279]],
 ];
 
-const classify = classifyWith(({ code, message }) => {
-  // The client takes the number out only of a newer server's message.
-  const number = Number(code ?? /^Code: (\d+)/.exec(String(message))?.[1]);
+/** The client takes the number out only of a newer server's message. */
+export function numberOf({ code, message }: DriverError): number {
+  return Number(code ?? /^Code: (\d+)/.exec(String(message))?.[1]);
+}
+
+const classify = classifyWith((error) => {
+  const number = numberOf(error);
   if (!number) return "unreachable";
   return FAILURES.find(([, numbers]) => numbers.includes(number))?.[0] ?? "query-failed";
 });
@@ -106,6 +112,8 @@ export const dialect = {
   quote,
   literal,
   classify,
+  fixFor,
+  login: loginRefusedWith((error) => LOGIN_REFUSED.includes(numberOf(error))),
   castToText: (sql: string): string => `toString(${sql})`,
   textToTimeExample: "parseDateTimeBestEffort(x)",
   isText: (sql: string): string => `toTypeName(${sql}) LIKE '%String%'`,

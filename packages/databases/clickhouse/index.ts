@@ -1,7 +1,6 @@
 import type { Database } from "../../server/database.js";
-import { billing } from "../billing.js";
+import { parseBilled } from "../billing.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { checkBillingOptions } from "../billing.js";
 import { dialect, identify } from "./dialect.js";
 import { createQuery, type ClickHouseClient } from "./statement.js";
 
@@ -21,11 +20,10 @@ export function clickhouse(client: ClickHouseClient, options: ClickHouseOptions 
   if (!hasMethods<ClickHouseClient>(client, "query", "command")) {
     throw wrongClient("clickhouse", client, "@clickhouse/client's createClient({ url })");
   }
-  checkBillingOptions("clickhouse", options);
-  const { billed = false } = options;
+  const billed = parseBilled("clickhouse", options) ?? false;
   const create = (): Database => ({
     ...dialect,
-    ...billing(billed),
+    billed,
     query: createQuery(client),
     identify: (run) => identify(run, client),
   });

@@ -122,9 +122,11 @@ export function createQuery(
   client: ClickHouseClient,
 ): (sql: string, limits: StatementLimits) => Promise<Row[]> {
   let known: Server | undefined;
-  return async (sql, { timeoutMs, signal }) => {
+  return async (sql, limits) => {
+    const { timeoutMs, signal } = limits;
     if (!known || Date.now() - known.knownAtMs > SERVER_KNOWN_FOR_MS) {
       known = await askServer(client, signal);
+      limits.onConnected?.();
     }
     const { settings, timeZone } = known;
     const allowed = Object.entries(settingsFor(timeoutMs)).filter(([name]) => settings.has(name));

@@ -6,7 +6,7 @@ import type {
   StatementLimits,
 } from "../../server/database.js";
 import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
-import { classifyWith } from "../failure.js";
+import { classifyWith, fixFor, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, newestOf, wallClock } from "../log.js";
 import { backQuote } from "../quoting.js";
 import { identify } from "./identity.js";
@@ -35,6 +35,9 @@ export function literal(text: string): string {
 const castToText = (sql: string): string => `CONVERT(${sql} USING utf8mb4)`;
 const exactText = (sql: string): string => `CAST(${castToText(sql)} AS BINARY)`;
 
+/** A wrong password, none, an expired one; a locked account in MySQL (twice) and in MariaDB (twice). */
+const LOGIN_REFUSED = [1045, 1698, 1862, 3118, 3955, 4150, 4151];
+
 const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
   // No such database, column, table in a database, table.
   ["not-found", [1049, 1054, 1109, 1146]],
@@ -42,8 +45,9 @@ const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
   ["locked", [1205, 1213]],
   // MariaDB's limit, MySQL's limit.
   ["timeout", [1969, 3024]],
-  // Too many connections, login refused, shutting down, killed, idle for too long.
-  ["unreachable", [1040, 1044, 1045, 1053, 1203, 1927, 4031]],
+  ["unreachable", LOGIN_REFUSED],
+  // Too many connections, no right to the database, shutting down, killed, idle for too long.
+  ["unreachable", [1040, 1044, 1053, 1203, 1927, 4031]],
   // Read-only: after a failover, only a new connection finds the new primary.
   ["unreachable", [1290, 1792, 1836]],
 ];
@@ -149,6 +153,8 @@ export const dialect = {
   quote: backQuote,
   literal,
   classify,
+  fixFor,
+  login: loginRefusedWith(({ errno }) => LOGIN_REFUSED.includes(Number(errno))),
   castToText,
   exactText,
   // Each test takes some times for text on one of the two servers.

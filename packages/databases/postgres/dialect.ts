@@ -7,7 +7,7 @@ import type {
   RowSecurity,
 } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
-import { classifyWith } from "../failure.js";
+import { classifyWith, loginRefusedWith } from "../failure.js";
 import { logCreators, logValues, upsertOnConflict } from "../log.js";
 import { doubleQuote, singleQuote, truncate } from "../quoting.js";
 import { explain } from "./explain.js";
@@ -29,6 +29,13 @@ const FAILURES: readonly (readonly [RegExp, Failure])[] = [
 
 export const classify = classifyWith(
   ({ code }) => FAILURES.find(([pattern]) => pattern.test(String(code)))?.[1] ?? "unreachable",
+);
+
+export const login = loginRefusedWith(
+  ({ code, message }) =>
+    /^28...$/.test(String(code)) ||
+    // PgBouncer has one code for all of its errors.
+    (code === "08P01" && String(message).includes("authentication failed")),
 );
 
 export const log: LogWriter = {
@@ -164,6 +171,7 @@ export const dialect = {
   quote: doubleQuote,
   literal,
   classify,
+  login,
   asText: castToText,
   castToText,
   exactText: (sql) => `${castToText(sql)} COLLATE "C"`,

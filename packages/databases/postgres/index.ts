@@ -1,4 +1,5 @@
 import type { Database } from "../../server/database.js";
+import { parseBilled } from "../billing.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { dialect, rowSecurity } from "./dialect.js";
 import type { Driver } from "./driver.js";
@@ -10,17 +11,24 @@ import { postgresJsDriver, type PostgresJs } from "./postgres-js.js";
 
 export type PostgresClient = PgPool | PgClient | Pglite | PostgresJs;
 
+export interface PostgresOptions {
+  /** Checks as seldom as on an engine that bills by the query, so that the host can sleep. Default false. */
+  billed?: boolean | undefined;
+}
+
 /**
  * Postgres, through your own `pg` Pool or Client, postgres.js `sql`, or PGlite.
  *
  * @example createFreshness({ database: postgres(pool), sources })
  */
-export function postgres(client: PostgresClient): Database {
-  return databaseOf(client, () => {
+export function postgres(client: PostgresClient, options: PostgresOptions = {}): Database {
+  const billed = parseBilled("postgres", options) ?? false;
+  const create = (): Database => {
     const driver = driverFor(client);
     return {
       ...dialect,
       query: (sql, limits) => driver.send(sql, limits),
+      billed,
       probing: "batched",
       concurrency: driver.concurrency,
       ...(driver.identify ? { identify: driver.identify } : { identifySite }),
@@ -29,7 +37,8 @@ export function postgres(client: PostgresClient): Database {
         if (statements.length > 0) await driver.send(statements.join("\n;"), limits);
       },
     };
-  });
+  };
+  return databaseOf(client, create, { billed });
 }
 
 function driverFor(client: unknown): Driver {

@@ -36,6 +36,7 @@ export function postgresJs3Driver(sql: PostgresJs): Driver {
 async function sendAlone(sql: PostgresJs, text: string, limits: StatementLimits): Promise<Row[]> {
   let timer: ReturnType<typeof setInterval> | undefined;
   const onexecute = (connection: { terminate(): void }): false => {
+    limits.onConnected?.();
     // Until it is active, it waits behind a query of the app's, which is not ours to end.
     const endIfSilent = () => "active" in query && query.active && connection.terminate();
     timer = setInterval(endIfSilent, limits.timeoutMs + SILENCE_MS).unref();

@@ -1,5 +1,5 @@
 import type { Pool } from "pg";
-import { POOL_SIZE, type Connect, type ConnectContext } from "../url.js";
+import { parseFlag, POOL_SIZE, type Connect, type ConnectContext } from "../url.js";
 import { postgres } from "./index.js";
 
 /** Longer than the monitor's default interval, so that its checks reuse their connections. */
@@ -16,6 +16,8 @@ export function createPool(connectionString: string, context: ConnectContext): P
 }
 
 export const connect: Connect = (url, context) => {
+  // pg ignores an option that it does not know.
+  const billed = parseFlag("billed", new URLSearchParams(url.split("?")[1]).get("billed"));
   const pool = createPool(url, context);
-  return { database: postgres(pool), close: () => pool.end() };
+  return { database: postgres(pool, { billed }), close: () => pool.end() };
 };

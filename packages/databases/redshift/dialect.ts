@@ -1,7 +1,7 @@
 import type { Catalog, LogWriter, RunQuery } from "../../server/database.js";
 import { isAmong, toColumns, toTables, type Kinds } from "../catalog.js";
 import { logCreators, isRowOf, logValues, newestOf } from "../log.js";
-import { classify } from "../postgres/dialect.js";
+import { classify, login } from "../postgres/dialect.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal, truncate } from "../quoting.js";
 import { sessionZone } from "../session-zone.js";
 
@@ -102,6 +102,7 @@ export const dialect = {
   quote: doubleQuote,
   literal,
   classify,
+  login: { ...login, locksForGood: true },
   castToText,
   exactText,
   exactLiteral,

@@ -1,7 +1,6 @@
-import type { Database, Failure, Row, StatementLimits } from "../../server/database.js";
-import { billing, TAG } from "../billing.js";
+import type { Database, Row, StatementLimits } from "../../server/database.js";
+import { parseBilled, TAG } from "../billing.js";
 import { databaseOf, hasMethods, ignoreErrorEvent, wrongClient } from "../client.js";
-import { checkBillingOptions } from "../billing.js";
 import { createBorrow, shareOfPool } from "../pool.js";
 import { acquire, ask, type PgClient, type PgPool } from "../postgres/pg.js";
 import { wholeMs } from "../waiting.js";
@@ -28,9 +27,6 @@ export interface RedshiftOptions {
 const CLUSTER_HOST = /\.redshift\.amazonaws\.com\b/;
 const AWS_HOST = /\.redshift(-serverless)?\.amazonaws\.com\b/;
 
-/** A limit that is reached as a statement ends fails the next one, and leaves the client an answer behind. */
-const FATAL: readonly Failure[] = ["unreachable", "timeout"];
-
 /**
  * Amazon Redshift, through your own `pg` Pool.
  *
@@ -40,14 +36,13 @@ export function redshift(pool: RedshiftPool, options: RedshiftOptions = {}): Dat
   if (!hasMethods<RedshiftPool>(pool, "connect", "on") || !("totalCount" in pool)) {
     throw wrongClient("redshift", pool, "a pg Pool such as new pg.Pool({ connectionString })");
   }
-  checkBillingOptions("redshift", options);
-  const { billed = !CLUSTER_HOST.test(addressOf(pool)) } = options;
+  const billed = parseBilled("redshift", options) ?? !CLUSTER_HOST.test(addressOf(pool));
   const create = (): Database => {
     pool.on("error", ignoreErrorEvent);
-    const borrow = createBorrow(() => acquire(pool), dialect.classify, FATAL);
+    const borrow = createBorrow(() => acquire(pool), dialect.classify);
     return {
       ...dialect,
-      ...billing(billed),
+      billed,
       ...identityOf(pool),
       concurrency: shareOfPool(pool.options.max),
       query: (sql, limits) => borrow(limits, (connection) => send(connection, sql, limits)),
@@ -101,8 +96,8 @@ async function send(
     await ask(connection, "COMMIT");
     return rows;
   } catch (error) {
-    // An open transaction is billed for as long as it lasts. Closing the connection ends it too.
-    if (!FATAL.includes(dialect.classify(error))) await ask(connection, "ROLLBACK");
+    // An open transaction is billed for as long as it lasts. A broken connection is closed instead.
+    if (dialect.classify(error) !== "unreachable") await ask(connection, "ROLLBACK");
     throw error;
   }
 }

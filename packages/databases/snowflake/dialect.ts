@@ -1,6 +1,6 @@
 import type { Catalog, Failure, LogWriter, RunQuery, TableName } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
-import { classifyWith } from "../failure.js";
+import { classifyWith, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, mergeInto, timeFor } from "../log.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal } from "../quoting.js";
 import { sessionZone } from "../session-zone.js";
@@ -36,6 +36,19 @@ export function failureOf(code: unknown): Failure {
   // From 390000 they are about logging in, and from 400000 they are the driver's own.
   return number > 0 && number < 390_000 ? "query-failed" : "unreachable";
 }
+
+/** The session has ended, and a new login mends that. */
+const SESSION_ENDED = [390104, 390111, 390112, 390114];
+
+/** The driver's pool drops the code of a failed login, and keeps only its message. */
+const REFUSALS =
+  /Incorrect username or password|^User .*(locked|disabled)|password has expired|token is invalid|OAuth access token|multi-factor/i;
+
+const login = loginRefusedWith(({ code, message }) =>
+  code === undefined
+    ? REFUSALS.test(String(message))
+    : /^39[04]\d{3}$/.test(String(code)) && !SESSION_ENDED.includes(Number(code)),
+);
 
 const KINDS: Kinds = [
   [/^TIMESTAMP_L?TZ/, "instant"],
@@ -112,6 +125,7 @@ export const dialect = {
   quote,
   literal,
   classify: classifyWith(({ code }) => failureOf(code)),
+  login,
   exactText,
   textToTimeExample: "TO_TIMESTAMP(x, 'MON DD, YYYY HH24:MI'), with the format of your text",
   isText: (sql: string): string => `SYSTEM$TYPEOF(${sql}) LIKE 'VARCHAR%'`,

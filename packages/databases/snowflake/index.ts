@@ -43,7 +43,13 @@ function statementsOn(client: unknown): Pick<Database, "query" | "concurrency"> 
     };
   }
   if (hasMethods<SnowflakeConnection & { isUp(): boolean }>(client, "execute", "isUp")) {
-    return { query: (sql, limits) => execute(client, sql, limits) };
+    return {
+      query(sql, limits) {
+        // The app has logged it in.
+        limits.onConnected?.();
+        return execute(client, sql, limits);
+      },
+    };
   }
   throw wrongClient("snowflake", client, "snowflake-sdk's createPool(options), or a connection");
 }

@@ -7,7 +7,6 @@ import {
   trueOrFalse,
 } from "../../server/config/options.js";
 import type { Database, Failure, Row } from "../../server/database.js";
-import { billing } from "../billing.js";
 import { hasMethods } from "../client.js";
 import { EngineError, tooLate } from "../failure.js";
 import { readChangeMarks } from "../snowflake/change-marks.js";
@@ -71,10 +70,11 @@ function driverErrorIn(error: unknown): unknown {
  */
 export function sqlEngine(options: SqlEngineOptions): Database {
   parseOptions(optionsSchema, options, ["sqlEngine"]);
-  const { ask, isBilled = false, ...dialect } = dialectOf(options.dialect);
+  const { ask, login, isBilled = false, ...dialect } = dialectOf(options.dialect);
   const { billed = isBilled, concurrency = dialect.concurrency ?? 4 } = options;
   const hasBackslashEscapes = dialect.engine === "mysql" || dialect.literal("\\") === "'\\\\'";
 
+  let hasLoggedIn = false;
   const query: Database["query"] = async (text, limits) => {
     const { timeoutMs, signal } = limits;
     const { sql, names } = nameColumns(text, hasBackslashEscapes);
@@ -83,6 +83,12 @@ export function sqlEngine(options: SqlEngineOptions): Database {
       const answer = options.query(statement, { timeoutMs, signal });
       return parseRows(await untilAborted(Promise.resolve(answer), signal), text, names);
     }
+    // The driver does not tell when it has logged in, and a slow first check would hold up the rest.
+    if (login && !hasLoggedIn) {
+      await untilAborted(Promise.resolve(options.query("SELECT 1", { timeoutMs, signal })), signal);
+      hasLoggedIn = true;
+    }
+    limits.onConnected?.();
     return ask ? ask(send, sql, limits) : send(sql);
   };
 
@@ -91,7 +97,9 @@ export function sqlEngine(options: SqlEngineOptions): Database {
     return dialect.classify?.(driverErrorIn(error)) ?? "query-failed";
   }
 
-  const database: Database = { ...billing(billed), ...dialect, query, classify, concurrency };
+  const database: Database = { ...dialect, billed, query, classify, concurrency };
+  if (login)
+    database.login = { ...login, isRefused: (error) => login.isRefused(driverErrorIn(error)) };
   if (billed && options.dialect === "snowflake") {
     database.changeMarks = (tables, limits) => readChangeMarks((sql) => query(sql, limits), tables);
   }

@@ -1,6 +1,6 @@
 import type { Catalog, Dialect, Failure, LogWriter } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
-import { classifyWith } from "../failure.js";
+import { classifyWith, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, mergeInto, wallClock } from "../log.js";
 import { doubleQuote, foldCase, singleQuote } from "../quoting.js";
 
@@ -86,7 +86,9 @@ export const dialect = {
   engine: "trino",
   quote: doubleQuote,
   literal: singleQuote,
-  classify: classifyWith(() => "query-failed"),
+  classify: classifyWith(({ errorName }) => failureOf(String(errorName))),
+  // The engine gives an answer's HTTP status as its code.
+  login: loginRefusedWith(({ code }) => String(code) === "401"),
   asText,
   textToTimeExample: "date_parse(x, '%b %d, %Y %H:%i'), with the format of your text",
   isText: (sql) => `typeof(${sql}) LIKE '%char%'`,

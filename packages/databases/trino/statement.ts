@@ -45,6 +45,7 @@ export async function select(http: Http, sql: string, limits: StatementLimits): 
   const post = { method: "POST", url: "/v1/statement", data: sql, headers };
   const rows: Row[] = [];
   let page = await request(http, post, signal);
+  limits.onConnected?.();
   try {
     for (;;) {
       if (page.error) {
@@ -79,7 +80,8 @@ async function request(http: Http, config: object, signal: AbortSignal): Promise
       };
       const waitMs = BUSY_STATUSES.includes(response?.status ?? 0) && BUSY_WAITS_MS[attempt];
       // The driver's error holds the password and the Authorization header, so it goes no further.
-      if (!waitMs) throw new EngineError("unreachable", message, code);
+      if (!waitMs)
+        throw new EngineError("unreachable", message, response ? String(response.status) : code);
       await sleep(waitMs, undefined, { signal }).catch(() => {});
     }
   }

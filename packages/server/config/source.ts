@@ -102,7 +102,9 @@ function originOf(id: string, options: ParsedSourceOptions, defaults: SourceDefa
     const advice = "is missing; set database: postgres(pool), or give the source a read";
     throw new ConfigError(["sources", id, "database"], advice, "no-database");
   }
-  const replicas = replicasOf(options, defaults) ?? [];
+  const replicas =
+    replicasOf(options, defaults) ??
+    (typeof database === "function" ? [] : (database.replicas ?? []));
   if (replicas.length > 0 && typeof database === "function") {
     const advice = "cannot go with a database for each tenant; have that function give the replica";
     throw new ConfigError(["sources", id, "replicas"], advice);

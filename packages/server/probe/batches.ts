@@ -89,7 +89,10 @@ export function createSender(database: Database, budget: Budget): ProbeSender {
     );
     let startedMs = performance.now();
     const chargeAlone = (): void => charge(alone?.tasks ?? [], performance.now() - startedMs);
-    const onConnected = (): void => void (startedMs = performance.now());
+    function onConnected(): void {
+      startedMs = performance.now();
+      limits.onConnected?.();
+    }
     running.add(chargeAlone);
     try {
       const rows = await database.query(alone?.wrap?.(sql) ?? sql, { ...limits, onConnected });

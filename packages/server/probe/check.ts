@@ -14,6 +14,8 @@ export interface CheckRequest {
   database?: Database | undefined;
   /** The last finding's mark. While the table still has it, the table is not read. */
   unlessMark?: string | undefined;
+  /** `measure` asked for it, so a login is tried even while logins are held back. */
+  isMeasured?: boolean | undefined;
   /** The check of its sync, from the same call: it is read in the same statement, or else first. */
   sync?: CheckRequest | undefined;
   /** One for each entry and replica, which starts as `{}`. Only the checker looks inside. */

@@ -10,6 +10,7 @@ import { checkTable } from "./check-table.js";
 import type { Checker, CheckRequest, Finding } from "./check.js";
 import { gather } from "./gather.js";
 import { databaseFor, tableFor } from "./location.js";
+import { allowLogin } from "./login.js";
 import type { Cost, TableState } from "./memo.js";
 import { callRead } from "./read.js";
 import { failed, type Task } from "./task.js";
@@ -156,6 +157,7 @@ export function createChecker({
         return task.finish(finding);
       }
       const database = await databaseFor(task.database ?? origin.database, tenant);
+      if (task.isMeasured) allowLogin(database);
       task.isBilled = database.billed === true;
       add({ task, origin, database, table: tableFor(origin.table, tenant, database) });
     }

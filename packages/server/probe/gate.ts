@@ -8,6 +8,7 @@ import {
   type Deadline,
   type Pulse,
 } from "../timers.js";
+import { withLogin } from "./login.js";
 
 /** `quick` statements are cut short by the server. `long` ones never get the last connection. */
 export type Lane = "quick" | "long";
@@ -128,13 +129,14 @@ export function attempt<T>(
 ): Promise<T> {
   const gate = gates.get(database) ?? new Gate(database);
   gates.set(database, gate);
-  return gate.run(lane, deadline, () => {
+  function start(onConnected: () => void): Promise<T> {
     // A little early, so that the server cancels first and the connection can be kept.
     const leftMs = deadline.remainingMs() * 0.95;
     const timeoutMs = Math.max(1, Math.ceil(lane === "quick" ? Math.min(quickMs, leftMs) : leftMs));
     const lockWaitMs = Math.ceil(Math.min(quickMs, timeoutMs) / 4);
-    return work({ timeoutMs, lockWaitMs, signal: deadline.signal });
-  });
+    return work({ timeoutMs, lockWaitMs, signal: deadline.signal, onConnected });
+  }
+  return gate.run(lane, deadline, () => withLogin(database, deadline, start));
 }
 
 /**

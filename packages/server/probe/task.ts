@@ -3,6 +3,7 @@ import { describeError } from "../errors.js";
 import { diagnose } from "../problems.js";
 import type { CheckRequest, Finding } from "./check.js";
 import { failureOf } from "./gate.js";
+import { fixFor } from "./login.js";
 
 /** One entry's check, while it is under way. */
 export interface Task extends CheckRequest {
@@ -25,5 +26,8 @@ export function failed(reason: Parameters<typeof diagnose>[0], error: unknown): 
 
 export function failureIn(database: Database, error: unknown): Finding {
   const failure = failureOf(database, error);
-  return failed(failure === "locked" ? "timeout" : failure, error);
+  const problem = diagnose(failure === "locked" ? "timeout" : failure, {
+    fix: fixFor(database, error),
+  });
+  return { problem, detail: describeError(error) };
 }

@@ -215,7 +215,10 @@ export function createChecks({ registry, checker, store, settings, report }: Che
   async function measure(entry: Entry): Promise<void> {
     await store?.readings.pull([entry]);
     const pulse = createPulse();
-    await run([{ ...requestFor(entry, now(), 1), unlessMark: undefined, shared: null }], pulse)[0];
+    await run(
+      [{ ...requestFor(entry, now(), 1), unlessMark: undefined, shared: null, isMeasured: true }],
+      pulse,
+    )[0];
     pulse.stop();
     await store?.readings.flushed();
   }

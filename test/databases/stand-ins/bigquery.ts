@@ -92,6 +92,8 @@ export async function startBigQuery() {
     running,
     /** What a query of each of these tables would bill. */
     bytes: new Map<string, number>(),
+    /** The tables that require a filter on their partition column, with that column. */
+    partitioned: new Map<string, string>(),
     /** The tables with rows in a streaming buffer. */
     streaming: new Set<string>(),
   };
@@ -105,6 +107,11 @@ export async function startBigQuery() {
     if (isOver) {
       const message = `Query exceeded limit for bytes billed: ${maximumBytesBilled}.`;
       return refusal(400, "bytesBilledLimitExceeded", message);
+    }
+    for (const [table, column] of seen.partitioned) {
+      if (!query.includes(table) || new RegExp(`WHERE.*${column}\\W* >`).test(query)) continue;
+      const message = `Cannot query over table 'acme.shop.${table}' without a filter over column(s) '${column}' that can be used for partition elimination`;
+      return refusal(400, "invalidQuery", message);
     }
     const stop = new AbortController();
     const timer = jobTimeoutMs && setTimeout(() => stop.abort(), Number(jobTimeoutMs));

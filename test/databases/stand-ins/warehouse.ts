@@ -105,7 +105,7 @@ export async function serveJson(route: Route) {
     const sent = await buffer(request);
     const text = String(request.headers["content-encoding"] === "gzip" ? gunzipSync(sent) : sent);
     const url = new URL(request.url, "http://127.0.0.1");
-    const [status, body] = await route(url, text ? JSON.parse(text) : {}, request);
+    const [status, body] = await route(url, text.startsWith("{") ? JSON.parse(text) : {}, request);
     const isText = typeof body === "string";
     response.writeHead(status, { "content-type": isText ? "text/plain" : "application/json" });
     response.end(isText ? body : JSON.stringify(body));

@@ -6,6 +6,7 @@ import { describeCommandLine } from "../../databases/suite/command-line.js";
 import { CLICKHOUSE } from "../../databases/suite/dialects.js";
 import { freshnessOn, NOON, outcomes, read } from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
+import { testRefusedLogin } from "../../databases/suite/login.js";
 import { testCancelling, testStatements } from "../../databases/suite/statements.js";
 import { startClickhouse, type ClickhouseServer } from "../support/clickhouse.js";
 
@@ -113,6 +114,8 @@ describeEngine("ClickHouse", CLICKHOUSE, connect, {
       expect(await identityOf(engine.database)).toBe(own);
       expect(await identityOf(open({ username: "reader" }))).not.toBe(own);
     });
+
+    testRefusedLogin(() => open({ password: "wrong" }));
 
     test("a wrong password and a server that is down are unreachable", async () => {
       expect(await read(open({ password: "wrong" }), events)).toEqual({ events: "unreachable" });

@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Database } from "../../../packages/server/database.js";
 import { freshnessOn, limits, NOON, outcomes } from "../../databases/suite/engine.js";
+import { testRefusedLogin } from "../../databases/suite/login.js";
 import { withPort } from "../support/free-port.js";
 import type { ServerProcess } from "../support/server-process.js";
 import { startProxy } from "../support/tcp-proxy.js";
@@ -165,6 +166,8 @@ export function describeFaults(title: string, target: FaultTarget) {
       expect(await seen()).toEqual({ healthy_0: "unreachable" });
       expect(String(logged.mock.calls)).toMatch(/authentication failed|Access denied/);
     });
+
+    testRefusedLogin(() => watch([], { url: as({ password: "wrong-pw" }) }).pool.database);
 
     test("a black hole ends in a failure, and checks recover on new connections", async () => {
       const proxy = await startProxy(target.server().port);

@@ -6,6 +6,7 @@ import { describeCommandLine } from "../../databases/suite/command-line.js";
 import { REDSHIFT } from "../../databases/suite/dialects.js";
 import { freshnessOn, limits, NOON, read } from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
+import { testRefusedLogin } from "../../databases/suite/login.js";
 import { testStatements } from "../../databases/suite/statements.js";
 import { startRedshift, type RedshiftStandIn } from "../support/redshift.js";
 
@@ -35,6 +36,13 @@ describeEngine("pg on a stand-in for Redshift", REDSHIFT, connect, {
       numbers: (count) => `SELECT generate_series(0, ${count - 1})`,
       running: async () =>
         (await server.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")).length,
+    });
+
+    testRefusedLogin(() => {
+      const connectionString = server.url.replace("redshift", "postgres");
+      return redshift(
+        new pg.Pool({ connectionString: connectionString.replace("s3cret", "wrong") }),
+      );
     });
 
     test("the stand-in refuses the Postgres engine", async () => {
