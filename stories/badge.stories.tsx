@@ -29,6 +29,30 @@ export default {
 
 type Story = StoryObj<typeof FreshnessBadge>;
 
+const STATES = {
+  orders: "New rows arrive",
+  returns: "A quiet day: no new rows, and the sync runs",
+  inventory: "Past its limit",
+  payments: "Far past its limit",
+  tickets: "The pipeline has stopped",
+  refunds: "No evidence either way",
+  reviews: "A new customer",
+};
+
+/** The README's picture, docs/images/states.png, is of this story. */
+export const EveryState: Story = {
+  argTypes: withoutControls("sources"),
+  render: (args) => (
+    <div className="states">
+      {Object.entries(STATES).map(([id, meaning]) => (
+        <div key={id}>
+          {meaning} <FreshnessBadge {...args} sources={id} />
+        </div>
+      ))}
+    </div>
+  ),
+};
+
 export const Fresh: Story = { args: { sources: ["orders"] } };
 export const Warning: Story = { args: { sources: ["inventory"] } };
 export const Stale: Story = { args: { sources: ["payments"] } };

@@ -81,7 +81,7 @@ test("with no stylesheet, everything is still said, one fact to a line", async (
   );
   await badge.click();
   expect(await page.getByRole("dialog").innerText()).toMatch(
-    /^orders Stale.*\nNewest record .*\nChecked .*\nDue /,
+    /^orders Stale.*\nNewest record .*\nChecked /,
   );
 });
 
@@ -97,7 +97,6 @@ test("print has the exact time in place of each age", async () => {
 });
 
 test.each([
-  ["first-load", "rgb(124, 133, 152)"],
   ["paused", "rgb(124, 133, 152)"],
   [{ notice: "Maintenance tonight" }, "rgb(59, 130, 246)"],
 ])("the banner for %j has neither an alarm's colour nor green", async (orders, colour) => {

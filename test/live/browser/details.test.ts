@@ -88,7 +88,7 @@ test("exact times are in the viewer's zone, and name it", async () => {
     context: { timezoneId: "Asia/Tokyo" },
   });
   await badge.click();
-  expect(await page.getByRole("dialog").textContent()).toContain("15 Jun 2026, 21:00:00 GMT+9");
+  expect(await page.getByRole("dialog").textContent()).toContain("15 Jun 2026, 21:00 GMT+9");
 });
 
 test.each([

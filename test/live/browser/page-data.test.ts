@@ -58,7 +58,8 @@ test("a badge speaks of a chart that failed to load, or to load again", async ()
   await eventually(chart).toBe("first");
   await eventually(status).toBe("fresh");
   change({ orders: { asOf: ago(0) } });
-  await eventually(text).toMatch(/^Updated 6\d minutes ago · Newer data available$/);
+  await eventually(text).toMatch(/^Updated 6\d minutes ago · Newer data could not be loaded$/);
+  expect(await status()).toBe("warning");
 });
 
 test("a hung endpoint is unknown although the reader keeps checking again", async () => {

@@ -97,10 +97,10 @@ test("the time scrubber ages a dashboard through every state, to the minute", as
   const { page } = await visit("freshnessprovider--time-scrubber");
   for (const [minutes, status, orders] of [
     [89, "fresh", "89 minutes ago"],
-    [90, "warning", "Late · 90 minutes ago"],
-    [150, "unknown", "Late · 2 hours ago"],
-    [239, "unknown", "Late · 3 hours ago"],
-    [240, "stale", "Stale · 4 hours ago"],
+    [90, "warning", "Late · 90 minutes old"],
+    [150, "unknown", "Late · 2 hours old"],
+    [239, "unknown", "Late · 3 hours old"],
+    [240, "stale", "Stale · 4 hours old"],
     [5, "fresh", "5 minutes ago"],
   ]) {
     await page.getByRole("slider").fill(String(minutes));
@@ -153,6 +153,23 @@ test("a chart draws the last day with data as partial, and later days not at all
   await eventually(points).toEqual([0, 8]);
 });
 
+test("the timeline's open incident is stale in every range, and gives the age under the pointer", async () => {
+  const { page } = await visit("freshnesstimeline--open-incident");
+  const text = () => page.locator(".fk-timeline").innerText();
+  await page.getByRole("button", { name: "1 hour" }).click();
+  await eventually(text).toContain("Stale for 1 hour");
+  expect(await text()).toMatch(/Greatest age: 7 hours[^]*Open/);
+  expect(await text()).not.toContain("Fresh for");
+  await page.locator(".fk-plot").hover();
+  await eventually(text).toMatch(/Age: 6 hours (29|30) minutes/);
+});
+
+test("a notice's link leads to a page", async () => {
+  const { page } = await visit("stalebanner--notice-on-a-stale-source");
+  await page.getByRole("link", { name: "More" }).click();
+  await eventually(() => page.locator(".fk-timeline").count()).toBe(1);
+});
+
 test.each([
   ["german", "vor 7 Stunden"],
   ["japanese", "7 時間前"],
@@ -164,7 +181,7 @@ test.each([
   const text = await page.locator("#storybook-root").innerText();
   expect(text).toContain(age);
   expect(text).not.toMatch(
-    /Updated|ago|limit|owner|Checked|unknown|recorded|Dismiss|fresh|Late|Stale|source|hours|Built/,
+    /Updated|Sync|Nothing|ago|limit|owner|Checked|unknown|recorded|Dismiss|fresh|Late|Stale|source|hours|Built/,
   );
 });
 
@@ -173,6 +190,7 @@ test.each([
   ["freshnessbadge", "for a badge that stands alone", "sla", '"none"'],
   ["stalebanner", "until things get worse", "dismissible", "false"],
   ["freshnesstile", "readonly QueryKey[]", "queryKeys", "-"],
+  ["locales", "The IANA zone of exact times", "locale", "-"],
   ["freshnesstable", "How many sources a page has", "pageSize", "25"],
   ["freshnesstimeline", "readonly Duration[]", "ranges", '["1h", "24h", "7d", "30d", "90d"]'],
 ])("the docs of %s give an example, types and defaults", async (id, words, prop, byDefault) => {

@@ -51,7 +51,7 @@ test("hours-old HTML hydrates in another zone and language without a warning", a
   });
   await eventually(() => banner.getByRole("listitem").allTextContents()).toEqual([
     "orders Updated 5 hours ago · limit 2 hours",
-    "mart Updated 32 hours ago · The load due at 14 Jun 2026, 23:00 has not arrived.",
+    "mart The load due at 14 Jun 2026, 23:00 GMT-7 has not arrived. Updated 32 hours ago",
   ]);
   expect(await page.locator("#lone").textContent()).toBe("Stale · Updated 5 hours ago");
 });
