@@ -21,6 +21,7 @@ export function lacksRows(reason: string | null | undefined): boolean {
 
 /** What judgement needs of a source, parsed once so that judging it again is a few comparisons. */
 export interface Evidence {
+  /** The time that is judged: the sync where there is one, or else the newest record. */
   asOfMs: number | null;
   warnAtMs: number | null;
   staleAtMs: number | null;
@@ -38,7 +39,7 @@ export interface Verdict {
 }
 
 type Facts = Pick<SourceFreshness, "asOf" | "warnAt" | "staleAt"> &
-  Partial<Pick<SourceFreshness, "hasSla" | "problem">>;
+  Partial<Pick<SourceFreshness, "hasSla" | "problem" | "syncedAt">>;
 
 function parseInstant(iso: string | null): number | null {
   const instantMs = Date.parse(iso ?? "");
@@ -48,7 +49,7 @@ function parseInstant(iso: string | null): number | null {
 export function evidenceOf(source: Facts): Evidence {
   const staleAtMs = parseInstant(source.staleAt);
   return {
-    asOfMs: parseInstant(source.asOf),
+    asOfMs: parseInstant(source.syncedAt ?? source.asOf),
     warnAtMs: parseInstant(source.warnAt),
     staleAtMs,
     hasSla: source.hasSla !== false,
@@ -99,8 +100,9 @@ export function worstFirst(a: Verdict, b: Verdict): number {
 }
 
 /** The verdict that a source was given with its snapshot. */
-export function verdictOf({ id, status, hasSla, asOf, problem }: SourceFreshness): Verdict {
-  return { id, status, hasSla, isCalm: isCalm(problem), asOfMs: parseInstant(asOf) };
+export function verdictOf(source: SourceFreshness): Verdict {
+  const { id, status, hasSla, problem } = source;
+  return { id, status, hasSla, isCalm: isCalm(problem), asOfMs: evidenceOf(source).asOfMs };
 }
 
 /** The verdict that decides a roll-up, if any source has an SLA. */

@@ -174,11 +174,15 @@ function instanceOf(runtime: Runtime): Freshness {
     }
   }
 
-  async function measure(id: string, options: MeasureOptions = {}): Promise<SourceFreshness> {
+  async function measure(
+    id: string,
+    options: MeasureOptions,
+    kind: "measure" | "record",
+  ): Promise<SourceFreshness> {
     const scope = { sources: [id], ...parseOptions(measureSchema, options) };
     const selection = runtime.select(scope);
     const work = [
-      ...selection.entries.map((entry) => runtime.measure(entry)),
+      ...selection.entries.map((entry) => runtime.measure(entry, kind)),
       store?.notices.refresh(now()),
     ];
     const { sources } = await snapshotAfter(
@@ -196,6 +200,7 @@ function instanceOf(runtime: Runtime): Freshness {
       : {};
     if (selection.entries.length < selection.items.length) reportMissingTenant(selection);
     const nowMs = now();
+    if (scope?.check) for (const entry of selection.entries) runtime.askAgain(entry, nowMs);
     const checked = runtime.refreshAll(selection.entries, nowMs);
     if (!checked) return snapshotOf(selection, nowMs);
     // A check that another request began may have died with it, so this wait has an end too.
@@ -205,7 +210,7 @@ function instanceOf(runtime: Runtime): Freshness {
 
   return {
     load,
-    measure,
+    measure: (id, options = {}) => measure(id, options, "measure"),
 
     async loadWith(scope, query, options) {
       parseOptions(querySchema, query, ["query"]);
@@ -225,7 +230,7 @@ function instanceOf(runtime: Runtime): Freshness {
       const { tenant: given, ...load } = parseOptions(recordSchema, options);
       const tenant = tenantOfLoad(source, given);
       await explained(`record(${show(id)})`, recordLoad(source, tenant, load, settings));
-      return measure(id, given === undefined ? {} : { tenant: given });
+      return measure(id, given === undefined ? {} : { tenant: given }, "record");
     },
 
     async setNotice(id, notice, audience = {}) {

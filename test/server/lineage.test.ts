@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createFreshness } from "../../packages/server/index.js";
+import { runtimeOf } from "../../packages/server/runtime.js";
 import { HOUR, instance, iso, memory, MINUTE, T0 } from "./support.js";
 
 /** payments -> mart -> report. Each table's newest record is set by the test. */
@@ -163,6 +164,101 @@ test("a backfill does not excuse a build that was seen to have late data", async
   at(6.5);
   tables.payments = T0 + 5.9 * HOUR;
   expect(await only("mart")).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+});
+
+describe("a stream that catches up with back-dated rows", () => {
+  /** The stream is seen in trouble at 9 hours, and its rows of 8:50 are there a minute later. */
+  async function caughtUp({ builtAfterMs, before = T0, options = {} }) {
+    const made = pipeline(options);
+    const { freshness, at, tables, clock } = made;
+    await freshness.setup();
+    tables.payments = before;
+    at(9);
+    await freshness.measure("payments");
+    tables.payments = clock.now - 10 * MINUTE;
+    const builtAtMs = clock.now + builtAfterMs;
+    clock.now += MINUTE;
+    await freshness.measure("payments");
+    clock.now += MINUTE;
+    tables.mart = builtAtMs;
+    return made;
+  }
+
+  test.each([
+    ["late", T0, "stale"],
+    ["empty", null, "unknown"],
+  ])("does not excuse a build just after it was seen %s", async (_, before, status) => {
+    const { only } = await caughtUp({ builtAfterMs: 10_000, before });
+    expect(await only("mart")).toMatchObject({ status, upstream: { id: "payments" } });
+  });
+
+  test("does not excuse it after a restart", async () => {
+    const options = { name: "shop", store: memory().database, wait: "30s" };
+    const { clock, tables } = await caughtUp({ builtAfterMs: 10_000, options });
+    const mart = await pipeline(options, clock, tables).only("mart");
+    expect(mart).toMatchObject({ ...FROM_PAYMENTS, status: "stale" });
+  });
+
+  test("speaks for a build after its rows were seen", async () => {
+    const { only } = await caughtUp({ builtAfterMs: 70_000 });
+    expect((await only("mart")).status).toBe("fresh");
+  });
+
+  test("speaks for it also where only another instance saw them", async () => {
+    const options = { name: "shop", store: memory().database, wait: "30s" };
+    const idle = pipeline(options);
+    const { tables, clock, at } = idle;
+    await idle.freshness.setup();
+    at(9);
+    await idle.freshness.measure("payments");
+    tables.payments = clock.now - 10 * MINUTE;
+    at(9.1);
+    await pipeline(options, clock, tables).freshness.measure("payments");
+    at(9.2, "mart");
+    at(9.3);
+    await idle.freshness.measure("payments");
+    expect((await idle.only("mart")).status).toBe("fresh");
+  });
+});
+
+describe("what the monitor is told of a mart", () => {
+  async function assessed({ payments, mart }) {
+    const { freshness, only, errors } = pipeline({}, { now: T0 }, { payments, mart });
+    await only("mart");
+    const { select, assessItem } = runtimeOf(freshness);
+    return { ...assessItem(select({ sources: "mart" }).items[0], T0), errors };
+  }
+
+  test.each([
+    [0, "fresh"],
+    [48 * HOUR, "stale"],
+  ])("one built %i ms ago from late data is %s by its own rows", async (ageMs, ownStatus) => {
+    expect(await assessed({ payments: T0 - 99 * HOUR, mart: T0 - ageMs })).toMatchObject({
+      status: "stale",
+      ownStatus,
+      freshness: { upstream: { id: "payments" } },
+    });
+  });
+
+  test.each([
+    ["no reading from its build", { payments: T0, mart: T0 - HOUR }, true, "run a monitor"],
+    ["only a date", { payments: T0 - 13 * HOUR, mart: "2026-06-15" }, true, "Set loadedAtColumn"],
+    ["an empty upstream table", { payments: null, mart: T0 }, false, "short of rows"],
+  ])("one with %s is unknown, and says what to do", async (_, tables, lacksHistory, fix) => {
+    expect(await assessed(tables)).toMatchObject({
+      status: "unknown",
+      ownStatus: "fresh",
+      lacksHistory,
+      errors: expect.arrayContaining([
+        { source: "mart", reason: "upstream-unknown", message: expect.stringContaining(fix) },
+      ]),
+    });
+  });
+
+  test("a date with a load time is judged at that time", async () => {
+    const mart = { asOf: "2026-06-15", lastLoadedAt: T0 };
+    expect((await assessed({ payments: T0, mart })).status).toBe("fresh");
+  });
 });
 
 test("each tenant's mart goes by that tenant's stream", async () => {

@@ -25,10 +25,11 @@ test("a check of half a second takes at most 1% of the time", async () => {
   expect(startsMs.length).toBeGreaterThan(50);
 });
 
-test("a costly source still gets its look at the deadline", async () => {
-  const { startsMs, readFor } = slowSource(4000, { sla: "2m" }, () => T0);
-  await readFor(5 * MINUTE);
-  expect(startsMs).toEqual([0, 20_000, 125_000, 185_000]);
+test("a costly source is reused for a tenth of its limit, and gets its look at the deadline", async () => {
+  const { startsMs, readFor } = slowSource(4000, { sla: "1h" }, () => T0 - 45 * MINUTE);
+  await readFor(26 * MINUTE);
+  // After the deadline at 900 seconds it is late, and reused for 5 minutes.
+  expect(startsMs.map((ms) => ms / 1000)).toEqual([0, 20, 380, 740, 905, 1205, 1505]);
 });
 
 test("a cacheTtl that is given is kept, whatever a check costs", async () => {
@@ -37,13 +38,13 @@ test("a cacheTtl that is given is kept, whatever a check costs", async () => {
   expect(startsMs).toEqual([0, 10_000, 20_000, 30_000]);
 });
 
-test("a source that always times out backs off", async () => {
+test("a source that always times out backs off to a tenth of the time", async () => {
   const { startsMs, readFor } = slowSource(HOUR);
   await readFor(4 * HOUR);
   const gapsMs = startsMs.slice(1).map((ms, at) => ms - startsMs[at]);
-  expect(gapsMs).toEqual(gapsMs.toSorted((a, b) => a - b));
   expect(gapsMs[0]).toBe(35_000);
-  expect(gapsMs.at(-1)).toBeGreaterThanOrEqual(100 * 30_000);
+  expect(startsMs.length * 30_000).toBeLessThanOrEqual((4 * HOUR) / 10);
+  expect(Math.max(...gapsMs)).toBeLessThan(6 * MINUTE);
 });
 
 test("a cacheTtl that is given bounds failures too", async () => {

@@ -99,6 +99,11 @@ describe("revision", () => {
     expect(await revisionOf(new Date(T0), T0 + 5 * HOUR)).toBe(await revisionOf(iso(T0)));
   });
 
+  test("that read gives decides alone", async () => {
+    const later = { asOf: T0, lastLoadedAt: T0, revision: 7 };
+    expect(await revisionOf(later)).toBe(await revisionOf({ asOf: T0 - HOUR, revision: 7 }));
+  });
+
   test("changes with all that shows a change of the data", async () => {
     const results = [
       T0,

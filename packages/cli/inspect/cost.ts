@@ -21,7 +21,7 @@ export async function measureCost(
 ): Promise<CheckCosts | undefined> {
   const first = entry.reading;
   if (!first) return undefined;
-  const isBilled = first.billing !== null;
+  const isBilled = first.isBilled === true;
   if (!isBilled && !first.problem && entry.source.origin.kind !== "read") {
     entry.expire();
     await observer.refresh(entry);
@@ -32,7 +32,7 @@ export async function measureCost(
     routineMs: last === first ? null : last.costMs,
     everyMs: Math.max(0, entry.nextCheckAtMs - last.checkedAtMs),
     isBilled,
-    followsCatalog: last.billing?.mark != null && entry.source.cacheTtlMs === null,
+    followsCatalog: isBilled && last.mark !== undefined && entry.source.cacheTtlMs === null,
   };
 }
 

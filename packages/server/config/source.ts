@@ -175,8 +175,9 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
  * All that decides a source's readings and can be compared as text: not its limit or its names, nor
  * which database or function it is given.
  */
-export function definitionOf({ origin, timeZone, isPerTenant, dependsOn }: Source): string {
-  return JSON.stringify([origin, timeZone, isPerTenant, dependsOn], (key, value: unknown) => {
+export function definitionOf({ origin, timeZone, isPerTenant, dependsOn, sync }: Source): string {
+  const parts = [origin, timeZone, isPerTenant, dependsOn, ...(sync ? [sync.by] : [])];
+  return JSON.stringify(parts, (key, value: unknown) => {
     if (key === "read" || typeof value === "function") return "function";
     if (key === "replicas") return (value as unknown[]).length || undefined;
     return key === "database" ? (value as { engine: string }).engine : value;

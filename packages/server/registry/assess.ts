@@ -2,18 +2,19 @@ import {
   isCalm,
   judge,
   toIso,
+  type GroupFreshness,
   type Notice,
   type SourceFreshness,
   type Status,
   type Verdict,
 } from "../../core/shared.js";
 import type { Definitions } from "../config/config.js";
-import type { Source } from "../config/source.js";
 import { diagnose, type Diagnosis } from "../problems.js";
 import { NO_DEADLINES, type Sla } from "../sla/sla.js";
 import type { Entry } from "./entry.js";
+import { NAMED_GROUPS } from "./interpret.js";
 import type { Reading } from "./reading.js";
-import { NO_TIMES, type Times } from "./times.js";
+import { judgedAt, NO_TIMES, type Times } from "./times.js";
 
 /** An entry under one SLA at one moment. */
 export interface Assessment extends Verdict {
@@ -21,10 +22,16 @@ export interface Assessment extends Verdict {
   freshness: SourceFreshness;
   /** The problem with its fix, for operators. */
   diagnosis: Diagnosis | null;
+  /** The status by its own newest record or sync, whatever it was built from. */
+  ownStatus: Status;
+  /** It is `upstream-unknown` only for want of a reading from its build, or of the build's time. */
+  lacksHistory: boolean;
+  /** With `by`, for operators: the groups of the snapshot, and all others that were missing or late. */
+  allGroups: (() => GroupFreshness[]) | undefined;
 }
 
 /** What an assessment depends on, beside the entry, the SLA and the clock. */
-export interface Surroundings {
+export interface AssessOptions {
   sources: Definitions["sources"];
   /** The notice that an owner has set. */
   notice: Notice | null;
@@ -36,38 +43,48 @@ const CHECKING = diagnose("checking");
 const NO_RECORD = diagnose("no-record");
 
 /**
- * While a check is under way the last reading stands, so a late source stays late. Only one that
- * has passed its limit since it was taken is `checking`: newer rows may be there.
+ * While a check is awaited the last reading stands, so a late source stays late. Only one that has
+ * passed its limit since it was taken is `checking`: newer rows may be there.
  */
 function diagnosisOf(entry: Entry, sla: Sla, nowMs: number): Diagnosis | null {
-  const { reading, check } = entry;
-  if (!reading) return check ? CHECKING : NO_RECORD;
-  return reading.problem ?? (check && entry.hasPassedUnseen(sla, nowMs) ? CHECKING : null);
+  const { reading } = entry;
+  const isAwaited = entry.check !== null || entry.isHeld;
+  if (!reading) return isAwaited ? CHECKING : NO_RECORD;
+  return reading.problem ?? (isAwaited && entry.hasPassedUnseen(sla, nowMs) ? CHECKING : null);
 }
 
 /** The status alone, for counting thousands of tenants without building their snapshots. */
 export function statusOf(entry: Entry, sla: Sla, nowMs: number): Status {
-  const { asOfMs, warnAtMs, staleAtMs } = entry.timesUnder(sla);
+  const times = entry.timesUnder(sla);
+  const { warnAtMs, staleAtMs } = times;
+  const asOfMs = times.syncedAtMs ?? times.asOfMs;
   const hasProblem = diagnosisOf(entry, sla, nowMs) !== null;
   return judge({ asOfMs, warnAtMs, staleAtMs, hasSla: sla.limits !== null, hasProblem }, nowMs);
 }
 
+function ownStatusOf(entry: Entry, sla: Sla, diagnosis: Diagnosis | null, nowMs: number): Status {
+  const { warnAtMs, staleAtMs } = entry.timesUnder(sla).own;
+  const hasProblem = diagnosis !== null && diagnosis.reason !== "upstream-unknown";
+  const hasSla = sla.limits !== null;
+  return judge({ asOfMs: entry.judgedAtMs, warnAtMs, staleAtMs, hasSla, hasProblem }, nowMs);
+}
+
+/** The fields that every source has. */
 function baseOf(
-  { id, label, owner }: Pick<Source, "id" | "label" | "owner">,
-  verdict: Pick<Assessment, "status" | "hasSla" | "diagnosis">,
+  { id, label }: Pick<SourceFreshness, "id" | "label">,
+  { status, hasSla, diagnosis }: Pick<Assessment, "status" | "hasSla" | "diagnosis">,
   times: Times,
-  measuredAtMs: number | null,
+  reading: Reading | null,
 ): SourceFreshness {
-  const { status, hasSla, diagnosis } = verdict;
   return {
     id,
     label,
-    owner,
+    owner: null,
     status,
     asOf: toIso(times.asOfMs),
-    asOfDay: times.asOfDay,
+    asOfDay: reading?.asOfMs === times.asOfMs ? reading.asOfDay : null,
     lastLoadedAt: toIso(times.lastLoadedAtMs),
-    measuredAt: toIso(measuredAtMs),
+    measuredAt: toIso(reading?.measuredAtMs ?? null),
     dueAt: toIso(times.dueAtMs),
     warnAt: toIso(times.warnAtMs),
     staleAt: toIso(times.staleAtMs),
@@ -76,15 +93,12 @@ function baseOf(
   };
 }
 
-function groupsOf(
-  { count, oldest }: NonNullable<Reading["groups"]>,
-  sla: Sla,
-): SourceFreshness["groups"] {
-  const named = oldest.map(({ key, asOfMs }) => {
-    const { warnAtMs, staleAtMs } = asOfMs === null ? NO_DEADLINES : sla.deadlines(asOfMs);
+function groupsOf({ source }: Entry, reading: Reading, sla: Sla, most?: number): GroupFreshness[] {
+  return (reading.groups?.oldest ?? []).slice(0, most).map(({ key, asOfMs }) => {
+    const judgedAtMs = judgedAt(source, asOfMs, reading.lastSyncMs);
+    const { warnAtMs, staleAtMs } = judgedAtMs === null ? NO_DEADLINES : sla.deadlines(judgedAtMs);
     return { key, asOf: toIso(asOfMs), warnAt: toIso(warnAtMs), staleAt: toIso(staleAtMs) };
   });
-  return { count, oldest: named };
 }
 
 /** It was late when it was read, though its very newest row was in time. */
@@ -95,26 +109,26 @@ function isThin({ asOfMs, newestRowMs, measuredAtMs, problem }: Reading, sla: Sl
   return isLate(asOfMs) && !isLate(newestRowMs);
 }
 
-/** The fields that only some sources have. */
-function extrasOf(
-  { source, reading }: Entry,
-  sla: Sla,
-  around: Surroundings,
-): Partial<SourceFreshness> {
+/** Adds the fields that only some readings have. */
+function addDetails(to: SourceFreshness, entry: Entry, sla: Sla, options: AssessOptions): void {
+  const { source, reading, judgedAtMs } = entry;
+  if (!reading) return;
   const { origin, isPerTenant } = source;
-  const { revision, groups, lineage } = reading ?? {};
+  const { asOfMonth, lastSyncMs, failedAtMs, revision, groups, lineage } = reading;
+  const { syncedAtMs } = entry.timesUnder(sla);
+  if (asOfMonth && to.asOfDay) to.asOfMonth = asOfMonth;
+  if (syncedAtMs !== null) to.syncedAt = toIso(syncedAtMs);
+  if (source.sync && lastSyncMs !== undefined && lastSyncMs > (judgedAtMs ?? Infinity))
+    to.lastSyncAt = toIso(lastSyncMs);
+  if (failedAtMs !== undefined) to.failedAt = toIso(failedAtMs);
+  if (revision) to.revision = revision;
   const mayNameGroups =
-    !around.isForTenant || isPerTenant || ("expectGroups" in origin && origin.expectGroups);
-  const cause = reading?.asOfMs == null ? null : (lineage?.late?.id ?? lineage?.unknown);
-  return {
-    ...(around.isForTenant && { owner: null }),
-    ...(sla.hasBusinessHours && { businessLimitMs: sla.limits?.warnAfterMs }),
-    ...(revision && { revision }),
-    ...(groups && mayNameGroups && { groups: groupsOf(groups, sla) }),
-    ...(reading && isThin(reading, sla) && { isThin: true }),
-    ...(cause && { upstream: { id: cause, label: around.sources.get(cause)?.label ?? cause } }),
-    ...(around.notice && { notice: around.notice }),
-  };
+    !options.isForTenant || isPerTenant || ("expectGroups" in origin && origin.expectGroups);
+  if (groups && mayNameGroups)
+    to.groups = { count: groups.count, oldest: groupsOf(entry, reading, sla, NAMED_GROUPS) };
+  if (isThin(reading, sla)) to.isThin = true;
+  const cause = reading.asOfMs === null ? null : (lineage?.late?.id ?? lineage?.unknown);
+  if (cause) to.upstream = { id: cause, label: options.sources.get(cause)?.label ?? cause };
 }
 
 function currentNotice({ reading }: Entry, set: Notice | null, nowMs: number): Notice | null {
@@ -122,45 +136,46 @@ function currentNotice({ reading }: Entry, set: Notice | null, nowMs: number): N
   return notice?.until && Date.parse(notice.until) <= nowMs ? null : notice;
 }
 
-/** Assessments by the times that they were made from, which are new for each reading and SLA. */
-const made = {
-  operator: new WeakMap<Times, Assessment>(),
-  tenant: new WeakMap<Times, Assessment>(),
-};
-
 /** What a reading means. Most calls find the same as the last, and give the same object again. */
-export function assess(entry: Entry, sla: Sla, nowMs: number, around: Surroundings): Assessment {
-  const times = entry.timesUnder(sla);
+export function assess(entry: Entry, sla: Sla, nowMs: number, options: AssessOptions): Assessment {
+  const { source, reading } = entry;
   const diagnosis = diagnosisOf(entry, sla, nowMs);
   const status = statusOf(entry, sla, nowMs);
-  const notice = currentNotice(entry, around.notice, nowMs);
-  const known = around.isForTenant ? made.tenant : made.operator;
-  const last = known.get(times);
+  const ownStatus = reading?.lineage ? ownStatusOf(entry, sla, diagnosis, nowMs) : status;
+  const notice = currentNotice(entry, options.notice, nowMs);
+  const slot = 2 * source.slas.indexOf(sla) + Number(options.isForTenant);
+  const last = entry.assessments[slot];
   if (
     last?.status === status &&
+    last.ownStatus === ownStatus &&
     last.diagnosis === diagnosis &&
     (last.freshness.notice ?? null) === notice
   ) {
     return last;
   }
-  const { source, reading } = entry;
-  const verdict = { status, hasSla: sla.limits !== null, diagnosis };
-  const freshness = Object.assign(
-    baseOf(source, verdict, times, reading?.measuredAtMs ?? null),
-    extrasOf(entry, sla, { ...around, notice }),
-  );
-  const assessment = assessmentOf(Object.freeze(freshness), times, diagnosis);
-  if (times !== NO_TIMES) known.set(times, assessment);
-  return assessment;
-}
 
-function assessmentOf(
-  freshness: SourceFreshness,
-  { asOfMs }: Times,
-  diagnosis: Diagnosis | null,
-): Assessment {
-  const { id, status, hasSla } = freshness;
-  return { id, status, hasSla, asOfMs, isCalm: isCalm(diagnosis), freshness, diagnosis };
+  const times = entry.timesUnder(sla);
+  const hasSla = sla.limits !== null;
+  const freshness = baseOf(source, { status, hasSla, diagnosis }, times, reading);
+  if (!options.isForTenant) freshness.owner = source.owner;
+  if (sla.hasBusinessHours) freshness.businessLimitMs = sla.limits?.warnAfterMs;
+  addDetails(freshness, entry, sla, options);
+  if (notice) freshness.notice = notice;
+  const assessment: Assessment = {
+    id: source.id,
+    status,
+    hasSla,
+    asOfMs: times.syncedAtMs ?? times.asOfMs,
+    isCalm: isCalm(diagnosis),
+    freshness: Object.freeze(freshness),
+    diagnosis,
+    ownStatus,
+    lacksHistory: diagnosis?.reason === "upstream-unknown" && !reading?.lineage?.wasLacking,
+    allGroups: reading && freshness.groups ? () => groupsOf(entry, reading, sla) : undefined,
+  };
+  // An SLA from before a reload is not among the source's, and has no slot.
+  if (slot >= 0) entry.assessments[slot] = assessment;
+  return assessment;
 }
 
 /** Stands in where there is no entry. It counts in roll-ups, so a typo is never fresh. */
@@ -171,6 +186,14 @@ export function withoutEntry(
   hasSla = true,
 ): Assessment {
   const verdict = { status: "unknown", hasSla, diagnosis } as const;
-  const freshness = baseOf({ id, label, owner: null }, verdict, NO_TIMES, null);
-  return assessmentOf(Object.freeze(freshness), NO_TIMES, diagnosis);
+  return {
+    ...verdict,
+    id,
+    asOfMs: null,
+    isCalm: isCalm(diagnosis),
+    freshness: Object.freeze(baseOf({ id, label }, verdict, NO_TIMES, null)),
+    ownStatus: "unknown",
+    lacksHistory: false,
+    allGroups: undefined,
+  };
 }

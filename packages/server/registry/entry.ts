@@ -1,12 +1,13 @@
-import { lacksRows, MAX_DRIFT_MS } from "../../core/shared.js";
+import { isCalm, lacksRows, MAX_DRIFT_MS } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import type { CheckMemo } from "../probe/check.js";
-import { markAt, nextCheckAt, type Scheduled } from "../schedule/next-check.js";
 import { NO_DEADLINES, type Deadlines, type Sla } from "../sla/sla.js";
 import type { Pulse } from "../timers.js";
+import type { Assessment } from "./assess.js";
+import { DUE_NOW, dueAfter, type Due } from "./due.js";
 import { periodsOf, withPeriods, type Period } from "./periods.js";
 import { SKEW_MS, type Reading } from "./reading.js";
-import { NO_TIMES, timesOf, type Times } from "./times.js";
+import { judgedAt, NO_TIMES, timesOf, type Times } from "./times.js";
 
 /** A check that callers share. */
 export interface Check {
@@ -21,17 +22,32 @@ export class Entry {
   reading: Reading | null = null;
   /** The check that is under way. */
   check: Check | null = null;
-  memo: CheckMemo = {};
+  /** It is due, and waits for its turn under the source's ceiling. */
+  isHeld = false;
+  /** When a reader's "Check again" last counted. */
+  askedAgainAtMs = -Infinity;
+  /** What the checker has learnt, for each replica. */
+  memos: CheckMemo[] = [];
   /** The problem that `onError` last heard of. */
   reported: string | null = null;
+  /** Whether any instance has seen it with rows. */
+  hasHadRows = false;
+  /** The last `record(id, { failed: true })`, until a good one. */
+  recordedFailureMs: number | null = null;
   /** Only for an upstream source: when its readings showed it in time, and when late. */
   periods: readonly Period[] = [];
-  /** Under each of the source's SLAs. A cron's are slow to find, so they are kept for each `asOf`. */
+  /** What `assess` last made of the reading. */
+  assessments: (Assessment | undefined)[] = [];
+  /** The reading's own time: its newest record or its sync. */
+  judgedAtMs: number | null = null;
+  /** Under each of the source's SLAs. A cron's are slow to find, so they are kept until they move. */
   #deadlines: Deadlines[] = [];
   #times: Times[] = [];
-  #nextCheckAtMs = -Infinity;
+  #due: Due = DUE_NOW;
+  #isExpired = true;
   #lastTurn = 0;
-  #heldTurn = 0;
+  #acceptedTurn = 0;
+  #demandedTurn = 0;
 
   constructor(
     public source: Source,
@@ -40,13 +56,34 @@ export class Entry {
     private readonly onReading: (entry: Entry) => void,
   ) {}
 
+  /** It has no reading to answer from, so the ceiling does not hold it. */
+  get isExpired(): boolean {
+    return this.#isExpired;
+  }
+
+  /** Its reading is from a check that began before a `demand`. */
+  get isDemanded(): boolean {
+    return this.#acceptedTurn < this.#demandedTurn;
+  }
+
   get nextCheckAtMs(): number {
-    return this.#nextCheckAtMs;
+    return this.#isExpired || this.isDemanded ? -Infinity : this.#due.checkAtMs;
+  }
+
+  get nextDeadlineMs(): number {
+    return this.#due.deadlineAtMs;
   }
 
   /** Whether the reading can be reused. The second test catches a clock that was set back. */
   isCurrent(nowMs: number): boolean {
-    return nowMs < this.#nextCheckAtMs && nowMs >= (this.reading?.checkedAtMs ?? NaN) - SKEW_MS;
+    return nowMs < this.nextCheckAtMs && nowMs >= (this.reading?.checkedAtMs ?? NaN) - SKEW_MS;
+  }
+
+  /** The mark that may put off a check that begins now. */
+  markAt(nowMs: number): string | undefined {
+    const { reading } = this;
+    if (!reading || this.isDemanded) return undefined;
+    return reading.askedAtMs <= nowMs && nowMs < this.#due.markUntilMs ? reading.mark : undefined;
   }
 
   /** `sla` is one of the source's `slas`. */
@@ -62,14 +99,11 @@ export class Entry {
     );
   }
 
-  markAt(nowMs: number): string | undefined {
-    return this.reading ? markAt(this.#scheduled(this.reading), nowMs) : undefined;
-  }
-
   /** Follows the clock, yet stays after every turn seen, even where clocks stand or disagree. */
   nextTurn(nowMs: number): number {
     // Turns taken under a clock that was far ahead would otherwise outrank all later ones for ever.
-    if (this.#lastTurn > nowMs + MAX_DRIFT_MS) this.#lastTurn = this.#heldTurn = 0;
+    if (this.#lastTurn > nowMs + MAX_DRIFT_MS)
+      this.#lastTurn = this.#acceptedTurn = this.#demandedTurn = 0;
     return (this.#lastTurn = Math.max(nowMs, this.#lastTurn + 1));
   }
 
@@ -85,50 +119,66 @@ export class Entry {
    *     measure          |----| kept
    */
   accept(reading: Reading): boolean {
-    if (this.reading && reading.turn <= this.#heldTurn) return false;
-    this.#heldTurn = reading.turn;
+    if (this.reading && reading.turn <= this.#acceptedTurn) return false;
+    this.#acceptedTurn = reading.turn;
     this.follow(reading.turn);
-    this.#hold(reading, reading.asOfMs === this.reading?.asOfMs);
+    this.#isExpired = this.isHeld = false;
+    this.hasHadRows ||= reading.asOfMs !== null;
+    this.#take(reading);
     this.onReading(this);
     return true;
   }
 
   /** Keeps the reading as the last one known, but no longer answers from it. */
   expire(): void {
-    this.#nextCheckAtMs = -Infinity;
+    this.#isExpired = true;
+    this.isHeld = false;
+  }
+
+  /** Only a check that reads the table in this turn or later will do, on whichever instance. */
+  demand(turn: number): void {
+    this.#demandedTurn = Math.max(this.#demandedTurn, turn);
+    this.follow(turn - 1);
   }
 
   /** Goes on under a source that reads the same rows, with whatever names and limits it has now. */
   redefine(source: Source, reading: Reading | null): void {
     this.source = source;
-    if (reading) this.#hold(reading, false);
+    this.#deadlines = [];
+    this.assessments = [];
+    if (reading) this.#take(reading);
   }
 
-  #hold(reading: Reading, hasSameAsOf: boolean): void {
-    const { source } = this;
-    const { asOfMs, measuredAtMs, checkedAtMs, problem, lineage } = reading;
-    const first = this.reading && lacksRows(this.reading.problem?.reason) ? this.reading : reading;
-    if (!hasSameAsOf) {
+  #take(reading: Reading): void {
+    const { source, reading: previous } = this;
+    const judgedAtMs = judgedAt(source, reading.asOfMs, reading.lastSyncMs);
+    if (judgedAtMs !== this.judgedAtMs || this.#deadlines.length === 0) {
       this.#deadlines = source.slas.map((sla) =>
-        asOfMs === null ? NO_DEADLINES : sla.deadlines(asOfMs),
+        judgedAtMs === null ? NO_DEADLINES : sla.deadlines(judgedAtMs),
       );
     }
     this.reading = reading;
-    this.#times = this.#deadlines.map((own) => timesOf(reading, own));
-    this.#nextCheckAtMs = nextCheckAt(this.#scheduled(reading));
-    if (!source.isUpstream) return;
-    const shown = periodsOf(source.id, {
-      ...this.timesUnder(source.sla),
-      // A catalog that shows no change proves nothing fresh, but what was late has stayed so.
-      measuredAtMs: reading.billing?.mark == null ? measuredAtMs : checkedAtMs,
+    this.judgedAtMs = judgedAtMs;
+    this.assessments = [];
+    this.#times = this.#deadlines.map((own) =>
+      timesOf(reading, judgedAtMs, isCalm(reading.problem) ? NO_DEADLINES : own),
+    );
+    this.#due = dueAfter(source, reading, this.#times);
+    if (source.isUpstream) this.#addPeriods(reading, previous);
+  }
+
+  #addPeriods(reading: Reading, previous: Reading | null): void {
+    const { askedAtMs, checkedAtMs, problem } = reading;
+    const first = previous && lacksRows(previous.problem?.reason) ? previous : reading;
+    const shown = periodsOf(this.source.id, {
+      ...this.timesUnder(this.source.sla),
+      seenAtMs: askedAtMs,
+      // A warehouse's catalog that shows no change proves nothing fresh, but what was late has stayed so.
+      measuredAtMs: reading.isBilled && reading.mark ? checkedAtMs : reading.measuredAtMs,
       hasProblem: problem !== null,
-      upstreamId: lineage?.late?.id ?? null,
+      upstreamId: reading.lineage?.late?.id ?? null,
       lacking: lacksRows(problem?.reason) ? { fromMs: first.askedAtMs, toMs: checkedAtMs } : null,
     });
     this.periods = withPeriods(this.periods, shown);
-  }
-
-  #scheduled(reading: Reading): Scheduled {
-    return { source: this.source, reading, deadlines: this.#times };
   }
 }

@@ -3,10 +3,11 @@ import type { Source } from "../config/source.js";
 import { fingerprint } from "../fingerprint.js";
 import type { Finding, GroupFinding } from "../probe/check.js";
 import { diagnose, isFailure, type Diagnosis } from "../problems.js";
-import { parseTimestamp, readTimestamp, type Timestamp } from "../time/timestamp.js";
+import { parseTimestamp, type Timestamp } from "../time/timestamp.js";
 import { NO_FACTS, SKEW_MS, type Facts, type Reading } from "./reading.js";
 
-export interface Interpretation extends Facts {
+export interface Interpretation {
+  facts: Facts;
   problem: Diagnosis | null;
 }
 
@@ -25,7 +26,8 @@ interface Part {
   problem: Diagnosis | null;
 }
 
-const NAMED_GROUPS = 10;
+export const NAMED_GROUPS = 10;
+const MAX_LATE_GROUPS = 1000;
 
 function timeOf(value: unknown, source: Source, { serverZone }: Finding): Timestamp | Diagnosis {
   const read = parseTimestamp(value, source.timeZone ?? "UTC");
@@ -34,8 +36,18 @@ function timeOf(value: unknown, source: Source, { serverZone }: Finding): Timest
   return diagnose("no-time-zone", { fix });
 }
 
-function zoneProblemOf(value: unknown, source: Source, finding: Finding): Diagnosis | null {
+/** A time beside `asOf`. Null where it is missing, unreadable, in an unknown zone or in the future. */
+function instantOf(value: unknown, source: Source, finding: Finding, nowMs: number): number | null {
+  if (value == null) return null;
   const read = timeOf(value, source, finding);
+  return "asOfMs" in read && read.asOfMs - nowMs <= MAX_DRIFT_MS ? read.asOfMs : null;
+}
+
+/** Lineage and `quietFor` go by the load time, which in an unknown zone could be hours off. */
+function loadProblemIn(source: Source, finding: Finding): Diagnosis | null {
+  const isNeeded = source.dependsOn.length > 0 || source.sync?.by === null;
+  if (!isNeeded) return null;
+  const read = timeOf(finding.lastLoadedAt, source, finding);
   return "reason" in read && read.reason === "no-time-zone" ? read : null;
 }
 
@@ -67,73 +79,74 @@ function partsOf(source: Source, finding: Finding): Part[] {
     );
 }
 
-/** A load time in an unknown zone could be hours off, so lineage would look at another moment. */
-function buildProblemIn(source: Source, finding: Finding): Diagnosis | null {
-  return source.dependsOn.length > 0 ? zoneProblemOf(finding.lastLoadedAt, source, finding) : null;
+/** Those that a snapshot names, and for operators, any others that are missing or late. */
+function groupsIn(parts: Part[], { slas }: Source, nowMs: number): Facts["groups"] {
+  const isInTime = ({ asOf }: Part): boolean =>
+    asOf !== null && slas.every((sla) => nowMs <= (sla.deadlines(asOf.asOfMs).warnAtMs ?? nowMs));
+  const oldest = [];
+  for (const part of parts.slice(0, MAX_LATE_GROUPS)) {
+    if (oldest.length >= NAMED_GROUPS && isInTime(part)) break;
+    oldest.push({ key: part.key, asOfMs: part.asOf?.asOfMs ?? null });
+  }
+  return { count: parts.length, oldest };
+}
+
+function revisionOf(parts: Part[], source: Source, finding: Finding, load: unknown): string {
+  const { revision } = finding;
+  if (source.origin.kind === "read" && revision !== undefined) return fingerprint(revision);
+  const rows = parts.map(({ key, asOf, newestMs }) => [key, asOf?.asOfMs, newestMs]);
+  // A load time that stands for a sync moves while the rows stay as they are.
+  return fingerprint([rows, source.sync?.by === null ? null : load, revision]);
 }
 
 /** The facts of a finding, whatever the clock says of them. */
 function factsIn(parts: Part[], source: Source, finding: Finding, times: CheckTimes): Facts {
-  function instant(value: unknown): number | null {
-    const read = value == null ? null : readTimestamp(value, source.timeZone ?? "UTC", times.nowMs);
-    return read && "asOfMs" in read ? read.asOfMs : null;
-  }
-  const { asOf: oldest, newestMs: newestRowMs } = parts.find(({ asOf }) => asOf) ?? {};
-  const isLoadUnzoned = zoneProblemOf(finding.lastLoadedAt, source, finding) !== null;
-  const lastLoadedAtMs = isLoadUnzoned ? null : instant(finding.lastLoadedAt);
-  const load = isLoadUnzoned ? finding.lastLoadedAt : lastLoadedAtMs;
+  const instant = (value: unknown): number | null => instantOf(value, source, finding, times.nowMs);
+  const part = parts.find(({ asOf }) => asOf);
+  const oldest = part?.asOf;
+  const newestMs = part?.newestMs ?? -Infinity;
+  const lastLoadedAtMs = instant(finding.lastLoadedAt);
   const measuredAtMs = finding.measuredAt == null ? times.askedAtMs : instant(finding.measuredAt);
-  const summaries = parts.map(({ key, asOf }) => ({ key, asOfMs: asOf?.asOfMs ?? null }));
-  const newestMs = parts.map((part) => part.newestMs);
   return {
     asOfMs: oldest?.asOfMs ?? null,
     asOfDay: oldest?.asOfDay ?? null,
+    asOfMonth: oldest?.asOfMonth,
     lastLoadedAtMs,
     measuredAtMs: oldest ? measuredAtMs : null,
     futureMs: null,
-    groups: finding.groups
-      ? { count: parts.length, oldest: summaries.slice(0, NAMED_GROUPS) }
-      : null,
-    revision: fingerprint([summaries, newestMs, load, finding.revision]),
-    ...(oldest && newestRowMs && newestRowMs > oldest.asOfMs && { newestRowMs }),
+    groups: finding.groups ? groupsIn(parts, source, times.nowMs) : null,
+    revision: revisionOf(parts, source, finding, lastLoadedAtMs ?? String(finding.lastLoadedAt)),
+    newestRowMs: oldest && newestMs > oldest.asOfMs ? newestMs : undefined,
+    failedAtMs: instant(finding.failedAt) ?? undefined,
   };
 }
 
 /**
  * A time from the future is a wrong zone or a placeholder, and would look fresh once the clock has
  * caught up. So it stays a problem until it changes, unless it is the clock that was set back.
+ * Gives the facts that may be shown beside that problem, or null where there is none.
  */
-function doubtFuture(
+function factsIfFuture(
   facts: Facts,
   parts: Part[],
   previous: Reading | null,
   { nowMs, seenAtMs }: { nowMs: number; seenAtMs: number },
-): Interpretation | null {
+): Facts | null {
   const newestMs = parts.reduce((most, part) => Math.max(most, part.newestMs ?? most), -Infinity);
   const knownMs = parts.find((part) => part.newestMs === (previous?.futureMs ?? NaN))?.newestMs;
   const isAhead = newestMs - seenAtMs > MAX_DRIFT_MS;
   if (!isAhead && knownMs == null) return null;
 
-  const problem = diagnose("future-timestamp");
   if (previous?.futureMs === null) {
-    const wasAccepted = previous.asOfMs !== null && previous.revision === facts.revision;
-    if (wasAccepted || nowMs < previous.checkedAtMs - SKEW_MS) return { ...facts, problem };
+    const isSame = previous.asOfMs === facts.asOfMs && previous.revision === facts.revision;
+    const wasAccepted = previous.asOfMs !== null && isSame;
+    if (wasAccepted || nowMs < previous.checkedAtMs - SKEW_MS) return facts;
   }
   const futureMs = isAhead ? newestMs : (knownMs ?? null);
-  // The true time is no later than the doubted one, so once that is past, it can still turn stale.
-  if (nowMs - (facts.asOfMs ?? nowMs) > MAX_DRIFT_MS) return { ...facts, futureMs, problem };
-  const { lastLoadedAtMs, revision } = facts;
-  return { ...NO_FACTS, lastLoadedAtMs, revision, futureMs, problem };
-}
-
-/** A reload that empties a table for a moment must not clear the doubt about the rows it brings back. */
-function keptDoubt(previous: Reading | null): Pick<Facts, "futureMs"> {
-  return { futureMs: previous?.futureMs ?? null };
-}
-
-function keptFacts(previous: Facts): Facts {
-  const { asOfMs, asOfDay, lastLoadedAtMs, measuredAtMs, futureMs, groups, revision } = previous;
-  return { asOfMs, asOfDay, lastLoadedAtMs, measuredAtMs, futureMs, groups, revision };
+  // The true time is no later than the one given, so once that is past, it can still turn stale.
+  if (nowMs - (facts.asOfMs ?? nowMs) > MAX_DRIFT_MS) return { ...facts, futureMs };
+  const { lastLoadedAtMs, revision, failedAtMs } = facts;
+  return { ...NO_FACTS, lastLoadedAtMs, revision, failedAtMs, futureMs };
 }
 
 /**
@@ -147,22 +160,24 @@ export function interpret(
   times: CheckTimes,
 ): Interpretation {
   const { problem } = finding;
+  const { nowMs } = times;
+  // A reload that empties a table for a moment may bring the same future time back.
+  const futureMs = previous?.futureMs ?? null;
   if (problem && finding.asOf == null && !finding.groups) {
-    const facts = isFailure(problem) && previous ? keptFacts(previous) : NO_FACTS;
-    return { ...facts, ...keptDoubt(previous), problem };
+    if (isFailure(problem) && previous) return { facts: previous, problem };
+    const failedAtMs = instantOf(finding.failedAt, source, finding, nowMs) ?? undefined;
+    return { facts: { ...NO_FACTS, futureMs, failedAtMs }, problem };
   }
   const parts = partsOf(source, finding);
   const facts = factsIn(parts, source, finding, times);
-  const { nowMs } = times;
   const seenAtMs =
     finding.measuredAt == null ? nowMs : Math.min(facts.measuredAtMs ?? nowMs, nowMs);
-  const doubted = doubtFuture(facts, parts, previous, { nowMs, seenAtMs });
-  if (doubted) return { ...doubted, problem: problem ?? doubted.problem };
+  const future = factsIfFuture(facts, parts, previous, { nowMs, seenAtMs });
+  if (future) return { facts: future, problem: problem ?? diagnose("future-timestamp") };
   const own =
     parts.length === 0 ? diagnose("no-rows") : parts.find((part) => part.problem)?.problem;
   return {
-    problem: problem ?? own ?? buildProblemIn(source, finding),
-    ...facts,
-    ...(lacksRows(own?.reason) && keptDoubt(previous)),
+    facts: lacksRows(own?.reason) ? { ...facts, futureMs } : facts,
+    problem: problem ?? own ?? loadProblemIn(source, finding),
   };
 }

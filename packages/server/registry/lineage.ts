@@ -4,25 +4,34 @@ import type { Entry } from "./entry.js";
 import { periodAt, periodsOf, type Period, type UpstreamReading } from "./periods.js";
 import type { LateUpstream, Lineage, Reading } from "./reading.js";
 import type { Registry } from "./registry.js";
-import { earlier } from "./times.js";
+import { earlier, judgedAt } from "./times.js";
 
 export interface LineageParts {
   registry: Registry;
+  now(): number;
   /** Resolves when the entry has a current reading. */
   refresh(entry: Entry): Promise<void> | undefined;
   /** Stored readings from around a moment. None without a store. */
   pastReadings(entry: Entry, atMs: number): Promise<UpstreamReading[]>;
 }
 
+const NO_HISTORY = diagnose("upstream-unknown");
+const WAS_LACKING = diagnose("upstream-unknown", {
+  fix: "An upstream source was short of rows at the build. Build this source again once that is loaded.",
+});
+const NO_BUILD_TIME = diagnose("upstream-unknown", {
+  fix: "dependsOn needs the time of the build, and this source gives only a date. Set loadedAtColumn to a column that the build stamps, or give lastLoadedAt from read.",
+});
+
 /** What an entry is built from. A source with no limit is never late, so its own upstream counts. */
-export function upstreamEntries({ source, tenant }: Entry, registry: Registry): Entry[] {
-  const ids = new Set(source.dependsOn);
+export function upstreamEntries(entry: Entry, registry: Registry): Entry[] {
+  const ids = new Set(entry.source.dependsOn);
   const entries: Entry[] = [];
   for (const id of ids) {
-    const upstream: Source | undefined = registry.sources.get(id);
-    const entry = upstream?.sla.limits && registry.entryOf(upstream, tenant);
-    if (entry) entries.push(entry);
-    else for (const further of upstream?.dependsOn ?? []) ids.add(further);
+    const source: Source | undefined = registry.sources.get(id);
+    const upstream = source?.sla.limits && registry.entryBeside(entry, id);
+    if (upstream) entries.push(upstream);
+    else for (const further of source?.dependsOn ?? []) ids.add(further);
   }
   return entries;
 }
@@ -40,7 +49,7 @@ function mayBeCutShort({ source, reading, periods }: Entry, atMs: number): boole
   return Boolean(last?.late ?? last?.isLacking) || source.dependsOn.length > 0;
 }
 
-/** Undefined where nothing shows that the source was in time at that moment, or late. */
+/** What an upstream source was at a moment, as far as any reading shows. */
 async function periodOf(
   entry: Entry,
   atMs: number,
@@ -48,23 +57,31 @@ async function periodOf(
 ): Promise<Period | undefined> {
   async function lookAgain(): Promise<void> {
     entry.expire();
+    // Only a warehouse's marks are prompt enough to speak of a build that has just happened.
+    if (!entry.reading?.isBilled) entry.demand(Math.min(atMs, parts.now()));
     await parts.refresh(entry);
   }
 
   await parts.refresh(entry);
   if (mayBeCutShort(entry, atMs)) await lookAgain();
   const seen = periodAt(entry.periods, atMs);
-  if (seen?.late) return seen;
+  if (seen?.late && atMs <= seen.toMs) return seen;
   const past = await parts.pastReadings(entry, atMs);
   const stored = past.flatMap((reading) => periodsOf(entry.source.id, reading));
   const known = (): Period | undefined => periodAt([...entry.periods, ...stored], atMs);
   // Its cached reading is from before the build, and only a later one can speak of that moment.
   if (!known() && (entry.reading?.askedAtMs ?? Infinity) < atMs) await lookAgain();
-  const period = known();
-  if (period?.late) return period;
+  return known();
+}
+
+/** What one upstream source passes on to a build. */
+async function lineageFrom(entry: Entry, builtAtMs: number, parts: LineageParts): Promise<Lineage> {
+  const period = await periodOf(entry, builtAtMs, parts);
+  if (period?.late) return { builtAtMs, late: period.late, unknown: null };
   const own = entry.reading?.lineage;
-  const wasBuiltFromUnknown = own?.unknown != null && own.builtAtMs <= atMs;
-  return period?.isLacking || wasBuiltFromUnknown ? undefined : period;
+  if (own?.unknown != null && own.builtAtMs <= builtAtMs) return { ...own, builtAtMs, late: null };
+  if (period && !period.isLacking) return { builtAtMs, late: null, unknown: null };
+  return { builtAtMs, late: null, unknown: entry.source.id, wasLacking: period !== undefined };
 }
 
 /** The earliest of their times, under the name of the one that was late first. */
@@ -82,16 +99,10 @@ async function lineageAt(entry: Entry, builtAtMs: number, parts: LineageParts): 
   // A verdict lasts until the next build, also when the upstream source recovers first.
   if (previous?.unknown === null) return previous;
   const upstream = upstreamEntries(entry, parts.registry);
-  const periods = await Promise.all(upstream.map((one) => periodOf(one, builtAtMs, parts)));
-  const unknown = upstream[periods.indexOf(undefined)];
-  return {
-    builtAtMs,
-    late: periods.reduce(
-      (late, period) => earliestOf(late, period?.late ?? null),
-      previous?.late ?? null,
-    ),
-    unknown: unknown ? (unknown.reading?.lineage?.unknown ?? unknown.source.id) : null,
-  };
+  const each = await Promise.all(upstream.map((one) => lineageFrom(one, builtAtMs, parts)));
+  const late = each.reduce((first, one) => earliestOf(first, one.late), previous?.late ?? null);
+  const unknown = each.find((one) => one.wasLacking) ?? each.find((one) => one.unknown !== null);
+  return { unknown: null, ...unknown, builtAtMs, late };
 }
 
 /** A table is no fresher than what it was built from. */
@@ -100,10 +111,20 @@ export async function withLineage(
   reading: Reading,
   parts: LineageParts,
 ): Promise<Reading> {
+  const { asOfMs, asOfDay, lastLoadedAtMs } = reading;
   // An empty table, as in the middle of a rebuild, leaves the last build's verdict for its return.
-  if (reading.asOfMs === null) return { ...reading, lineage: entry.reading?.lineage ?? null };
-  const lineage = await lineageAt(entry, reading.lastLoadedAtMs ?? reading.asOfMs, parts);
+  if (asOfMs === null) return { ...reading, lineage: entry.reading?.lineage ?? null };
   const own = reading.problem?.reason === "upstream-unknown" ? null : reading.problem;
-  const problem = own ?? (lineage.unknown === null ? null : diagnose("upstream-unknown"));
-  return { ...reading, lineage, problem };
+  const judgedAtMs = judgedAt(entry.source, asOfMs, reading.lastSyncMs) ?? asOfMs;
+  const isSynced = judgedAtMs > asOfMs;
+  const builtAtMs = Math.max(lastLoadedAtMs ?? asOfMs, isSynced ? judgedAtMs : -Infinity);
+
+  const [first] = upstreamEntries(entry, parts.registry);
+  if (first && asOfDay !== null && lastLoadedAtMs === null && !isSynced) {
+    const lineage = { builtAtMs, late: null, unknown: first.source.id };
+    return { ...reading, lineage, problem: own ?? NO_BUILD_TIME };
+  }
+  const lineage = await lineageAt(entry, builtAtMs, parts);
+  const unknown = lineage.wasLacking ? WAS_LACKING : NO_HISTORY;
+  return { ...reading, lineage, problem: own ?? (lineage.unknown === null ? null : unknown) };
 }

@@ -8,15 +8,18 @@ export const SKEW_MS = 2000;
 export interface Facts {
   asOfMs: number | null;
   asOfDay: string | null;
+  asOfMonth?: string | undefined;
   lastLoadedAtMs: number | null;
   measuredAtMs: number | null;
   /** A newest record that was seen before its own time. It stays wrong when that time has come. */
   futureMs: number | null;
-  /** The oldest groups, those without a time first. */
+  /** The oldest groups and any others that were late, those without a time first. */
   groups: { count: number; oldest: { key: string | null; asOfMs: number | null }[] } | null;
   revision: string | null;
   /** With `minRows`: the very newest row of the oldest group, where that is later than `asOf`. */
-  newestRowMs?: number;
+  newestRowMs?: number | undefined;
+  /** The last failed run. A reading has it only while that is later than the last load or sync. */
+  failedAtMs?: number | undefined;
 }
 
 export const NO_FACTS: Facts = {
@@ -42,8 +45,10 @@ export interface LateUpstream {
 export interface Lineage {
   builtAtMs: number;
   late: LateUpstream | null;
-  /** The id of one that no reading speaks for at that moment. */
+  /** The id of one that is not known to have been in time, or late, at that moment. */
   unknown: string | null;
+  /** That one was seen short of rows. Otherwise there is only no reading of it from then. */
+  wasLacking?: boolean;
 }
 
 /** What is known of an entry after a check. Plain JSON, never changed in place. */
@@ -52,21 +57,25 @@ export interface Reading extends Facts {
   /** How many checks in a row before this one had a problem. */
   problemsBefore: number;
   /** The newest `asOf` of an earlier check, for as long as this one has none or an older one. */
-  lostAsOfMs?: number;
+  lostAsOfMs?: number | undefined;
+  /** The last good sync that was seen no later than the table. */
+  lastSyncMs?: number | undefined;
   /** From the source's `read`. */
   notice: Notice | null;
   lineage: Lineage | null;
   /** Its place in the order in which the checks began, on any instance. */
   turn: number;
-  /** When the latest check ended, one that a catalog put off included. */
+  /** When the latest check ended, one that a change mark put off included. */
   checkedAtMs: number;
   /** When the origin itself was last asked. */
   askedAtMs: number;
-  /** When a check last looked at every row. */
-  wholeAtMs: number;
+  /** Its share, where it shared a statement. */
   costMs: number;
-  /** How long to leave the origin alone, to keep the source within its share of a connection. */
+  /** Where one scan serves all the source's tenants: what that took. */
+  scanMs?: number | undefined;
+  /** How long to leave the origin alone, to keep the entry within 1% of a connection. */
   restMs: number;
-  /** Only on an engine that bills. The mark is null where its catalog tells nothing. */
-  billing: { mark: string | null } | null;
+  isBilled?: boolean | undefined;
+  /** The table's change mark from before it was read. */
+  mark?: string | undefined;
 }

@@ -7,7 +7,7 @@ import { Tenants } from "./tenants.js";
 export type Change =
   /** The entry has a new reading, from its own check or from the store. */
   | { kind: "reading"; entry: Entry }
-  /** This instance made a check, or was told by a catalog that it need not (`isPutOff`). */
+  /** This instance made a check, or was told by a change mark that it need not (`isPutOff`). */
   | {
       kind: "check";
       entry: Entry;
@@ -20,6 +20,8 @@ export type Change =
   | { kind: "defined"; removed: Source[] };
 
 const databaseOf = ({ origin }: Source): unknown => "database" in origin && origin.database;
+const replicasOf = ({ origin }: Source): readonly unknown[] =>
+  "replicas" in origin ? origin.replicas : [];
 
 /** What `definitionOf` cannot compare. */
 function functionsOf({ origin }: Source): unknown[] {
@@ -31,19 +33,19 @@ function carryOver(entry: Entry, source: Source): boolean {
   const { source: old, reading } = entry;
   const isSameDatabase =
     databaseOf(old) === databaseOf(source) || typeof databaseOf(source) === "function";
-  if (!isSameDatabase || definitionOf(old) !== definitionOf(source)) return false;
+  const hasSameReplicas = replicasOf(source).every((given, at) => given === replicasOf(old)[at]);
+  if (!isSameDatabase || !hasSameReplicas || definitionOf(old) !== definitionOf(source))
+    return false;
   const functions = functionsOf(old);
   if (functionsOf(source).every((given, at) => given === functions[at])) {
-    const wasCurrent = entry.nextCheckAtMs > -Infinity;
     entry.redefine(source, reading);
-    if (!wasCurrent) entry.expire();
   } else {
     // Another function may read other rows, so the facts prove nothing until it has answered.
     entry.redefine(
       source,
       reading && { ...reading, problem: reading.problem ?? diagnose("checking") },
     );
-    entry.memo = {};
+    entry.memos = [];
     entry.expire();
   }
   return true;
@@ -87,6 +89,19 @@ export class Registry implements Definitions {
     let entry = entries.get(source.id);
     if (!entry) entries.set(source.id, (entry = new Entry(source, own, this.#onReading)));
     return entry;
+  }
+
+  /** Another source's entry for the same tenant. It does not count as a use of that tenant. */
+  entryBeside({ tenant }: Entry, id: string): Entry | undefined {
+    const source = this.sources.get(id);
+    const kept = tenant === null ? undefined : this.#tenants.find(tenant)?.get(id);
+    return kept ?? (source && this.entryOf(source, tenant));
+  }
+
+  /** The entry of the source that `syncedBy` names. */
+  syncOf(entry: Entry): Entry | undefined {
+    const id = entry.source.sync?.by;
+    return id ? this.entryBeside(entry, id) : undefined;
   }
 
   /** A shared source's one entry, or those of the known tenants that are in use. */

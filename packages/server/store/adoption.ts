@@ -14,7 +14,14 @@ function remainsOf(entry: Entry, stored: StoredReading, proof: Proof): Reading |
   if (digest !== null && digest !== digestOf(entry.source)) return null;
   const lineage = reading.lineage?.late ? reading.lineage : null;
   const problem = diagnose("checking");
-  const doubted = { ...reading, lineage, problem, problemsBefore: 0, notice: null, billing: null };
+  const doubted = {
+    ...reading,
+    lineage,
+    problem,
+    problemsBefore: 0,
+    notice: null,
+    mark: undefined,
+  };
   if (digest === null || proof.kind === "failed") return doubted;
   const { futureMs } = reading;
   return futureMs === null && !lineage ? null : { ...doubted, ...NO_FACTS, futureMs };

@@ -109,6 +109,8 @@ export async function selectAround(
     lastLoadedAtMs: toNumber(loadedAt),
     warnAtMs: toNumber(warnAt),
     staleAtMs: toNumber(staleAt),
+    syncedAtMs: null,
+    seenAtMs: Number(from),
     measuredAtMs: toNumber(measuredAt),
     hasProblem: reason !== null,
     upstreamId: toText(upstream),

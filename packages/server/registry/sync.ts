@@ -1,0 +1,49 @@
+import type { Source } from "../config/source.js";
+import { isFailure } from "../problems.js";
+import type { Facts, Reading } from "./reading.js";
+import { judgedAt } from "./times.js";
+
+/** The last good sync of a table that has just been read. `sync` is the reading of its `syncedBy`. */
+export function lastSyncOf(
+  source: Source,
+  facts: Facts,
+  sync: Reading | null,
+  previous: Reading | null,
+): number | undefined {
+  const { asOfMs, lastLoadedAtMs, measuredAtMs } = facts;
+  if (!source.sync || asOfMs === null || measuredAtMs === null) return undefined;
+  // A clock that runs a little ahead must not speak for time that the check has not seen.
+  const seen = (atMs: number | null): number | undefined =>
+    atMs === null ? undefined : Math.min(atMs, measuredAtMs);
+  if (source.sync.by === null) return seen(lastLoadedAtMs);
+  if (sync && !sync.problem) return seen(sync.lineage?.late?.asOfMs ?? sync.asOfMs);
+  // A sync that cannot be read adds nothing, but the last one stands while its rows do.
+  const isUnread = !sync || isFailure(sync.problem);
+  return isUnread && asOfMs >= (previous?.asOfMs ?? Infinity) ? previous?.lastSyncMs : undefined;
+}
+
+/** The last failed run, of the source or of its sync, if nothing has been loaded or synced since. */
+export function failureSince(
+  { asOfMs, lastLoadedAtMs, failedAtMs }: Facts,
+  sync: Reading | null,
+  recordedAtMs: number | null,
+): number | undefined {
+  const failedMs = Math.max(failedAtMs ?? 0, sync?.failedAtMs ?? 0, recordedAtMs ?? 0);
+  const goodMs = Math.max(asOfMs ?? 0, lastLoadedAtMs ?? 0, sync?.asOfMs ?? 0);
+  return failedMs > goodMs ? failedMs : undefined;
+}
+
+/** How many of its deadlines a table with these rows and this sync has passed. */
+export function deadlinesPassed(
+  source: Source,
+  { asOfMs, problem }: Reading,
+  lastSyncMs: number | undefined,
+  nowMs: number,
+): number {
+  const judgedAtMs = judgedAt(source, asOfMs, lastSyncMs);
+  if (judgedAtMs === null || problem) return 0;
+  return source.slas
+    .map((sla) => sla.deadlines(judgedAtMs))
+    .flatMap(({ warnAtMs, staleAtMs }) => [warnAtMs, staleAtMs])
+    .filter((atMs) => atMs !== null && atMs < nowMs).length;
+}
