@@ -1,7 +1,6 @@
-import type { FreshnessSnapshot } from "../core/shared.js";
+import type { Part } from "./holding.js";
 import type { ClientSettings } from "./settings.js";
-import { emptyState, withPageSnapshot, type State } from "./state.js";
-import type { Tools } from "./tools.js";
+import { firstState, type State } from "./state.js";
 
 const functionIds = new WeakMap<object, number>();
 let lastId = 0;
@@ -32,31 +31,24 @@ export interface Legacy {
   /** What it was created with. */
   first: ClientSettings;
   state: State;
-  snapshot?: FreshnessSnapshot;
-  /** That snapshot was given under other headers. */
-  isSnapshotForeign: boolean;
+  /** Its provider's snapshot, if that was given under other headers. */
+  foreign?: Part["snapshot"];
 }
 
 /** A new client shows nothing that came under other headers, the `snapshot` option included. */
-export function inherit(
-  settings: ClientSettings,
-  { replaceEqualDeep }: Tools,
-  legacy?: Legacy,
-): Legacy {
+export function inherit(settings: ClientSettings, page: Part, legacy?: Legacy): Legacy {
   const { tenant } = settings;
-  const snapshot = replaceEqualDeep(legacy?.snapshot, settings.snapshot);
-  const isOtherAccount = legacy && accountOf(legacy.first) !== accountOf(settings);
-  const isSnapshotForeign = Boolean(
-    snapshot && snapshot === legacy?.snapshot && (isOtherAccount || legacy.isSnapshotForeign),
-  );
+  const { snapshot } = page;
+  let state = firstState(page, tenant);
+  if (!legacy || snapshot !== legacy.state.page.part.snapshot) return { first: settings, state };
 
-  let state = emptyState(tenant);
-  if (snapshot) state = withPageSnapshot(state, snapshot);
-  if (isSnapshotForeign) state = { ...state, latest: undefined };
+  const foreign = accountOf(legacy.first) === accountOf(settings) ? legacy.foreign : snapshot;
+  if (foreign === snapshot) state = { ...state, latest: undefined };
   // The token may only have been renewed, and then the page's data is as old as it was.
-  if (legacy?.first.target === settings.target && snapshot === legacy.snapshot) {
-    const { onPage, former = legacy.state } = legacy.state;
-    state = snapshot || tenant ? { ...state, onPage } : { ...state, former };
+  if (legacy.first.target === settings.target) {
+    const { former = legacy.state } = legacy.state;
+    const kept = { ...legacy.state.page, part: page };
+    state = snapshot || tenant ? { ...state, page: kept } : { ...state, former };
   }
-  return { first: settings, state, snapshot, isSnapshotForeign };
+  return { first: settings, state, foreign };
 }

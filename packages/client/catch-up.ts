@@ -1,8 +1,11 @@
 import type { Query, QueryClient } from "@tanstack/react-query";
+import { append } from "../core/shared.js";
 import { timeOn } from "./clock.js";
-import { asFetchedAt, hasChanged, type ParsedReading } from "./reading.js";
+import { assumed, isWanting, type Held } from "./holding.js";
+import { asFetchedAt, type ParsedReading } from "./reading.js";
 import { idsOf } from "./settings.js";
-import { heldAfter, type QueryData, type State } from "./state.js";
+import type { State } from "./state.js";
+import type { Tools } from "./tools.js";
 
 /** Some of the app's queries that one part of the page draws, and the sources that they read. */
 export interface Tie {
@@ -27,8 +30,8 @@ interface Provenance {
 const provenances = new WeakMap<Query, Map<string, Provenance>>();
 
 export interface CatchUp {
-  /** Fetches again each query that failed, or whose source has changed. */
-  run: () => void;
+  /** Fetches again each query that failed, or whose source has changed, or else all of them. */
+  run: (isForced?: boolean) => void;
   /** To be called when a tie is added or removed. */
   retie: () => void;
   stop: () => void;
@@ -36,6 +39,7 @@ export interface CatchUp {
 
 /** Follows which reading each tagged query's data came with, and tells `report` of those in use. */
 export function startCatchUp(
+  { notifyManager }: Tools,
   queryClient: QueryClient,
   audience: string,
   ties: ReadonlySet<Tie>,
@@ -76,7 +80,7 @@ export function startCatchUp(
   }
 
   function readingOf(query: Query, id: string, latest: ParsedReading): ParsedReading {
-    const { clock, onPage } = getState();
+    const { clock, page } = getState();
     const { dataUpdatedAt } = query.state;
     const provenance = provenanceOf(query);
     // It was fetched or restored while nobody followed it.
@@ -84,14 +88,15 @@ export function startCatchUp(
     provenance.updatedAtMs = dataUpdatedAt;
     // Then it is no newer than the page, and holds no record that is newer than its fetch.
     const fetchedMs = dataUpdatedAt ? dataUpdatedAt + timeOn(clock) - Date.now() : Infinity;
-    const held = provenance.readings.get(id) ?? asFetchedAt(onPage.get(id) ?? latest, fetchedMs);
-    const reading = heldAfter(held, latest);
+    const held =
+      provenance.readings.get(id) ?? asFetchedAt(page.readings.get(id) ?? latest, fetchedMs);
+    const reading = assumed(held, latest);
     provenance.readings.set(id, reading);
     return reading;
   }
 
-  function look() {
-    const queries = new Map<string, QueryData[]>();
+  function look(isForced?: boolean) {
+    const queries = new Map<string, Held[]>();
     const outdated = new Set<Query>();
     for (const query of cache.getAll()) {
       const { data, status, fetchStatus, errorUpdateCount } = query.state;
@@ -101,14 +106,13 @@ export function startCatchUp(
         if (!latest) continue;
         const reading = readingOf(query, id, latest);
         const hasFailed = status === "error";
-        if (isDue && (hasFailed || hasChanged(reading, latest))) outdated.add(query);
+        if (isDue && (isForced || hasFailed || isWanting({ reading }, latest))) outdated.add(query);
         // A refetch with no data resets the status to pending.
         const isMissing = data === undefined && errorUpdateCount > 0;
         if (query.isActive() && (data !== undefined || isMissing)) {
           const names = tiesOf(query).map((tie) => tie.name);
-          const others = queries.get(id) ?? [];
-          others.push({ reading, hasFailed, isMissing, ties: names });
-          queries.set(id, others);
+          const held = isMissing ? { reading: undefined, hasFailed: true } : { reading, hasFailed };
+          append(queries, id, { ...held, ties: names });
         }
       }
     }
@@ -119,10 +123,11 @@ export function startCatchUp(
   }
 
   // The cache also tells of changes while React renders, when no component may be told of one.
+  // This is the queue by which charts are told, so badges are drawn in the same commit.
   function review() {
     if (isReviewPending) return;
     isReviewPending = true;
-    void Promise.resolve().then(() => {
+    notifyManager.schedule(() => {
       isReviewPending = false;
       if (!isStopped) look();
     });
@@ -159,9 +164,9 @@ export function startCatchUp(
   review();
 
   return {
-    run() {
+    run(isForced) {
       due = new Set(cache.getAll());
-      look();
+      look(isForced);
     },
     retie() {
       matches = new WeakMap();

@@ -3,21 +3,16 @@ import { audienceOf, inherit, type Legacy } from "./account.js";
 import { startCatchUp, type CatchUp, type Tie } from "./catch-up.js";
 import { timeOn } from "./clock.js";
 import { connect, lastAnswer, type Connection } from "./connection.js";
+import type { Part } from "./holding.js";
 import { isFor } from "./is-snapshot.js";
+import { withPageCaughtUp } from "./mounted.js";
 import { createPage, type Page } from "./page.js";
-import { hasChanged, nextDeadlineMs, type ParsedReading } from "./reading.js";
+import { nextDeadlineMs, type ParsedReading } from "./reading.js";
+import { startReloading, type Reloader } from "./reload.js";
 import { fetchJson, isRefusal, type PollOutcome } from "./request.js";
 import type { ClientSettings } from "./settings.js";
-import {
-  withAnswer,
-  withCachedAnswer,
-  withFailedReload,
-  withFailure,
-  withPageSnapshot,
-  withQueries,
-  withReload,
-  type State,
-} from "./state.js";
+import { withAnswer, withCachedAnswer, withFailure, withParts, type State } from "./state.js";
+import { createStrayIds } from "./stray-ids.js";
 import { createTicker } from "./ticker.js";
 import type { Tools } from "./tools.js";
 import { createWords, type WordSettings } from "./words.js";
@@ -44,9 +39,11 @@ export interface Client {
    * function turns out to give other values, and is given the client to use from then on.
    */
   start: (onOtherAccount: (successor: Client) => void) => () => void;
-  /** Takes settings of the same identity. */
-  update: (settings: ClientSettings) => void;
-  /** Checks again now. Never rejects. */
+  /** Takes settings of the same identity, and the tiles that were set since the last call. */
+  update: (settings: ClientSettings | null) => void;
+  /** Notes a tile's data for the next `update`, or with null its going. False if nothing changed. */
+  setTile: (key: object, part: Part | null) => boolean;
+  /** Has the server check again now, and reloads the page's data. Never rejects. */
   refresh: () => Promise<void>;
   /** Asks with the client's headers and credentials. */
   fetchJson: (url: string, signal?: AbortSignal) => Promise<unknown>;
@@ -62,32 +59,55 @@ function wordSettingsOf({ locale, timeZone, messages, exact }: ClientSettings): 
   return { locale, timeZone, messages, exact };
 }
 
+/** The provider's own props. Its snapshot stays the same object until one that differs is given. */
+function pagePartOf(settings: ClientSettings, tools: Tools, before?: Part): Part {
+  const { snapshot, scope, onNewData } = settings;
+  return {
+    key: before?.key ?? {},
+    sources: scope.sources,
+    snapshot: tools.replaceEqualDeep(before?.snapshot, snapshot),
+    onNewData,
+  };
+}
+
 export function createClient(
   first: ClientSettings,
   tools: Tools,
   appClient?: QueryClient,
   legacy?: Legacy,
 ): Client {
+  const { polls } = first;
   const queryClient = appClient ?? new tools.QueryClient();
   const audience = audienceOf(first);
   const ties = new Set<Tie>();
+  const tiles = new Map<object, Part>();
   const loneReadings = new Set<ParsedReading>();
+  const strayIds = createStrayIds(first);
+  const inherited = inherit(first, pagePartOf(first, tools, legacy?.state.page.part), legacy);
 
+  let { state } = inherited;
   let settings = first;
-  let { state, snapshot, isSnapshotForeign } = inherit(first, tools, legacy);
   let wordSettings = wordSettingsOf(first);
   let words = createWords(wordSettings);
   let connection: Connection | undefined;
   let catchUp: CatchUp | undefined;
-  let isReloading = false;
+  let reloader: Reloader | undefined;
 
+  const getState = () => state;
   const nowMs = () => timeOn(state.clock);
-  const serverMs = snapshot ? Date.parse(snapshot.now) : nowMs();
-  const serverPage = createPage(state, first, createWords(wordSettings, "UTC"), serverMs, tools);
+  const serverPage = createPage(state, {
+    tools,
+    words: createWords(wordSettings, "UTC"),
+    nowMs: first.snapshot ? Date.parse(first.snapshot.now) : nowMs(),
+    polls,
+    isTimeless: !first.snapshot,
+  });
+  const pageAfter = ({ summaries }: Page) =>
+    createPage(state, { tools, words, nowMs: nowMs(), polls, onStrayId: strayIds.add }, summaries);
 
   const cached = lastAnswer(queryClient, first);
   if (cached) state = withCachedAnswer(state, cached);
-  let page = createPage(state, first, words, nowMs(), tools, serverPage.summaries);
+  let page = pageAfter(serverPage);
 
   const ticker = createTicker(tools, nowMs, () => {
     // A load may have come since the last poll, so a source that turns late is asked about at once.
@@ -96,44 +116,32 @@ export function createClient(
     if (hasTurnedLate && !tools.isHidden()) void connection?.refresh();
   });
 
-  /** The one place where state changes. */
+  /** Makes the next page, and tells those who listen. */
   function setState(next: State) {
-    state = next;
-    page = createPage(state, settings, words, nowMs(), tools, page.summaries);
+    state = withPageCaughtUp(next);
+    page = pageAfter(page);
     const readings = [
       ...(state.latest?.values() ?? []),
-      ...state.onPage.values(),
-      ...[...state.queries.values()].flat().map((query) => query.reading),
+      ...[state.page, ...state.tiles.values()].flatMap((held) => [...held.readings.values()]),
+      ...[...state.queries.values()].flat().flatMap((query) => query.reading ?? []),
       ...loneReadings,
     ];
     ticker.notify(nextDeadlineMs(readings, page.nowMs));
   }
 
-  async function reload() {
-    const changed = [...(state.latest ?? [])].filter(([id, latest]) =>
-      hasChanged(state.onPage.get(id) ?? latest, latest),
-    );
-    // A reload that outlasts a poll would otherwise be restarted for ever.
-    if (!settings.onNewData || !changed.length || isReloading) return;
-    isReloading = true;
-    const before = snapshot;
-    try {
-      await settings.onNewData(changed.map(([id]) => id));
-      // A snapshot that came meanwhile says better what the page's data came with.
-      setState(withReload(state, snapshot === before ? changed : []));
-    } catch (error) {
-      console.warn("freshness-kit:", error);
-      setState(withFailedReload(state));
-    }
-    isReloading = false;
+  /** Reloads first: what is vouched for at once is never shown as outdated. */
+  function setStateAndReload(next: State) {
+    state = next;
+    reloader?.run(settings.intervalMs);
+    setState(state);
   }
 
   function take(outcome: PollOutcome) {
     const isFailure = outcome.kind === "failure";
     if (!isFailure && isFor(outcome.snapshot, first.scope.dashboard, state.tenant)) {
-      setState(withAnswer(state, outcome));
+      strayIds.take(outcome.snapshot);
+      setStateAndReload(withAnswer(state, outcome));
       catchUp?.run();
-      void reload();
       return;
     }
     const cause = isFailure ? outcome.cause : "The answer is for another dashboard or tenant.";
@@ -142,19 +150,17 @@ export function createClient(
   }
 
   function takeQueries(queries: State["queries"]) {
-    if (queries.size || state.queries.size) {
-      setState(withQueries(state, queries, !settings.onNewData));
-    }
+    if (queries.size || state.queries.size) setState({ ...state, queries });
   }
 
   const createSuccessor: Client["createSuccessor"] = (next, nextAppClient) =>
-    createClient(next, tools, nextAppClient, { first, state, snapshot, isSnapshotForeign });
+    createClient(next, tools, nextAppClient, { ...inherited, state });
 
   return {
     identity: first.identity,
     audience,
     endpoint: first.endpoint,
-    polls: first.polls,
+    polls,
     appClient,
     queryClient,
     nowMs,
@@ -164,18 +170,21 @@ export function createClient(
     createSuccessor,
     start(onOtherAccount) {
       const handOver = () => connection && onOtherAccount(createSuccessor(settings, appClient));
-      if (appClient) catchUp = startCatchUp(appClient, audience, ties, () => state, takeQueries);
-      if (first.polls) {
+      if (appClient) catchUp = startCatchUp(tools, appClient, audience, ties, getState, takeQueries);
+      if (polls) {
         connection = connect(settings, tools, queryClient, Boolean(appClient), take, handOver);
       }
+      reloader = startReloading(getState, setState);
+      reloader.run(settings.intervalMs);
       return () => {
         connection?.stop();
         catchUp?.stop();
-        connection = catchUp = undefined;
+        reloader?.stop();
+        connection = catchUp = reloader = undefined;
       };
     },
     update(next) {
-      if (next === settings) return;
+      if (!next) return;
       settings = next;
       connection?.update(next);
 
@@ -183,14 +192,20 @@ export function createClient(
       if (nextWordSettings !== wordSettings) words = createWords(nextWordSettings);
       wordSettings = nextWordSettings;
 
-      const given = tools.replaceEqualDeep(snapshot, next.snapshot);
-      if (!given || given === snapshot) return setState(state);
-      snapshot = given;
-      isSnapshotForeign = false;
-      setState(withPageSnapshot(state, given));
+      // A page whose snapshot is taken away is still drawn from it, as while a router navigates.
+      const before = state.page.part;
+      const part = pagePartOf({ ...next, snapshot: next.snapshot ?? before.snapshot }, tools, before);
+      setStateAndReload(withParts(state, part, [...tiles.values()]));
+    },
+    setTile(key, part) {
+      if (!part) return tiles.delete(key);
+      tiles.set(key, part);
+      return true;
     },
     async refresh() {
-      await connection?.refresh();
+      await connection?.check();
+      reloader?.run(settings.intervalMs, true);
+      catchUp?.run(true);
     },
     fetchJson: (url, signal) => fetchJson(settings, url, signal),
     addTie(tie) {

@@ -28,7 +28,7 @@ export interface Clock {
   /** An answer is live only if its `now` is this or later. */
   liveMs: number;
   /** The last answer, if it was not live: its `now`, and when it was asked for on the stopwatch. */
-  doubted?: [serverMs: number, sentMs: number];
+  replayed?: [serverMs: number, sentMs: number];
 }
 
 export function timeOn({ offsetMs }: Clock): number {
@@ -49,12 +49,12 @@ export function clockAfterPage(clock: Clock, serverMs: number): Clock {
  * agrees with the viewer's.
  */
 export function clockAfterAnswer(clock: Clock, serverMs: number, sentMs: number): Clock {
-  const { doubted, liveMs } = clock;
-  const pace = doubted ? (serverMs - doubted[0]) / (sentMs - doubted[1]) : 0;
+  const { replayed, liveMs } = clock;
+  const pace = replayed ? (serverMs - replayed[0]) / (sentMs - replayed[1]) : 0;
   const isCorrected = pace > 0.5 && pace < 2 && Math.abs(serverMs - Date.now()) < MINUTE_MS;
   if (serverMs >= liveMs || isCorrected) {
     return { offsetMs: serverMs - sentMs, liveMs: serverMs + 1 };
   }
   // The answer that set the clock may have been replayed too.
-  return { ...clockAfterPage(clock, Date.now()), liveMs, doubted: [serverMs, sentMs] };
+  return { ...clockAfterPage(clock, Date.now()), liveMs, replayed: [serverMs, sentMs] };
 }

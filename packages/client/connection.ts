@@ -70,6 +70,7 @@ export function connect(
 
   return {
     refresh: () => polling.refresh(),
+    check: () => polling.check(),
     stop: () => polling.stop(),
     update(next) {
       const before = settings;

@@ -17,6 +17,7 @@ function isSource(source: SourceFreshness | null) {
   return (
     [id, label, owner ?? ""].every(isText) &&
     areInstants(asOf, asOfDay, lastLoadedAt, measuredAt, dueAt, warnAt, staleAt) &&
+    areInstants(source.syncedAt, source.lastSyncAt, source.failedAt) &&
     (!problem || isText(problem.meaning ?? "")) &&
     (!groups || groups.oldest?.every?.(isGroup)) &&
     (!upstream || isText(upstream.label)) &&

@@ -1,20 +1,28 @@
-import type { Duration, FreshnessSnapshot } from "../core/shared.js";
+import type { DashboardId, Duration, FreshnessSnapshot, SourceId } from "../core/shared.js";
 import type { Message } from "./messages.js";
 
 /** One source id or several. */
-export type Sources = string | readonly string[];
+export type Sources = SourceId | readonly SourceId[];
 
 /** What to ask for: a dashboard, some sources, or (neither) every source. */
-export interface PollScope {
-  dashboard?: string;
-  sources?: string[];
-}
+export type PollScope =
+  | { dashboard: DashboardId; sources?: undefined }
+  | { dashboard?: undefined; sources: SourceId[] }
+  | { dashboard?: undefined; sources?: undefined };
 
-/** Gets a snapshot by other means than `endpoint`. `signal` aborts at the timeout. */
-export type Fetcher = (request: PollScope & { signal: AbortSignal }) => Promise<FreshnessSnapshot>;
+/** What a `fetcher` is given. The server's `load` takes it as it is. */
+export type FetcherRequest = PollScope & {
+  /** Set when a reader pressed "Check again". */
+  check?: true;
+  /** Aborts at the timeout. */
+  signal: AbortSignal;
+};
+
+/** Gets a snapshot by other means than `endpoint`. */
+export type Fetcher = (request: FetcherRequest) => Promise<FreshnessSnapshot>;
 
 export interface ClientOptions {
-  /** What `freshness.load()` gave in the page's loader: the reading that the page's data came with. */
+  /** What `load` or `loadWith` gave in the page's loader: the reading that its data came with. */
   snapshot?: FreshnessSnapshot | null;
   /** The URL of the snapshot route. With neither this nor `fetcher`, the snapshot only ages. */
   endpoint?: string;
@@ -28,9 +36,9 @@ export interface ClientOptions {
   /** Replaces `endpoint`, for GraphQL or an API client. */
   fetcher?: Fetcher;
   /** The dashboard to poll. By default, the snapshot's. */
-  dashboard?: string;
+  dashboard?: DashboardId;
   /** The sources to poll: one id or several. By default the snapshot's, or all. */
-  sources?: string | readonly string[];
+  sources?: Sources;
   /**
    * Whose data the page shows. A change starts afresh, and an answer for another tenant, or for
    * none, is a failed poll. It is never sent: the server decides. By default, the snapshot's.
@@ -43,8 +51,9 @@ export interface ClientOptions {
    */
   pollInterval?: Duration | number;
   /**
-   * Called with the ids of sources whose data has changed. Reload the page's data here: once this
-   * returns, or its promise resolves, the page counts as caught up.
+   * Reloads the page's data, and that of tiles with no `onNewData` of their own. The badge moves
+   * when a newer `snapshot` is drawn. With no snapshot to send, resolve to `true` once the data is
+   * on the page; a page that shows nothing but freshness passes `() => true`.
    */
   onNewData?: (sources: string[]) => unknown;
   /**

@@ -36,6 +36,8 @@ export function cachedAnswer(queryClient: QueryClient, queryKey: QueryKey): Answ
 export interface Polling {
   /** Joins a request that is under way, so that asking often never hides one that hangs. */
   refresh: () => Promise<unknown>;
+  /** Asks the server to check its sources first, in a request of its own. */
+  check: () => Promise<unknown>;
   stop: () => void;
 }
 
@@ -48,10 +50,13 @@ export function startPolling(
   take: (outcome: PollOutcome) => void,
 ): Polling {
   let cancelledMs = 0;
+  let isCheckDue = false;
 
   // Never throws: the app's global error handlers are not for this query.
   async function queryFn({ signal }: { signal: AbortSignal }) {
-    const outcome = await requestSnapshot(getSettings(), signal);
+    const check = isCheckDue;
+    isCheckDue = false;
+    const outcome = await requestSnapshot(getSettings(), check, signal);
     const data = toData(queryClient, outcome);
     // An app that invalidates every query every few seconds restarts a hung request before its
     // timeout. The time of those requests adds up to one.
@@ -97,9 +102,17 @@ export function startPolling(
   });
   queryClient.mount();
 
+  const refresh = () => observer.refetch({ cancelRefetch: false });
   return {
-    refresh: () => observer.refetch({ cancelRefetch: false }),
+    refresh,
+    async check() {
+      isCheckDue = true;
+      await refresh();
+      // That only joined a poll which had left before.
+      if (isCheckDue) await refresh();
+    },
     stop() {
+      isCheckDue = false;
       observer.destroy();
       queryClient.unmount();
     },

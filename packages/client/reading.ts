@@ -12,6 +12,8 @@ import {
 /** A source with its instants parsed, once for each answer rather than once for each tick. */
 export interface ParsedReading extends Evidence {
   source: SourceFreshness;
+  /** The `now` of its snapshot. */
+  answeredMs: number;
   /** It stands for data that was loaded before it, so it is the same as no later reading. */
   isOutdated?: boolean;
 }
@@ -19,12 +21,13 @@ export interface ParsedReading extends Evidence {
 /** By source id. */
 export type ParsedReadings = ReadonlyMap<string, ParsedReading>;
 
-export function readingOf(source: SourceFreshness): ParsedReading {
-  return { source, ...evidenceOf(source) };
+export function readingOf(source: SourceFreshness, answeredMs = 0): ParsedReading {
+  return { source, answeredMs, ...evidenceOf(source) };
 }
 
 export function readingsOf(snapshot: FreshnessSnapshot): ParsedReadings {
-  return new Map(snapshot.sources.map((source) => [source.id, readingOf(source)]));
+  const answeredMs = Date.parse(snapshot.now);
+  return new Map(snapshot.sources.map((source) => [source.id, readingOf(source, answeredMs)]));
 }
 
 /** A source of which nothing is known. */
@@ -51,33 +54,41 @@ export function describesData(reading: ParsedReading): boolean {
   return reading.asOfMs !== null || lacksRows(reading.source.problem?.reason);
 }
 
-/** Whether data that came with the reading `held` must be loaded again. */
+/** What tells one state of the data from another where there is no revision. A sync does not. */
+function outlineOf({ source: { asOf, lastLoadedAt, problem } }: ParsedReading, hasSync: boolean) {
+  return [Date.parse(asOf ?? ""), !hasSync && lastLoadedAt, !asOf && problem?.reason].join();
+}
+
+/** Whether two readings are of different data. A failed check is no change. */
 export function hasChanged(held: ParsedReading, latest: ParsedReading): boolean {
-  const { revision, lastLoadedAt } = held.source;
-  const now = latest.source;
+  const [before, now] = [held.source, latest.source];
   if (!describesData(latest) && !now.revision) return false;
-  return Boolean(
-    held.isOutdated ||
-    held.asOfMs !== latest.asOfMs ||
-    (revision && now.revision
-      ? revision !== now.revision
-      : (lastLoadedAt ?? null) !== (now.lastLoadedAt ?? null)),
-  );
+  if (held.isOutdated) return true;
+  if (before.revision && now.revision) return before.revision !== now.revision;
+  const hasSync = Boolean(before.syncedAt || now.syncedAt);
+  return outlineOf(held, hasSync) !== outlineOf(latest, hasSync);
+}
+
+/** Whether data came with a check that was made after the one that the last answer told of. */
+export function isAhead(held: ParsedReading, latest: ParsedReading): boolean {
+  return Date.parse(held.source.measuredAt ?? "") > Date.parse(latest.source.measuredAt ?? "");
 }
 
 /** The best that can be said of data that was fetched at some moment, given a later reading. */
 export function asFetchedAt(reading: ParsedReading, fetchedMs: number): ParsedReading {
   const { source, asOfMs, warnAtMs, staleAtMs } = reading;
-  const gapMs = (asOfMs ?? 0) - fetchedMs;
   // Records can be older than their load. With no load time, it may have come just before the check.
   const loadedMs = source.lastLoadedAt
     ? Date.parse(source.lastLoadedAt)
     : Date.parse(source.measuredAt ?? "") - MINUTE_MS;
-  if (gapMs <= 0 && !(loadedMs > fetchedMs)) return reading;
+  const recordMs = Date.parse(source.asOf ?? "");
+  if (!(recordMs > fetchedMs || loadedMs > fetchedMs)) return reading;
+  const gapMs = (asOfMs ?? 0) - fetchedMs;
   const earlier = (atMs: number | null) => toIso(atMs && atMs - gapMs);
   const times = gapMs > 0 && {
-    asOf: earlier(asOfMs),
-    asOfDay: null,
+    ...(recordMs > fetchedMs
+      ? { asOf: toIso(fetchedMs), asOfDay: null, asOfMonth: null, syncedAt: null }
+      : { syncedAt: toIso(fetchedMs) }),
     warnAt: earlier(warnAtMs),
     staleAt: earlier(staleAtMs),
   };

@@ -42,17 +42,19 @@ export function timeoutMsOf({ intervalMs }: ClientSettings): number {
   return Math.min(intervalMs, TIMEOUT_MS);
 }
 
-async function ask(settings: ClientSettings, signal: AbortSignal): Promise<unknown> {
+async function ask(settings: ClientSettings, check: boolean, signal: AbortSignal): Promise<unknown> {
   const { endpoint = "", fetcher, scope } = settings;
-  if (fetcher) return fetcher({ ...scope, signal });
-  const query = new URLSearchParams(scope as Record<string, string>).toString();
-  const url = endpoint + (endpoint.includes("?") ? "&" : "?") + query;
-  return fetchJson(settings, query && query.length < MAX_IDS_LENGTH ? url : endpoint, signal);
+  if (fetcher) return fetcher({ ...scope, ...(check && { check }), signal });
+  const ids = new URLSearchParams(scope as Record<string, string>).toString();
+  const query = [ids.length < MAX_IDS_LENGTH && ids, check && "check=true"].filter(Boolean);
+  const separator = endpoint.includes("?") ? "&" : "?";
+  return fetchJson(settings, endpoint + (query.length ? separator + query.join("&") : ""), signal);
 }
 
 /** Never rejects, and ends on time even with a fetcher that ignores its signal. */
 export function requestSnapshot(
   settings: ClientSettings,
+  check: boolean,
   cancel: AbortSignal,
 ): Promise<PollOutcome> {
   const sentMs = stopwatchMs();
@@ -71,7 +73,7 @@ export function requestSnapshot(
     }
     const timer = setTimeout(giveUp, timeoutMsOf(settings));
     cancel.addEventListener("abort", giveUp);
-    ask(settings, controller.signal)
+    ask(settings, check, controller.signal)
       .then((body) =>
         isSnapshot(body) ? end({ kind: "answer", snapshot: body, sentMs }) : fail(body),
       )

@@ -1,14 +1,10 @@
 import { isCalm, isWorse, judge, lacksRows, type Problem } from "../core/shared.js";
+import { isWanting, type Held } from "./holding.js";
 import { ENGLISH } from "./messages.js";
 import { blankSource, hasChanged, readingOf, type ParsedReading } from "./reading.js";
-import type { ClientSettings } from "./settings.js";
-import { FAILURES_OF_AN_OUTAGE, type State } from "./state.js";
+import { isAssumed } from "./state.js";
 import type { Shown } from "./verdict.js";
 
-export const UNREACHABLE: Problem = {
-  reason: "unreachable",
-  meaning: "The server could not be reached.",
-};
 const NOT_CONFIGURED: Problem = {
   reason: "not-configured",
   meaning: "No source of this name is known.",
@@ -21,72 +17,69 @@ function hasLastingProblem({ asOfMs, source: { problem } }: ParsedReading): bool
   return asOfMs === null || lacksRows(reason) || isCalm(problem) || reason === "upstream-unknown";
 }
 
-export function isDown({ failures, latest }: State): boolean {
-  return failures >= (latest ? FAILURES_OF_AN_OUTAGE : 1);
+function oldestOf(readings: (ParsedReading | undefined)[]): ParsedReading | undefined {
+  return readings.sort((a, b) => (a?.asOfMs ?? 0) - (b?.asOfMs ?? 0))[0];
 }
 
 /**
- * A badge speaks of the data that is on the page. So it shows the oldest of the latest reading
- * and those that the page's data came with. With a `tie`, only that tie's queries are the data.
+ * A badge speaks of the oldest data that is on the page. Data that the last answer is of, is judged
+ * by that answer. `outage` is set while the server cannot be reached.
  */
 export function shownOf(
-  state: State,
-  { snapshot, onNewData }: ClientSettings,
   id: string,
+  helds: Held[],
+  answer: ParsedReading | undefined,
+  outage: Problem | null,
   nowMs: number,
-  tie?: string,
 ): Shown {
-  const outage = isDown(state) ? UNREACHABLE : null;
-  const latest = state.latest?.get(id);
-  if (!latest) {
-    const source = blankSource(id, outage ?? NOT_CONFIGURED);
+  const own = helds.flatMap(({ reading }) => reading ?? []);
+  const last = answer ?? oldestOf(own);
+  if (!last) {
+    const source = blankSource(id, outage ?? (helds.length ? NOT_LOADED : NOT_CONFIGURED));
     return { reading: readingOf(source), onPage: source };
   }
 
-  const tagged = state.queries.get(id) ?? [];
-  const tied = tagged.filter(({ ties }) => tie && ties.includes(tie));
-  const queries = tied.length ? tied : tagged;
-  const parts: { reading: ParsedReading; hasFailed?: boolean }[] = [...queries];
-  if (!queries.length || (onNewData && !tied.length)) {
-    parts.push({ reading: state.onPage.get(id) ?? latest, hasFailed: state.hasReloadFailed });
-  }
-  const outdated = parts
-    .filter(({ reading }) => hasChanged(reading, latest))
-    .sort((a, b) => (a.reading.asOfMs ?? 0) - (b.reading.asOfMs ?? 0));
-  const held = outdated[0]?.reading;
+  const outdated = answer ? helds.filter((held) => held.reading && isWanting(held, answer)) : [];
+  const held = oldestOf(outdated.map(({ reading }) => reading));
+  // Data may have come with a later check than the last poll's.
+  const current = held ? last : (oldestOf(own.map((one) => (hasChanged(one, last) ? one : last))) ?? last);
 
-  let reading = latest;
-  let isBehind = outdated.some(({ hasFailed }) => hasFailed);
+  let reading = current;
+  const hasFailed = outdated.some((one) => one.hasFailed);
+  let isBehind = hasFailed;
   if (held) {
     const isOverdue = hasLastingProblem(held) || nowMs > (held.warnAtMs ?? Infinity);
     // Where rows were deleted, the latest reading is the older one, and the page's must not flatter.
     const isOlder =
-      (held.asOfMs ?? 0) <= (latest.asOfMs ?? 0) &&
-      !(!latest.hasProblem && isWorse(judge(latest, nowMs), judge(held, nowMs)));
+      (held.asOfMs ?? 0) <= (last.asOfMs ?? 0) &&
+      !(!last.hasProblem && isWorse(judge(last, nowMs), judge(held, nowMs)));
     isBehind ||= isOverdue && isOlder;
     // With nothing but a first answer to go by, the page is not known to hold any data.
-    if (isOlder && (isOverdue || snapshot || onNewData || queries.length)) reading = held;
+    const isKnown = outdated.some(({ part }) => !part || !isAssumed(part));
+    if (isOlder && (isOverdue || isKnown)) reading = held;
   }
 
-  const isMissing = queries.some((query) => query.isMissing);
-  const { label, owner, measuredAt, notice } = latest.source;
-  // Whether checks work is a fact of today, whichever reading is shown.
-  const problem = isMissing ? NOT_LOADED : (outage ?? latest.source.problem);
-  if (reading !== latest || problem !== latest.source.problem) {
+  // Whether checks and runs work is a fact of today, whichever reading is shown.
+  const newest = current.answeredMs > last.answeredMs ? current : last;
+  const { label, owner, measuredAt, notice, failedAt } = newest.source;
+  const isMissing = own.length < helds.length;
+  const problem = isMissing ? NOT_LOADED : (outage ?? newest.source.problem);
+  if (reading !== newest || problem !== newest.source.problem) {
     reading = readingOf({
       ...reading.source,
       label,
       owner,
       measuredAt,
       notice,
+      failedAt,
       problem: problem ?? (hasLastingProblem(reading) ? reading.source.problem : null),
     });
   }
   return {
     reading,
-    onPage: isMissing ? null : (held ?? latest).source,
+    onPage: isMissing ? null : (held ?? current).source,
     isBehind: isBehind && !isMissing,
     isOutdated: Boolean(held),
-    hasFailed: outdated.some(({ hasFailed }) => hasFailed),
+    hasFailed: hasFailed && !isMissing,
   };
 }

@@ -1,39 +1,30 @@
 import type { FreshnessSnapshot } from "../core/shared.js";
 import { clockAfterAnswer, clockAfterPage, type Clock } from "./clock.js";
 import {
-  describesData,
-  hasChanged,
-  readingsOf,
-  type ParsedReading,
-  type ParsedReadings,
-} from "./reading.js";
+  assumed,
+  confirmed,
+  holdingOf,
+  type Held,
+  type Holding,
+  type Part,
+} from "./holding.js";
+import { hasChanged, readingsOf, type ParsedReadings } from "./reading.js";
 
-/** What one of the app's queries that is on the page holds of one source. */
-export interface QueryData {
-  /** The reading that its data came with. */
-  reading: ParsedReading;
-  hasFailed: boolean;
-  /** It has failed, and never had any data. */
-  isMissing: boolean;
-  /** The names of the ties that it belongs to. */
-  ties: string[];
-}
-
-/** All that a client knows. Each change is a function of this file, which makes a new one. */
+/** All that a client knows. Each change is a function that makes a new one. */
 export interface State {
   clock: Clock;
   /** The tenant that was named, or else that of the first answer. */
   tenant?: string;
-  /** The newest readings known. */
+  /** The readings of the newest answer. */
   latest?: ParsedReadings;
-  /** The readings that the page's data came with, but for its tagged queries. */
-  onPage: ParsedReadings;
-  /** By source id. */
-  queries: ReadonlyMap<string, QueryData[]>;
+  /** The provider's own holding: the page's data that no tile or query speaks for. */
+  page: Holding;
+  /** The tiles and hooks that have their own data, by their keys. */
+  tiles: ReadonlyMap<object, Holding>;
+  /** The app's tagged queries that are on the page, by source id. */
+  queries: ReadonlyMap<string, Held[]>;
   /** Polls that failed in a row. */
   failures: number;
-  /** The last call of `onNewData` failed. */
-  hasReloadFailed?: boolean;
   /** The state under other headers, until an answer shows whether they were another account's. */
   former?: State;
 }
@@ -46,83 +37,92 @@ export interface Answer {
 }
 
 /** One dropped poll between good ones is no outage. */
-export const FAILURES_OF_AN_OUTAGE = 2;
+const FAILURES_OF_AN_OUTAGE = 2;
 
-export function emptyState(tenant: string | undefined): State {
-  return { clock: { liveMs: 0 }, tenant, onPage: new Map(), queries: new Map(), failures: 0 };
+export function isDown({ failures, latest }: State): boolean {
+  return failures >= (latest ? FAILURES_OF_AN_OUTAGE : 1);
 }
 
-/** Takes the snapshot that the page's data came with. */
-export function withPageSnapshot(state: State, snapshot: FreshnessSnapshot): State {
+export function firstState(page: Part, tenant: string | undefined): State {
+  const state = { clock: { liveMs: 0 }, tenant, tiles: new Map(), queries: new Map(), failures: 0 };
+  return withPageSnapshot({ ...state, page: holdingOf(page, undefined) });
+}
+
+/** The provider's snapshot is also an answer, and tells the time. */
+function withPageSnapshot(state: State): State {
+  const { snapshot } = state.page.part;
+  if (!snapshot) return state;
   const serverMs = Date.parse(snapshot.now);
-  const onPage = readingsOf(snapshot);
   return {
     ...state,
     clock: clockAfterPage(state.clock, serverMs),
     // A router's cache can hand back a snapshot that is older than the last answer.
-    latest: serverMs >= state.clock.liveMs ? onPage : state.latest,
-    onPage,
-    hasReloadFailed: false,
+    latest: serverMs >= state.clock.liveMs ? readingsOf(snapshot) : state.latest,
     former: undefined,
   };
+}
+
+/** Takes the props of the provider, and of the tiles that are mounted. */
+export function withParts(state: State, page: Part, tiles: Part[]): State {
+  const next = {
+    ...state,
+    page: holdingOf(page, state.page),
+    tiles: new Map(tiles.map((part) => [part.key, holdingOf(part, state.tiles.get(part.key))])),
+  };
+  return page.snapshot === state.page.part.snapshot ? next : withPageSnapshot(next);
+}
+
+/** Changes the holding of the provider and of each tile. */
+export function withHoldings(state: State, change: (holding: Holding) => Holding): State {
+  const tiles = new Map([...state.tiles].map(([key, holding]) => [key, change(holding)]));
+  return { ...state, page: change(state.page), tiles };
 }
 
 /** Takes an answer that another provider got. It says nothing of this page's data. */
 export function withCachedAnswer(state: State, { snapshot, sentMs }: Answer): State {
   const clock = clockAfterAnswer(state.clock, Date.parse(snapshot.now), sentMs);
-  return clock.doubted ? state : { ...state, clock, latest: readingsOf(snapshot) };
+  return clock.replayed ? state : { ...state, clock, latest: readingsOf(snapshot) };
+}
+
+/** A page that gives no evidence of its data is taken to hold what was first seen. */
+export function isAssumed({ snapshot, onNewData, expectsSnapshot }: Part): boolean {
+  return !snapshot && !onNewData && !expectsSnapshot;
 }
 
 export function withAnswer(state: State, { snapshot, sentMs }: Answer): State {
-  const { former } = state;
   const tenant = snapshot.tenant ?? undefined;
+  const former = state.former?.tenant === tenant ? state.former : undefined;
   const latest = readingsOf(snapshot);
-  const onPage = new Map(state.onPage);
-  for (const [id, reading] of latest) {
-    const before = former?.tenant === tenant && former?.latest?.get(id);
-    // The same data under new headers: the token was renewed, and the page is as old as it was.
-    const held = before && !hasChanged(before, reading) ? former?.onPage.get(id) : onPage.get(id);
-    onPage.set(id, heldAfter(held, reading));
+
+  function answered(holding: Holding): Holding {
+    const { part } = holding;
+    const isPage = holding === state.page;
+    const readings = new Map(holding.readings);
+    for (const [id, reading] of latest) {
+      const before = isPage && former?.latest?.get(id);
+      // The same data under new headers: the token was renewed, and the page is as old as it was.
+      const isRenewed = before && !hasChanged(before, reading);
+      const held = (isRenewed ? former?.page : holding)?.readings.get(id);
+      if (isAssumed(part) || (isPage && !held && !part.onNewData)) {
+        readings.set(id, assumed(held, reading));
+      } else if (held) {
+        readings.set(id, confirmed(held, reading));
+      }
+    }
+    return { ...holding, readings };
   }
+
   return {
-    ...state,
+    ...withHoldings(state, answered),
     clock: clockAfterAnswer(state.clock, Date.parse(snapshot.now), sentMs),
     tenant,
     latest,
-    onPage,
     failures: 0,
     former: undefined,
   };
 }
 
-/** What stands for data that came with `held`, now that `latest` is known. */
-export function heldAfter(held: ParsedReading | undefined, latest: ParsedReading): ParsedReading {
-  if (!held) return latest;
-  // A later reading of the same data can bring a new SLA.
-  if (!hasChanged(held, latest)) return describesData(latest) ? latest : held;
-  // After a failed check the first real reading is the baseline, though the data may be older.
-  return describesData(held) ? held : { ...latest, isOutdated: true };
-}
-
 /** A refusal is no dropped poll: the reader may no longer be who the last answer was for. */
 export function withFailure(state: State, isRefusal?: boolean): State {
   return { ...state, failures: state.failures + (isRefusal ? FAILURES_OF_AN_OUTAGE : 1) };
-}
-
-/** The page's data was loaded again, after these readings. */
-export function withReload(state: State, readings: Iterable<[string, ParsedReading]>): State {
-  return { ...state, onPage: new Map([...state.onPage, ...readings]), hasReloadFailed: false };
-}
-
-export function withFailedReload(state: State): State {
-  return { ...state, hasReloadFailed: true };
-}
-
-/** Where nothing else reloads the page's data, it is as new as its queries. */
-export function withQueries(state: State, queries: State["queries"], areAllData: boolean): State {
-  if (!areAllData) return { ...state, queries };
-  const caughtUp = [...(state.latest ?? [])].filter(([id, latest]) =>
-    queries.get(id)?.every(({ reading }) => describesData(latest) && !hasChanged(reading, latest)),
-  );
-  return withReload({ ...state, queries }, caughtUp);
 }

@@ -1,4 +1,4 @@
-import type { QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
+import type { notifyManager, QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
 
 /**
  * What a client is given by its binding. TanStack Query is among it because only the framework's
@@ -7,6 +7,7 @@ import type { QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/rea
 export interface Tools {
   QueryClient: typeof QueryClient;
   QueryObserver: typeof QueryObserver;
+  notifyManager: typeof notifyManager;
   replaceEqualDeep: typeof replaceEqualDeep;
   isHidden: () => boolean;
   /** Calls `listener` when the tab is shown, hidden or focused, until the result is called. */

@@ -27,6 +27,7 @@ export {
   type TableQuery,
 } from "./listing.js";
 export { append, chunk, groupBy } from "./lists.js";
+export type { DashboardId, Register, SourceId } from "./register.js";
 export {
   toIso,
   type FreshnessSnapshot,

@@ -1,5 +1,6 @@
-export type { Coverage, DisplayState, Fetcher, Message, PluralForms } from "../client/index.js";
+export type { Coverage, DisplayState, Fetcher, FetcherRequest, Message, PluralForms } from "../client/index.js";
 export type {
+  DashboardId,
   Duration,
   FreshnessSnapshot,
   GroupFreshness,
@@ -7,7 +8,9 @@ export type {
   Notice,
   Problem,
   Reason,
+  Register,
   SourceFreshness,
+  SourceId,
   Status,
   TableFilter,
   TableQuery,
@@ -22,4 +25,6 @@ export { FreshnessTile, type FreshnessTileProps } from "./tile.js";
 export type { SourceHistory } from "./timeline/history.js";
 export { FreshnessTimeline, type FreshnessTimelineProps } from "./timeline/timeline.js";
 export type { HistoryRequest } from "./timeline/use-history.js";
+export type { FreshnessMeta } from "./query-meta.js";
 export { useFreshness, type FreshnessSummary } from "./use-freshness.js";
+export type { OwnData } from "./use-own-data.js";

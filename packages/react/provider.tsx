@@ -1,12 +1,14 @@
 "use client";
 
 import { QueryClientContext } from "@tanstack/react-query";
-import { useContext, useEffect, useState, type ReactElement, type ReactNode } from "react";
+import { useContext, useEffect, useReducer, useState, type ReactElement, type ReactNode } from "react";
 import { createClient, readSettings, type ClientOptions } from "../client/index.js";
 import { startAnnouncing } from "./announcer.js";
 import type { Messages } from "./messages.js";
 import { TOOLS } from "./tools.js";
+import { useBeforePaint } from "./use-before-paint.js";
 import { useMistake } from "./use-mistake.js";
+import { TilesChangedContext } from "./use-own-data.js";
 import { ClientContext } from "./use-page.js";
 
 export interface FreshnessProviderProps extends ClientOptions {
@@ -33,10 +35,16 @@ export function FreshnessProvider({ children, ...options }: FreshnessProviderPro
     setClient(client.createSuccessor(settings, appClient));
   }
 
-  useEffect(() => client.update(settings));
+  // However many tiles change in one commit, React draws the provider once more, before the paint.
+  const [, onTilesChanged] = useReducer((count: number) => count + 1, 0);
+  useBeforePaint(settings, client.update);
   useEffect(() => client.start(setClient), [client]);
   useEffect(() => startAnnouncing(client), [client]);
   useMistake(settings.mistakes.join("\n"));
 
-  return <ClientContext.Provider value={client}>{children}</ClientContext.Provider>;
+  return (
+    <ClientContext.Provider value={client}>
+      <TilesChangedContext.Provider value={onTilesChanged}>{children}</TilesChangedContext.Provider>
+    </ClientContext.Provider>
+  );
 }

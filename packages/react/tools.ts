@@ -1,9 +1,10 @@
-import { QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
+import { notifyManager, QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
 import type { Tools } from "../client/index.js";
 
 export const TOOLS: Tools = {
   QueryClient,
   QueryObserver,
+  notifyManager,
   replaceEqualDeep,
   isHidden: () => document.hidden,
   // Not TanStack Query's focus manager, which some apps turn off.

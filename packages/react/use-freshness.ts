@@ -7,10 +7,12 @@ import {
   type Client,
   type Coverage,
   type DisplayState,
+  type Sources,
   type Summary,
 } from "../client/index.js";
 import type { SourceFreshness, Status } from "../core/shared.js";
-import { useClient, useSummary } from "./use-page.js";
+import { useOwnData, type OwnData } from "./use-own-data.js";
+import { useClient, usePage } from "./use-page.js";
 
 /** What `useFreshness` and render props give. */
 export interface FreshnessSummary {
@@ -39,7 +41,7 @@ export interface FreshnessSummary {
    * before `to`, so `coverage("2026-06-15", "2026-06-16")` is of 15 June.
    */
   coverage: (from: Date | string | number, to: Date | string | number) => Coverage;
-  /** Checks again now. Never rejects. */
+  /** Has the server check again now, and reloads the page's data. Never rejects. */
   refresh: () => Promise<void>;
 }
 
@@ -54,14 +56,20 @@ export function toFreshnessSummary(summary: Summary, { refresh }: Client): Fresh
 }
 
 /**
- * The freshness of some sources, or of all that the provider has, kept current.
+ * The freshness of some sources, or of all that the provider has, kept current. Given a `snapshot`
+ * or `onNewData`, it speaks of its own data, as a tile does.
  *
  * ```tsx
  * const { status, ageText } = useFreshness("orders");
+ * const { state } = useFreshness({ snapshot: data?.snapshot, onNewData: () => mutate() });
  * ```
  */
-export function useFreshness(sources?: string | readonly string[]): FreshnessSummary {
+export function useFreshness(of?: Sources | OwnData): FreshnessSummary {
   const client = useClient();
-  const summary = useSummary(sources);
+  const summary = usePage(client, useOwnData(isOwnData(of) ? of : { sources: of }));
   return useMemo(() => toFreshnessSummary(summary, client), [summary, client]);
+}
+
+function isOwnData(of: Sources | OwnData | undefined): of is OwnData {
+  return typeof of === "object" && of !== null && !Array.isArray(of);
 }

@@ -52,6 +52,8 @@ export interface RecordOptions extends MeasureOptions {
 type Asked<Given extends string, Id extends string> = string extends Given ? Given : Id;
 
 export interface Freshness<SourceId extends string = string, DashboardId extends string = string> {
+  /** Never set. It gives `Register` the ids, for the types of browser code. */
+  readonly "~ids"?: { source: SourceId; dashboard: DashboardId };
   /** The cached snapshot. Never rejects because of a database. */
   load<S extends string = SourceId, D extends string = DashboardId>(
     scope?: Scope<Asked<S, SourceId>, Asked<D, DashboardId>>,
