@@ -8,7 +8,7 @@ export { createLoneSource } from "./lone.js";
 export type { ENGLISH, Message, PluralForms } from "./messages.js";
 export type { ClientOptions, Fetcher, FetcherRequest, Sources } from "./options.js";
 export type { Page } from "./page.js";
-export { idsOf, readSettings } from "./settings.js";
+export { idsOf, readSettings, type Ids } from "./settings.js";
 export { changedSince, hasNews, type Summary } from "./summary.js";
 export type { Tools } from "./tools.js";
 export type { SourceVerdict } from "./verdict.js";

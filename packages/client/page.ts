@@ -1,8 +1,7 @@
 import type { Problem } from "../core/shared.js";
 import { holdingOf, isAwaitingSnapshot, type Held, type Part } from "./holding.js";
 import { heldBy, mountedData, sourcesOf } from "./mounted.js";
-import type { Sources } from "./options.js";
-import { idsOf } from "./settings.js";
+import { idsOf, type Ids } from "./settings.js";
 import { shownOf } from "./shown.js";
 import { isDown, type State } from "./state.js";
 import { summaryOf, type Summary } from "./summary.js";
@@ -30,7 +29,7 @@ export interface Page {
    * It is worked out once however many ask, and each part of it is the same object as on the page
    * before unless that part differs.
    */
-  summarize: (sources?: Sources | null, tie?: string) => Summary;
+  summarize: (sources?: Ids | null, tie?: string) => Summary;
   /** The same, of one tile's own data. */
   summarizePart: (part: Part) => Summary;
   summaries: ReadonlyMap<string | Part, Summary>;
@@ -64,7 +63,7 @@ export function createPage(state: State, setting: PageSetting, earlier?: Page["s
     for (const id of sources) {
       const helds = heldsOf(id);
       const answer = latest?.get(id);
-      if (!answer && (polls || !helds.length)) onStrayId?.(id);
+      if (!answer && sources !== ids && (polls || !helds.length)) onStrayId?.(id);
       // No answer will come that is worth waiting for, in an outage or for a source that is not polled.
       const isLoading = ({ reading, hasFailed, part }: Held) =>
         !reading && !hasFailed && (answer || (part?.expectsSnapshot && !outage));
@@ -86,7 +85,7 @@ export function createPage(state: State, setting: PageSetting, earlier?: Page["s
     return summary;
   }
 
-  function ofPage(sources: Sources | null | undefined, tie?: string) {
+  function ofPage(sources: Ids | null | undefined, tie?: string) {
     if (isAnswerAwaited) return;
     return summaryFor(sources == null ? ids : idsOf(sources), (id) => {
       const queries = tied(id, tie);

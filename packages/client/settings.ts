@@ -6,7 +6,7 @@ import {
   type FreshnessSnapshot,
 } from "../core/shared.js";
 import { isFor, isSnapshot } from "./is-snapshot.js";
-import type { ClientOptions, PollScope, Sources } from "./options.js";
+import type { ClientOptions, PollScope } from "./options.js";
 
 /** Options that have been checked. A wrong one is listed in `mistakes`, and has its default. */
 export interface ClientSettings extends ClientOptions {
@@ -35,7 +35,10 @@ export function digestOfHeaders(headers: HeadersInit | undefined): number {
   return digest;
 }
 
-export function idsOf(sources: Sources): string[] {
+/** One id or several, configured or not. */
+export type Ids = string | readonly string[];
+
+export function idsOf(sources: Ids): string[] {
   return [...new Set([sources].flat().map(String))];
 }
 
@@ -96,7 +99,7 @@ export function readSettings(options: ClientOptions): ClientSettings {
 
   const dashboard = options.dashboard ?? (!sources && given?.dashboard);
   const ids = sources ?? given?.sources.map((source) => source.id);
-  const scope: PollScope = dashboard ? { dashboard } : ids ? { sources: idsOf(ids) } : {};
+  const scope = (dashboard ? { dashboard } : ids ? { sources: idsOf(ids) } : {}) as PollScope;
   const polls = Boolean(endpoint || options.fetcher);
   const target = JSON.stringify([endpoint, polls, scope, tenant]);
   return {

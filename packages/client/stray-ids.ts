@@ -24,7 +24,7 @@ export function createStrayIds({ scope, polls, snapshot }: ClientSettings): Stra
       isSettled = true;
       for (const { id, problem } of sources) {
         if (problem?.reason !== "not-configured") continue;
-        if (id === scope.dashboard || scope.sources?.includes(id)) tell(id, problem.meaning);
+        if (id === scope.dashboard || scope.sources?.some((named) => named === id)) tell(id, problem.meaning);
       }
     },
     add(id) {

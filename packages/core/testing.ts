@@ -7,6 +7,7 @@ import {
   type Duration,
 } from "./duration.js";
 import { parsePlainSla, type PlainSla } from "./limits.js";
+import type { DashboardId, SourceId } from "./register.js";
 import {
   toIso,
   type FreshnessSnapshot,
@@ -46,10 +47,12 @@ export interface FakeSource extends Partial<
   notice?: string | (Pick<Notice, "text"> & Partial<Notice>) | null;
 }
 
+type FakeSources = { [Id in SourceId]?: FakeState | FakeSource };
+
 export interface FakeSnapshotOptions {
   /** The server's clock. Default: the current time. */
   now?: Date | number;
-  dashboard?: string;
+  dashboard?: DashboardId;
   /** Whose snapshot it is. As from the server, its sources then have no `owner`. */
   tenant?: string | number;
 }
@@ -74,12 +77,12 @@ const LISTED_GROUPS = 10;
  * @example fakeSnapshot({ orders: "fresh", inventory: { age: "30h", sla: "26h", owner: "ops" } })
  */
 export function fakeSnapshot(
-  sources: FakeState | Record<string, FakeState | FakeSource> = "fresh",
+  sources: FakeState | FakeSources = "fresh",
   { now = Date.now(), dashboard, tenant }: FakeSnapshotOptions = {},
 ): FreshnessSnapshot {
   const nowMs = Number(now);
   const faked = Object.entries(typeof sources === "string" ? { orders: sources } : sources).map(
-    ([id, fake]) => fakeSource(id, typeof fake === "string" ? { status: fake } : fake, nowMs),
+    ([id, fake = "fresh"]) => fakeSource(id, typeof fake === "string" ? { status: fake } : fake, nowMs),
   );
   return {
     version: 1,

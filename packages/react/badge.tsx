@@ -1,14 +1,16 @@
 "use client";
 
 import { forwardRef, useContext } from "react";
+import type { Sources } from "../client/index.js";
 import type { PlainSla } from "../core/shared.js";
 import { BadgeButton, TileContext, type BadgeLook } from "./badge-button.js";
 import { LoneBadge } from "./lone-badge.js";
+import { useMistake } from "./use-mistake.js";
 import { ClientContext, requireClient } from "./use-page.js";
 
 export interface FreshnessBadgeProps extends BadgeLook {
   /** One source id or several; the worst decides. By default, its tile's data or the page's. */
-  sources?: string | readonly string[];
+  sources?: Sources;
   /**
    * The newest record, for a badge that stands alone: a `Date`, an epoch or ISO 8601 text. Text
    * without a zone is UTC. A missing, unreadable or future time is unknown.
@@ -37,6 +39,7 @@ export const FreshnessBadge = /* @__PURE__ */ forwardRef<HTMLButtonElement, Fres
     const standsAlone = "asOf" in props || sla !== undefined;
     const client = useContext(ClientContext);
     const ofTile = useContext(TileContext);
+    useMistake(standsAlone && sources ? "sources: cannot go with asOf or sla; remove either" : null);
     if (standsAlone)
       return <LoneBadge asOf={asOf} sla={sla ?? "none"} look={look} buttonRef={ref} />;
     return (

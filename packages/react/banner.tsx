@@ -10,7 +10,7 @@ import {
   type SourceVerdict,
   type Summary,
 } from "../client/index.js";
-import { groupBy } from "../core/shared.js";
+import { groupBy, type SourceId } from "../core/shared.js";
 import { Button, reloadPage } from "./button.js";
 import { NoticeText } from "./notice.js";
 import { toFreshnessSummary, type FreshnessSummary } from "./use-freshness.js";
@@ -18,7 +18,7 @@ import { useClient, usePage, useWords } from "./use-page.js";
 
 export interface StaleBannerProps extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   /** One source id or several. By default, all that the provider has. */
-  sources?: string | readonly string[];
+  sources?: SourceId | readonly SourceId[];
   /**
    * Adds a button that hides the banner until things get worse, another source is late or there
    * is a new notice.

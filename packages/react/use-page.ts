@@ -1,7 +1,7 @@
 "use client";
 
 import { createContext, useContext, useSyncExternalStore } from "react";
-import type { Client, Page, Sources, Summary, Words } from "../client/index.js";
+import type { Client, Ids, Page, Summary, Words } from "../client/index.js";
 
 export const ClientContext = createContext<Client | undefined>(undefined);
 
@@ -23,7 +23,7 @@ export function usePage<Part>(client: Client, select: (page: Page) => Part): Par
   );
 }
 
-export function useSummary(sources?: Sources): Summary {
+export function useSummary(sources?: Ids): Summary {
   return usePage(useClient(), (page) => page.summarize(sources));
 }
 

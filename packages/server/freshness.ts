@@ -273,5 +273,5 @@ export function createInstance(options: FreshnessOptions, storeUse: StoreUse): F
 export function createFreshness<SourceId extends string, DashboardId extends string = never>(
   options: FreshnessOptions<SourceId, DashboardId>,
 ): Freshness<SourceId, DashboardId> {
-  return createInstance(options, "app");
+  return createInstance(options, "app") as Freshness<SourceId, DashboardId>;
 }

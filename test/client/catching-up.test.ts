@@ -137,7 +137,7 @@ test("a page from before the first load is not fresh until it has the rows", asy
   server.orders = { asOf: iso(NOW) };
   await pass(POLL);
   expect(text()).toBe("Waiting for first load · Newer data could not be loaded");
-  onNewData.mockResolvedValue(undefined);
+  onNewData.mockResolvedValue(true);
   await pass(POLL);
   expect(text()).toBe("Updated just now");
 });

@@ -4,7 +4,7 @@ import { fakeSnapshot } from "../../packages/core/testing.js";
 
 // TanStack Query sets no intervals where there is no `window`, which it looks for as it loads.
 vi.stubGlobal("window", {});
-export const { InfiniteQueryObserver, QueryClient, QueryObserver, replaceEqualDeep } =
+export const { InfiniteQueryObserver, notifyManager, QueryClient, QueryObserver, replaceEqualDeep } =
   await import("@tanstack/query-core");
 
 export const NOW = Date.parse("2026-06-15T12:00:00Z");
@@ -15,6 +15,7 @@ export const POLL = 15_000;
 export const TOOLS = {
   QueryClient,
   QueryObserver,
+  notifyManager,
   replaceEqualDeep,
   isHidden: () => false,
   onWake: () => () => {},

@@ -59,7 +59,7 @@ test("a lone badge with custom markup hydrates too", async () => {
 
 test("a part that hydrates after the first poll still matches its HTML", async () => {
   const server = fakeServer();
-  const props = { snapshot: server.snapshot(), fetcher: server.fetcher, onNewData() {} };
+  const props = { snapshot: server.snapshot(), fetcher: server.fetcher, onNewData: () => true };
   const Custom = () => <FreshnessBadge>{({ ageText }) => <i>{ageText}</i>}</FreshnessBadge>;
   let arrive;
   const Late = lazy(() => new Promise((resolve) => (arrive = resolve)));

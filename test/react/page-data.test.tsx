@@ -73,7 +73,7 @@ test("refetches only the queries tagged with a source that advanced, once", asyn
 
 test("a tagged query that fails leaves the page behind until it succeeds", async () => {
   const queryFn = vi.fn(async () => 1);
-  await openPage({ onNewData() {}, children: <Chart source="orders" queryFn={queryFn} /> });
+  await openPage({ onNewData: () => true, children: <Chart source="orders" queryFn={queryFn} /> });
   queryFn.mockRejectedValue(new Error("down"));
   await pass(5 * MINUTE);
   expect(isBehind()).toBe(true);
@@ -83,7 +83,7 @@ test("a tagged query that fails leaves the page behind until it succeeds", async
 });
 
 test("calls onNewData once for each advance, and waits for it", async () => {
-  const onNewData = vi.fn(() => new Promise((resolve) => setTimeout(resolve, 4 * MINUTE)));
+  const onNewData = vi.fn(() => new Promise((resolve) => setTimeout(resolve, 4 * MINUTE, true)));
   await openPage({ onNewData });
   await pass(3 * MINUTE);
   expect(isBehind()).toBe(true);
@@ -97,8 +97,8 @@ test("an onNewData that fails is tried again", async () => {
   await openPage({ onNewData });
   await pass(3 * MINUTE);
   expect(isBehind()).toBe(true);
-  onNewData.mockResolvedValue(undefined);
-  await pass(POLL);
+  onNewData.mockResolvedValue(true);
+  await pass(2 * MINUTE);
   expect(isBehind()).toBe(false);
 });
 
@@ -117,11 +117,9 @@ test("HTML that is hours old is behind after the first answer", async () => {
   expect([status(), isBehind()]).toEqual(["stale", true]);
 });
 
-test("without a snapshot, the first answer is the page's reading", async () => {
+test("with no snapshot and no onNewData, the first answer is the page's reading", async () => {
   const server = fakeServer({ orders: 118 * MINUTE });
-  const onNewData = vi.fn(() => new Promise(() => {}));
-  await show(<Page fetcher={server.fetcher} onNewData={onNewData} />);
-  expect(onNewData).not.toHaveBeenCalled();
+  await show(<Page fetcher={server.fetcher} />);
   server.load();
   await pass(3 * MINUTE);
   expect(isBehind()).toBe(true);
@@ -141,7 +139,7 @@ test("newer data is offered even when another source is worse", async () => {
 });
 
 test("a source's first rows count as new data", async () => {
-  const onNewData = vi.fn();
+  const onNewData = vi.fn(() => true);
   await show(
     <Page
       snapshot={fakeSnapshot("unknown")}

@@ -7,8 +7,7 @@ import {
   listingOf,
   TABLE_FILTERS,
   type Listing,
-  type TableQuery,
-} from "../../core/shared.js";
+  type TableQuery, type SourceId } from "../../core/shared.js";
 import { useMistake } from "../use-mistake.js";
 import { useClient, usePage, useSummary, useWords } from "../use-page.js";
 import { Filters } from "./filters.js";
@@ -19,7 +18,7 @@ import { Row, type RowLook } from "./row.js";
 export interface FreshnessTableProps
   extends RowLook, Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   /** One source id or several. By default, all that the provider has. */
-  sources?: string | readonly string[];
+  sources?: SourceId | readonly SourceId[];
   /** The search, filters and page, where you keep them, such as in the address. */
   query?: Partial<TableQuery>;
   /** What the table starts with, where it keeps them itself: `{ show: "not-fresh" }`. */

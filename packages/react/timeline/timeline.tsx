@@ -2,7 +2,7 @@
 
 import { forwardRef, useMemo, useState, type HTMLAttributes } from "react";
 import type { Client } from "../../client/index.js";
-import { adviseDuration, DAY_MS, parseDuration, type Duration } from "../../core/shared.js";
+import { adviseDuration, DAY_MS, parseDuration, type Duration, type SourceId } from "../../core/shared.js";
 import { useMistake } from "../use-mistake.js";
 import { useClient, usePage, useSummary, useWords } from "../use-page.js";
 import { isHistory, lapsesOf, segmentsOf, type SourceHistory } from "./history.js";
@@ -14,7 +14,7 @@ import { useHistory, type LoadHistory } from "./use-history.js";
 
 export interface FreshnessTimelineProps extends Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   /** The id of one of the provider's sources. */
-  source: string;
+  source: SourceId;
   /** How far back the chart goes, where you keep that, such as in the address. */
   range?: Duration;
   /**
