@@ -170,7 +170,8 @@ export function createClient(
     createSuccessor,
     start(onOtherAccount) {
       const handOver = () => connection && onOtherAccount(createSuccessor(settings, appClient));
-      if (appClient) catchUp = startCatchUp(tools, appClient, audience, ties, getState, takeQueries);
+      if (appClient)
+        catchUp = startCatchUp(tools, appClient, audience, ties, getState, takeQueries);
       if (polls) {
         connection = connect(settings, tools, queryClient, Boolean(appClient), take, handOver);
       }
@@ -194,7 +195,11 @@ export function createClient(
 
       // A page whose snapshot is taken away is still drawn from it, as while a router navigates.
       const before = state.page.part;
-      const part = pagePartOf({ ...next, snapshot: next.snapshot ?? before.snapshot }, tools, before);
+      const part = pagePartOf(
+        { ...next, snapshot: next.snapshot ?? before.snapshot },
+        tools,
+        before,
+      );
       setStateAndReload(withParts(state, part, [...tiles.values()]));
     },
     setTile(key, part) {

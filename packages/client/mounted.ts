@@ -20,7 +20,8 @@ export function heldBy(state: State, { part, readings, hasFailed }: Holding, id:
 function heldBelowProvider(state: State): Map<string, Held[]> {
   const mounted = new Map([...state.queries].map(([id, queries]) => [id, [...queries]]));
   for (const holding of state.tiles.values()) {
-    for (const id of sourcesOf(state, holding.part)) append(mounted, id, heldBy(state, holding, id));
+    for (const id of sourcesOf(state, holding.part))
+      append(mounted, id, heldBy(state, holding, id));
   }
   return mounted;
 }
@@ -38,7 +39,7 @@ export function mountedData(state: State): Map<string, Held[]> {
     const servesTiles = !snapshot && others?.some(({ part }) => part && !part.onNewData);
     const held = heldBy(state, page, id);
     const isOwn = onNewData ? !servesTiles : !others && held.reading;
-    if (isOwn) append(mounted, id, held);
+    if (isOwn && state.latest?.has(id)) append(mounted, id, held);
   }
   return mounted;
 }

@@ -69,7 +69,9 @@ export function createPage(state: State, setting: PageSetting, earlier?: Page["s
         !reading && !hasFailed && (answer || (part?.expectsSnapshot && !outage));
       if (helds.some(isLoading)) return summaryOf([], words);
       // Until the server has told its time, the viewer's clock may be slow.
-      const atMs = latest ? nowMs : Math.max(nowMs, ...helds.map((held) => held.reading?.answeredMs ?? 0));
+      const atMs = latest
+        ? nowMs
+        : Math.max(nowMs, ...helds.map((held) => held.reading?.answeredMs ?? 0));
       verdicts.push(verdictAt(shownOf(id, helds, answer, outage, atMs), words, atMs));
     }
     return summaryOf(verdicts, words, outage ? words.explain(outage) : words.say("noSources"));

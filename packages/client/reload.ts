@@ -137,14 +137,20 @@ export function startReloading(getState: () => State, setState: (state: State) =
       const last = attempts.get(part.key) ?? unmounted.get(held);
       const isRepeat = last?.held === held;
       const isBusy = last?.isRunning && !isOver(last, MAX_WAIT_MS);
-      const isEarly = last && (last.answer === state.latest || (isRepeat && !isOver(last, last.waitMs)));
+      const isEarly =
+        last && (last.answer === state.latest || (isRepeat && !isOver(last, last.waitMs)));
       if (last) attempts.set(part.key, last);
       if (isBusy || (isEarly && !isForced)) continue;
 
       // A tile with no snapshot yet is being loaded by the app, and is first given time for that.
       const isLoading = !isRepeat && !isForced && own.every(isAwaitingSnapshot);
       const waitMs = Math.min(isRepeat ? last.waitMs * 2 : intervalMs, MAX_WAIT_MS);
-      const attempt = { held, answer: isLoading ? last?.answer : state.latest, waitMs, atMs: nowMs };
+      const attempt = {
+        held,
+        answer: isLoading ? last?.answer : state.latest,
+        waitMs,
+        atMs: nowMs,
+      };
       attempts.set(part.key, attempt);
       if (!isLoading) void call(part, own, attempt);
     }

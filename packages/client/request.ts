@@ -42,7 +42,11 @@ export function timeoutMsOf({ intervalMs }: ClientSettings): number {
   return Math.min(intervalMs, TIMEOUT_MS);
 }
 
-async function ask(settings: ClientSettings, check: boolean, signal: AbortSignal): Promise<unknown> {
+async function ask(
+  settings: ClientSettings,
+  check: boolean,
+  signal: AbortSignal,
+): Promise<unknown> {
   const { endpoint = "", fetcher, scope } = settings;
   if (fetcher) return fetcher({ ...scope, ...(check && { check }), signal });
   const ids = new URLSearchParams(scope as Record<string, string>).toString();

@@ -42,7 +42,9 @@ export function shownOf(
   const outdated = answer ? helds.filter((held) => held.reading && isWanting(held, answer)) : [];
   const held = oldestOf(outdated.map(({ reading }) => reading));
   // Data may have come with a later check than the last poll's.
-  const current = held ? last : (oldestOf(own.map((one) => (hasChanged(one, last) ? one : last))) ?? last);
+  const current = held
+    ? last
+    : (oldestOf(own.map((one) => (hasChanged(one, last) ? one : last))) ?? last);
 
   let reading = current;
   const hasFailed = outdated.some((one) => one.hasFailed);

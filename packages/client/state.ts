@@ -1,13 +1,6 @@
 import type { FreshnessSnapshot } from "../core/shared.js";
 import { clockAfterAnswer, clockAfterPage, type Clock } from "./clock.js";
-import {
-  assumed,
-  confirmed,
-  holdingOf,
-  type Held,
-  type Holding,
-  type Part,
-} from "./holding.js";
+import { assumed, confirmed, holdingOf, type Held, type Holding, type Part } from "./holding.js";
 import { hasChanged, readingsOf, type ParsedReadings } from "./reading.js";
 
 /** All that a client knows. Each change is a function that makes a new one. */

@@ -24,11 +24,13 @@ export function createStrayIds({ scope, polls, snapshot }: ClientSettings): Stra
       isSettled = true;
       for (const { id, problem } of sources) {
         if (problem?.reason !== "not-configured") continue;
-        if (id === scope.dashboard || scope.sources?.some((named) => named === id)) tell(id, problem.meaning);
+        if (id === scope.dashboard || scope.sources?.some((named) => named === id))
+          tell(id, problem.meaning);
       }
     },
     add(id) {
-      if (isSettled) tell(id, "check its spelling, or add it to the provider's dashboard or sources");
+      if (isSettled)
+        tell(id, "check its spelling, or add it to the provider's dashboard or sources");
     },
   };
 }

@@ -1,4 +1,9 @@
-import type { notifyManager, QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
+import type {
+  notifyManager,
+  QueryClient,
+  QueryObserver,
+  replaceEqualDeep,
+} from "@tanstack/react-query";
 
 /**
  * What a client is given by its binding. TanStack Query is among it because only the framework's

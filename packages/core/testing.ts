@@ -82,7 +82,8 @@ export function fakeSnapshot(
 ): FreshnessSnapshot {
   const nowMs = Number(now);
   const faked = Object.entries(typeof sources === "string" ? { orders: sources } : sources).map(
-    ([id, fake = "fresh"]) => fakeSource(id, typeof fake === "string" ? { status: fake } : fake, nowMs),
+    ([id, fake = "fresh"]) =>
+      fakeSource(id, typeof fake === "string" ? { status: fake } : fake, nowMs),
   );
   return {
     version: 1,

@@ -39,7 +39,9 @@ export const FreshnessBadge = /* @__PURE__ */ forwardRef<HTMLButtonElement, Fres
     const standsAlone = "asOf" in props || sla !== undefined;
     const client = useContext(ClientContext);
     const ofTile = useContext(TileContext);
-    useMistake(standsAlone && sources ? "sources: cannot go with asOf or sla; remove either" : null);
+    useMistake(
+      standsAlone && sources ? "sources: cannot go with asOf or sla; remove either" : null,
+    );
     if (standsAlone)
       return <LoneBadge asOf={asOf} sla={sla ?? "none"} look={look} buttonRef={ref} />;
     return (

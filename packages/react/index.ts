@@ -1,4 +1,11 @@
-export type { Coverage, DisplayState, Fetcher, FetcherRequest, Message, PluralForms } from "../client/index.js";
+export type {
+  Coverage,
+  DisplayState,
+  Fetcher,
+  FetcherRequest,
+  Message,
+  PluralForms,
+} from "../client/index.js";
 export type {
   DashboardId,
   Duration,

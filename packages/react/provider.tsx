@@ -1,7 +1,14 @@
 "use client";
 
 import { QueryClientContext } from "@tanstack/react-query";
-import { useContext, useEffect, useReducer, useState, type ReactElement, type ReactNode } from "react";
+import {
+  useContext,
+  useEffect,
+  useReducer,
+  useState,
+  type ReactElement,
+  type ReactNode,
+} from "react";
 import { createClient, readSettings, type ClientOptions } from "../client/index.js";
 import { startAnnouncing } from "./announcer.js";
 import type { Messages } from "./messages.js";

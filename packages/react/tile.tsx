@@ -6,7 +6,8 @@ import type { FreshnessSummary } from "./use-freshness.js";
 import { useClient, usePage } from "./use-page.js";
 import { useTile, type TileData } from "./use-tile.js";
 
-export interface FreshnessTileProps extends TileData, Omit<HTMLAttributes<HTMLDivElement>, "children"> {
+export interface FreshnessTileProps
+  extends TileData, Omit<HTMLAttributes<HTMLDivElement>, "children"> {
   /**
    * With `false`, the tile draws no badge. Put a `<FreshnessBadge />` inside it, where you want it.
    *
@@ -32,7 +33,13 @@ const UNMARKED = ["fresh", "reference", "loading"];
 export const FreshnessTile = /* @__PURE__ */ forwardRef<HTMLDivElement, FreshnessTileProps>(
   function FreshnessTile(props, ref) {
     const { badge = true, children, className, ...others } = props;
-    const { sources: _ids, snapshot: _snapshot, onNewData: _reload, queryKeys: _keys, ...rest } = others;
+    const {
+      sources: _ids,
+      snapshot: _snapshot,
+      onNewData: _reload,
+      queryKeys: _keys,
+      ...rest
+    } = others;
     const client = useClient();
     const summarize = useTile(props);
     const state = usePage(client, (page) => summarize(page).state);

@@ -8,7 +8,14 @@ import {
   useMemo,
   useRef,
 } from "react";
-import { idsOf, isSnapshot, type Page, type Part, type Sources, type Summary } from "../client/index.js";
+import {
+  idsOf,
+  isSnapshot,
+  type Page,
+  type Part,
+  type Sources,
+  type Summary,
+} from "../client/index.js";
 import type { FreshnessSnapshot } from "../core/shared.js";
 import { useBeforePaint } from "./use-before-paint.js";
 import { useMistake } from "./use-mistake.js";
@@ -61,7 +68,9 @@ export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary
     };
   }, [expectsSnapshot, reloads, given, named, tie]);
   useMistake(
-    part?.isUnreadable ? "snapshot: cannot use this value; pass the one that loadWith() gives" : null,
+    part?.isUnreadable
+      ? "snapshot: cannot use this value; pass the one that loadWith() gives"
+      : null,
   );
 
   const mount = useCallback(

@@ -62,7 +62,7 @@ test("while a refetch fails, the badge has the age of the rows on the page", asy
   await pass(2 * POLL);
   expect(text()).toBe("Updated 30 minutes ago · Newer data could not be loaded");
   queryFn.mockResolvedValue({});
-  await pass(POLL);
+  await pass(POLL + 1);
   expect(text()).toBe("Updated just now");
 });
 
@@ -76,7 +76,7 @@ test("a chart that never loaded is unknown, and is tried again at each poll", as
     { status: "unknown", causes: ["This data could not be loaded."] },
   ]);
   queryFn.mockResolvedValue(1);
-  await pass(POLL);
+  await pass(POLL + 1);
   expect(summary().status).toBe("fresh");
 });
 

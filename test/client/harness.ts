@@ -4,8 +4,13 @@ import { fakeSnapshot } from "../../packages/core/testing.js";
 
 // TanStack Query sets no intervals where there is no `window`, which it looks for as it loads.
 vi.stubGlobal("window", {});
-export const { InfiniteQueryObserver, notifyManager, QueryClient, QueryObserver, replaceEqualDeep } =
-  await import("@tanstack/query-core");
+export const {
+  InfiniteQueryObserver,
+  notifyManager,
+  QueryClient,
+  QueryObserver,
+  replaceEqualDeep,
+} = await import("@tanstack/query-core");
 
 export const NOW = Date.parse("2026-06-15T12:00:00Z");
 export const MINUTE = 60_000;

@@ -75,7 +75,7 @@ test("a cached answer for a tenant is kept from a page that names none", async (
 
 test("the cache shows the snapshot under a key that holds no token", async () => {
   const cache = new QueryClient();
-  vi.spyOn(globalThis, "fetch").mockResolvedValue(Response.json(serve().snapshot()));
+  vi.spyOn(globalThis, "fetch").mockImplementation(async () => Response.json(serve().snapshot()));
   await open({ endpoint: "/f", headers: { authorization: "s3cret" } }, cache).client.refresh();
   const [query] = cache.getQueryCache().findAll({ queryKey: ["freshness-kit"] });
   expect(query.state.data.snapshot.worst).toBe("orders");

@@ -86,6 +86,7 @@ test.each([
     <FreshnessBadge sources={sources} />,
   );
   expect(status()).toBe(expected);
+  expect(takeMistakes()).toHaveLength(sources?.includes("typo") ? 1 : 0);
 });
 
 test("shows the age of reference data without calling it fresh", async () => {

@@ -78,7 +78,7 @@ test("a tagged query that fails leaves the page behind until it succeeds", async
   await pass(5 * MINUTE);
   expect(isBehind()).toBe(true);
   queryFn.mockResolvedValue(2);
-  await pass(POLL);
+  await pass(POLL + 1);
   expect(isBehind()).toBe(false);
 });
 
@@ -190,6 +190,6 @@ test("a new snapshot does not vouch for a tagged query that was not fetched agai
   await pass(3 * MINUTE);
   expect(isBehind()).toBe(true);
   queryFn.mockResolvedValue(2);
-  await pass(POLL);
+  await pass(POLL + 1);
   expect([status(), isBehind()]).toEqual(["fresh", false]);
 });

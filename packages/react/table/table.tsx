@@ -7,7 +7,9 @@ import {
   listingOf,
   TABLE_FILTERS,
   type Listing,
-  type TableQuery, type SourceId } from "../../core/shared.js";
+  type TableQuery,
+  type SourceId,
+} from "../../core/shared.js";
 import { useMistake } from "../use-mistake.js";
 import { useClient, usePage, useSummary, useWords } from "../use-page.js";
 import { Filters } from "./filters.js";

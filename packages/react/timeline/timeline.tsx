@@ -2,7 +2,13 @@
 
 import { forwardRef, useMemo, useState, type HTMLAttributes } from "react";
 import type { Client } from "../../client/index.js";
-import { adviseDuration, DAY_MS, parseDuration, type Duration, type SourceId } from "../../core/shared.js";
+import {
+  adviseDuration,
+  DAY_MS,
+  parseDuration,
+  type Duration,
+  type SourceId,
+} from "../../core/shared.js";
 import { useMistake } from "../use-mistake.js";
 import { useClient, usePage, useSummary, useWords } from "../use-page.js";
 import { isHistory, lapsesOf, segmentsOf, type SourceHistory } from "./history.js";
