@@ -1,4 +1,3 @@
-import { readdirSync, rmSync } from "node:fs";
 import { build } from "vite";
 
 /**
@@ -13,7 +12,7 @@ export async function buildPage() {
     define: { "process.env.NODE_ENV": '"production"' },
     oxc: { jsx: { runtime: "automatic", development: false } },
     build: {
-      outDir: "dist/cli/assets",
+      outDir: "dist/assets",
       lib: {
         entry: "packages/cli/page/entry.js",
         name: "page",
@@ -25,8 +24,4 @@ export async function buildPage() {
       rolldownOptions: { checks: { moduleLevelDirective: false } },
     },
   });
-  // The server needs only the module that it shares with the page.
-  for (const name of readdirSync("dist/cli/page")) {
-    if (!name.startsWith("data.")) rmSync(`dist/cli/page/${name}`);
-  }
 }

@@ -1,9 +1,10 @@
 import { execSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { buildPage } from "./build-page.js";
+import { buildServer } from "./build-server.js";
 
 rmSync("dist", { recursive: true, force: true });
-// tsc rather than a bundler: it keeps "use client" and one file per module.
+// For the browser, tsc rather than a bundler: it keeps "use client" and one file per module.
 execSync("tsc", { stdio: "inherit" });
 // The browser's entries again, for Jest and others that cannot require an ES module.
 execSync("tsc --project scripts/tsconfig.cjs.json", { stdio: "inherit" });
@@ -17,8 +18,5 @@ writeFileSync(
 // TypeScript refuses to import a stylesheet that has no declaration.
 writeFileSync("dist/react/styles.d.ts", "export {};\n");
 await buildPage();
+await buildServer();
 chmodSync("dist/cli/bin.js", 0o755);
-// Nothing can import the command line, so its declarations would only add to the install.
-for (const name of readdirSync("dist/cli", { recursive: true, encoding: "utf8" })) {
-  if (name.endsWith(".d.ts")) rmSync(`dist/cli/${name}`);
-}

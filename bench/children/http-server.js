@@ -10,7 +10,10 @@ const freshness = createFreshness({
   sources: sourcesFor(tables),
   dashboards: { sales: tables },
 });
-const handler = createHandler(freshness, { public: true });
+const handler = createHandler(
+  freshness,
+  kind === "guarded" ? { authorize: () => true } : { public: true },
+);
 const answer = await handler(new Request("http://localhost/api/freshness?dashboard=sales"));
 const body = Buffer.from(await answer.arrayBuffer());
 const headers = { ...Object.fromEntries(answer.headers), "content-length": body.length };

@@ -25,6 +25,13 @@ export interface Purpose {
 /** Says who is calling, or throws an `HttpError`. */
 export type Admit = (request: Request, purpose: Purpose) => Caller | Promise<Caller>;
 
+/** For a public handler. */
+export const admitReaders: Admit = (_, { action }) => {
+  if (action === "read") return {};
+  const advice = `pass authorize to createHandler and return true for the action "${action}"`;
+  throw new HttpError(403, "forbidden", `This route is closed; to open it, ${advice}.`);
+};
+
 export interface RouterEnv {
   Bindings: { waitUntil?: WaitUntil | undefined };
   Variables: { call: Call };

@@ -12,9 +12,10 @@ import { describeError } from "../errors.js";
 import type { Freshness, WaitUntil } from "../freshness.js";
 import type { Scope } from "../registry/scope.js";
 import { runtimeOf, type Runtime } from "../runtime.js";
-import type { Action, Admit, Caller } from "./call.js";
-import { HttpError } from "./response.js";
-import { createRouter } from "./router.js";
+import { admitReaders, type Action, type Admit, type Caller } from "./call.js";
+import { answerPoll, POLL_ROUTE, type PollRoute } from "./poll.js";
+import { HttpError, toResponse } from "./response.js";
+import type { createRouter } from "./router.js";
 
 export interface HandlerContext {
   /** Lets a check outlive its request. A Worker's `ctx` can be passed as it is. */
@@ -84,12 +85,6 @@ const optionsSchema = strictOptions({
   tenant: v.optional(callback<TenantOf>("give a function from the request to its tenant's id")),
 });
 
-const admitReaders: Admit = (_, { action }) => {
-  if (action === "read") return {};
-  const advice = `pass authorize to createHandler and return true for the action "${action}"`;
-  throw new HttpError(403, "forbidden", `This route is closed; to open it, ${advice}.`);
-};
-
 function idsIn({ registry }: Runtime, { dashboard, sources }: Scope): string[] {
   if (dashboard === undefined)
     return [...new Set([sources ?? [...registry.sources.keys()]].flat())];
@@ -156,11 +151,21 @@ export function createHandler(freshness: Freshness, options: HandlerOptions): Ha
 export function createHandler(freshness: Freshness, options?: HandlerOptions): Handler {
   const runtime = runtimeOf(freshness);
   const parsed = parseOptions(optionsSchema, options ?? {});
-  const router = createRouter(freshness, {
-    // The router matches decoded paths.
-    basePath: decodeURI(parsed.basePath).replace(/\/$/, ""),
-    admit: admitOf(runtime, parsed),
-  });
-  return async (request: Request, context?: HandlerContext) =>
-    router.fetch(request, { waitUntil: context?.waitUntil?.bind(context) });
+  const admit = admitOf(runtime, parsed);
+  // The router matches decoded paths.
+  const basePath = decodeURI(parsed.basePath).replace(/\/$/, "");
+  const pollRoute: PollRoute = (poll) =>
+    poll.url.pathname === (basePath || "/") ? answerPoll(freshness, admit, poll) : undefined;
+  let router: ReturnType<typeof createRouter> | undefined;
+
+  async function handle(request: Request, context?: HandlerContext): Promise<Response> {
+    const waitUntil = context?.waitUntil?.bind(context);
+    const poll = { url: new URL(request.url), request: () => request, waitUntil };
+    const reply = request.method === "GET" && pollRoute(poll);
+    if (reply) return toResponse(await reply);
+    // Not at the top: most apps use no other route, and would start slower for it.
+    router ??= (await import("./router.js")).createRouter(freshness, { basePath, admit });
+    return router.fetch(request, { waitUntil });
+  }
+  return Object.assign(handle, { [POLL_ROUTE]: pollRoute });
 }

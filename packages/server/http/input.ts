@@ -1,12 +1,10 @@
-import type { Context, MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import type { Context } from "hono";
 import { ID_RULE, isId } from "../config/ids.js";
 import { isRecord, show } from "../config/options.js";
 import type { Scope } from "../registry/scope.js";
 import { HttpError } from "./response.js";
 
 const MAX_IDS = 1000;
-const MAX_BODY_BYTES = 16 * 1024;
 
 function checkId(id: string): string {
   if (isId(id)) return id;
@@ -23,7 +21,7 @@ function checkEncoding(url: string): void {
   }
 }
 
-function scopeFromQuery(query: URLSearchParams): Scope {
+export function scopeFromQuery(query: URLSearchParams): Scope {
   const dashboards = query.getAll("dashboard");
   const lists = query.getAll("sources");
   if (dashboards.length + Math.sign(lists.length) > 1) {
@@ -54,16 +52,6 @@ export function scopeOfRequest({ req }: Context): Scope {
   if (id === undefined) return scopeFromQuery(new URL(req.url).searchParams);
   checkEncoding(req.url);
   return source === undefined ? { dashboard: checkId(id) } : { sources: checkId(id) };
-}
-
-export function limitBody(): MiddlewareHandler {
-  return bodyLimit({
-    maxSize: MAX_BODY_BYTES,
-    onError() {
-      const message = `The body is over ${MAX_BODY_BYTES} bytes.`;
-      throw new HttpError(413, "too-large", message, { connection: "close" });
-    },
-  });
 }
 
 function parseJson(text: string, example: string): unknown {

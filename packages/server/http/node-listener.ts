@@ -1,7 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { createReport } from "../errors.js";
 import { restoreBody } from "./node-body.js";
-import { HttpError, respondToFault } from "./response.js";
+import { POLL_ROUTE, type PollRoute } from "./poll.js";
+import { HttpError, toHttpError, type Reply } from "./response.js";
 
 /** With what Express and Connect add. */
 type NodeRequest = IncomingMessage & { originalUrl?: string; body?: unknown };
@@ -22,21 +23,26 @@ export type NodeListener = (
   response: ServerResponse | FastifyReply,
 ) => void;
 
+/** Express takes the path that it mounts a listener at off `url`. */
+function urlOf(adapted: Request, { originalUrl }: NodeRequest): URL {
+  const url = new URL(adapted.url);
+  return originalUrl?.startsWith("/") ? new URL(url.origin + originalUrl) : url;
+}
+
 /** The adapter's own request only imitates one: a session library could not copy it. */
-function toRequest(adapted: Request, incoming: NodeRequest): Request {
+function toRequest(adapted: Request, url: URL, incoming: NodeRequest): Request {
   const { method } = adapted;
   const headers = new Headers([...adapted.headers]);
-  // Express takes the path that it mounts a listener at off `url`.
-  const { originalUrl } = incoming;
-  const url = originalUrl?.startsWith("/")
-    ? new URL(adapted.url).origin + originalUrl
-    : adapted.url;
   if (method === "GET" || method === "HEAD") return new Request(url, { method, headers });
   const isRead = incoming.readableDidRead || incoming.readableEnded;
   const body = isRead ? restoreBody(headers, incoming.body) : adapted.body;
   // A parser may have inflated the body.
   if (isRead) headers.delete("content-length");
   return new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
+}
+
+function write({ status, headers, text }: Reply, outgoing: ServerResponse): void {
+  outgoing.writeHead(status, { ...headers, "content-length": Buffer.byteLength(text) }).end(text);
 }
 
 function takeOver(reply: FastifyReply): ServerResponse {
@@ -54,10 +60,22 @@ async function adapt(
   const { getRequestListener, RequestError } = await import("@hono/node-server");
   const { RESPONSE_ALREADY_SENT } = await import("@hono/node-server/utils/response");
   const report = createReport();
+  const pollRoute = (handler as { [POLL_ROUTE]?: PollRoute })[POLL_ROUTE];
   return getRequestListener(
-    async (request, { incoming, outgoing }) => {
-      const response = await handler(toRequest(request, incoming as NodeRequest));
+    async (adapted, bindings) => {
+      const { incoming, outgoing } = bindings as {
+        incoming: NodeRequest;
+        outgoing: ServerResponse;
+      };
+      const url = urlOf(adapted, incoming);
+      const request = (): Request => toRequest(adapted, url, incoming);
+      const reply = adapted.method === "GET" && (await pollRoute?.({ url, request }));
       // A timeout middleware may have answered in the meantime.
+      if (reply) {
+        if (!outgoing.headersSent) write(reply, outgoing);
+        return RESPONSE_ALREADY_SENT;
+      }
+      const response = await handler(request());
       return outgoing.headersSent ? RESPONSE_ALREADY_SENT : response;
     },
     {
@@ -67,7 +85,7 @@ async function adapt(
         if (error instanceof RequestError) {
           return new HttpError(400, "bad-host", "The host or the path is malformed.").toResponse();
         }
-        return respondToFault(error, report);
+        return toHttpError(error, report).toResponse();
       },
     },
   );

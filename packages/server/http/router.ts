@@ -1,12 +1,14 @@
 import { Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { methodNotAllowed } from "hono/method-not-allowed";
 import type { Freshness } from "../freshness.js";
 import { runtimeOf } from "../runtime.js";
 import type { Action, Admit, Route, RouterEnv } from "./call.js";
 import * as datasets from "./dataset-routes.js";
 import { getHistory } from "./history-route.js";
-import { limitBody, scopeOfRequest } from "./input.js";
-import { HttpError, respondJson, respondToFault } from "./response.js";
+import { scopeOfRequest } from "./input.js";
+import { answerPoll } from "./poll.js";
+import { HttpError, toHttpError, toResponse } from "./response.js";
 import { endNotice, recordLoad, setNotice } from "./write-routes.js";
 
 export interface RouterOptions {
@@ -17,14 +19,19 @@ export interface RouterOptions {
   middleware?: MiddlewareHandler[];
 }
 
-const getSnapshot: Route = async ({ freshness, scope }, { req, env }) => {
-  const check = req.query("check") === "true";
-  const waitUntil = env?.waitUntil;
-  return respondJson(await freshness.load({ ...scope, check }, waitUntil && { waitUntil }));
-};
+const MAX_BODY_BYTES = 16 * 1024;
+
+function limitBody(): MiddlewareHandler {
+  return bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError() {
+      const message = `The body is over ${MAX_BODY_BYTES} bytes.`;
+      throw new HttpError(413, "too-large", message, { connection: "close" });
+    },
+  });
+}
 
 const ROUTES: [method: string, path: string, Action, Route][] = [
-  ["GET", "", "read", getSnapshot],
   ["GET", "/v1/datasets", "read", datasets.listDatasets],
   ["GET", "/v1/datasets/:source", "read", datasets.getDataset],
   ["GET", "/v1/datasets/:source/freshness", "measure", datasets.measureDataset],
@@ -57,19 +64,20 @@ export function createRouter(
     const message = `No such route. The snapshot is at ${basePath || "/"}.`;
     return new HttpError(404, "no-route", message).toResponse();
   });
-  app.onError((error) => {
-    if (error instanceof HttpError) return error.toResponse();
-    return respondToFault(error, runtime.report);
-  });
+  app.onError((error) => toHttpError(error, runtime.report).toResponse());
 
+  app.get(basePath || "/", async ({ req, env }) => {
+    const poll = { url: new URL(req.url), request: () => req.raw, waitUntil: env?.waitUntil };
+    return toResponse(await answerPoll(freshness, admit, poll));
+  });
   for (const [method, path, action, route] of ROUTES) {
     const enter: MiddlewareHandler<RouterEnv> = async (context, next) => {
       const scope = scopeOfRequest(context);
-      const caller = await admit(context.req.raw, { action, scope, isPoll: route === getSnapshot });
+      const caller = await admit(context.req.raw, { action, scope, isPoll: false });
       context.set("call", { freshness, runtime, caller, scope: { ...scope, ...caller } });
       await next();
     };
-    app.on(method, basePath + path || "/", enter, limitBody(), (context) =>
+    app.on(method, basePath + path, enter, limitBody(), (context) =>
       route(context.get("call"), context),
     );
   }
