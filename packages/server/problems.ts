@@ -11,7 +11,7 @@ const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
     "Set column to read the table itself, or record each load.",
   ],
   "no-rows": [
-    "This source holds no record with a time.",
+    "There is no data here.",
     "Load the table, or check that column is filled in and that where matches rows.",
   ],
   "too-few-rows": [

@@ -36,7 +36,7 @@ describe("check", () => {
       "late",
       "orders",
     ]);
-    expect(lines[2]).toContain("holds no record with a time");
+    expect(lines[2]).toContain("There is no data here");
     expect(lines[5]).toMatch(/fresh +orders +30 minutes ago +2 hours .* UTC +data-eng$/);
     expect(lines[7]).toBe("✗ stale  5 sources: 1 stale, 2 unknown, 1 warning, 1 fresh");
   });

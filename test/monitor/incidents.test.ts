@@ -50,7 +50,7 @@ describe("an incident", () => {
     await through(5, 5, () => load("a", 5));
     await through(6, 20, () => (data.a = null));
     expect(told()).toEqual(["opened a at 11"]);
-    expect(alerts[0].text).toContain("The freshness of a is unknown. This source holds no record");
+    expect(alerts[0].text).toContain("The freshness of a is unknown. There is no data here");
   });
 
   test("does not end in an unknown stretch", async () => {

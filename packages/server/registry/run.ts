@@ -112,21 +112,28 @@ export function createRunner(
   }
 
   /**
-   * Whether a table is late only for want of a sync that came too late to count:
+   * Whether a table is late, and its sync has an answer that came too late to count:
    *
    *     sync   |------------| 4 minutes old
    *     table     |----| 3 days old         |----| read again, and fresh
    */
-  async function hasMissedSync(attempt: Attempt, reading: Reading): Promise<boolean> {
+  async function hasMissedSync(
+    attempt: Attempt,
+    reading: Reading,
+    isPutOff: boolean,
+  ): Promise<boolean> {
     const { entry, sync, askedAtMs } = attempt;
     const { source } = entry;
     if (!sync || restarted.delete(entry)) return false;
     const passed = deadlinesPassed(source, reading, reading.lastSyncMs, askedAtMs);
     if (passed === 0) return false;
     await (sync.attempt?.finished ?? (sync.entry.check && parts.refresh(sync.entry)));
-    const ifReadNow = { ...reading, measuredAtMs: askedAtMs };
+    const ifReadNow = isPutOff ? { ...reading, measuredAtMs: askedAtMs } : reading;
     const lastSyncMs = lastSyncOf(source, ifReadNow, sync.entry.reading, null);
-    return deadlinesPassed(source, reading, lastSyncMs, askedAtMs) < passed;
+    // A table that a mark has put off is costly, and is read only if that changes its status.
+    return isPutOff
+      ? deadlinesPassed(source, reading, lastSyncMs, askedAtMs) < passed
+      : (lastSyncMs ?? 0) > (reading.lastSyncMs ?? 0);
   }
 
   async function finish(attempt: Attempt, findings: Finding[], run: Run): Promise<Reading | null> {
@@ -146,7 +153,10 @@ export function createRunner(
       sync = (await attempt.sync.attempt.finished) ?? sync;
     const checkedAtMs = wasFrozen ? askedAtMs : nowMs;
     let reading = nextReading(entry, { findings, sync, turn, askedAtMs, checkedAtMs, nowMs });
-    if (attempt.sync && (await hasMissedSync(attempt, reading))) {
+    if (
+      attempt.sync &&
+      (await hasMissedSync(attempt, reading, findings[0]?.isUnchanged === true))
+    ) {
       restarted.add(entry);
       await parts.restart(entry);
       shared?.settle();
