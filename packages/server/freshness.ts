@@ -22,6 +22,7 @@ import { parseTenant, type TenantInput } from "./config/tenant.js";
 import { describeError } from "./errors.js";
 import { recordLoad } from "./probe/log.js";
 import { explain } from "./problems.js";
+import { isoOf } from "./registry/iso.js";
 import type { Scope, Selection } from "./registry/scope.js";
 import { createRuntime, RUNTIME, storeOf, type Runtime } from "./runtime.js";
 import { inForeground, waitFor } from "./timers.js";
@@ -145,7 +146,7 @@ function instanceOf(runtime: Runtime): Freshness {
     const { status, worst } = rollUpVerdicts(assessments);
     const snapshot: FreshnessSnapshot = {
       version: 1,
-      now: new Date(nowMs).toISOString(),
+      now: isoOf(nowMs),
       dashboard: selection.dashboard,
       status,
       worst,

@@ -83,11 +83,14 @@ export function createRuntime(options: unknown, storeUse: StoreUse): Runtime {
         ? runtime.assess(item.entry, item.sla, nowMs, isForTenant)
         : item.assessment,
     refreshAll(entries, nowMs) {
-      const pending = entries.map((entry) => runtime.refresh(entry, nowMs));
-      pending.push(store?.notices.refresh(nowMs));
-      return pending.some(Boolean)
-        ? Promise.all(pending.filter((work) => work !== undefined))
-        : undefined;
+      const pending: Promise<unknown>[] = [];
+      for (const entry of entries) {
+        const checked = runtime.refresh(entry, nowMs);
+        if (checked) pending.push(checked);
+      }
+      const noticed = store?.notices.refresh(nowMs);
+      if (noticed) pending.push(noticed);
+      return pending.length > 1 ? Promise.all(pending) : pending[0];
     },
   };
   return runtime;

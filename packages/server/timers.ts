@@ -40,10 +40,16 @@ export function pause(durationMs: number): Promise<void> {
 export function waitFor<T>(work: Promise<T>, waitMs: number): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => resolve(undefined), waitMs);
-    work
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer))
-      .catch(reject);
+    work.then(
+      (value) => {
+        clearTimeout(timer);
+        resolve(value);
+      },
+      (error: unknown) => {
+        clearTimeout(timer);
+        reject(error);
+      },
+    );
   });
 }
 

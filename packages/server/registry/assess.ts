@@ -1,7 +1,6 @@
 import {
   isCalm,
   judge,
-  toIso,
   type GroupFreshness,
   type Notice,
   type SourceFreshness,
@@ -13,6 +12,7 @@ import { diagnose, type Diagnosis } from "../problems.js";
 import { NO_DEADLINES, type Sla } from "../sla/sla.js";
 import type { Entry } from "./entry.js";
 import { NAMED_GROUPS } from "./interpret.js";
+import { isoOf } from "./iso.js";
 import type { Reading } from "./reading.js";
 import { judgedAt, NO_TIMES, type Times } from "./times.js";
 
@@ -81,13 +81,13 @@ function baseOf(
     label,
     owner: null,
     status,
-    asOf: toIso(times.asOfMs),
+    asOf: isoOf(times.asOfMs),
     asOfDay: reading?.asOfMs === times.asOfMs ? reading.asOfDay : null,
-    lastLoadedAt: toIso(times.lastLoadedAtMs),
-    measuredAt: toIso(reading?.measuredAtMs ?? null),
-    dueAt: toIso(times.dueAtMs),
-    warnAt: toIso(times.warnAtMs),
-    staleAt: toIso(times.staleAtMs),
+    lastLoadedAt: isoOf(times.lastLoadedAtMs),
+    measuredAt: isoOf(reading?.measuredAtMs ?? null),
+    dueAt: isoOf(times.dueAtMs),
+    warnAt: isoOf(times.warnAtMs),
+    staleAt: isoOf(times.staleAtMs),
     hasSla,
     problem: diagnosis && Object.freeze({ reason: diagnosis.reason, meaning: diagnosis.meaning }),
   };
@@ -97,7 +97,7 @@ function groupsOf({ source }: Entry, reading: Reading, sla: Sla, most?: number):
   return (reading.groups?.oldest ?? []).slice(0, most).map(({ key, asOfMs }) => {
     const judgedAtMs = judgedAt(source, asOfMs, reading.lastSyncMs);
     const { warnAtMs, staleAtMs } = judgedAtMs === null ? NO_DEADLINES : sla.deadlines(judgedAtMs);
-    return { key, asOf: toIso(asOfMs), warnAt: toIso(warnAtMs), staleAt: toIso(staleAtMs) };
+    return { key, asOf: isoOf(asOfMs), warnAt: isoOf(warnAtMs), staleAt: isoOf(staleAtMs) };
   });
 }
 
@@ -117,10 +117,10 @@ function addDetails(to: SourceFreshness, entry: Entry, sla: Sla, options: Assess
   const { asOfMonth, lastSyncMs, failedAtMs, revision, groups, lineage } = reading;
   const { syncedAtMs } = entry.timesUnder(sla);
   if (asOfMonth && to.asOfDay) to.asOfMonth = asOfMonth;
-  if (syncedAtMs !== null) to.syncedAt = toIso(syncedAtMs);
+  if (syncedAtMs !== null) to.syncedAt = isoOf(syncedAtMs);
   if (source.sync && lastSyncMs !== undefined && lastSyncMs > (judgedAtMs ?? Infinity))
-    to.lastSyncAt = toIso(lastSyncMs);
-  if (failedAtMs !== undefined) to.failedAt = toIso(failedAtMs);
+    to.lastSyncAt = isoOf(lastSyncMs);
+  if (failedAtMs !== undefined) to.failedAt = isoOf(failedAtMs);
   if (revision) to.revision = revision;
   const mayNameGroups =
     !options.isForTenant || isPerTenant || ("expectGroups" in origin && origin.expectGroups);

@@ -91,10 +91,12 @@ function groupsIn(parts: Part[], { slas }: Source, nowMs: number): Facts["groups
   return { count: parts.length, oldest };
 }
 
-function revisionOf(parts: Part[], source: Source, finding: Finding, load: unknown): string {
-  const { revision } = finding;
+function revisionOf(parts: Part[], source: Source, finding: Finding, loadMs: number | null): string {
+  const { revision, lastLoadedAt } = finding;
   if (source.origin.kind === "read" && revision !== undefined) return fingerprint(revision);
   const rows = parts.map(({ key, asOf, newestMs }) => [key, asOf?.asOfMs, newestMs]);
+  // Text in an unknown zone is no instant, but it still changes with each load.
+  const load = loadMs ?? (typeof lastLoadedAt === "string" ? lastLoadedAt : null);
   // A load time that stands for a sync moves while the rows stay as they are.
   return fingerprint([rows, source.sync?.by === null ? null : load, revision]);
 }
@@ -115,7 +117,7 @@ function factsIn(parts: Part[], source: Source, finding: Finding, times: CheckTi
     measuredAtMs: oldest ? measuredAtMs : null,
     futureMs: null,
     groups: finding.groups ? groupsIn(parts, source, times.nowMs) : null,
-    revision: revisionOf(parts, source, finding, lastLoadedAtMs ?? String(finding.lastLoadedAt)),
+    revision: revisionOf(parts, source, finding, lastLoadedAtMs),
     newestRowMs: oldest && newestMs > oldest.asOfMs ? newestMs : undefined,
     failedAtMs: instant(finding.failedAt) ?? undefined,
   };

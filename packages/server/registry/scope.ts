@@ -90,7 +90,8 @@ function itemsOf(
   }
   if (sources === undefined)
     return [...registry.sources.values()].map((source) => selected(source));
-  return [...new Set([sources].flat())].map((id) => {
+  const ids: readonly string[] = Array.isArray(sources) ? sources : [sources];
+  return [...new Set(ids)].map((id) => {
     const source = registry.sources.get(id);
     return source ? selected(source) : notConfigured(id);
   });
