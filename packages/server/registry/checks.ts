@@ -55,12 +55,6 @@ export function createChecks({ registry, checker, store, settings, report }: Che
       store && registry.isDefined(entry.source) && registry.isKnown(entry)
         ? store.readings.save(entry)
         : undefined,
-    restart(entry) {
-      const nowMs = now();
-      entry.expire();
-      entry.demand(entry.nextTurn(nowMs));
-      return open(entry, nowMs).settled;
-    },
   });
   let gathering: Round | undefined;
 
@@ -94,7 +88,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     gathering = undefined;
     const runs: Promise<unknown>[] = [];
     function check(due: readonly Entry[]): void {
-      runs.push(run(due, { pulse, kind: "routine" }));
+      runs.push(Promise.all(run(due, { pulse, kind: "routine" })));
     }
     if (!store) check(entries);
     else await store.readings.divide(entries, { check, skip: (entry) => entry.check?.settle() });
@@ -166,7 +160,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     const entries = withSyncs(entry);
     await store?.readings.pull(entries);
     const pulse = createPulse();
-    await run(entries, { pulse, kind });
+    await Promise.all(run(entries, { pulse, kind }));
     pulse.stop();
     await store?.readings.flushed();
   }

@@ -91,7 +91,12 @@ function groupsIn(parts: Part[], { slas }: Source, nowMs: number): Facts["groups
   return { count: parts.length, oldest };
 }
 
-function revisionOf(parts: Part[], source: Source, finding: Finding, loadMs: number | null): string {
+function revisionOf(
+  parts: Part[],
+  source: Source,
+  finding: Finding,
+  loadMs: number | null,
+): string {
   const { revision, lastLoadedAt } = finding;
   if (source.origin.kind === "read" && revision !== undefined) return fingerprint(revision);
   const rows = parts.map(({ key, asOf, newestMs }) => [key, asOf?.asOfMs, newestMs]);

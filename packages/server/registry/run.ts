@@ -16,8 +16,6 @@ export interface RunParts extends LineageParts {
   report: Report;
   /** Stores the entry's reading, where there is a store. */
   save(entry: Entry): Promise<void> | undefined;
-  /** Opens a check in the place of any that is under way, and resolves when that is over. */
-  restart(entry: Entry): Promise<void>;
 }
 
 /** The checks that go to the checker in one call. */
@@ -25,7 +23,12 @@ export interface Run {
   pulse: Pulse;
   /** Only a routine check is shared with callers, put off by a mark, or counted by the ceiling. */
   kind: "routine" | "measure" | "record";
+  /** These tables are being read again after their syncs. That is done once, however slow a sync. */
+  isRepeat?: boolean;
 }
+
+/** Checks entries together. Each promise gives the entry's reading, or null if that was dropped. */
+type Runner = (entries: readonly Entry[], run: Run) => Promise<Reading | null>[];
 
 /** One entry's check, as things stood when it began. */
 interface Attempt {
@@ -46,13 +49,13 @@ interface Attempt {
 
 const NO_REPLICA = [undefined];
 
-function begin(entry: Entry, nowMs: number, startedMs: number, { kind }: Run): Attempt {
+function begin(entry: Entry, nowMs: number, startedMs: number, { kind, isRepeat }: Run): Attempt {
   const { source, tenant, memos } = entry;
   const { origin } = source;
   const databases = origin.kind !== "read" && origin.replicas.length ? origin.replicas : NO_REPLICA;
   const isRoutine = kind === "routine";
   const isMeasured = kind === "measure";
-  const unlessMark = isRoutine ? entry.markAt(nowMs) : undefined;
+  const unlessMark = isRoutine && !isRepeat ? entry.markAt(nowMs) : undefined;
   return {
     entry,
     requests: databases.map((database, at) => {
@@ -69,13 +72,9 @@ function begin(entry: Entry, nowMs: number, startedMs: number, { kind }: Run): A
   };
 }
 
-/** Gives a function that checks entries together, and resolves when each has its reading. */
-export function createRunner(
-  parts: RunParts,
-): (entries: readonly Entry[], run: Run) => Promise<unknown> {
+export function createRunner(parts: RunParts): Runner {
   const { registry, checker, ceiling, report, now } = parts;
-  /** Those that are being read again after their sync. That is done once, however slow the sync. */
-  const restarted = new WeakSet<Entry>();
+  const repeats = new WeakMap<Run, { entries: Entry[]; started: Promise<ReturnType<Runner>> }>();
 
   function reportNewProblem(entry: Entry, { problem }: Reading, detail: string | undefined): void {
     const { source, tenant, reported } = entry;
@@ -124,7 +123,7 @@ export function createRunner(
   ): Promise<boolean> {
     const { entry, sync, askedAtMs } = attempt;
     const { source } = entry;
-    if (!sync || restarted.delete(entry)) return false;
+    if (!sync) return false;
     const passed = deadlinesPassed(source, reading, reading.lastSyncMs, askedAtMs);
     if (passed === 0) return false;
     await (sync.attempt?.finished ?? (sync.entry.check && parts.refresh(sync.entry)));
@@ -136,7 +135,28 @@ export function createRunner(
       : (lastSyncMs ?? 0) > (reading.lastSyncMs ?? 0);
   }
 
-  async function finish(attempt: Attempt, findings: Finding[], run: Run): Promise<Reading | null> {
+  /** Reads a table again, together with the others of its run that ask for that in this tick. */
+  async function repeat(entry: Entry, run: Run): Promise<Reading | null> {
+    let next = repeats.get(run);
+    if (!next) {
+      const entries: Entry[] = [];
+      const started = Promise.resolve().then(() => {
+        repeats.delete(run);
+        return runTogether(entries, { ...run, isRepeat: true });
+      });
+      repeats.set(run, (next = { entries, started }));
+    }
+    const at = next.entries.push(entry) - 1;
+    return (await next.started)[at] ?? null;
+  }
+
+  async function finish(
+    attempt: Attempt,
+    answers: Promise<Finding>[],
+    run: Run,
+  ): Promise<Reading | null> {
+    const findings: Finding[] = [];
+    for (const answer of answers) findings.push(await answer);
     const { entry, turn, askedAtMs, shared } = attempt;
     const nowMs = now();
     // After a freeze, an answer is as old as its question, and a timeout is not the source's fault.
@@ -153,15 +173,9 @@ export function createRunner(
       sync = (await attempt.sync.attempt.finished) ?? sync;
     const checkedAtMs = wasFrozen ? askedAtMs : nowMs;
     let reading = nextReading(entry, { findings, sync, turn, askedAtMs, checkedAtMs, nowMs });
-    if (
-      attempt.sync &&
-      (await hasMissedSync(attempt, reading, findings[0]?.isUnchanged === true))
-    ) {
-      restarted.add(entry);
-      await parts.restart(entry);
-      shared?.settle();
-      return null;
-    }
+    const isPutOff = findings[0]?.isUnchanged === true;
+    if (attempt.sync && !run.isRepeat && (await hasMissedSync(attempt, reading, isPutOff)))
+      return repeat(entry, run);
     if (entry.source.dependsOn.length > 0) reading = await withLineage(entry, reading, parts);
     conclude(attempt, findings, reading);
     return reading;
@@ -180,7 +194,7 @@ export function createRunner(
     }
   }
 
-  return (entries, run) => {
+  function runTogether(entries: readonly Entry[], run: Run): Promise<Reading | null>[] {
     const [nowMs, startedMs] = [now(), performance.now()];
     const attempts = entries.map((entry) => begin(entry, nowMs, startedMs, run));
     linkSyncs(attempts);
@@ -188,12 +202,12 @@ export function createRunner(
     for (const attempt of attempts) requests.push(...attempt.requests);
     const findings = checker(requests);
     let at = 0;
-    return Promise.all(
-      attempts.map((attempt) => {
-        const own = findings.slice(at, (at += attempt.requests.length));
-        if (attempt.shared) ceiling.spend(attempt.entry, attempt.expectedMs, nowMs);
-        return (attempt.finished = Promise.all(own).then((all) => finish(attempt, all, run)));
-      }),
-    );
-  };
+    return attempts.map((attempt) => {
+      const answers = findings.slice(at, (at += attempt.requests.length));
+      if (attempt.shared) ceiling.spend(attempt.entry, attempt.expectedMs, nowMs);
+      return (attempt.finished = finish(attempt, answers, run));
+    });
+  }
+
+  return runTogether;
 }
