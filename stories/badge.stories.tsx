@@ -32,7 +32,7 @@ type Story = StoryObj<typeof FreshnessBadge>;
 const STATES = {
   orders: "New rows arrive",
   returns: "A quiet day: no new rows, and the sync runs",
-  inventory: "Past its limit",
+  sales: "Past its limit",
   payments: "Far past its limit",
   tickets: "The pipeline has stopped",
   refunds: "No evidence either way",
