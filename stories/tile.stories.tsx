@@ -1,6 +1,7 @@
 import type { Meta, StoryObj } from "@storybook/react-vite";
 import { QueryClient, QueryClientProvider, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
+import { fakeSnapshot } from "../packages/core/testing.js";
 import { FreshnessBadge, FreshnessTile } from "../packages/react/index.js";
 import { listOf, SOURCES_CONTROL, withoutControls } from "./controls.js";
 import { answering, snapshotOf } from "./snapshots.js";
@@ -17,7 +18,7 @@ export default {
   argTypes: {
     sources: SOURCES_CONTROL,
     queryKeys: { control: false, ...listOf("QueryKey") },
-    ...withoutControls("children"),
+    ...withoutControls("snapshot", "onNewData", "children"),
   },
   decorators: [
     (Story) => (
@@ -66,6 +67,19 @@ export const BadgeInHeader: Story = {
   ),
 };
 
+const fail = () => Promise.reject(new Error("The report is not available"));
+
+const hourOld = fakeSnapshot({ orders: { label: "Orders", age: "1h" } }, { now: Date.now() - 1000 });
+
+/** The tile speaks of the snapshot that came with its data. New orders have come, and its reload fails. */
+export const ReloadFails: Story = {
+  ...showing({}, { snapshot: null, fetcher: answering(snapshotOf(["orders"])) }),
+  args: { snapshot: hourOld, onNewData: fail },
+  play: async ({ canvas }) => {
+    await canvas.findByText(/could not be loaded/, {}, { timeout: 20_000 });
+  },
+};
+
 interface FigureProps {
   name: string;
   /** What the page was loaded with. */
@@ -89,8 +103,6 @@ function Figure({ name, initialData, load }: FigureProps) {
     </FreshnessTile>
   );
 }
-
-const fail = () => Promise.reject(new Error("The report is not available"));
 
 /** New orders have arrived. Both tiles draw them, and only the one whose refetch failed looks old. */
 export const TiedToQueries: Story = {

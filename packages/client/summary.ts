@@ -27,31 +27,18 @@ export interface Summary extends TimeTexts {
   reason: string | null;
 }
 
-/** What a badge says of some sources, of which `lead` is the one most worth telling of. */
+/** What a badge says of some sources. It names `lead`, the worst, unless its words hold for all. */
 function phraseOfAll(lead: SourceVerdict, verdicts: SourceVerdict[], words: Words): Phrase {
-  const { label, state, status, age, source } = lead;
-  const peers = verdicts.filter((verdict) => verdict.hasSla || verdict === lead);
-  if (verdicts.length === 1) return label;
-  if (status === "fresh" && !lead.isBehind && !source.failedAt) {
-    if (peers.length === 1 || words.exact) return label;
+  const { label, state, age, source } = lead;
+  const others = verdicts.filter((verdict) => verdict !== lead);
+  if (state === "fresh" && !source.failedAt) {
     // The oldest may be a daily load, whose age would make a healthy page look old.
-    return {
-      ...plainPhrase(words.sayUpdated("upToDate", "", age.ageText)),
-      exactText: label.exactText,
-    };
+    const text = words.sayUpdated("upToDate", "", age.ageText);
+    const isOneAge = words.exact || !others.some((other) => other.hasSla);
+    return isOneAge ? label : { ...label, text, compactText: text };
   }
-  const alike = peers.filter(
-    (other) =>
-      other === lead || (status !== "fresh" && other.status === status && other.state === state),
-  );
-  if (status === "unknown" && alike.length === peers.length) return label;
-  const names = words.list(
-    words.firstOf(
-      alike.map((verdict) => verdict.source.label),
-      1,
-    ),
-  );
-  return mapPhrase(label, (text) => `${names}: ${text}`);
+  const holdsForAll = state === "reference" || others.every((other) => other.label.text === label.text);
+  return holdsForAll ? label : mapPhrase(label, (text) => `${source.label}: ${text}`);
 }
 
 /** With no verdicts, a summary is unknown for `reason`, and is loading if there is none. */

@@ -49,7 +49,7 @@ export interface Words {
   /** In the largest unit that needs no rounding. */
   duration: (durationMs: number, allowDays?: boolean) => string;
   /** The first few names and "11 more", which never stands for only one. */
-  firstOf: (names: string[], count?: number) => string[];
+  firstOf: (names: string[]) => string[];
   list: (names: string[]) => string;
 }
 
@@ -133,9 +133,9 @@ export function createWords(settings: WordSettings, assumedZone?: string): Words
       const [unit, unitMs] = exactUnit(durationMs, allowDays);
       return formatUnits(durationMs / unitMs, unit, locale);
     },
-    firstOf: (names, count = LISTED) =>
-      names.length > count + 1
-        ? [...names.slice(0, count), say("more", names.length - count)]
+    firstOf: (names) =>
+      names.length > LISTED + 1
+        ? [...names.slice(0, LISTED), say("more", names.length - LISTED)]
         : names,
     list: (names) => new Intl.ListFormat(locale).format(names),
   };

@@ -93,7 +93,7 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
 
   useEffect(() => {
     function close(event: Event) {
-      if (event instanceof KeyboardEvent) {
+      if ("key" in event) {
         if (event.key !== "Escape") return;
         // A dialog around the badge would close too. Radix listens on the document, after the window.
         event.preventDefault();
@@ -102,8 +102,9 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
       } else if (event.composedPath().some((one) => one === ref.current || one === anchor)) return;
       setAnchor(null);
     }
-    for (const type of CLOSERS) addEventListener(type, close, true);
-    return () => CLOSERS.forEach((type) => removeEventListener(type, close, true));
+    const view = anchor.ownerDocument.defaultView;
+    for (const type of CLOSERS) view?.addEventListener(type, close, true);
+    return () => CLOSERS.forEach((type) => view?.removeEventListener(type, close, true));
   }, [anchor, setAnchor]);
 
   return (

@@ -44,8 +44,8 @@ test.each([
   [{ a: "paused", b: "warning" }, "warning", "b: Late · Updated 2 hours ago"],
   [{ a: "fresh", b: { age: "23h", sla: "26h" } }, "fresh", "Up to date"],
   [{ a: "fresh", b: { age: "90d", sla: "none" } }, "fresh", "Updated 4 minutes ago"],
-  [{ a: "stale", b: "stale", c: "fresh" }, "stale", "a and b: Stale · Updated 6 hours ago"],
-  [{ a: "stale", b: "stale", c: "stale" }, "stale", "a and 2 more: Stale · Updated 6 hours ago"],
+  [{ a: "stale", b: "stale", c: "fresh" }, "stale", "a: Stale · Updated 6 hours ago"],
+  [{ a: "stale", b: "stale", c: "stale" }, "stale", "Stale · Updated 6 hours ago"],
   [{ a: "unknown", b: "fresh" }, "unknown", "a: Freshness unknown"],
   [{ a: "unknown", b: "unknown" }, "unknown", "Freshness unknown"],
   [

@@ -72,7 +72,7 @@ describe.each([
 
   test("hydrates every component, though the server's dates and words may differ", async () => {
     await open(await everything());
-    expect(await text("#badge")).toMatch(/^Disputes and \d more: Stale · Syncs run/);
+    expect(await text("#badge")).toMatch(/^Disputes: Stale · Syncs run/);
     expect(await text("#lone")).toBe("Stale · Updated 5 hours ago");
     expect(await text(".fk-pager")).toBe(`${SOURCE_IDS.length} sources`);
     expect(await text("figcaption")).toContain("Stale for 4 hours");
@@ -172,7 +172,7 @@ describe.each([
 
   test("every component fits 360 px in German, and the table's rows become cards", async () => {
     await open({ ...(await everything()), locale: "de", messages: de }, { width: 360 });
-    expect(await text("#badge")).toMatch(/weitere: Veraltet · Die Synchronisierung läuft/);
+    expect(await text("#badge")).toMatch(/^Disputes: Veraltet · Die Synchronisierung läuft/);
     expect(await style(".fk-table tbody tr", "display")).toBe("flex");
     const page = await tab.run(() => {
       const { scrollWidth, clientWidth } = document.documentElement;
