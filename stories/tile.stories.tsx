@@ -69,7 +69,10 @@ export const BadgeInHeader: Story = {
 
 const fail = () => Promise.reject(new Error("The report is not available"));
 
-const hourOld = fakeSnapshot({ orders: { label: "Orders", age: "1h" } }, { now: Date.now() - 1000 });
+const hourOld = fakeSnapshot(
+  { orders: { label: "Orders", age: "1h" } },
+  { now: Date.now() - 1000 },
+);
 
 /** The tile speaks of the snapshot that came with its data. New orders have come, and its reload fails. */
 export const ReloadFails: Story = {

@@ -37,7 +37,8 @@ function phraseOfAll(lead: SourceVerdict, verdicts: SourceVerdict[], words: Word
     const isOneAge = words.exact || !others.some((other) => other.hasSla);
     return isOneAge ? label : { ...label, text, compactText: text };
   }
-  const holdsForAll = state === "reference" || others.every((other) => other.label.text === label.text);
+  const holdsForAll =
+    state === "reference" || others.every((other) => other.label.text === label.text);
   return holdsForAll ? label : mapPhrase(label, (text) => `${source.label}: ${text}`);
 }
 
