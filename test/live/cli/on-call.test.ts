@@ -23,7 +23,7 @@ export default {
     charges: table("charges", { tenantColumn: "org" }),
     ...Object.fromEntries(${JSON.stringify(AWAY)}.map((id) => [id, table(id, { database: away })])),
   },
-  dashboards: process.env.EARLIER_MS ? {} : { live: { events: "30m" }, billing: ["mended", "charges"] },
+  dashboards: process.env.EARLIER_MS ? {} : { live: { events: { warnAfter: "30m", staleAfter: "2h" } }, billing: ["mended", "charges"] },
   monitor: { tenants: ["acme", "globex"] },
   serve: { readToken: "${READ}", writeToken: "${WRITE}" },
 };`;
