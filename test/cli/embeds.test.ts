@@ -15,7 +15,7 @@ describe("the badge and the embed", () => {
     const { get } = await space.serve();
     const text = async (path) => (await get(path)).text();
     expect(await text("/sources/old/badge.svg")).toMatch(
-      /old: stale since 15 Jun 2020 15:00 UTC, data from 12:00 UTC · checked \d+ \w+ \d{4}/,
+      /old: stale since 15 Jun 2020 15:00 UTC, data from 15 Jun 2020 12:00 UTC · checked \d+ \w+ \d{4}/,
     );
     expect(await text("/sources/old/badge.svg?timeZone=Europe/Berlin")).toContain("14:00 CEST");
     expect(await text("/sources/orders/badge.svg")).toContain("orders: fresh");

@@ -46,24 +46,20 @@ function pixelsOf(text: string): number {
   return Math.round(widthOf(text) * 6.9 - narrow * 3 + broad * 1.6);
 }
 
-type WriteTime = (at: string | number) => string;
-
-/** Writes times one after another, each with its day unless that is the day of the one before. */
-function createTimeWriter(timeZone: string): WriteTime {
-  let lastDay = "";
-  return (at) => {
-    const day = dayText(at, timeZone);
-    const prefix = day === lastDay ? "" : `${day} `;
-    lastDay = day;
-    return prefix + timeText(at, timeZone);
-  };
+function momentText(at: string | number, timeZone: string): string {
+  return `${dayText(at, timeZone)} ${timeText(at, timeZone)}`;
 }
 
-function describeData(source: SourceFreshness, write: WriteTime): string[] {
+function describeTimes(now: string, source: SourceFreshness | undefined, timeZone: string): string {
+  if (!source?.asOf) return `checked ${momentText(now, timeZone)}`;
   const { asOf, syncedAt, failedAt } = source;
-  const parts = failedAt ? ["last sync failed"] : [];
-  if (syncedAt) return [`synced ${write(syncedAt)}`, ...parts];
-  return asOf ? [`data from ${periodText(source) ?? write(asOf)}`, ...parts] : parts;
+  const [period, at] = [syncedAt ? null : periodText(source), syncedAt ?? asOf];
+  const isSameDay = !period && dayText(at, timeZone) === dayText(now, timeZone);
+  return [
+    `${syncedAt ? "synced" : "data from"} ${period ?? momentText(at, timeZone)}`,
+    ...(failedAt ? ["last sync failed"] : []),
+    `checked ${(isSameDay ? timeText : momentText)(now, timeZone)}`,
+  ].join(" · ");
 }
 
 /** The first of some sources' deadlines of one kind. Infinity if there is none. */
@@ -83,10 +79,9 @@ function phaseAt({ now, sources }: FreshnessSnapshot, atMs: number, timeZone: st
   if (status === "unknown" && (reason === "first-load" || reason === "paused")) look = reason;
   if (source && sources.every((one) => !one.hasSla && !one.problem)) look = "reference";
   const { words, fill, deadline } = LOOKS[look];
-  const write = createTimeWriter(timeZone);
-  const verdict = deadline ? `${words} ${write(firstMsOf(sources, deadline))}` : words;
-  const facts = [...(source ? describeData(source, write) : []), `checked ${write(now)}`];
-  return { afterMs: atMs - Date.parse(now), verdict, fill, text: facts.join(" · ") };
+  const verdict = deadline ? `${words} ${momentText(firstMsOf(sources, deadline), timeZone)}` : words;
+  const text = describeTimes(now, source, timeZone);
+  return { afterMs: atMs - Date.parse(now), verdict, fill, text };
 }
 
 /** With no new reading a roll-up only gets worse, so just the first deadline of each kind counts. */

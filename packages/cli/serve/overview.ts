@@ -71,10 +71,10 @@ export async function readOverview(
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([id, row]) => ({ id, row, ...rows.describe(row) }));
   const tenant = screen.kind === "source" ? screen.tenant : null;
-  const ids = [...shown.keys()].filter((id) => observer.sources.has(id));
+  const ids = [...new Set(described.map(({ row }) => row.source.id))];
   const open = await readOpenIncidents(observer, ids, tenant);
   const facts = described.map(({ id, row, freshness, facts }) => {
-    const { since, freshSince } = open.get(id) ?? {};
+    const { since, freshSince } = open.get(row.source.id) ?? {};
     const limit = facts.outage ? null : limitOf(row, address);
     return [id, { ...facts, limit, freshSince, ...(freshness.problem && { since }) }] as const;
   });
