@@ -10,7 +10,9 @@ Exit codes:
   1  stale or unknown data, a finding of doctor, or work that failed
   2  a mistake in the command or the config`;
 
-/** Each command's code is loaded when it runs, so that `check` pays for no server or mailer. */
+/** Takes a command's arguments and then its flags, and gives the exit code. */
+type Run<Given extends unknown[]> = (context: Context, ...given: Given) => Promise<number>;
+
 function createProgram(context: Context, finish: (exitCode: number) => void): Command {
   const { host, terminal } = context;
   const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
@@ -28,6 +30,11 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
           .split("\n")
           .forEach((line) => terminal.warn(line)),
     });
+  // Each command's code is loaded when it runs, so that `check` pays for no server or mailer.
+  const lazily =
+    <Given extends unknown[]>(load: () => Promise<Run<Given>>) =>
+    async (...given: Given): Promise<void> =>
+      finish(await (await load())(context, ...given));
   const configured = (name: string, description: string): Command =>
     program
       .command(name)
@@ -46,10 +53,7 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
         .choices(["warning", "unknown", "stale", "never"])
         .default("unknown"),
     )
-    .action(async (sources, flags) => {
-      const { check } = await import("./commands/check.js");
-      finish(await check(context, sources, flags));
-    });
+    .action(lazily(async () => (await import("./commands/check.js")).check));
 
   configured("record", "note a finished load, as a pipeline's last step")
     .argument("<source>")
@@ -57,10 +61,7 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
     .option("-t, --tenant <id>", "whose load it is, for a per-tenant source")
     .option("--replace", "let an older time move the log back")
     .option("--json", "print JSON")
-    .action(async (source, flags) => {
-      const { record } = await import("./commands/record.js");
-      finish(await record(context, source, flags));
-    });
+    .action(lazily(async () => (await import("./commands/record.js")).record));
 
   configured("notice", "tell a source's readers what you know; with no text, list the notices")
     .argument("[source]")
@@ -76,33 +77,21 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
     .option("--all-tenants", "for every tenant of a per-tenant source")
     .option("--end", "end the notice")
     .option("--json", "print JSON")
-    .action(async (source, text, flags) => {
-      const { notice } = await import("./commands/notice.js");
-      finish(await notice(context, source, text, flags));
-    });
+    .action(lazily(async () => (await import("./commands/notice.js")).notice));
 
   configured("serve", "run the status page, the API, metrics and alerts")
     .option("--host <address>", "default: 127.0.0.1")
     .option("-p, --port <number>", "default: $PORT, or 4646")
-    .action(async (flags) => {
-      const { serve } = await import("./commands/serve.js");
-      finish(await serve(context, flags));
-    });
+    .action(lazily(async () => (await import("./commands/serve.js")).serve));
 
   configured("test-alert", "send a test alert to each notifier")
     .option("--json", "print JSON")
-    .action(async (flags) => {
-      const { testAlert } = await import("./commands/test-alert.js");
-      finish(await testAlert(context, flags));
-    });
+    .action(lazily(async () => (await import("./commands/test-alert.js")).testAlert));
 
   scoped("report", "show how each source kept its limit, from the history that serve stores")
     .option("-t, --tenant <id>", "whose history to show, for per-tenant sources")
     .option("--since <duration>", "how far back to look", "30d")
-    .action(async (sources, flags) => {
-      const { report } = await import("./commands/report.js");
-      finish(await report(context, sources, flags));
-    });
+    .action(lazily(async () => (await import("./commands/report.js")).report));
 
   program
     .command("init")
@@ -110,24 +99,15 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
     .argument("[url]", "default: $DATABASE_URL")
     .option("--schema <name>", "default: the connection's own")
     .option("-o, --output <file>", "never overwritten", "freshness.yml")
-    .action(async (url, flags) => {
-      const { init } = await import("./commands/init.js");
-      finish(await init(context, url, flags));
-    });
+    .action(lazily(async () => (await import("./commands/init.js")).init));
 
   scoped("doctor", "find what makes a badge wrong or costly, and print each fix")
     .option("-t, --tenant <id>", "whose rows to examine, for per-tenant sources")
-    .action(async (sources, flags) => {
-      const { doctor } = await import("./commands/doctor.js");
-      finish(await doctor(context, sources, flags));
-    });
+    .action(lazily(async () => (await import("./commands/doctor.js")).doctor));
 
   configured("retire", "end discovered sources whose table or comment is gone for good")
     .argument("<sources...>")
-    .action(async (sources, flags) => {
-      const { retire } = await import("./commands/retire.js");
-      finish(await retire(context, sources, flags));
-    });
+    .action(lazily(async () => (await import("./commands/retire.js")).retire));
 
   return program;
 }

@@ -1,4 +1,4 @@
-export { lateGroupsOf } from "./causes.js";
+export { causesOf, lateGroupsOf } from "./causes.js";
 export { createClient, type Client } from "./client.js";
 export { coverage, dataThrough, type Coverage } from "./coverage.js";
 export { joined, type DisplayState } from "./label.js";
@@ -12,4 +12,4 @@ export { idsOf, readSettings, type Ids } from "./settings.js";
 export { changedSince, hasNews, type Summary } from "./summary.js";
 export type { Tools } from "./tools.js";
 export type { SourceVerdict } from "./verdict.js";
-export { LISTED, type Words } from "./words.js";
+export { createWords, LISTED, type Words } from "./words.js";

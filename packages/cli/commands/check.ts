@@ -14,7 +14,7 @@ import { periodText } from "../period-text.js";
 import { markOf, stateOf } from "../terminal/status-mark.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
-import { causesOf, describeNotice, minuteOf } from "./causes.js";
+import { noteOf, describeNotice, minuteOf } from "./causes.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
 export interface CheckFlags extends ScopeFlags {
@@ -30,16 +30,17 @@ const HEAD = ["STATUS", "SOURCE", "UPDATED", "LIMIT", "NEWEST RECORD", "OWNER", 
 const STATES = ["stale", "unknown", "warning", "first-load", "paused", "fresh"];
 
 function rowOf({ freshness: source, sla }: Checked, nowMs: number): Styled[] {
-  const { status, asOf, syncedAt } = source;
+  const { status, asOf, syncedAt, lastSyncAt } = source;
+  const updatedAt = lastSyncAt ? asOf : (syncedAt ?? asOf);
   const isReference = !source.hasSla && status === "fresh";
   return [
     isReference ? ["· no limit", "dim"] : markOf(source),
     [source.id, "bold"],
-    asOf ? formatAge(Math.max(0, nowMs - Date.parse(syncedAt ?? asOf))) : "",
+    updatedAt ? formatAge(Math.max(0, nowMs - Date.parse(updatedAt))) : "",
     sla ? limitText(sla) : "none",
     [periodText(source) ?? (asOf ? minuteOf(asOf) : ""), "dim"],
     source.owner ?? "",
-    causesOf(source, nowMs).join(" "),
+    noteOf(source, nowMs),
   ];
 }
 

@@ -6,7 +6,7 @@ import { periodText } from "../period-text.js";
 import { recordCreatingLog } from "../record-load.js";
 import { markOf } from "../terminal/status-mark.js";
 import type { Context } from "../terminal/terminal.js";
-import { causesOf } from "./causes.js";
+import { noteOf } from "./causes.js";
 import { asFlagError } from "./flag-error.js";
 import { requireOneSource } from "./scope.js";
 
@@ -22,7 +22,7 @@ const STORE_PATIENCE_MS = 3000;
 
 function describe(source: SourceFreshness, nowMs: number): string {
   const { id, asOf, problem } = source;
-  const causes = causesOf(source, nowMs).join(" ");
+  const causes = noteOf(source, nowMs);
   if (problem || !asOf) return `${id}: ${causes}`;
   const age = formatAge(Math.max(0, nowMs - Date.parse(asOf)));
   return `${id}: newest record ${periodText(source) ?? asOf}, ${age}${causes && `. ${causes}`}`;

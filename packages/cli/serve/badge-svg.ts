@@ -52,7 +52,9 @@ function momentText(at: string | number, timeZone: string): string {
 
 function describeTimes(now: string, source: SourceFreshness | undefined, timeZone: string): string {
   if (!source?.asOf) return `checked ${momentText(now, timeZone)}`;
-  const { asOf, syncedAt, failedAt } = source;
+  const { asOf, lastSyncAt, failedAt } = source;
+  // Past `quietFor`, `syncedAt` is where syncs stopped counting, and no sync's time.
+  const syncedAt = lastSyncAt ? null : source.syncedAt;
   const [period, at] = [syncedAt ? null : periodText(source), syncedAt ?? asOf];
   const isSameDay = !period && dayText(at, timeZone) === dayText(now, timeZone);
   return [

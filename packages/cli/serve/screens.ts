@@ -6,7 +6,7 @@ import {
   worstFirst,
   type Listing,
 } from "../../core/shared.js";
-import { limitText, type Observer, type Sla, type Source } from "../../server/observer.js";
+import { limitText, type Assessment, type Observer, type Sla, type Source } from "../../server/observer.js";
 import {
   ofTenant,
   onDashboard,
@@ -105,6 +105,10 @@ function noticesOf(
   });
 }
 
+function groupsOf({ freshness: { groups }, allGroups }: Assessment): SourceScreen["groups"] {
+  return groups && { count: groups.count, oldest: allGroups?.() ?? groups.oldest };
+}
+
 export async function sourceScreen(
   observer: Observer,
   rows: Rows,
@@ -139,7 +143,7 @@ export async function sourceScreen(
       by: sync.by === null ? [] : [named(sync.by)],
       quietFor: sync.quietForMs === Infinity ? "any time" : lengthText(sync.quietForMs),
     },
-    groups: entry && observer.assess(entry, own.sla, rows.nowMs).freshness.groups,
+    groups: entry && groupsOf(observer.assess(entry, own.sla, rows.nowMs)),
     dashboards: source.dashboards.map(([name, limit]) => ({ id: name, limit: limitText(limit) })),
     tenants,
     incidents: entry ? null : await readIncidentPage(observer, [id], address),
