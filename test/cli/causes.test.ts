@@ -14,7 +14,9 @@ sources: { sales: { sla: 2h, column: at, by: region, expectGroups: [eu, us, apac
     });
     sql(`CREATE TABLE sales (region TEXT, at TEXT);
       INSERT INTO sales VALUES ('eu', '${ago(9)}'), ('us', '${ago(1)}')`);
-    expect((await cli("check")).stdout).toContain("Data is missing for apac. Nothing has come from eu for 9 hours.\n");
+    expect((await cli("check")).stdout).toContain(
+      "Data is missing for apac. Nothing has come from eu for 9 hours.\n",
+    );
     expect(sourcesOf(await cli("check --json"))[0].groups.count).toBe(3);
   });
 

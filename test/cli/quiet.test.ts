@@ -22,14 +22,34 @@ function quiet(recordHours: number, runs: Record<string, number>, config = QUIET
 describe("a synced source", () => {
   test.each([
     [72, { ok: 0.07 }, 0, /fresh +refunds +4 minutes ago .*Synced at/, /fresh until .*, synced /],
-    [72, { ok: 9, failed: 1 }, 1, /stale +refunds +9 hours ago .*The last sync failed/, /stale since .*last sync failed/],
-    [720, { ok: 0.07 }, 1, /stale +refunds .*Syncs run, but nothing has arrived/, /stale since .*, data from /],
-  ])("whose newest record is %i hours old, after the runs %o", async (hours, runs, code, line, image) => {
-    const { cli, serve } = quiet(hours, runs);
-    expect(await cli("check refunds")).toMatchObject({ code, stdout: expect.stringMatching(line) });
-    const { get } = await serve();
-    expect(/<title>(.*?)</.exec(await (await get("/sources/refunds/badge.svg")).text())[1]).toMatch(image);
-  });
+    [
+      72,
+      { ok: 9, failed: 1 },
+      1,
+      /stale +refunds +9 hours ago .*The last sync failed/,
+      /stale since .*last sync failed/,
+    ],
+    [
+      720,
+      { ok: 0.07 },
+      1,
+      /stale +refunds .*Syncs run, but nothing has arrived/,
+      /stale since .*, data from /,
+    ],
+  ])(
+    "whose newest record is %i hours old, after the runs %o",
+    async (hours, runs, code, line, image) => {
+      const { cli, serve } = quiet(hours, runs);
+      expect(await cli("check refunds")).toMatchObject({
+        code,
+        stdout: expect.stringMatching(line),
+      });
+      const { get } = await serve();
+      expect(
+        /<title>(.*?)</.exec(await (await get("/sources/refunds/badge.svg")).text())[1],
+      ).toMatch(image);
+    },
+  );
 
   test("shows its sync and its quiet time on the status page", async () => {
     const { json } = await quiet(72, { ok: 0.07 }).serve();
@@ -101,7 +121,9 @@ sources:
   });
 
   test("name the line of one that is misspelt", async () => {
-    const { code, stderr } = await copies("replicas:\n  - near\n  - naer\nsources: {}").cli("check");
+    const { code, stderr } = await copies("replicas:\n  - near\n  - naer\nsources: {}").cli(
+      "check",
+    );
     expect([code, stderr]).toEqual([2, expect.stringMatching(/freshness.yml:6: .*"near"/)]);
   });
 });

@@ -81,7 +81,9 @@ function phaseAt({ now, sources }: FreshnessSnapshot, atMs: number, timeZone: st
   if (status === "unknown" && (reason === "first-load" || reason === "paused")) look = reason;
   if (source && sources.every((one) => !one.hasSla && !one.problem)) look = "reference";
   const { words, fill, deadline } = LOOKS[look];
-  const verdict = deadline ? `${words} ${momentText(firstMsOf(sources, deadline), timeZone)}` : words;
+  const verdict = deadline
+    ? `${words} ${momentText(firstMsOf(sources, deadline), timeZone)}`
+    : words;
   const text = describeTimes(now, source, timeZone);
   return { afterMs: atMs - Date.parse(now), verdict, fill, text };
 }

@@ -6,7 +6,13 @@ import {
   worstFirst,
   type Listing,
 } from "../../core/shared.js";
-import { limitText, type Assessment, type Observer, type Sla, type Source } from "../../server/observer.js";
+import {
+  limitText,
+  type Assessment,
+  type Observer,
+  type Sla,
+  type Source,
+} from "../../server/observer.js";
 import {
   ofTenant,
   onDashboard,
