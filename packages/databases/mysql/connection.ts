@@ -1,11 +1,24 @@
 import type { Row, StatementLimits } from "../../server/database.js";
 import { ignoreErrorEvent } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
-import { withSettings } from "./dialect.js";
+import { withInstants } from "./instants.js";
+import { withSettings } from "./settings.js";
+
+interface Field {
+  columnType?: number;
+}
+
+interface Answer {
+  rows: Row[];
+  /** Which of the columns are of the type TIMESTAMP. */
+  columns: number[];
+  /** Only from a statement that gives no rows. */
+  serverStatus: number;
+}
 
 /** mysql2's callback connection, which its promise wrappers hold inside. */
 export interface Connection {
-  query(options: object, callback: (error: Error | null, result: unknown) => void): unknown;
+  query(options: object, callback: (error: Error | null, result: unknown, fields?: Field[]) => void): unknown;
   on(event: "error", listener: () => void): unknown;
   serverStatus?: number;
 }
@@ -21,41 +34,42 @@ function isBusy(connection: object): boolean {
 
 const IN_TRANSACTION = 1;
 const AUTOCOMMIT = 2;
+const TIMESTAMP = 7;
 /** An offset that no server has by default. */
 const TEST_ZONE = "+01:23";
 
-/** The server has shifted a `TIMESTAMP` to the statement's zone, UTC. A `DATETIME` has no zone. */
-function typeCast(field: {
-  type: string;
-  string(encoding?: string): string | null;
-}): string | null {
-  const text = field.string(field.type === "JSON" ? "utf8" : undefined);
-  return text && field.type === "TIMESTAMP" && !text.startsWith("0000") ? `${text}Z` : text;
+function typeCast(field: { type: string; string(encoding?: string): string | null }): string | null {
+  return field.string(field.type === "JSON" ? "utf8" : undefined);
 }
 
-function ask(connection: Connection, sql: string): Promise<unknown> {
+function ask(connection: Connection, sql: string): Promise<Answer> {
   // A list of values, even an empty one, turns named placeholders off.
   const options = { sql, values: [], typeCast, rowsAsArray: true, nestTables: false };
   return new Promise((resolve, reject) => {
-    connection.query(options, (error, result) => (error ? reject(error) : resolve(result)));
+    connection.query(options, (error, result, fields = []) => {
+      if (error) return reject(error);
+      resolve({
+        rows: Array.isArray(result) ? result : [],
+        columns: fields.flatMap(({ columnType }, at) => (columnType === TIMESTAMP ? [at] : [])),
+        serverStatus: Number(Object(result).serverStatus),
+      });
+    });
   });
-}
-
-async function select(connection: Connection, sql: string): Promise<Row[]> {
-  const result = await ask(connection, sql);
-  return Array.isArray(result) ? result : [];
 }
 
 const autocommits = new WeakMap<Connection, boolean>();
 
-/** Once for each connection. A server that ignores the zone would give times that are hours off. */
+/** Once for each connection. A server that ignores settings would keep no limit, and write wrong times. */
 async function inspect(connection: Connection, limits: StatementLimits): Promise<boolean> {
-  const sql = withSettings("SELECT @@time_zone, @@autocommit", limits, TEST_ZONE);
-  const [[zone, autocommit] = []] = await select(connection, sql);
+  const sql = "SELECT @@time_zone, @@autocommit, @@version, @@version_comment";
+  const { rows } = await ask(connection, withSettings(sql, limits, TEST_ZONE));
+  const [[zone, autocommit, ...version] = []] = rows;
   if (zone !== TEST_ZONE) {
     throw new EngineError(
       "query-failed",
-      "this server cannot set a time zone for one statement; use MySQL 8.0.17 or later, or MariaDB",
+      `this server, ${version.join(" ")}, ignores MySQL's settings for one statement`,
+      undefined,
+      "For another database that speaks MySQL's protocol, such as StarRocks, use sqlEngine with a dialect of your own. MySQL itself must be 8.0.17 or later.",
     );
   }
   connection.on("error", ignoreErrorEvent);
@@ -70,20 +84,30 @@ export async function send(
   limits: StatementLimits,
   isShared: boolean,
 ): Promise<Row[]> {
+  const run = (text: string, zone?: string): Promise<Answer> =>
+    outsideTransaction(connection, withSettings(text, limits, zone), limits, isShared);
+  return withInstants(async (text, zone) => (await run(text, zone)).rows, sql, await run(sql));
+}
+
+async function outsideTransaction(
+  connection: Connection,
+  statement: string,
+  limits: StatementLimits,
+  isShared: boolean,
+): Promise<Answer> {
   const isAutocommit = autocommits.get(connection) ?? (await inspect(connection, limits));
-  const statement = withSettings(sql, limits);
   // An older mysql2 does not keep the status, so the server is asked each time.
   const mayBeLeftOpen = (connection.serverStatus ?? IN_TRANSACTION) & IN_TRANSACTION;
-  if (isAutocommit && !isShared && !mayBeLeftOpen) return select(connection, statement);
+  if (isAutocommit && !isShared && !mayBeLeftOpen) return ask(connection, statement);
 
-  const { serverStatus } = (await ask(connection, "DO 0")) as { serverStatus: number };
+  const { serverStatus } = await ask(connection, "DO 0");
   if (serverStatus & IN_TRANSACTION) throw inAppTransaction();
   // What the app has queued since could be a BEGIN.
   if (isBusy(connection)) {
     throw new EngineError("locked", "the connection is busy; pass a pool instead");
   }
   limits.signal.throwIfAborted();
-  const answer = select(connection, statement);
+  const answer = ask(connection, statement);
   // Without autocommit even a read opens a transaction, which would keep its view and its locks.
   if (!(serverStatus & AUTOCOMMIT)) await Promise.all([answer, ask(connection, "COMMIT")]);
   return answer;

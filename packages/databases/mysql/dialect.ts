@@ -3,28 +3,12 @@ import type {
   Dialect,
   Failure,
   LogWriter,
-  StatementLimits,
 } from "../../server/database.js";
 import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith, fixFor, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, newestOf, wallClock } from "../log.js";
 import { backQuote } from "../quoting.js";
 import { identify } from "./identity.js";
-
-/**
- * Sets the limits and the zone for one statement. Each server takes the other's form for a comment:
- * `/*M!` is MariaDB's, and the hints are MySQL's, whose shortest wait for a lock is a second.
- */
-export function withSettings(sql: string, limits: StatementLimits, zone = "+00:00"): string {
-  const timeoutMs = Math.max(1, Math.ceil(limits.timeoutMs));
-  const lockWaitS = Math.floor(limits.lockWaitMs / 1000);
-  const mariadb = `max_statement_time=${timeoutMs / 1000}, lock_wait_timeout=${lockWaitS}, time_zone='${zone}'`;
-  const hints = `SET_VAR(lock_wait_timeout=${Math.max(1, lockWaitS)}) SET_VAR(time_zone='${zone}')`;
-  const hinted = sql
-    .replace(/^\s*SELECT\b/i, `$& /*+ MAX_EXECUTION_TIME(${timeoutMs}) ${hints} */`)
-    .replace(/^\s*INSERT\b/i, `$& /*+ ${hints} */`);
-  return `/*M! SET STATEMENT ${mariadb} FOR */ ${hinted}`;
-}
 
 /** Hexadecimal reads the same under any `sql_mode` and any character set of the connection. */
 export function literal(text: string): string {
@@ -54,7 +38,7 @@ const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
 
 export const classify = classifyWith(({ errno }) => {
   // Node's own error numbers are negative.
-  if (typeof errno !== "number" || errno <= 0) return "unreachable";
+  if (typeof errno !== "number" || !(errno > 0)) return "unreachable";
   return FAILURES.find(([, numbers]) => numbers.includes(errno))?.[0] ?? "query-failed";
 });
 
@@ -81,7 +65,7 @@ export const log: LogWriter = {
     const values = logValues(entry, literal, (time, column) => {
       const { kind } = describe(column);
       if (kind === "text") return literal(time);
-      // MariaDB reads no offset, and the statement runs in UTC.
+      // MariaDB reads no offset, and a write runs in UTC.
       return literal(wallClock(kind === "instant" ? new Date(time).toISOString() : time));
     });
     // In a log that ignores case, the row in the way can be another tenant's.
@@ -140,12 +124,14 @@ export const catalog: Catalog = {
   },
 };
 
-/** The server's own, as each statement sets the session's. London's is called GMT all winter. */
+/** The session's, or else the server's: either may be that of whoever writes. London's is called GMT all winter. */
 function serverZone(): string {
-  const isUtcOn = (day: string) => `CONVERT_TZ('${day}', '+00:00', @@global.time_zone) = '${day}'`;
-  return `CASE WHEN ${isUtcOn("2026-01-01 00:00:00")} AND ${isUtcOn("2026-07-01 00:00:00")} THEN 'UTC'
-    WHEN @@global.time_zone = 'SYSTEM' THEN CONCAT('its system zone, ', @@system_time_zone)
-    ELSE @@global.time_zone END`;
+  const unlessUtc = (zone: string): string => {
+    const isUtcOn = (day: string) => `CONVERT_TZ('${day}', '+00:00', ${zone}) = '${day}'`;
+    return `WHEN NOT (${isUtcOn("2026-01-01 00:00:00")} AND ${isUtcOn("2026-07-01 00:00:00")})
+      THEN IF(${zone} = 'SYSTEM', CONCAT('its system zone, ', @@system_time_zone), ${zone})`;
+  };
+  return `CASE ${unlessUtc("@@time_zone")} ${unlessUtc("@@global.time_zone")} ELSE 'UTC' END`;
 }
 
 export const dialect = {
@@ -160,9 +146,11 @@ export const dialect = {
   // Each test takes some times for text on one of the two servers.
   isText: (sql) =>
     `COERCIBILITY(${sql}) < 5 AND JSON_TYPE(JSON_EXTRACT(JSON_ARRAY(${sql}), '$[0]')) = 'STRING'`,
-  // Statements run in UTC.
   textToTimeExample: "STR_TO_DATE(x, '%b %d, %Y %H:%i'), with the format of your text",
-  timeLiteral: (text) => literal(text.replace(/Z$/, "")),
+  timeLiteral: (text) =>
+    text.endsWith("Z")
+      ? `CONVERT_TZ(${literal(text.slice(0, -1))}, '+00:00', @@time_zone)`
+      : literal(text),
   clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",
   serverZone,
   seeking: "union",

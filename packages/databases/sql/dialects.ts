@@ -7,7 +7,6 @@ import { dialect as redshift } from "../redshift/dialect.js";
 import { dialect as snowflake } from "../snowflake/dialect.js";
 import { dialect as sqlite } from "../sqlite/dialect.js";
 import { dialect as trino } from "../trino/dialect.js";
-import { askMysql, timeLiteral } from "./mysql-times.js";
 
 /** How an engine that has no dialect here spells its SQL. */
 export type CustomDialect = Pick<Database, "engine" | "quote" | "literal"> &
@@ -16,9 +15,6 @@ export type CustomDialect = Pick<Database, "engine" | "quote" | "literal"> &
 interface BuiltInDialect extends CustomDialect {
   /** The driver is unknown, and most build a `Date` in the process's zone, so times are cast. */
   asText(sql: string): string;
-  /** Where sending the statement as it is would not be enough. */
-  ask?: typeof askMysql;
-  isBilled?: true;
 }
 
 const castTo = (type: string) => (sql: string) => `CAST(${sql} AS ${type})`;
@@ -27,20 +23,18 @@ const { identify: _, ...bigqueryWithoutIdentity } = bigquery;
 export const DIALECTS = {
   // A cast would follow the session's DateStyle.
   postgres: { ...postgres, asText: (sql) => `(to_json(${sql}) #>> '{}')` },
-  mysql: { ...mysql, asText: castTo("CHAR"), timeLiteral, ask: askMysql },
+  mysql: { ...mysql, asText: castTo("CHAR") },
   sqlite: { ...sqlite, asText: sqlite.castToText },
   duckdb,
   trino,
-  redshift: { ...redshift, asText: castTo("VARCHAR"), isBilled: true },
-  snowflake: { ...snowflake, asText: castTo("VARCHAR"), isBilled: true },
+  redshift: { ...redshift, asText: castTo("VARCHAR"), billed: true },
+  snowflake: { ...snowflake, asText: castTo("VARCHAR"), billed: true },
   // Which dataset a name means is the app's function's business, so the rows cannot be identified.
-  bigquery: { ...bigqueryWithoutIdentity, asText: castTo("STRING"), isBilled: true },
+  bigquery: { ...bigqueryWithoutIdentity, asText: castTo("STRING"), billed: true },
 } satisfies Record<string, BuiltInDialect>;
 
 export type DialectName = keyof typeof DIALECTS;
 
-export function dialectOf(
-  dialect: DialectName | CustomDialect,
-): CustomDialect & Partial<BuiltInDialect> {
+export function dialectOf(dialect: DialectName | CustomDialect): CustomDialect {
   return typeof dialect === "string" ? DIALECTS[dialect] : dialect;
 }

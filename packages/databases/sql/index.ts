@@ -6,14 +6,12 @@ import {
   strictOptions,
   trueOrFalse,
 } from "../../server/config/options.js";
-import type { Database, Failure, Row } from "../../server/database.js";
+import type { Database } from "../../server/database.js";
 import { hasMethods } from "../client.js";
-import { EngineError, tooLate } from "../failure.js";
 import { readChangeMarks } from "../snowflake/change-marks.js";
-import { untilAborted } from "../waiting.js";
-import { nameColumns } from "./column-names.js";
 import { dialectOf, DIALECTS, type CustomDialect, type DialectName } from "./dialects.js";
-import { parseRows } from "./rows.js";
+import { withWrappedErrors } from "./errors.js";
+import { createQuery } from "./query.js";
 
 export type { CustomDialect, DialectName };
 
@@ -57,49 +55,19 @@ const optionsSchema = strictOptions(
   { query: QUERY_ADVICE },
 );
 
-/** A query builder wraps the driver's error, whose code says what it means. */
-function driverErrorIn(error: unknown): unknown {
-  const { code, errno, cause } = Object(error) as Record<string, unknown>;
-  return code === undefined && errno === undefined && cause instanceof Error ? cause : error;
-}
-
 /**
- * Makes an engine of any function from SQL text to rows: an HTTP driver, an ORM or a proxy.
+ * Makes an engine of any function from SQL text to rows: an HTTP driver or a proxy, say.
  *
- * @example sqlEngine({ dialect: "postgres", query: (sql) => prisma.$queryRawUnsafe(sql) })
+ * @example sqlEngine({ dialect: "postgres", query: (sql) => neon.query(sql) })
  */
 export function sqlEngine(options: SqlEngineOptions): Database {
   parseOptions(optionsSchema, options, ["sqlEngine"]);
-  const { ask, login, isBilled = false, ...dialect } = dialectOf(options.dialect);
-  const { billed = isBilled, concurrency = dialect.concurrency ?? 4 } = options;
-  const hasBackslashEscapes = dialect.engine === "mysql" || dialect.literal("\\") === "'\\\\'";
-
-  let hasLoggedIn = false;
-  const query: Database["query"] = async (text, limits) => {
-    const { timeoutMs, signal } = limits;
-    const { sql, names } = nameColumns(text, hasBackslashEscapes);
-    async function send(statement: string): Promise<Row[]> {
-      if (signal.aborted) throw tooLate();
-      const answer = options.query(statement, { timeoutMs, signal });
-      return parseRows(await untilAborted(Promise.resolve(answer), signal), text, names);
-    }
-    // The driver does not tell when it has logged in, and a slow first check would hold up the rest.
-    if (login && !hasLoggedIn) {
-      await untilAborted(Promise.resolve(options.query("SELECT 1", { timeoutMs, signal })), signal);
-      hasLoggedIn = true;
-    }
-    limits.onConnected?.();
-    return ask ? ask(send, sql, limits) : send(sql);
-  };
-
-  function classify(error: unknown): Failure {
-    if (error instanceof EngineError) return error.failure;
-    return dialect.classify?.(driverErrorIn(error)) ?? "query-failed";
-  }
-
-  const database: Database = { ...dialect, billed, query, classify, concurrency };
-  if (login)
-    database.login = { ...login, isRefused: (error) => login.isRefused(driverErrorIn(error)) };
+  const dialect = dialectOf(options.dialect);
+  const { billed = dialect.billed ?? false, concurrency = dialect.concurrency ?? 4 } = options;
+  const query = createQuery(options.dialect, (sql, { timeoutMs, signal }) =>
+    options.query(sql, { timeoutMs, signal }),
+  );
+  const database: Database = { ...withWrappedErrors(dialect), billed, concurrency, query };
   if (billed && options.dialect === "snowflake") {
     database.changeMarks = (tables, limits) => readChangeMarks((sql) => query(sql, limits), tables);
   }

@@ -1,5 +1,6 @@
 import type { Cell, Row } from "../../server/database.js";
 import { toCell } from "../cell.js";
+import { hasMethods } from "../client.js";
 import { EngineError } from "../failure.js";
 
 function mistake(advice: string): EngineError {
@@ -7,6 +8,10 @@ function mistake(advice: string): EngineError {
 }
 
 function cellOf(value: unknown): Cell {
+  // Such as Prisma's Decimal.
+  if (typeof value === "object" && hasMethods<{ toFixed(): string }>(value, "toFixed")) {
+    return value.toFixed();
+  }
   if (!(value instanceof Date)) return toCell(value);
   throw mistake("gave a Date, whose zone cannot be known; have the driver leave text as text");
 }
@@ -25,10 +30,15 @@ function valuesOf(row: unknown, names: readonly string[] | undefined): unknown[]
   });
 }
 
+export function givesRows(sql: string): boolean {
+  const isWrite = /^\s*(CREATE|ALTER|DROP|INSERT|UPDATE|DELETE|MERGE|LOCK|SET)\b/i.test(sql);
+  return !isWrite || /\bRETURNING [\w\s,]+$/.test(sql);
+}
+
 /** Reads what the app's function gave. `names` are the columns, where the statement has any. */
 export function parseRows(rows: unknown, sql: string, names: readonly string[] | undefined): Row[] {
-  // Drivers answer a write in many ways, and nothing is read from one.
-  if (/^\s*(CREATE|INSERT|MERGE|LOCK)\b/i.test(sql)) return [];
+  // Drivers answer a write in many ways.
+  if (!givesRows(sql)) return [];
   if (!Array.isArray(rows)) throw mistake("must give an array of rows, such as result.rows");
   return rows.map((row: unknown) => valuesOf(row, names).map(cellOf));
 }

@@ -1,0 +1,26 @@
+import type { StatementLimits } from "../../server/database.js";
+import { wholeMs } from "../waiting.js";
+import { UTC } from "./instants.js";
+
+/**
+ * Sets the limits for one statement, and its zone where one is given. An INSERT is ours, and in UTC.
+ * Each server takes the other's form for a comment: `/*M!` is MariaDB's, and the hints are MySQL's,
+ * whose shortest wait for a lock is a second.
+ */
+export function withSettings(
+  sql: string,
+  limits: StatementLimits,
+  zone: string | undefined = /^\s*INSERT\b/i.test(sql) ? UTC : undefined,
+): string {
+  const timeoutMs = wholeMs(limits.timeoutMs);
+  const lockWaitS = Math.floor(limits.lockWaitMs / 1000);
+  const inZone = zone ? [`time_zone='${zone}'`] : [];
+  const mariadb = [`max_statement_time=${timeoutMs / 1000}`, `lock_wait_timeout=${lockWaitS}`, ...inZone];
+  const hints = [`lock_wait_timeout=${Math.max(1, lockWaitS)}`, ...inZone]
+    .map((setting) => `SET_VAR(${setting})`)
+    .join(" ");
+  const hinted = sql
+    .replace(/^\s*SELECT\b/i, `$& /*+ MAX_EXECUTION_TIME(${timeoutMs}) ${hints} */`)
+    .replace(/^\s*INSERT\b/i, `$& /*+ ${hints} */`);
+  return `/*M! SET STATEMENT ${mariadb.join(", ")} FOR */ ${hinted}`;
+}

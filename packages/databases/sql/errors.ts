@@ -1,0 +1,49 @@
+import type { Dialect } from "../../server/database.js";
+import { EngineError, fixFor } from "../failure.js";
+import type { CustomDialect } from "./dialects.js";
+
+interface Wrapped {
+  code?: unknown;
+  errno?: unknown;
+  cause?: unknown;
+  /** Prisma's, which is the database's own error up to Prisma 6, and holds the adapter's since. */
+  meta?: { code?: unknown; message?: unknown; driverAdapterError?: unknown };
+  /** In the cause of an error of a Prisma adapter. */
+  kind?: unknown;
+  originalCode?: unknown;
+  originalMessage?: unknown;
+}
+
+/** A query builder or an ORM wraps the driver's error, whose code says what it means. */
+function driverErrorIn(error: unknown): unknown {
+  const { code, errno, cause, meta, kind, originalCode, originalMessage } = Object(error) as Wrapped;
+  if (meta?.driverAdapterError) return driverErrorIn(meta.driverAdapterError);
+  if (meta?.code) return { code: meta.code, errno: Number(meta.code), message: meta.message };
+  if (typeof kind === "string") {
+    return { code: originalCode ?? kind, errno: Number(originalCode), message: originalMessage };
+  }
+  const isWrapper = code === undefined && errno === undefined && typeof cause === "object";
+  return isWrapper && cause !== error ? driverErrorIn(cause) : error;
+}
+
+function hasCode(error: unknown): boolean {
+  const { code, errno } = Object(error) as Wrapped;
+  return code !== undefined || errno !== undefined;
+}
+
+/** The dialect, for errors that come through a function of the app's. */
+export function withWrappedErrors(dialect: CustomDialect): Dialect {
+  const { login } = dialect;
+  return {
+    ...dialect,
+    classify(error) {
+      if (error instanceof EngineError) return error.failure;
+      const inner = driverErrorIn(error);
+      const failure = dialect.classify?.(inner) ?? "query-failed";
+      // The function may have dropped the code, and what is unreachable is soon tried again.
+      return failure === "unreachable" && !hasCode(inner) ? "query-failed" : failure;
+    },
+    fixFor: (error) => fixFor(error) ?? dialect.fixFor?.(driverErrorIn(error)),
+    ...(login && { login: { ...login, isRefused: (error) => login.isRefused(driverErrorIn(error)) } }),
+  };
+}
