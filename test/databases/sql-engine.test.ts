@@ -146,6 +146,18 @@ test.each([
   expect(await read(database, { orders: { column: "at" } })).toEqual({ orders: "query-failed" });
 });
 
+test.each(["postgres", "mysql", "redshift", "snowflake", "bigquery"] as const)(
+  "with the %s dialect, an error with no code is a failed query, and a refused connection is not",
+  (dialect) => {
+    const database = sqlEngine({ dialect, query: () => [] });
+    expect(database.classify(new Error('column "loded_at" does not exist'))).toBe("query-failed");
+    const refused = Object.assign(new Error("connect"), { code: "ECONNREFUSED", errno: -111 });
+    expect(database.classify(new TypeError("fetch failed", { cause: refused }))).toBe(
+      "unreachable",
+    );
+  },
+);
+
 test("a function that hangs is given up on, and its signal says so", async () => {
   const given = [];
   const query = (_, limits) => new Promise(() => given.push(limits));

@@ -54,8 +54,12 @@ function engineOf(db: DrizzleDatabase): Database {
  * @example createFreshness({ database: drizzle(db), sources })
  */
 export function drizzle(db: DrizzleDatabase): Database {
-  if (!hasMethods<DrizzleDatabase>(db, "select") || !(db.$client ?? db.$primary)) {
-    throw wrongClient("drizzle", db, "what drizzle-orm's drizzle() or withReplicas() gave, and not a transaction");
+  if (!hasMethods<DrizzleDatabase>(db, "select") || "rollback" in db) {
+    throw wrongClient(
+      "drizzle",
+      db,
+      "what drizzle-orm's drizzle() or withReplicas() gave, and not a transaction",
+    );
   }
   return databaseOf(db, () => {
     if (!db.$primary) return engineOf(db);

@@ -18,7 +18,10 @@ interface Answer {
 
 /** mysql2's callback connection, which its promise wrappers hold inside. */
 export interface Connection {
-  query(options: object, callback: (error: Error | null, result: unknown, fields?: Field[]) => void): unknown;
+  query(
+    options: object,
+    callback: (error: Error | null, result: unknown, fields?: Field[]) => void,
+  ): unknown;
   on(event: "error", listener: () => void): unknown;
   serverStatus?: number;
 }
@@ -38,7 +41,10 @@ const TIMESTAMP = 7;
 /** An offset that no server has by default. */
 const TEST_ZONE = "+01:23";
 
-function typeCast(field: { type: string; string(encoding?: string): string | null }): string | null {
+function typeCast(field: {
+  type: string;
+  string(encoding?: string): string | null;
+}): string | null {
   return field.string(field.type === "JSON" ? "utf8" : undefined);
 }
 

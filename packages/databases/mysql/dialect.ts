@@ -1,9 +1,4 @@
-import type {
-  Catalog,
-  Dialect,
-  Failure,
-  LogWriter,
-} from "../../server/database.js";
+import type { Catalog, Dialect, Failure, LogWriter } from "../../server/database.js";
 import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith, fixFor, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, newestOf, wallClock } from "../log.js";
@@ -37,8 +32,8 @@ const FAILURES: readonly (readonly [Failure, readonly number[]])[] = [
 ];
 
 export const classify = classifyWith(({ errno }) => {
-  // Node's own error numbers are negative.
-  if (typeof errno !== "number" || !(errno > 0)) return "unreachable";
+  // Node's own error numbers are negative, and those of MariaDB's connector start at 45000.
+  if (typeof errno !== "number" || !(errno > 0 && errno < 45_000)) return "unreachable";
   return FAILURES.find(([, numbers]) => numbers.includes(errno))?.[0] ?? "query-failed";
 });
 

@@ -45,7 +45,11 @@ export async function askOffsets(ask: Ask, walls: readonly number[]): Promise<Of
   };
 }
 
-function inUtc(rows: readonly Row[], columns: readonly number[], offsetOf: (ms: number) => number): Row[] {
+function inUtc(
+  rows: readonly Row[],
+  columns: readonly number[],
+  offsetOf: (ms: number) => number,
+): Row[] {
   return rows.map((row) =>
     row.map((cell, column) => {
       const ms = columns.includes(column) ? wallMs(cell) : NaN;

@@ -15,7 +15,11 @@ export function withSettings(
   const timeoutMs = wholeMs(limits.timeoutMs);
   const lockWaitS = Math.floor(limits.lockWaitMs / 1000);
   const inZone = zone ? [`time_zone='${zone}'`] : [];
-  const mariadb = [`max_statement_time=${timeoutMs / 1000}`, `lock_wait_timeout=${lockWaitS}`, ...inZone];
+  const mariadb = [
+    `max_statement_time=${timeoutMs / 1000}`,
+    `lock_wait_timeout=${lockWaitS}`,
+    ...inZone,
+  ];
   const hints = [`lock_wait_timeout=${Math.max(1, lockWaitS)}`, ...inZone]
     .map((setting) => `SET_VAR(${setting})`)
     .join(" ");

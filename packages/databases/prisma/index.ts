@@ -44,7 +44,11 @@ function executeOn(client: RawQueries): Orm["execute"] {
  */
 export function prisma(client: PrismaClientLike): Database {
   if (!hasMethods<PrismaClientLike>(client, "$connect", "$transaction", "$queryRawUnsafe")) {
-    throw wrongClient("prisma", client, "new PrismaClient({ adapter }) itself, and not a transaction");
+    throw wrongClient(
+      "prisma",
+      client,
+      "new PrismaClient({ adapter }) itself, and not a transaction",
+    );
   }
   return databaseOf(client, () =>
     ormEngine({

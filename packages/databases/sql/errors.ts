@@ -1,5 +1,5 @@
 import type { Dialect } from "../../server/database.js";
-import { EngineError, fixFor } from "../failure.js";
+import { EngineError, fixFor, type DriverError } from "../failure.js";
 import type { CustomDialect } from "./dialects.js";
 
 interface Wrapped {
@@ -14,13 +14,20 @@ interface Wrapped {
   originalMessage?: unknown;
 }
 
+/** With its code where pg, mysql2 and node:sqlite each keep theirs. */
+function toDriverError(code: unknown, message: unknown): DriverError {
+  return { code, errno: Number(code), errcode: Number(code), message };
+}
+
 /** A query builder or an ORM wraps the driver's error, whose code says what it means. */
 function driverErrorIn(error: unknown): unknown {
-  const { code, errno, cause, meta, kind, originalCode, originalMessage } = Object(error) as Wrapped;
+  const { code, errno, cause, meta, kind, originalCode, originalMessage } = Object(
+    error,
+  ) as Wrapped;
   if (meta?.driverAdapterError) return driverErrorIn(meta.driverAdapterError);
-  if (meta?.code) return { code: meta.code, errno: Number(meta.code), message: meta.message };
+  if (meta?.code) return toDriverError(meta.code, meta.message);
   if (typeof kind === "string") {
-    return { code: originalCode ?? kind, errno: Number(originalCode), message: originalMessage };
+    return toDriverError(originalCode ?? kind, originalMessage);
   }
   const isWrapper = code === undefined && errno === undefined && typeof cause === "object";
   return isWrapper && cause !== error ? driverErrorIn(cause) : error;
@@ -44,6 +51,8 @@ export function withWrappedErrors(dialect: CustomDialect): Dialect {
       return failure === "unreachable" && !hasCode(inner) ? "query-failed" : failure;
     },
     fixFor: (error) => fixFor(error) ?? dialect.fixFor?.(driverErrorIn(error)),
-    ...(login && { login: { ...login, isRefused: (error) => login.isRefused(driverErrorIn(error)) } }),
+    ...(login && {
+      login: { ...login, isRefused: (error) => login.isRefused(driverErrorIn(error)) },
+    }),
   };
 }

@@ -26,7 +26,10 @@ export async function askWithoutTypes(ask: Ask, sql: string): Promise<Row[]> {
   const columns = timed.filter((column) => Math.abs(movedMs(column)) > GROWTH_MS);
   if (columns.length === 0) return rows;
 
-  const offsetAt = await askOffsets(ask, columns.flatMap((column) => wallTimesIn(rows, column)));
+  const offsetAt = await askOffsets(
+    ask,
+    columns.flatMap((column) => wallTimesIn(rows, column)),
+  );
   const unclear = columns.find((column) => {
     const { offsetMs, mayRepeat } = offsetAt(newestIn(rows, column));
     const offMs = Math.abs(movedMs(column) - (OTHER_OFFSET_MS - offsetMs));

@@ -21,7 +21,11 @@ function postgresLimits(timeoutMs: number, lockWaitMs: number): string {
 }
 
 /** Gives the rows of the last statement. On Postgres the limits last as long as the transaction. */
-function runTogether(orm: Orm, statements: readonly string[], limits: StatementLimits): Promise<Row[]> {
+function runTogether(
+  orm: Orm,
+  statements: readonly string[],
+  limits: StatementLimits,
+): Promise<Row[]> {
   const { dialect } = orm;
   const { timeoutMs, lockWaitMs, signal } = limits;
   async function work(execute: Execute): Promise<Row[]> {
@@ -46,7 +50,12 @@ export function ormEngine(orm: Orm): Database {
     concurrency: dialect === "sqlite" ? 1 : CONCURRENCY,
   };
   if (dialect === "mysql") return database;
-  database.transact = async (statements, limits) => void (await runTogether(orm, statements, limits));
+  database.transact = async (statements, limits) =>
+    void (await runTogether(orm, statements, limits));
   if (dialect === "sqlite") return database;
-  return { ...database, probing: "batched", query: (sql, limits) => runTogether(orm, [sql], limits) };
+  return {
+    ...database,
+    probing: "batched",
+    query: (sql, limits) => runTogether(orm, [sql], limits),
+  };
 }

@@ -29,7 +29,10 @@ export async function select(
   return name === "mysql" ? askWithoutTypes(ask, sql) : ask(sql);
 }
 
-export function createQuery(name: DialectName | CustomDialect, execute: Execute): Database["query"] {
+export function createQuery(
+  name: DialectName | CustomDialect,
+  execute: Execute,
+): Database["query"] {
   let mustLogIn = dialectOf(name).login !== undefined;
   return async (sql, limits) => {
     // The driver does not tell when it has logged in, and a slow first check would hold up the rest.

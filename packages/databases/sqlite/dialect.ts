@@ -24,7 +24,9 @@ export const classify = classifyWith(({ code, errcode, message }) => {
   // Deno's node:sqlite leaves the number out of an error from `exec`.
   if (!name && message === "database is locked") return "locked";
   if (name && Object.values(CODES).includes(name)) return "unreachable";
-  const isMissing = /^(no such (table|column)|unknown database)/.test(String(message));
+  const isMissing = /^(SQLITE_ERROR: )*(no such (table|column)|unknown database)/.test(
+    String(message),
+  );
   return isMissing ? "not-found" : "query-failed";
 });
 

@@ -8,6 +8,12 @@ export interface SharedConnection {
   own: string;
 }
 
+export const BRIEF_ON_POSTGRES: SharedConnection = {
+  // It takes a while to free its memory, and a time limit that is reached meanwhile stays pending.
+  brief: "SELECT count(DISTINCT n) FROM (SELECT n FROM generate_series(1, 20000) n GROUP BY n) a",
+  own: "SELECT 'mine' AS it",
+};
+
 /** For one connection, or a pool of one, that `sql` and `database` share. */
 export function testSharedConnection(engine: Engine, { brief, own }: SharedConnection) {
   const outcomeOf = (given: object) =>

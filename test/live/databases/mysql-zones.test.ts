@@ -28,7 +28,10 @@ afterAll(() => pool.end().then(() => server.stop()));
 
 describe.each([
   ["mysql", () => mysql(pool)],
-  ["sqlEngine", () => sqlEngine({ dialect: "mysql", query: async (sql) => (await pool.query(sql))[0] })],
+  [
+    "sqlEngine",
+    () => sqlEngine({ dialect: "mysql", query: async (sql) => (await pool.query(sql))[0] }),
+  ],
 ])("%s on a server in New York", (name, open) => {
   async function minutesOld(source: object) {
     const options = { now: Date.now, defaults: {} };
@@ -43,7 +46,9 @@ describe.each([
 
   test("a TIMESTAMP that the user's SQL converts is in the session's zone", async () => {
     const expression = "CAST(at AS DATETIME)";
-    expect(await read(open(), { stamps: { expression, timeZone: NEW_YORK } })).toEqual({ stamps: NOON });
+    expect(await read(open(), { stamps: { expression, timeZone: NEW_YORK } })).toEqual({
+      stamps: NOON,
+    });
   });
 
   test("NOW() is the session's, and where that hides a column's type, nothing is guessed", async () => {
@@ -75,6 +80,12 @@ test("a session that is not in UTC makes a DATETIME need timeZone, on a server t
   await server.sql("SET GLOBAL time_zone = '+00:00'");
   const single = createPool({ uri: server.url, connectionLimit: 1 });
   await single.query("SET time_zone = '+02:00'");
-  const freshness = freshnessOn(mysql(single), { walls: { column: "at" } }, { defaults: {}, now: Date.now });
-  expect(outcomes(await freshness.load().finally(() => single.end()))).toEqual({ walls: "no-time-zone" });
+  const freshness = freshnessOn(
+    mysql(single),
+    { walls: { column: "at" } },
+    { defaults: {}, now: Date.now },
+  );
+  expect(outcomes(await freshness.load().finally(() => single.end()))).toEqual({
+    walls: "no-time-zone",
+  });
 });

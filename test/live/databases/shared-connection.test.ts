@@ -9,7 +9,10 @@ import { postgres } from "../../../packages/databases/postgres/index.js";
 import { redshift } from "../../../packages/databases/redshift/index.js";
 import { MARIADB, POSTGRES, REDSHIFT } from "../../databases/suite/dialects.js";
 import { describeEngine } from "../../databases/suite/index.js";
-import { testSharedConnection } from "../../databases/suite/shared-connection.js";
+import {
+  BRIEF_ON_POSTGRES,
+  testSharedConnection,
+} from "../../databases/suite/shared-connection.js";
 import { startMariadb, type MariadbServer } from "../support/mariadb.js";
 import { startPostgres, type PostgresServer } from "../support/postgres.js";
 import { startRedshift } from "../support/redshift.js";
@@ -22,13 +25,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([postgresServer.stop(), mariadbServer.stop()]));
 
-// It takes a while to free its memory, and a time limit that is reached meanwhile stays pending.
-const brief =
-  "SELECT count(DISTINCT n) FROM (SELECT n FROM generate_series(1, 20000) n GROUP BY n) a";
-const onPostgres = {
-  parts: [],
-  more: (engine) => testSharedConnection(engine, { brief, own: "SELECT 'mine'" }),
-};
+const onPostgres = { parts: [], more: (engine) => testSharedConnection(engine, BRIEF_ON_POSTGRES) };
 
 const throughPg = (client, engine = postgres) => ({
   database: engine(client),

@@ -1,0 +1,176 @@
+import { PrismaMariaDb } from "@prisma/adapter-mariadb";
+import { PrismaPg } from "@prisma/adapter-pg";
+import { drizzle as drizzleMysql } from "drizzle-orm/mysql2";
+import { drizzle as drizzlePg } from "drizzle-orm/node-postgres";
+import { drizzle as drizzlePostgresJs } from "drizzle-orm/postgres-js";
+import {
+  CamelCasePlugin,
+  CompiledQuery,
+  Kysely,
+  MysqlDialect,
+  ParseJSONResultsPlugin,
+  PostgresDialect,
+} from "kysely";
+import { createPool } from "mysql2";
+import pg from "pg";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { drizzle } from "../../../packages/databases/drizzle/index.js";
+import { kysely } from "../../../packages/databases/kysely/index.js";
+import { prisma } from "../../../packages/databases/prisma/index.js";
+import { sqlEngine } from "../../../packages/databases/sql/index.js";
+import { MARIADB, POSTGRES } from "../../databases/suite/dialects.js";
+import {
+  freshnessOn,
+  limits,
+  NOON,
+  read,
+  type Connected,
+  type Engine,
+} from "../../databases/suite/engine.js";
+import { describeEngine } from "../../databases/suite/index.js";
+import { testRefusedLogin } from "../../databases/suite/login.js";
+import { CORE, prismaClientOn, testStore } from "../../databases/suite/orms.js";
+import {
+  BRIEF_ON_POSTGRES,
+  testSharedConnection,
+} from "../../databases/suite/shared-connection.js";
+import { startMariadb, type MariadbServer } from "../support/mariadb.js";
+import { startPostgres, type PostgresServer } from "../support/postgres.js";
+
+let postgres: PostgresServer;
+let mariadb: MariadbServer;
+
+beforeAll(async () => {
+  [postgres, mariadb] = await Promise.all([
+    startPostgres({ timezone: "Asia/Kolkata", datestyle: "SQL, DMY" }),
+    startMariadb({ "default-time-zone": "+09:00" }),
+  ]);
+});
+afterAll(() => Promise.all([postgres.stop(), mariadb.stop()]));
+
+// Each has a pool of one, so that the app sees whatever a check leaves behind.
+
+function throughKysely(dialect): Connected {
+  const db = new Kysely({
+    dialect,
+    plugins: [new CamelCasePlugin(), new ParseJSONResultsPlugin()],
+  });
+  const sql = async (text) => (await db.executeQuery(CompiledQuery.raw(text))).rows;
+  return { database: kysely(db), sql, close: () => db.destroy() };
+}
+
+function throughPrisma(provider, adapter): Connected {
+  const client = prismaClientOn(provider, adapter).$extends({});
+  const sql = (text) =>
+    client[text.startsWith("SELECT") ? "$queryRawUnsafe" : "$executeRawUnsafe"](text);
+  return { database: prisma(client), sql, close: () => client.$disconnect() };
+}
+
+function throughDrizzle(db): Connected {
+  async function sql(text) {
+    const result = await db.execute(text);
+    return result.rows ?? result;
+  }
+  return { database: drizzle(db), sql, close: () => db.$client.end() };
+}
+
+const ON_POSTGRES = {
+  drizzle: (connectionString) =>
+    throughDrizzle(drizzlePg({ connection: { connectionString, max: 1 } })),
+  drizzle_postgres_js: (url) =>
+    throughDrizzle(drizzlePostgresJs({ connection: { url, max: 1, onnotice() {} } })),
+  prisma: (connectionString) =>
+    throughPrisma("postgresql", new PrismaPg({ connectionString, max: 1 })),
+  kysely: (connectionString) =>
+    throughKysely(new PostgresDialect({ pool: new pg.Pool({ connectionString, max: 1 }) })),
+};
+
+const ON_MARIADB = {
+  drizzle: (uri) =>
+    throughDrizzle(drizzleMysql({ client: createPool({ uri, connectionLimit: 1 }) })),
+  prisma: (url) =>
+    throughPrisma("mysql", new PrismaMariaDb(`${url}?connectionLimit=1&acquireTimeout=3000`)),
+  kysely: (uri) =>
+    throughKysely(new MysqlDialect({ pool: createPool({ uri, connectionLimit: 1 }) })),
+};
+
+function testLimits(engine: Engine, endless: string, settings: string) {
+  test("the server stops a statement at its limit, and no setting is left behind", async () => {
+    const { database, sql } = engine;
+    const before = await sql(settings);
+    await database.query("SELECT 1", limits());
+    const slow = database.query(endless, limits({ timeoutMs: 50 }));
+    expect(await slow.catch((error) => database.classify(error))).toBe("timeout");
+    expect(await sql(settings)).toEqual(before);
+  });
+}
+
+for (const [name, open] of Object.entries(ON_POSTGRES)) {
+  async function connect() {
+    await postgres.sql(`CREATE DATABASE ${name}`);
+    return open(postgres.url.replace(/postgres$/, name));
+  }
+  describeEngine(`${name} on Postgres`, POSTGRES, connect, {
+    more(engine) {
+      testStore(engine);
+      testLimits(
+        engine,
+        "SELECT 1 FROM pg_sleep(600)",
+        "SELECT pg_backend_pid(), (SELECT md5(string_agg(setting, ',')) FROM pg_settings) AS settings",
+      );
+      testSharedConnection(engine, BRIEF_ON_POSTGRES);
+      testRefusedLogin(() => open(postgres.url.replace("s3cret", "wrong")).database);
+    },
+  });
+}
+
+for (const [name, open] of Object.entries(ON_MARIADB)) {
+  async function connect() {
+    await mariadb.sql(`CREATE DATABASE ${name}`);
+    return open(mariadb.url.replace("/app", `/${name}`));
+  }
+  describeEngine(`${name} on MariaDB`, MARIADB, connect, {
+    parts: CORE,
+    more(engine) {
+      testLimits(
+        engine,
+        "SELECT count(*) FROM seq_1_to_100000000000 WHERE seq % 7 = 3",
+        "SELECT CONCAT_WS(',', @@time_zone, @@max_statement_time, @@lock_wait_timeout) AS settings",
+      );
+      test("cannot be a store, and says so", () => {
+        const options = { store: engine.database, name: "shop" };
+        expect(() => freshnessOn(engine.database, { orders: {} }, options)).toThrow("store");
+      });
+    },
+  });
+}
+
+test("a check through Prisma may take longer than Prisma's own limit on a transaction", async () => {
+  const adapter = new PrismaPg({ connectionString: postgres.url });
+  const client = prismaClientOn("postgresql", adapter, { transactionOptions: { timeout: 50 } });
+  const rows = await prisma(client).query("SELECT 'done' FROM pg_sleep(0.2)", limits());
+  await client.$disconnect();
+  expect(rows).toEqual([["done"]]);
+});
+
+test("sqlEngine sets the log up through Prisma's raw queries", async () => {
+  const client = prismaClientOn("postgresql", new PrismaPg({ connectionString: postgres.url }));
+  const database = sqlEngine({ dialect: "postgres", query: (sql) => client.$queryRawUnsafe(sql) });
+  const freshness = freshnessOn(database, { orders: {} });
+  await freshness.setup();
+  expect(await freshness.record("orders", { asOf: NOON })).toMatchObject({ asOf: NOON });
+  await client.$disconnect();
+});
+
+test("a server that has gone away is unreachable through each", async () => {
+  const engines = [
+    ...Object.values(ON_POSTGRES).map((open) => open(postgres.url)),
+    ...Object.values(ON_MARIADB).map((open) => open(mariadb.url)),
+  ];
+  await Promise.all([postgres.kill(), mariadb.kill()]);
+  const found = await Promise.all(
+    engines.map(({ database }) => read(database, { gone: { column: "at" } })),
+  );
+  await Promise.allSettled(engines.map((engine) => engine.close()));
+  expect(found.map(({ gone }) => gone)).toEqual(Array(7).fill("unreachable"));
+});
