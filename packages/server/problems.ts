@@ -60,7 +60,7 @@ const WORDS: Record<Reason, [meaning: string, fix?: string]> = {
   ],
   "upstream-unknown": [
     "It is not known whether the data that this source was built from was current.",
-    "dependsOn needs a reading of each upstream source from the time of the build; give the app a store and run a monitor. It is then known from the next build on.",
+    "Lineage needs a reading of each upstream source from the time of the build; give the app a store and run a monitor. It is then known from the next build on.",
   ],
   "query-failed": [
     "The check of this source failed.",
