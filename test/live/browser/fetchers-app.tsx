@@ -1,0 +1,133 @@
+import { ApolloClient, gql, HttpLink, InMemoryCache } from "@apollo/client";
+import { ApolloProvider, useQuery as useApolloQuery } from "@apollo/client/react";
+import { QueryClient, QueryClientProvider, useQuery } from "@tanstack/react-query";
+import { createTRPCClient, httpBatchLink } from "@trpc/client";
+import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
+import { StrictMode, useState } from "react";
+import { createRoot } from "react-dom/client";
+import useSWR, { mutate as mutateKey } from "swr";
+import { FreshnessBadge, FreshnessProvider, FreshnessTile } from "../../../packages/react/index.js";
+
+const queryClient = new QueryClient({ defaultOptions: { queries: { retry: false } } });
+const apollo = new ApolloClient({ link: new HttpLink(), cache: new InMemoryCache() });
+const trpc = createTRPCOptionsProxy({
+  client: createTRPCClient({ links: [httpBatchLink({ url: "/trpc" })] }),
+  queryClient,
+});
+
+const ORDERS = gql`
+  query ($tenant: String!) {
+    orders(tenant: $tenant) {
+      data
+      snapshot {
+        version
+        now
+        tenant
+        sources {
+          id
+          label
+          asOf
+          measuredAt
+          warnAt
+          staleAt
+          hasSla
+          revision
+        }
+      }
+    }
+  }
+`;
+
+async function getJson(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`The server answered ${response.status}`);
+  return response.json();
+}
+
+const urlOf = (tenant) => `/orders?tenant=${tenant}`;
+const useOrders = (tenant) => useSWR(urlOf(tenant), getJson, { shouldRetryOnError: false });
+
+const Chart = ({ orders, ...props }) => (
+  <FreshnessTile {...props}>
+    <output>{orders?.data}</output>
+  </FreshnessTile>
+);
+
+const CHARTS = {
+  SWR({ tenant }) {
+    const { data, mutate } = useOrders(tenant);
+    return <Chart orders={data} snapshot={data?.snapshot} onNewData={() => mutate()} />;
+  },
+  Apollo({ tenant }) {
+    const { data, refetch } = useApolloQuery(ORDERS, { variables: { tenant } });
+    const orders = data?.orders;
+    return <Chart orders={orders} snapshot={orders?.snapshot} onNewData={() => refetch()} />;
+  },
+  tRPC({ tenant }) {
+    const options = trpc.orders.queryOptions(tenant, { staleTime: Infinity });
+    const { data, refetch } = useQuery(options);
+    return <Chart orders={data} snapshot={data?.snapshot} onNewData={() => refetch()} />;
+  },
+  "a tagged query"({ tenant }) {
+    const { data } = useQuery({
+      queryKey: [tenant],
+      queryFn: () => getJson(urlOf(tenant)),
+      staleTime: Infinity,
+      meta: { freshnessSources: ["orders"] },
+    });
+    return <Chart orders={data} />;
+  },
+  "SWR with no snapshot": ({ tenant }) => <Chart orders={useOrders(tenant).data} />,
+  "Apollo with no snapshot"({ tenant }) {
+    return <Chart orders={useApolloQuery(ORDERS, { variables: { tenant } }).data?.orders} />;
+  },
+};
+
+const RELOADS = {
+  "SWR with no snapshot": (tenant) => mutateKey(urlOf(tenant)),
+  "Apollo with no snapshot": () => apollo.refetchQueries({ include: "active" }).then(() => true),
+};
+
+function App({ fetcher }) {
+  const [tenant, setTenant] = useState("a");
+  const [Orders, reload] = [CHARTS[fetcher], RELOADS[fetcher]];
+  return (
+    <FreshnessProvider
+      endpoint={`/api/freshness?org=${tenant}`}
+      tenant={tenant}
+      pollInterval={300}
+      onNewData={reload && (() => reload(tenant))}
+    >
+      <button onClick={() => setTenant(tenant === "a" ? "b" : "a")}>Switch</button>
+      <FreshnessBadge id="badge" />
+      <Orders tenant={tenant} />
+    </FreshnessProvider>
+  );
+}
+
+// What a reader could have seen: the page at the end of each task that changed it.
+const seen = new Set();
+const { port1, port2 } = new MessageChannel();
+port1.onmessage = () => {
+  const [chart, tile, badge] = ["output", ".fk-tile", "#badge"].map((selector) =>
+    document.querySelector<HTMLElement>(selector),
+  );
+  seen.add(`${chart.textContent}: ${tile.dataset.status}, ${badge.dataset.status}`);
+};
+new MutationObserver(() => port2.postMessage(0)).observe(document.body, {
+  subtree: true,
+  childList: true,
+  attributes: true,
+  characterData: true,
+});
+Object.assign(window, { seen });
+
+createRoot(document.querySelector("main")).render(
+  <StrictMode>
+    <QueryClientProvider client={queryClient}>
+      <ApolloProvider client={apollo}>
+        <App fetcher={decodeURIComponent(location.hash.slice(1))} />
+      </ApolloProvider>
+    </QueryClientProvider>
+  </StrictMode>,
+);
