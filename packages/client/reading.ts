@@ -71,7 +71,11 @@ export function hasChanged(held: ParsedReading, latest: ParsedReading): boolean 
 
 /** Whether data came with a check that was made after the one that the last answer told of. */
 export function isAhead(held: ParsedReading, latest: ParsedReading): boolean {
-  return Date.parse(held.source.measuredAt ?? "") > Date.parse(latest.source.measuredAt ?? "");
+  const [heldAt, latestAt] = [held.source.measuredAt, latest.source.measuredAt];
+  // A table with no rows has no `measuredAt`.
+  return heldAt && latestAt
+    ? Date.parse(heldAt) > Date.parse(latestAt)
+    : held.answeredMs > latest.answeredMs;
 }
 
 /** The best that can be said of data that was fetched at some moment, given a later reading. */
