@@ -141,6 +141,6 @@ export function findingOf({ origin }: Table, result: Result): Finding {
   );
   if (origin.by) return { groups, lastLoadedAt, serverZone };
   const [all] = groups;
-  if (all?.hasTooFewRows) return { problem: diagnose("too-few-rows") };
+  if (all?.hasTooFewRows) return { problem: diagnose("too-few-rows"), newest: all.newest };
   return { asOf: all?.asOf ?? null, newest: all?.newest, lastLoadedAt, serverZone };
 }

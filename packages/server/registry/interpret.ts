@@ -173,7 +173,10 @@ export function interpret(
   if (problem && finding.asOf == null && !finding.groups) {
     if (isFailure(problem) && previous) return { facts: previous, problem };
     const failedAtMs = instantOf(finding.failedAt, source, finding, nowMs) ?? undefined;
-    return { facts: { ...NO_FACTS, futureMs, failedAtMs }, problem };
+    // Rows that are too few to count are still drawn, so a page must hear of each that arrives.
+    const { newest } = finding;
+    const revision = newest == null ? null : fingerprint([String(newest), finding.revision]);
+    return { facts: { ...NO_FACTS, futureMs, failedAtMs, revision }, problem };
   }
   const parts = partsOf(source, finding);
   const facts = factsIn(parts, source, finding, times);

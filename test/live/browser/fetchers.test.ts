@@ -51,6 +51,7 @@ function createShop(source) {
   const count = (tenant) =>
     db.prepare("SELECT count(*) AS n FROM orders WHERE tenant = ?").get([tenant]).n;
 
+  let lastMs = 0;
   const shop = {
     db,
     freshness,
@@ -61,7 +62,7 @@ function createShop(source) {
     beforePoll: async () => {},
     measure: () => freshness.measure("orders", { tenant: "a" }),
     load(rows = 1) {
-      for (let row = 0; row < rows; row++) insert("a", Date.now());
+      for (let row = 0; row < rows; row++) insert("a", (lastMs = Math.max(lastMs + 1, Date.now())));
       return shop.measure();
     },
     async orders(tenant) {
@@ -104,7 +105,9 @@ async function open(fetcher, { source = {}, prepare = (_shop) => {} } = {}) {
     );
   });
   app.get("/app.js", (_, response) => response.type("js").send(script));
-  app.get("/", (_, response) => response.send('<main></main><script type="module" src="/app.js"></script>'));
+  app.get("/", (_, response) =>
+    response.send('<main></main><script type="module" src="/app.js"></script>'),
+  );
   const server = app.listen(0, "127.0.0.1");
   await once(server, "listening");
 
