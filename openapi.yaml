@@ -537,11 +537,12 @@ components:
         from: { $ref: "#/components/schemas/Instant" }
         to: { $ref: "#/components/schemas/Instant" }
         status: { $ref: "#/components/schemas/Status", description: The worst in this time. }
-        maxAgeMs: { type: [integer, "null"], description: The highest age in this time. }
+        maxAgeMs: { type: [integer, "null"], description: The highest age of `syncedAt` or `asOf`. }
         observedMs:
           type: integer
           description: Less than `to` minus `from` only where readings were merged across a gap.
         asOf: { $ref: "#/components/schemas/MaybeInstant" }
+        syncedAt: { $ref: "#/components/schemas/MaybeInstant" }
         lastLoadedAt: { $ref: "#/components/schemas/MaybeInstant" }
         warnAt: { $ref: "#/components/schemas/MaybeInstant" }
         staleAt: { $ref: "#/components/schemas/MaybeInstant" }
@@ -579,7 +580,12 @@ components:
           $ref: "#/components/schemas/Instant"
           description: When the limit passed, or the reading was lost.
         openedAt: { $ref: "#/components/schemas/Instant" }
-        endedAt: { $ref: "#/components/schemas/MaybeInstant", description: Null while it is open. }
+        endedAt:
+          $ref: "#/components/schemas/MaybeInstant"
+          description: Null while it is open. If it ended while no monitor ran, when one last saw it.
+        unobservedMs:
+          type: integer
+          description: Time within it for which no monitor ran and nothing shows trouble.
         status: { enum: [warning, stale, unknown], description: The worst that it got. }
         reason: { oneOf: [{ $ref: "#/components/schemas/Reason" }, { type: "null" }] }
     Error:

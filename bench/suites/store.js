@@ -130,10 +130,10 @@ async function withHistory(server, store, count, days, everyMs) {
   await passOf(app.freshness)();
   const nowMs = Date.now();
   await server.sql(`INSERT INTO freshness_history
-      (source_key, tenant, from_ms, until_ms, checked_at_ms, as_of_ms, warn_at_ms, stale_at_ms)
-    SELECT source_key, '', at, at + ${everyMs + 75_000}, at + ${everyMs - 60_000}, at - 5000, at + 7200000, at + 10800000
-    FROM freshness_definitions, generate_series(${nowMs - days * DAY_MS}, ${nowMs - everyMs}, ${everyMs}) AS at
-    WHERE name = '${app.name}';
+      (app, source_id, tenant, from_ms, until_ms, checked_at_ms, as_of_ms, warn_at_ms, stale_at_ms)
+    SELECT app, source_id, '', at, at + ${everyMs + 75_000}, at + ${everyMs - 60_000}, at - 5000, at + 7200000, at + 10800000
+    FROM freshness_readings, generate_series(${nowMs - days * DAY_MS}, ${nowMs - everyMs}, ${everyMs}) AS at
+    WHERE app = '${app.name}';
     ANALYZE freshness_history`);
   return app.freshness;
 }

@@ -67,7 +67,7 @@ export interface FreshnessReport {
   sources: SourceReport[];
 }
 
-/** One value of `asOf`, for as long as checks found it. */
+/** One value of `asOf`, or of `syncedAt` where there is one, for as long as checks found it. */
 interface Load {
   asOfMs: number;
   firstSeenMs: number;
@@ -92,7 +92,8 @@ const optionsSchema = strictOptions({
 
 function collectInto(loads: Load[]): (span: Span) => void {
   let watchedUntilMs = -Infinity;
-  return ({ asOfMs, reason, fromMs, toMs, checkedAtMs }) => {
+  return ({ reason, fromMs, toMs, checkedAtMs, ...span }) => {
+    const asOfMs = span.syncedAtMs ?? span.asOfMs;
     if (asOfMs === null || reason !== null) return;
     const last = loads.at(-1);
     const lastSeenMs = Math.min(checkedAtMs, toMs);

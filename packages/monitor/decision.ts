@@ -5,20 +5,14 @@ import { createDelivery, type Delivery } from "./delivery/delivery.js";
 import { replaceNotifiers } from "./delivery/replacement.js";
 import type { Route } from "./delivery/routes.js";
 import type { Announcement } from "./incidents/announce.js";
+import { noteBreak } from "./incidents/breaks.js";
 import { composeAlert } from "./incidents/compose.js";
 import { decide } from "./incidents/decide.js";
-import { inherit } from "./incidents/inherit.js";
-import { isLocal, type Keys } from "./incidents/keys.js";
 import type { Relations } from "./incidents/relations.js";
-import { isGone } from "./incidents/removal.js";
+import { findRemoved } from "./incidents/removal.js";
 import { createSourceFacts } from "./incidents/source-facts.js";
 import { addressOf, isQuiet, type States } from "./incidents/state.js";
-import {
-  isUntroubled,
-  verdictOn,
-  verdictOnRemoved,
-  type EntryVerdict,
-} from "./incidents/verdict.js";
+import { isUntroubled, verdictOn, type EntryVerdict } from "./incidents/verdict.js";
 import type { Decision } from "./memory.js";
 import type { MonitorConfig } from "./options.js";
 
@@ -26,38 +20,27 @@ import type { MonitorConfig } from "./options.js";
 export interface Situation {
   observer: Observer;
   config: MonitorConfig;
-  keys: Keys;
   relations: Relations;
   wave: Wave;
   waiting: readonly Delivery[];
   passMs: number;
   nowMs: number;
-  isStarted: boolean;
+  /** The last pass before this one, if there has been a break since. */
+  brokeAtMs: number | null;
   /** It may be this process's only pass, and no store will carry a doubt to the next. */
   isForgetful: boolean;
 }
 
-/** Hands the states under keys that have been followed to their successors. */
-function passOn(states: States, keys: Keys): Map<string, string> {
-  const moves = new Map<string, string>();
-  for (const state of Array.from(states.values())) {
-    const successor = keys.successorOf(state.key);
-    if (successor === undefined || (isQuiet(state) && !isLocal(state.key))) continue;
-    inherit(states, state, successor, isLocal(state.key));
-    moves.set(state.key, successor);
-  }
-  return moves;
-}
-
 function verdictsOf(states: States, situation: Situation): EntryVerdict[] {
-  const { observer, config, keys, relations, wave, passMs, nowMs, isStarted } = situation;
-  const factsOf = createSourceFacts({ observer, keys, relations, mayAwaitSuccession: isStarted });
-  const verdicts: EntryVerdict[] = [];
+  const { observer, config, relations, wave, passMs, nowMs } = situation;
+  const factsOf = createSourceFacts(observer, relations);
+  const { sources } = observer;
+  const verdicts = findRemoved(states, { sources, routes: config.routes, wave, nowMs });
   for (const entry of wave.entries) {
-    const { source, tenant, reading } = entry;
+    const { source, reading } = entry;
     // Never later than its own check: a limit that passes while others are awaited needs a new look.
     const atMs = Math.min(Math.max(passMs, reading?.askedAtMs ?? passMs), nowMs);
-    const state = states.get(addressOf({ key: keys.of(source.id), tenant }));
+    const state = states.get(addressOf(entry));
     if (!observer.isDefined(source)) continue;
     if (isQuiet(state) && isUntroubled(observer, entry, atMs)) continue;
     const verdict = verdictOn(observer, entry, { facts: factsOf(source), atMs });
@@ -65,10 +48,6 @@ function verdictsOf(states: States, situation: Situation): EntryVerdict[] {
     if (config.isMuted(verdict.source, atMs)) verdict.mutedBy = "option";
     else if (observer.store?.notices.isMuted(entry, atMs)) verdict.mutedBy = "notice";
     verdicts.push(verdict);
-  }
-  const around = { keys, routes: config.routes, listed: wave.listed, nowMs };
-  for (const state of states.values()) {
-    if (!isQuiet(state) && isGone(state, around)) verdicts.push(verdictOnRemoved(state, nowMs));
   }
   return verdicts;
 }
@@ -86,8 +65,7 @@ function address(
     const recipients = [
       ...new Set([...known, ...routes.ofOwner(alert.owner).map(({ key }) => key)]),
     ];
-    const sourceKeys = [...new Set(news.map(({ verdict }) => verdict.key))];
-    return createDelivery({ alert, to, recipients, sourceKeys }, nowMs);
+    return createDelivery({ alert, to, recipients }, nowMs);
   });
   return { alerts: [...alerts.values()], deliveries };
 }
@@ -97,18 +75,17 @@ export function makeDecision(
   states: States,
   situation: Situation,
 ): Decision & { verdicts: EntryVerdict[] } {
-  const { config, keys, wave, waiting, passMs, nowMs, isForgetful } = situation;
+  const { observer, config, wave, waiting, brokeAtMs, passMs, nowMs, isForgetful } = situation;
   const { routes } = config;
-  function routesOf(key: string): Route[] {
-    const source = keys.sourceOf(key);
+  function routesOf(id: string): Route[] {
+    const source = observer.sources.get(id);
     return source ? routes.ofOwner(source.owner) : [];
   }
   const { copies, replaced } = replaceNotifiers(waiting, { routes, routesOf, states, nowMs });
-  const moves = passOn(states, keys);
+  if (brokeAtMs !== null) noteBreak(states, brokeAtMs);
   const verdicts = verdictsOf(states, situation);
   const announcements = decide(verdicts, states, {
     nowMs,
-    isOwn: keys.isOwn,
     notifiersOf: (owner) => routes.ofOwner(owner).map(({ key }) => key),
     confirmAfterMs: isForgetful ? 0 : config.confirmAfterMs,
     remindEveryMs: wave.isLast ? config.remindEveryMs : Infinity,
@@ -116,5 +93,5 @@ export function makeDecision(
     countsUntilMs: wave.isLast && !wave.isFirst ? passMs : Infinity,
   });
   const { alerts, deliveries } = address(announcements, situation);
-  return { states, moves, verdicts, alerts, replaced, deliveries: [...copies, ...deliveries] };
+  return { states, verdicts, alerts, replaced, deliveries: [...copies, ...deliveries] };
 }

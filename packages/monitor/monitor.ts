@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../core/shared.js";
+import { HOUR_MS, MINUTE_MS } from "../core/shared.js";
 import { describeError } from "../server/errors.js";
 import type { Freshness } from "../server/index.js";
 import { observe, type Entry, type Observer } from "../server/observer.js";
@@ -13,7 +13,6 @@ import type { Route } from "./delivery/routes.js";
 import { createSender } from "./delivery/sender.js";
 import { sendTestAlerts, type TestResult } from "./delivery/test-alert.js";
 import { describeIncidents } from "./incidents/compose.js";
-import { Keys } from "./incidents/keys.js";
 import { relationsOf } from "./incidents/relations.js";
 import { addressOf, isQuiet, openIncidentOf, type EntryState } from "./incidents/state.js";
 import type { EntryVerdict } from "./incidents/verdict.js";
@@ -52,8 +51,7 @@ function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, numbe
 export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
   const { now, report, store } = observer;
   const { nextCheck, routes, statusUrl } = config;
-  const link = createStoreLink(observer);
-  const keys = new Keys(observer);
+  const link = createStoreLink(store?.monitor);
   const outbox = createOutbox(link);
   const memory = createMemory(link, outbox, now);
   const listTenants = createTenantList(config.tenants, observer, () =>
@@ -68,7 +66,6 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     routes,
     openIncidents,
     onFault,
-    isOwn: keys.isOwn,
     validForMs: () => validForMs,
     wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
   });
@@ -82,9 +79,7 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
   let hasRun = false;
 
   function troubled(): EntryState[] {
-    return [...memory.states().values()].filter(
-      (state) => !isQuiet(state) && keys.isOwn(state.key),
-    );
+    return [...memory.states().values()].filter((state) => !isQuiet(state));
   }
 
   function openIncidents({ key }: Route): AlertIncident[] {
@@ -96,23 +91,28 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     return describeIncidents(news, statusUrl, MAX_RENEWED_TENANTS);
   }
 
-  /** Tells the store that this app's sources are in use, and learns which no longer are. */
-  function renew(passMs: number): Promise<unknown> {
+  /** Reads the notices that may mute this pass. */
+  function begin(passMs: number): Promise<unknown> {
     const [first, second, third] = checksAfter(nextCheck, passMs);
     validForMs = second - passMs + 5 * MINUTE_MS;
     // The shortest pause: a cron's nights and weekends are not observed.
     const everyMs = Math.min(second - first, third - second) || MINUTE_MS;
-    link.retry();
-    return link.attempt(async ({ definitions }) => {
-      await definitions.renew({ everyMs, nextAtMs: isStarted ? first : null });
-      keys.setOver(await definitions.over());
-    });
+    store?.monitor.beginPass(everyMs);
+    return link.attempt(async () => store?.notices.reload());
+  }
+
+  /** The app's last pass, if its monitors have missed two since. A job may run less often than `every` says. */
+  function passBeforeBreak(passMs: number): number | null {
+    const lastMs = memory.passedAtMs();
+    if (lastMs === null) return null;
+    const [, secondMs] = checksAfter(nextCheck, lastMs);
+    return passMs > secondMs + (isStarted ? 5 * MINUTE_MS : 2 * HOUR_MS) ? lastMs : null;
   }
 
   /** A reading can be kept for longer than `confirmAfter`, and must not be its own confirmation. */
   function needsSecondLook({ source, tenant, reading }: Entry, passMs: number): boolean {
-    const state = memory.states().get(addressOf({ key: keys.of(source.id), tenant }));
-    const confirmsAtMs = (state?.doubtSinceMs ?? Infinity) + config.confirmAfterMs;
+    const state = memory.states().get(addressOf({ source, tenant }));
+    const confirmsAtMs = (state?.unconfirmedSinceMs ?? Infinity) + config.confirmAfterMs;
     return reading !== null && reading.checkedAtMs < confirmsAtMs && confirmsAtMs <= passMs;
   }
 
@@ -120,7 +120,7 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     const passMs = now();
     const isOnlyPass = !isStarted && !hasRun;
     hasRun = true;
-    const renewed = renew(passMs).then(() => memory.readOnce());
+    const begun = begin(passMs).then(() => memory.readOnce());
     const relations = relationsOf(observer.sources);
     const stop = new AbortController();
     stops.add(stop);
@@ -130,23 +130,21 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
       relations,
       listTenants,
       async unconfirmed(entries) {
-        await renewed;
+        await begun;
         return entries.filter((entry) => needsSecondLook(entry, passMs));
       },
       stop: stop.signal,
     });
     for await (const wave of waves) {
-      await renewed;
+      await begun;
       const raised = await memory.update((states) => {
-        keys.update();
         const decision = makeDecision(states, {
           observer,
           config,
-          keys,
           relations,
           wave,
           passMs,
-          isStarted,
+          brokeAtMs: passBeforeBreak(passMs),
           waiting: outbox.list(),
           nowMs: now(),
           isForgetful: isOnlyPass && !memory.hasReadStore(),
@@ -158,8 +156,8 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
       delivering = tracked(sender.deliver("check"));
     }
     stops.delete(stop);
-    keys.forgetRemoved(new Set(troubled().map(({ key }) => key)));
-    await link.attempt(({ notices }) => notices.endRecovered());
+    await memory.notePass(now());
+    if (store?.notices.awaitsRecovery()) await link.attempt(() => store.notices.endRecovered());
     const [undelivered] = await Promise.all([delivering, store?.readings.flushed()]);
     return { alerts, undelivered };
   }

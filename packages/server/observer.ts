@@ -9,7 +9,6 @@ import type { Change } from "./registry/registry.js";
 import type { Scope, Selected, Selection } from "./registry/scope.js";
 import { runtimeOf, type Runtime } from "./runtime.js";
 import type { Sla } from "./sla/sla.js";
-import type { DeliveryHealth } from "./store/alerts/deliveries.js";
 import type { Store } from "./store/index.js";
 
 export { storeOf } from "./runtime.js";
@@ -21,6 +20,20 @@ export type { Entry } from "./registry/entry.js";
 export type { Selected } from "./registry/scope.js";
 export { limitText } from "../core/shared.js";
 export type { Sla } from "./sla/sla.js";
+
+/** How one notifier of a running monitor is doing. */
+export interface DeliveryHealth {
+  /** Its place in the options, such as `owners.data-eng.0`. */
+  notifier: string;
+  waiting: number;
+  /** The age of the oldest alert that waits. */
+  oldestWaitingMs: number | null;
+  /** Failed attempts since this process began. */
+  failures: number;
+  isFailing: boolean;
+  /** Why it is failing, without a secret. */
+  lastError: string | null;
+}
 
 export interface Observer
   extends Readonly<Definitions>, Readonly<Pick<Settings, "name" | "now" | "waitMs" | "timeoutMs">> {

@@ -68,10 +68,10 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     await at(61);
     keepOnly("b");
     ops.refuses = always;
-    await at(70);
+    await through(70, 80);
     ops.refuses = never;
-    await through(71, 73);
-    expect(ops.told()).toEqual(["opened a at 61", "resolved a at 70"]);
+    await through(81, 83);
+    expect(ops.told()).toEqual(["opened a at 61", "resolved a at 80"]);
     expect(ops.alerts[1].text).toMatch(/^a is no longer watched after 10 minutes. It was removed/);
     expect(ops.alerts[1].source.status).not.toBe("fresh");
     keepOnly("a", "b");
@@ -83,18 +83,28 @@ describe.each(ENGINES)("with a %s store", (engine) => {
   test("so does the owner of one that is removed across a restart, and no other app ends it", async () => {
     const ops = mailbox("ops");
     await boot({ owners: { ops } }).through(58, 61);
-    const other = boot({}, withoutA);
+    const other = boot({}, { ...withoutA, name: "blog" });
     await other.through(62, 80);
-    await boot({ owners: { ops } }, withoutA).through(81, 82);
-    expect(ops.told()).toEqual(["opened a at 61", "resolved a at 81"]);
+    for (const minute of [81, 90, 91, 92]) await boot({ owners: { ops } }, withoutA).at(minute);
+    expect(ops.told()).toEqual(["opened a at 61", "resolved a at 91"]);
     expect(other.told()).toEqual([]);
+  });
+
+  test("an incident stays open through a deploy in which only some instances have its source", async () => {
+    const ops = mailbox("ops");
+    const [old, next] = [boot({ owners: { ops } }, withoutA), boot({ owners: { ops } })];
+    for (let minute = 61; minute < 85; minute += 2) {
+      await next.at(minute);
+      await old.at(minute + 1);
+    }
+    expect(ops.told()).toEqual(["opened a at 61"]);
   });
 
   test("two apps with one id for different tables keep their own incidents", async () => {
     const { db, database } = memory(`CREATE TABLE old (at); CREATE TABLE new (at);
       INSERT INTO old VALUES (${T0}); INSERT INTO new VALUES (${T0})`);
     const [late, fresh] = ["old", "new"].map((table) =>
-      world({ a: { sla: "1h", table, column: "at" } }, { database, store }).boot(),
+      world({ a: { sla: "1h", table, column: "at" } }, { name: table, database, store }).boot(),
     );
     for (let minute = 61; minute < 80; minute++) {
       db.exec(`UPDATE new SET at = ${T0 + minute * MINUTE}`);
@@ -122,7 +132,7 @@ test("sources removed during an outage are not called fresh", async () => {
   const { through, keepOnly, alerts } = boot();
   await through(0, 7, (minute) => minute === 1 && (data.a = data.c = new Error("down")));
   keepOnly("b");
-  await through(8, 9);
+  await through(8, 18);
   expect(alerts.map(({ title }) => title)).toEqual([
     "2 sources cannot be checked",
     "2 sources are no longer watched after 7 minutes",
@@ -132,26 +142,6 @@ test("sources removed during an outage are not called fresh", async () => {
 describe("a deploy that edits a late source", () => {
   beforeEach(() => vi.useFakeTimers({ now: T0 }));
   afterEach(() => vi.useRealTimers());
-
-  test("is followed by another, and a relapse meanwhile is still the same incident", async () => {
-    const { database: store } = memory();
-    const notify = mailbox("one");
-    const late = T0 - 200 * MINUTE;
-    for (const [timeZone, asOf, minutes] of [
-      ["UTC", () => late, 5],
-      ["Europe/Berlin", () => T0, 3],
-      ["Asia/Tokyo", () => (Date.now() < T0 + 10 * MINUTE ? T0 : late), 30],
-    ] as const) {
-      const sources = { a: { sla: "1h", timeZone, read: asOf } };
-      const { freshness } = instance({ sources, store, now: Date.now });
-      await freshness.setup();
-      const monitor = createMonitor(freshness, { notify });
-      monitor.start();
-      await vi.advanceTimersByTimeAsync(minutes * MINUTE);
-      await monitor.stop();
-    }
-    expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened"]);
-  });
 
   test.each([
     ["restart", "Europe/Berlin"],

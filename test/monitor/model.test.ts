@@ -28,7 +28,7 @@ const steps = fc.array(
 );
 
 /** A team: its pipelines, its replicas on one store, and what each of its notifiers has taken. */
-async function createTeam(name) {
+async function createTeam() {
   const store = await newStore("sqlite");
   const time = { trueMs: T0, aheadMs: 0 };
   const clock = {
@@ -63,7 +63,7 @@ async function createTeam(name) {
         { sla: "10m", owner: one < "e" ? "x" : "y", read: () => read(one) },
       ]),
     );
-    const { freshness } = instance({ name, store, sources }, clock);
+    const { freshness } = instance({ store, sources }, clock);
     return { freshness, monitor: createMonitor(freshness, { notify: notifiers.map(notifierOf) }) };
   }
   function replicaOf(at) {
@@ -108,8 +108,8 @@ function expectNoFlood(alerts) {
 
 test("each notifier hears that every incident opened and ended, and nobody is flooded", async () => {
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(undefined, "shop"), steps, async (name, script) => {
-      const { actions, pipes, inboxes, configured, present, replicaOf } = await createTeam(name);
+    fc.asyncProperty(steps, async (script) => {
+      const { actions, pipes, inboxes, configured, present, replicaOf } = await createTeam();
       for (const [action, ...values] of script) await actions[action](...values);
 
       actions.clock(0);
@@ -122,7 +122,6 @@ test("each notifier hears that every incident opened and ended, and nobody is fl
       }
 
       for (const source of IDS) actions.pipe(source, "on");
-      // A job that has seen a long gap is awaited for up to 8 days before its sources count as removed.
       for (const hours of [1, 1, 2, 4, 8, 16, 32, 64, 100, 1]) await actions.pass(60 * hours, [0]);
       const recorded = await incidentsOf(replicaOf(0).freshness);
       expect(recorded.filter(({ endedAt }) => endedAt === null)).toEqual([]);

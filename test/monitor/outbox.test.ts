@@ -94,7 +94,7 @@ describe.each(ENGINES)("with a %s store", (engine) => {
   test("another app on the store keeps its own alerts", async () => {
     const notify = mailbox("one", always);
     await boot({ notify }).at(61);
-    const other = world({ c: { sla: "1h" } }, { store }).boot();
+    const other = world({ c: { sla: "1h" } }, { name: "blog", store }).boot();
     await other.at(62);
     notify.refuses = never;
     await boot({ notify }).at(63);
@@ -150,7 +150,8 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     const { transact } = store;
     store.transact = async (statements, limits) => {
       await transact(statements, limits);
-      if (statements[0].includes("freshness_alert_revision")) throw new Error("connection reset");
+      if (statements[0].includes("freshness_monitors AS stored"))
+        throw new Error("connection reset");
     };
     const { through, told } = boot();
     await through(61, 63);

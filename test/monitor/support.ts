@@ -40,6 +40,7 @@ export function world(sources, options = {}) {
     /** A reload, after which only these sources are left. */
     const keepOnly = (...ids) =>
       runtimeOf(freshness).define({
+        name: "shop",
         ...all,
         sources: Object.fromEntries(readable.filter(([id]) => ids.includes(id))),
       });

@@ -124,7 +124,7 @@ test("work on a slow store that dies with its request holds up no other", async 
   delaysMs["/store"] = 0;
   await isFresh("/store-slow");
   const stored = databases["/store"].prepare(
-    "SELECT count(*) FROM freshness_history JOIN freshness_definitions USING (source_key) WHERE name = 'store-slow'",
+    "SELECT count(*) FROM freshness_history WHERE app = 'store-slow'",
   );
   await vi.waitFor(
     async () => {
@@ -138,7 +138,7 @@ test("work on a slow store that dies with its request holds up no other", async 
 test("with a store, a cold start costs no check", async () => {
   await isFresh("/store-cold?setup&waitUntil");
   const stored = databases["/store"].prepare(
-    "SELECT count(*) FROM freshness_history JOIN freshness_definitions USING (source_key) WHERE name = 'store-cold'",
+    "SELECT count(*) FROM freshness_history WHERE app = 'store-cold'",
   );
   await vi.waitFor(() => expect(stored.raw().get()[0]).toBe(4), 5000);
   await workerd.restart();

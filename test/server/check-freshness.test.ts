@@ -66,9 +66,7 @@ test("records history in a store, and does not pass off a stored reading as its 
   });
   expect(
     store.db
-      .prepare(
-        "SELECT source, reason FROM freshness_history JOIN freshness_definitions USING (source_key) ORDER BY from_ms",
-      )
+      .prepare("SELECT source_id AS source, reason FROM freshness_history ORDER BY from_ms")
       .all(),
   ).toEqual([
     { source: "orders", reason: null },

@@ -7,8 +7,7 @@ afterEach(() => vi.useRealTimers());
 // A host such as workerd ends a request's timers and calls with it, and tells nobody.
 test.each([
   ["its look at the notices", /FROM freshness_notices/],
-  ["its look for its key", /FROM freshness_definitions/],
-  ["its look at the readings", /SELECT source_key, tenant, turn/],
+  ["its look at the readings", /SELECT source_id, tenant, turn/],
   ["its write", /INSERT INTO freshness_history/],
   ["its question to the database", /pragma_database_list/],
 ])("a request that dies in %s holds up no later one", async (_, statement) => {

@@ -61,25 +61,15 @@ describe.each(ENGINES)("history in %s", (engine) => {
   test("stays within its limit, and keeps the peak and the totals", async () => {
     const { freshness } = boot();
     await readHistory(freshness, "a");
-    const key = storeOf(runtimeOf(freshness)).definitions.keyOf("a") ?? "";
-    const tables = createSql(store, 30_000);
+    const tables = createSql(store, "shop", 30_000);
     const rows = Array.from({ length: 12_000 }, (_, at) => {
       const ms = T0 + at * MINUTE;
       const asOf = at === 7777 ? ms - HOUR : ms;
-      return tables.tuple([
-        key,
-        "",
-        ms,
-        ms + 2 * MINUTE,
-        ms,
-        asOf,
-        asOf + HOUR / 6,
-        asOf + HOUR / 4,
-      ]);
+      return tables.row(["a", "", ms, ms + 2 * MINUTE, ms, asOf, asOf + HOUR / 6, asOf + HOUR / 4]);
     });
     await tables.transact([
       `INSERT INTO freshness_history
-      (source_key, tenant, from_ms, until_ms, checked_at_ms, as_of_ms, warn_at_ms, stale_at_ms) VALUES ${rows.join()}`,
+      (app, source_id, tenant, from_ms, until_ms, checked_at_ms, as_of_ms, warn_at_ms, stale_at_ms) VALUES ${rows.join()}`,
     ]);
     clock.now = T0 + 12_000 * MINUTE;
     const { readings, isMerged, timeMs } = await readHistory(freshness, "a", {

@@ -106,7 +106,6 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
   );
 
   test("lasts while a monitor holds its incident open", async () => {
-    await owner.pass();
     await owner.saveIncidents([{ source: "a", sinceMs: T0 - HOUR }]);
     await owner.freshness.setNotice("a", OUTAGE);
     clock.now += MINUTE;
@@ -167,20 +166,21 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
     expect(await shown(owner, "globex")).toBeUndefined();
   });
 
-  test("does not reach another app", async () => {
+  test("outlasts an edit, and does not reach another app", async () => {
     await owner.freshness.setNotice("a", OUTAGE);
     const edited = { a: { ...sources.a, timeZone: "Asia/Tokyo" } };
     const others = [start({ name: "blog" }), start({ sources: edited })];
-    expect(await Promise.all(others.map((other) => shown(other)))).toEqual([undefined, undefined]);
+    expect(await Promise.all(others.map((other) => shown(other)))).toEqual([
+      undefined,
+      OUTAGE.text,
+    ]);
   });
 
   test("is shown by an instance that only reads, and leaves no trace", async () => {
     await owner.freshness.setNotice("a", OUTAGE);
     const dump = () =>
       Promise.all(
-        ["definitions", "readings", "history"].map((name) =>
-          sql(`SELECT * FROM freshness_${name}`),
-        ),
+        ["apps", "readings", "history"].map((name) => sql(`SELECT * FROM freshness_${name}`)),
       );
     const before = await dump();
     clock.now += HOUR;

@@ -19,14 +19,11 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
   let store, sql, clock, database, db;
   const start = (options = {}) => app({ store, database, sources, ...options }, clock);
   const rows = async (table) => (await sql(`SELECT 1 FROM freshness_${table}`)).length;
-  /** A job's run on each of these days. */
+  /** A check on each of these days. */
   async function runOn(days, ...apps) {
     for (const day of days) {
       clock.now = T0 + day * DAY;
-      for (const one of apps) {
-        await one.job();
-        await one.freshness.measure("orders");
-      }
+      for (const one of apps) await one.freshness.measure("orders");
     }
   }
 
@@ -51,8 +48,8 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
   test.each([
     ["reads the same rows", {}],
     ["reads another table", { sources: { orders: { ...sources.orders, table: "archive" } } }],
-    ["has a name", { name: "blog" }],
-  ])("an app with a short retention that %s prunes none of another's", async (_, options) => {
+    ["has another name", { name: "blog" }],
+  ])("an instance with a short retention that %s prunes none of another's", async (_, options) => {
     const long = start({ retention: "400d" });
     await runOn([0, 1], long, start({ retention: "1d", ...options }));
     await runOn([2, 3, 4, 5], start({ retention: "1d", ...options }));
@@ -60,12 +57,21 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     expect(readings[0]?.from).toBe(iso(T0));
   });
 
-  test("a removed source's rows go when their own retention has passed", async () => {
+  test("a lowered retention takes effect after 30 days", async () => {
+    await runOn([0], start({ retention: "400d" }));
+    const short = start({ retention: "1d" });
+    await runOn([1, 29, 30], short);
+    expect(await rows("history")).toBe(4);
+    await runOn([31, 32], short);
+    expect(await rows("history")).toBe(2);
+  });
+
+  test("a removed source's rows go when the retention has passed", async () => {
     await start({ retention: "3d", sources: { archive: sources.orders } }).only("archive");
-    await runOn([0, 1, 2], start());
-    expect(await rows("definitions")).toBe(2);
-    await runOn([3, 4], start());
-    expect([await rows("definitions"), await rows("readings")]).toEqual([1, 1]);
+    await runOn([0, 1, 2], start({ retention: "3d" }));
+    expect(await rows("readings")).toBe(2);
+    await runOn([3, 4], start({ retention: "3d" }));
+    expect(await rows("readings")).toBe(1);
   });
 
   test("a one-shot check deletes nothing, and leaves the app as it was", async () => {
@@ -80,17 +86,16 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     expect(await rows("history")).toBe(7);
 
     clock.now = Date.now();
-    await running.job();
     const range = { fromMs: 0, toMs: Date.parse(before.to) };
     expect(await running.store.history.read("orders", range)).toEqual(before);
-    expect([await running.store.definitions.over(), running.errors]).toEqual([[], []]);
+    expect(running.errors).toEqual([]);
   });
 
-  test("an app that begins later has the history of one-shot checks", async () => {
+  test("an app called checkFreshness has the history of one-shot checks", async () => {
     vi.useFakeTimers({ now: T0, toFake: ["Date"] });
     await checkFreshness(database, rule, store);
     clock.now += HOUR;
-    expect(await start().asOfsInHistory("orders")).toEqual([T0]);
+    expect(await start({ name: "checkFreshness" }).asOfsInHistory("orders")).toEqual([T0]);
   });
 
   describe.each([
@@ -103,7 +108,6 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
       await runOn([0, 1, 2], running);
       for (const laterMs of [0, 2 * HOUR]) {
         clock.now = T0 + aheadMs + laterMs;
-        await running.job();
         await running.only("orders");
       }
       clock.now = T0 + 2 * DAY + HOUR;
@@ -124,14 +128,6 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
       const checks = running.checks();
       expect((await running.only("orders")).asOf).toBe(iso(clock.now));
       expect(running.checks()).toBe(checks);
-    });
-
-    test("does not keep its definition from ending", async () => {
-      const next = start({ sources: { orders: { ...sources.orders, table: "archive" } } });
-      for (let runs = 0; runs < 3; runs++, clock.now += 13 * HOUR) await next.job();
-      expect(await next.store.definitions.over()).toMatchObject([
-        { successor: expect.any(String) },
-      ]);
     });
   });
 });

@@ -2,9 +2,7 @@ import { PGlite } from "@electric-sql/pglite";
 import { afterAll } from "vitest";
 import { postgres } from "../../packages/databases/postgres/index.js";
 import { runtimeOf, storeOf } from "../../packages/server/runtime.js";
-import { upsertIncidents } from "../../packages/server/store/incidents.js";
-import { createSql } from "../../packages/server/store/sql.js";
-import { HOUR, instance, memory, MINUTE, watched } from "../server/support.js";
+import { HOUR, instance, memory, watched } from "../server/support.js";
 
 export const DAY = 24 * HOUR;
 
@@ -37,7 +35,7 @@ export function app(options, clock) {
   const made = instance({ wait: "30s", ...options }, clock);
   const runtime = runtimeOf(made.freshness);
   const store = storeOf(runtime);
-  const sql = createSql(options.store, 30_000);
+  const { sql } = store.monitor;
   let checks = 0;
   runtime.registry.subscribe(({ kind }) => (checks += Number(kind === "check")));
   return {
@@ -45,28 +43,23 @@ export function app(options, clock) {
     runtime,
     store,
     checks: () => checks,
-    /** What a started monitor does first in each pass. */
-    pass: () => store.definitions.renew({ everyMs: MINUTE, nextAtMs: made.clock.now + MINUTE }),
-    /** The same for a job. */
-    job: () => store.definitions.renew({ everyMs: MINUTE, nextAtMs: null }),
     asOfsInHistory: async (id, query = {}) =>
       (await store.history.read(id, { fromMs: 0, ...query })).readings.map(({ asOf }) =>
         Date.parse(asOf ?? ""),
       ),
-    /** Writes incidents as a monitor does, once `pass` has found their keys. */
+    /** Writes incidents as a monitor does. */
     saveIncidents: (incidents) =>
       sql.transact(
-        upsertIncidents(
-          sql,
-          incidents.map(({ source, ...given }) => ({
-            key: store.definitions.keyOf(source),
-            tenant: null,
-            openedAtMs: given.sinceMs,
-            endedAtMs: null,
-            status: "warning",
-            reason: null,
-            ...given,
-          })),
+        incidents.map(
+          ({
+            source,
+            tenant,
+            sinceMs,
+            endedAtMs = null,
+            details = {},
+          }) => `INSERT INTO freshness_incidents
+          VALUES ${sql.row([source, tenant ?? "", sinceMs, sinceMs, endedAtMs, "warning", null, JSON.stringify(details)])}
+          ON CONFLICT (app, source_id, tenant, since_ms) DO UPDATE SET ended_at_ms = excluded.ended_at_ms`,
         ),
       ),
   };

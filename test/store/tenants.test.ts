@@ -80,7 +80,6 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
   describe("incidents", () => {
     test("are filtered by tenant, source, state and range", async () => {
       const one = start();
-      await one.pass();
       const details = { dashboard: "ops", freshSinceMs: T0 - MINUTE, upstream: "raw" };
       await one.saveIncidents([
         { source: "syncs", tenant: "acme", sinceMs: T0 - 4 * HOUR, details },
@@ -104,7 +103,6 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     test("are filtered before they are cut, counted in full, and paged without a gap", async () => {
       const ids = Array.from({ length: 700 }, (_, at) => `s${at}`);
       const one = start({ sources: Object.fromEntries(ids.map((id) => [id, sources.rates])) });
-      await one.pass();
       await one.saveIncidents(ids.map((source, at) => ({ source, sinceMs: T0 - (at % 7) })));
       const list = (query = {}) => one.store.incidents.list(query);
       const pages = [await list(), await list({ offset: 500 }), await list({ offset: 700 })];

@@ -10,8 +10,8 @@ const dumps = readdirSync(folder).filter((name) => name.endsWith(".sql"));
 test("every version of the schema has a stored example", async () => {
   const { db, database: store } = memory();
   await instance({ store, sources: {} }).freshness.setup();
-  const versions = db.prepare("SELECT version FROM freshness_schema").pluck().all();
-  expect(dumps).toEqual(versions.map((version) => `version-${Number(version)}.sql`));
+  const [length] = db.prepare("SELECT version FROM freshness_schema").pluck().all();
+  expect(dumps).toEqual(Array.from({ length }, (_, at) => `version-${at + 1}.sql`));
 });
 
 test.each(dumps)("%s opens whole, and its incident goes on", async (name) => {
@@ -46,12 +46,16 @@ test.each(dumps)("%s opens whole, and its incident goes on", async (name) => {
   expect([kinds, errors]).toEqual([["opened", "resolved"], []]);
 });
 
-test("version 2 keeps a tenant's reading and notice", async () => {
-  const { database: store } = memory(readFileSync(new URL("version-2.sql", folder), "utf8"));
+test.each([
+  // A reading of an older version does not show that it is of the same rows.
+  ["version-2.sql", "unknown"],
+  ["version-3.sql", "fresh"],
+])("%s keeps a tenant's reading and notice", async (name, status) => {
+  const { database: store } = memory(readFileSync(new URL(name, folder), "utf8"));
   const sources = { syncs: { sla: "2d", perTenant: true, read: () => null } };
   const { freshness } = app({ name: "shop", store, sources }, { now: T0 + 3 * MINUTE });
   await freshness.setup();
   expect((await freshness.peek({ tenant: "acme" })).sources).toMatchObject([
-    { status: "fresh", asOf: "2026-06-15T11:00:00.000Z", notice: { url: "/settings" } },
+    { status, asOf: "2026-06-15T11:00:00.000Z", notice: { url: "/settings" } },
   ]);
 });

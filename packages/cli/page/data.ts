@@ -8,7 +8,8 @@ import {
   type SourceFreshness,
   type TableQuery,
 } from "../../core/shared.js";
-import type { DeliveryHealth, Incident } from "../../server/store/shared.js";
+import type { DeliveryHealth } from "../../server/observer.js";
+import type { Incident } from "../../server/store/shared.js";
 
 // What the server and its own pages say to each other. Only the page's address is a public format.
 

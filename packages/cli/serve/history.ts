@@ -8,7 +8,7 @@ import { targetOf } from "./target.js";
 
 function readingUnder(reading: PastReading, sla: Sla): PastReading {
   if (reading.asOf === null) return reading;
-  const asOfMs = Date.parse(reading.asOf);
+  const asOfMs = Date.parse(reading.syncedAt ?? reading.asOf);
   const { warnAtMs, staleAtMs } = sla.deadlines(asOfMs);
   const { reason, maxAgeMs } = reading;
   const under = { ...reading, warnAt: toIso(warnAtMs), staleAt: toIso(staleAtMs) };
@@ -20,7 +20,7 @@ function readingUnder(reading: PastReading, sla: Sla): PastReading {
 async function historyUnder(store: Store, history: History, tenant: string | null, sla: Sla) {
   const range = { fromMs: Date.parse(history.from), toMs: Date.parse(history.to) };
   const timeMs = await store.history.countTime(history.source, tenant, range, (span) =>
-    span.asOfMs === null ? span : { ...span, ...sla.deadlines(span.asOfMs) },
+    span.asOfMs === null ? span : { ...span, ...sla.deadlines(span.syncedAtMs ?? span.asOfMs) },
   );
   return { ...history, timeMs, readings: history.readings.map((one) => readingUnder(one, sla)) };
 }

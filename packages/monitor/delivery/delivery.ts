@@ -1,6 +1,4 @@
 import { MINUTE_MS } from "../../core/shared.js";
-import { NO_ANNOTATIONS } from "../../server/observer.js";
-import { keyInVersion1, type DeliveryProgress } from "../../server/store/shared.js";
 import type { Alert } from "../alert.js";
 
 /** What stays the same of a delivery. */
@@ -10,8 +8,19 @@ export interface DeliveryContent {
   to: string;
   /** The keys of all notifiers that were known when the alert was raised. */
   recipients: string[];
-  /** They say whose alert it is. */
-  sourceKeys: string[];
+}
+
+/** What changes of a delivery while it waits. */
+export interface DeliveryProgress {
+  id: string;
+  attempts: number;
+  /** No attempt before this: a back-off, or the lease of an attempt under way. */
+  dueMs: number;
+  /** How long it has waited, without what a jump of the clock would add. */
+  waitedMs: number;
+  countedAtMs: number;
+  /** Its notifier is gone, and the one in its place has a copy. */
+  isReplaced: boolean;
 }
 
 /** One alert on its way to one notifier. */
@@ -24,13 +33,12 @@ export interface Delivery extends DeliveryContent, DeliveryProgress {
 export const MAX_RETRY_MS = 5 * MINUTE_MS;
 
 export function createDelivery(content: DeliveryContent, nowMs: number): Delivery {
-  const { alert, to, recipients, sourceKeys } = content;
+  const { alert, to, recipients } = content;
   return {
     id: `${alert.id}:${to}`,
     alert,
     to,
     recipients,
-    sourceKeys,
     state: "in-memory",
     attempts: 0,
     dueMs: 0,
@@ -46,19 +54,6 @@ export function hasCome(dueMs: number, nowMs: number): boolean {
   return dueMs <= nowMs || dueMs > nowMs + MAX_RETRY_MS + MINUTE_MS;
 }
 
-export function contentOf({ alert, to, recipients, sourceKeys }: Delivery): string {
-  return JSON.stringify({ alert, to, recipients, sourceKeys });
-}
-
-/** Stored content. That of version 1 gains the fields that a notifier can now count on. */
-export function parseContent(json: string): DeliveryContent {
-  const content = JSON.parse(json) as DeliveryContent;
-  if (Object.hasOwn(content, "sourceKeys")) return content;
-  const added = { tenant: null, affects: [], fix: null, ...NO_ANNOTATIONS, url: null };
-  const incidents = content.alert.incidents.map((incident) => ({ ...incident, ...added }));
-  return {
-    ...content,
-    alert: { ...content.alert, incidents, incidentCount: incidents.length },
-    sourceKeys: incidents.map(({ source }) => keyInVersion1(source.id)),
-  };
+export function sourceIdsOf({ alert }: Delivery): string[] {
+  return [...new Set(alert.incidents.map(({ source }) => source.id))];
 }

@@ -20,14 +20,13 @@ export function countWaits(waiting: readonly Delivery[], nowMs: number): Deliver
 /** The deliveries to give up, each with its cause. */
 export function findExpired(
   waiting: readonly Delivery[],
-  { isOurs, hasNotifier }: Record<"isOurs" | "hasNotifier", (delivery: Delivery) => boolean>,
+  hasNotifier: (delivery: Delivery) => boolean,
   nowMs: number,
 ): [Delivery, cause: string][] {
   // A notifier that this monitor lacks is another's for as long as someone tries it.
   const tried = new Set(waiting.filter(({ dueMs }) => nowMs - dueMs < DAY_MS).map(({ to }) => to));
   function causeOf(delivery: Delivery): string | undefined {
     const { waitedMs, isRefused, to } = delivery;
-    if (!isOurs(delivery)) return waitedMs > KEEP_MS ? "its source is gone" : undefined;
     if (!hasNotifier(delivery) && !tried.has(to)) {
       return waitedMs > DAY_MS ? "its notifier is gone" : undefined;
     }

@@ -1,8 +1,8 @@
-import type { Observer } from "../../server/observer.js";
-import { createPace, type DeliveryHealth } from "../../server/store/shared.js";
+import type { DeliveryHealth, Observer } from "../../server/observer.js";
+import { createPace } from "../../server/store/shared.js";
 import type { AlertIncident, DeliveryContext } from "../alert.js";
 import { attempt, SEND_TIMEOUT_MS, type DeliveryFailure } from "./attempt.js";
-import { hasCome, MAX_RETRY_MS, type Delivery } from "./delivery.js";
+import { hasCome, MAX_RETRY_MS, sourceIdsOf, type Delivery } from "./delivery.js";
 import type { Outbox } from "./outbox.js";
 import type { Route } from "./routes.js";
 
@@ -147,7 +147,7 @@ export class Lane {
       await pace();
       if (delivery.state === "finished") continue;
       if (!canGoOn()) return wakeAt(this.#soonestAfter(this.#pausedUntilMs));
-      const ids = delivery.alert.incidents.map(({ source }) => source.id);
+      const ids = sourceIdsOf(delivery);
       if (!ids.some((id) => blocked.has(id))) {
         const startedMs = performance.now();
         const mayTry = isDue(delivery) || (delivery.isRefused && place < lastDue);

@@ -1,13 +1,20 @@
-import type { Store } from "../../server/store/shared.js";
+import type { Sql } from "../../server/store/shared.js";
 import type { StoreLink } from "../store-link.js";
-import { parseContent, type Delivery } from "./delivery.js";
+import {
+  claimAttempt,
+  deleteDeliveries,
+  saveDue,
+  selectContents,
+  selectDeliveries,
+} from "../tables/deliveries.js";
+import type { Delivery } from "./delivery.js";
 
 /** The deliveries that wait, in memory and, as far as it is there, in the store. */
 export interface Outbox {
   /** Oldest first, with those of other monitors on the same store. */
   list(): Delivery[];
   /** Brings `list` up to date with the store. */
-  mirror: (store: Store) => Promise<void>;
+  mirror: (sql: Sql) => Promise<void>;
   add(deliveries: readonly Delivery[]): void;
   /** Takes the right to make an attempt. False if another monitor has it, or has delivered. */
   claim(delivery: Delivery, leaseUntilMs: number): Promise<boolean>;
@@ -27,9 +34,9 @@ export function createOutbox(link: StoreLink): Outbox {
     }
   }
 
-  async function deleteFinished({ alerts }: Store): Promise<void> {
+  async function deleteFinished(sql: Sql): Promise<void> {
     const ids = [...undeleted];
-    await alerts.deliveries.remove(ids);
+    await deleteDeliveries(sql, ids);
     for (const id of ids) undeleted.delete(id);
   }
 
@@ -37,16 +44,16 @@ export function createOutbox(link: StoreLink): Outbox {
     add,
     list: () => [...waiting.values()],
 
-    async mirror(store) {
-      await deleteFinished(store);
-      const rows = await store.alerts.deliveries.list();
+    async mirror(sql) {
+      await deleteFinished(sql);
+      const rows = await selectDeliveries(sql);
       const unseen = rows.map(({ id }) => id).filter((id) => !waiting.has(id));
-      const contents = await store.alerts.deliveries.contentsOf(unseen);
+      const contents = await selectContents(sql, unseen);
       const known = waiting;
       waiting = new Map();
       for (const row of rows) {
-        const json = contents.get(row.id);
-        const held = known.get(row.id) ?? (json && { ...parseContent(json), isRefused: false });
+        const content = contents.get(row.id);
+        const held = known.get(row.id) ?? (content && { ...content, isRefused: false });
         if (held) add([Object.assign(held, row, { state: "stored" } as const)]);
       }
       for (const delivery of known.values()) {
@@ -58,8 +65,8 @@ export function createOutbox(link: StoreLink): Outbox {
     async claim(delivery, leaseUntilMs) {
       // As they were when it was found due: a later look at the store may show another's claim.
       const seen = { ...delivery };
-      const isOurs = await link.attempt(async ({ alerts }) =>
-        delivery.state === "stored" ? alerts.deliveries.claim(seen, leaseUntilMs) : undefined,
+      const isOurs = await link.attempt(async (sql) =>
+        delivery.state === "stored" ? claimAttempt(sql, seen, leaseUntilMs) : undefined,
       );
       // Without the store's word, a repeat is better than silence.
       if (isOurs === false || delivery.state === "finished") return false;
@@ -69,7 +76,7 @@ export function createOutbox(link: StoreLink): Outbox {
     },
 
     async postpone(delivery, dueMs) {
-      await link.attempt(({ alerts }) => alerts.deliveries.postpone(delivery.id, dueMs));
+      await link.attempt((sql) => saveDue(sql, delivery, dueMs));
       delivery.dueMs = dueMs;
     },
 

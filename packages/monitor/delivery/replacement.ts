@@ -1,7 +1,7 @@
 import { append } from "../../core/shared.js";
 import { openIncidentOf, type EntryState, type States } from "../incidents/state.js";
-import { createDelivery, type Delivery } from "./delivery.js";
-import { LOG_KEY, LOG_KEY_OF_VERSION_1, type Route, type Routes } from "./routes.js";
+import { createDelivery, sourceIdsOf, type Delivery } from "./delivery.js";
+import { LOG_KEY, type Route, type Routes } from "./routes.js";
 
 export interface Replacements {
   copies: Delivery[];
@@ -10,8 +10,8 @@ export interface Replacements {
 
 interface Surroundings {
   routes: Routes;
-  /** The notifiers that a source has now. None for a key that is not one of this app's sources. */
-  routesOf: (key: string) => Route[];
+  /** The notifiers that a source has now. None for one that is gone. */
+  routesOf: (id: string) => Route[];
   states: States;
   nowMs: number;
 }
@@ -20,12 +20,15 @@ interface Surroundings {
 type Pair = [from: string, to: string];
 
 function successorsOf(delivery: Delivery, { routes, routesOf }: Surroundings): string[] {
-  const { to, recipients, sourceKeys, isReplaced } = delivery;
+  const { to, recipients, isReplaced } = delivery;
   if (isReplaced || routes.byKey.has(to)) return [];
-  const current = sourceKeys.map(routesOf).find((found) => found.length > 0) ?? [];
+  const current =
+    sourceIdsOf(delivery)
+      .map(routesOf)
+      .find((found) => found.length > 0) ?? [];
   return current
     .map(({ key }) => key)
-    .filter((key) => !recipients.includes(key) && (key !== LOG_KEY || to === LOG_KEY_OF_VERSION_1));
+    .filter((key) => !recipients.includes(key) && key !== LOG_KEY);
 }
 
 /** The successor has now been sent what its predecessor was. */
@@ -54,11 +57,11 @@ export function replaceNotifiers(waiting: readonly Delivery[], around: Surroundi
     for (const to of successors) {
       result.copies.push(createDelivery({ ...delivery, to, recipients }, around.nowMs));
       if (delivery.alert.kind === "resolved") continue;
-      for (const key of delivery.sourceKeys) append(pairsBySource, key, [delivery.to, to]);
+      for (const id of sourceIdsOf(delivery)) append(pairsBySource, id, [delivery.to, to]);
     }
   }
   for (const [address, state] of around.states) {
-    const pairs = pairsBySource.get(state.key);
+    const pairs = pairsBySource.get(state.source.id);
     if (pairs) passOn(state, pairs, around.states, address);
   }
   return result;

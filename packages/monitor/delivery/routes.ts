@@ -25,8 +25,6 @@ function keyOf(path: string, name: string, namesakes: number): string {
 
 /** Of the route to `onError`, for an owner who has no notifier. */
 export const LOG_KEY = keyOf("notify", "log", -1);
-/** Version 1 gave that route the key of any notifier named `log`. */
-export const LOG_KEY_OF_VERSION_1 = keyOf("notify", "log", 0);
 
 function routesOf(owner: string | null, notifiers: readonly Notifier[]): Route[] {
   const path = owner === null ? "notify" : `owners.${owner}`;

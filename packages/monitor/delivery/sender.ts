@@ -1,7 +1,8 @@
 import { append } from "../../core/shared.js";
-import type { DeliveryHealth } from "../../server/store/shared.js";
+import type { DeliveryHealth } from "../../server/observer.js";
 import { waitFor } from "../../server/timers.js";
 import type { StoreLink } from "../store-link.js";
+import { saveWaits } from "../tables/deliveries.js";
 import type { Delivery } from "./delivery.js";
 import { countWaits, findExpired } from "./expiry.js";
 import { Lane, type LaneParts, type Occasion } from "./lane.js";
@@ -19,8 +20,6 @@ export interface Sender {
 interface SenderParts extends LaneParts {
   link: StoreLink;
   routes: Routes;
-  /** Whether a source's key is this app's. */
-  isOwn: (key: string) => boolean;
 }
 
 const STOP_GRACE_MS = 5000;
@@ -28,7 +27,6 @@ const STOP_GRACE_MS = 5000;
 export function createSender(parts: SenderParts): Sender {
   const { outbox, link, routes, observer } = parts;
   const lanes = new Map(Array.from(routes.byKey, ([key, route]) => [key, new Lane(route, parts)]));
-  const isOurs = ({ sourceKeys }: Delivery): boolean => sourceKeys.some(parts.isOwn);
   const hasNotifier = ({ to }: Delivery): boolean => lanes.has(to);
   /** A monitor without notifiers cannot tell that one is gone. */
   const mayDrop = [...lanes.keys()].some((key) => key !== LOG_KEY);
@@ -36,9 +34,8 @@ export function createSender(parts: SenderParts): Sender {
   async function dropExpired(): Promise<void> {
     const nowMs = observer.now();
     const counted = countWaits(outbox.list(), nowMs);
-    if (counted.length > 0)
-      await link.attempt(({ alerts }) => alerts.deliveries.saveWaits(counted));
-    for (const [delivery, cause] of findExpired(outbox.list(), { isOurs, hasNotifier }, nowMs)) {
+    if (counted.length > 0) await link.attempt((sql) => saveWaits(sql, counted));
+    for (const [delivery, cause] of findExpired(outbox.list(), hasNotifier, nowMs)) {
       const { alert, to, isReplaced } = delivery;
       const isLoss = !isReplaced && to !== LOG_KEY;
       if (isLoss) observer.report(`The alert "${alert.title}" was dropped: ${cause}.`);
@@ -51,7 +48,7 @@ export function createSender(parts: SenderParts): Sender {
       // A check's decision has just looked.
       if (occasion === "retry") await link.attempt(outbox.mirror);
       if (mayDrop) await dropExpired();
-      const ours = outbox.list().filter((delivery) => isOurs(delivery) && hasNotifier(delivery));
+      const ours = outbox.list().filter(hasNotifier);
       const byKey = new Map<string, Delivery[]>();
       for (const delivery of ours) append(byKey, delivery.to, delivery);
       await Promise.all(

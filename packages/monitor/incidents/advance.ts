@@ -1,6 +1,7 @@
 import { HOUR_MS, isWorse, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
 import type { Trouble } from "../../server/store/shared.js";
 import { digest } from "../digest.js";
+import { seenAgain } from "./breaks.js";
 import { openIncidentOf, type EntryState, type IncidentState } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 
@@ -16,14 +17,14 @@ function holdMsOf({ sla }: EntryVerdict): number {
 export function doubtSince(state: EntryState, verdict: EntryVerdict): number | null {
   const { condition, diagnosis, hasMovedBack, atMs } = verdict;
   const isDoubtful = condition === "unknown" || diagnosis !== null || hasMovedBack;
-  return isTrouble(condition) && isDoubtful ? (state.doubtSinceMs ?? atMs) : null;
+  return isTrouble(condition) && isDoubtful ? (state.unconfirmedSinceMs ?? atMs) : null;
 }
 
 /** Without a reading: once the last good one would be stale, or one from when the doubt began. */
-function isCritical(verdict: EntryVerdict, doubtSinceMs: number | null): boolean {
+function isCritical(verdict: EntryVerdict, unconfirmedSinceMs: number | null): boolean {
   const { condition, sla, bestAsOfMs, atMs } = verdict;
-  if (condition !== "unknown" || doubtSinceMs === null) return condition === "stale";
-  const asOfMs = Math.min(bestAsOfMs ?? Infinity, doubtSinceMs);
+  if (condition !== "unknown" || unconfirmedSinceMs === null) return condition === "stale";
+  const asOfMs = Math.min(bestAsOfMs ?? Infinity, unconfirmedSinceMs);
   return atMs > (sla?.deadlines(asOfMs).staleAtMs ?? Infinity);
 }
 
@@ -37,11 +38,11 @@ function idOf(verdict: EntryVerdict, sinceMs: number, last: IncidentState | null
 }
 
 function open(state: EntryState, verdict: EntryVerdict, status: Trouble): IncidentState {
-  const { incident: last, doubtSinceMs } = state;
+  const { incident: last, unconfirmedSinceMs } = state;
   const { atMs, source } = verdict;
   const lastEndMs = last?.endedAtMs ?? -Infinity;
   const endedMs = lastEndMs > atMs + MAX_DRIFT_MS ? -Infinity : lastEndMs;
-  const beganMs = Math.max(doubtSinceMs ?? Date.parse(source.warnAt ?? ""), endedMs);
+  const beganMs = Math.max(unconfirmedSinceMs ?? Date.parse(source.warnAt ?? ""), endedMs);
   // In the store, `sinceMs` names the incident.
   const sinceMs = beganMs === last?.sinceMs ? beganMs + 1 : beganMs;
   const holdMs = holdMsOf(verdict);
@@ -64,8 +65,9 @@ function open(state: EntryState, verdict: EntryVerdict, status: Trouble): Incide
 }
 
 function worsen(state: EntryState, verdict: EntryVerdict, status: Trouble): IncidentState {
-  const incident = openIncidentOf(state) ?? open(state, verdict, status);
-  const hasTurned = incident.severity === "critical" || isCritical(verdict, state.doubtSinceMs);
+  const incident = seenAgain(openIncidentOf(state) ?? open(state, verdict, status), verdict);
+  const hasTurned =
+    incident.severity === "critical" || isCritical(verdict, state.unconfirmedSinceMs);
   return {
     ...incident,
     status: isWorse(status, incident.status) ? status : incident.status,
@@ -86,8 +88,8 @@ export function advance(
 ): EntryState {
   const { condition, atMs } = verdict;
   const { id, label, owner } = verdict.source;
-  const doubtSinceMs = doubtSince(before, verdict);
-  const state = { ...before, source: { id, label, owner }, doubtSinceMs };
+  const unconfirmedSinceMs = doubtSince(before, verdict);
+  const state = { ...before, source: { id, label, owner }, unconfirmedSinceMs };
   if (isTrouble(condition)) {
     return isConfirmed ? { ...state, incident: worsen(state, verdict, condition) } : state;
   }

@@ -3,16 +3,15 @@ import type { Alert, Severity } from "../alert.js";
 import { LOG_KEY } from "../delivery/routes.js";
 import { mayEnd } from "./advance.js";
 import { isRecent } from "./allowance.js";
-import type { EntryState, IncidentState, Sent } from "./state.js";
+import { ANY_NOTIFIER, type EntryState, type IncidentState, type Sent } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
-import { UNNAMED_NOTIFIERS } from "./version-1.js";
 import type { News } from "./wording.js";
 
 /** An open incident in one decision. Telling replaces its `incident` and `sent`. */
 export interface Case extends Pick<EntryState, "sent"> {
   verdict: EntryVerdict;
   incident: IncidentState;
-  /** Another incident speaks for it: an upstream source's, or its own from before an edit. */
+  /** An upstream source's incident speaks for it. */
   isSpokenFor: boolean;
 }
 
@@ -35,7 +34,7 @@ export interface Audience {
 /** Adds this monitor's notifiers to those that are owed the incident. The log only stands in for others. */
 function enlist(one: Case, { own, nowMs }: Audience): void {
   const { incident, verdict, isSpokenFor } = one;
-  const { [LOG_KEY]: logged, [UNNAMED_NOTIFIERS]: unnamed, ...heard } = incident.heard;
+  const { [LOG_KEY]: logged, [ANY_NOTIFIER]: unnamed, ...heard } = incident.heard;
   const inherited = unnamed ? { ...unnamed, atMs: nowMs } : null;
   const isKnown = Object.keys(incident.heard).length > 0;
   const isDue = verdict.mutedBy === null && (isKnown || (!isSpokenFor && !incident.recovery));
@@ -108,8 +107,9 @@ export function announce(cases: readonly Case[], audience: Audience): Announceme
   }
 
   for (const one of ended) {
-    const { sinceMs, recovery } = one.incident;
-    one.incident = { ...one.incident, endedAtMs: Math.max(sinceMs, recovery?.sinceMs ?? nowMs) };
+    const { sinceMs, lastSeenMs, recovery } = one.incident;
+    const endedAtMs = Math.max(sinceMs, lastSeenMs ?? recovery?.sinceMs ?? nowMs);
+    one.incident = { ...one.incident, endedAtMs };
   }
   for (const [to, told] of ending) tell("resolved", to, told);
   return announcements;

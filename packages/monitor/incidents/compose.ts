@@ -67,7 +67,7 @@ type Some<T> = [T, ...T[]];
 
 /** Each source's tenants with the oldest incident first, so that alert after alert names the same. */
 function bySource(news: readonly News[]): Some<News>[] {
-  return groupBy(news, ({ verdict }) => verdict.key).map((group) =>
+  return groupBy(news, ({ verdict }) => verdict.source.id).map((group) =>
     group.sort((a, b) => a.incident.sinceMs - b.incident.sinceMs),
   );
 }

@@ -1,22 +1,19 @@
 import { HOUR_MS } from "../../core/shared.js";
-import type { IncidentState } from "./state.js";
+import type { Addressed, IncidentState } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 
 /** How long a table may stay late after its upstream source has recovered, to be built again. */
 const REBUILD_MS = HOUR_MS;
 
 /** The open incident of an upstream entry, unless nobody will ever be told of it. */
-export type UpstreamIncident = (entry: {
-  key: string;
-  tenant: string | null;
-}) => IncidentState | null;
+export type UpstreamIncident = (entry: Addressed) => IncidentState | null;
 
 /** The furthest upstream source whose trouble explains this verdict. */
 function causeOf(verdict: EntryVerdict, incidentOf: UpstreamIncident): string | undefined {
   const { diagnosis, upstream, tenant } = verdict;
   if (diagnosis && diagnosis.reason !== "upstream-unknown") return undefined;
-  return upstream.findLast(({ key, isPerTenant }) => {
-    const incident = incidentOf({ key, tenant: isPerTenant ? tenant : null });
+  return upstream.findLast((source) => {
+    const incident = incidentOf({ source, tenant: source.isPerTenant ? tenant : null });
     // An upstream source that cannot be checked does not explain why another is late.
     return incident?.recovery === null && (diagnosis !== null || incident.status !== "unknown");
   })?.id;

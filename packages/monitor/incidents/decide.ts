@@ -1,4 +1,4 @@
-import { append, MINUTE_MS } from "../../core/shared.js";
+import { append } from "../../core/shared.js";
 import { isFailure } from "../../server/observer.js";
 import { advance, doubtSince } from "./advance.js";
 import { announce, type Announcement, type Case } from "./announce.js";
@@ -8,6 +8,7 @@ import {
   addressOf,
   broughtBack,
   openIncidentOf,
+  type Addressed,
   type EntryState,
   type IncidentState,
   type Sent,
@@ -20,15 +21,10 @@ export interface Rules {
   remindEveryMs: number;
   /** The keys of this monitor's notifiers for an owner. */
   notifiersOf(owner: string | null): string[];
-  /** Whether a source's key is this app's. */
-  isOwn(key: string): boolean;
   /** Alerts from then on do not count against the allowance. */
   countsUntilMs: number;
   nowMs: number;
 }
-
-/** By then the key from before an edit is over, and its incident has passed to the new one. */
-const SUCCESSION_MS = 15 * MINUTE_MS;
 
 interface Step {
   verdict: EntryVerdict;
@@ -36,11 +32,11 @@ interface Step {
 }
 
 function stepOf(verdict: EntryVerdict, states: States, nowMs: number): Step[] {
-  const { key, tenant, source, turn } = verdict;
+  const { tenant, source, turn } = verdict;
   const known = states.get(addressOf(verdict));
   const before = known
     ? broughtBack(known, nowMs)
-    : { key, tenant, source, turn: 0, doubtSinceMs: null, incident: null, sent: [] };
+    : { tenant, source, turn: 0, unconfirmedSinceMs: null, incident: null, sent: [] };
   return turn < before.turn ? [] : [{ verdict, before }];
 }
 
@@ -61,21 +57,13 @@ function createConfirmation(steps: readonly Step[], rules: Rules): (step: Step) 
 
 function recentByOwner(states: States, rules: Rules): Map<string | null, Sent[]> {
   const recent = new Map<string | null, Sent[]>();
-  for (const { key, source, sent } of states.values()) {
+  for (const { source, sent } of states.values()) {
     for (const one of sent) {
       const counts = isRecent(one, rules.nowMs) && one.atMs < rules.countsUntilMs;
-      if (counts && rules.isOwn(key)) append(recent, source.owner, one);
+      if (counts) append(recent, source.owner, one);
     }
   }
   return recent;
-}
-
-function awaitsSuccession(incident: IncidentState, verdict: EntryVerdict, states: States): boolean {
-  const { formerKeys, tenant, atMs } = verdict;
-  return (
-    Math.abs(atMs - incident.openedAtMs) < SUCCESSION_MS &&
-    formerKeys.some((key) => openIncidentOf(states.get(addressOf({ key, tenant }))))
-  );
 }
 
 /** Puts what the verdicts change into `states`, and gives what notifiers must hear. */
@@ -100,11 +88,11 @@ export function decide(
   function awaitsUpstream({ source, upstream, tenant }: EntryVerdict): boolean {
     const cause = upstream.find(({ id }) => id === source.upstream?.id);
     if (!cause) return false;
-    const address = addressOf({ key: cause.key, tenant: cause.isPerTenant ? tenant : null });
+    const address = addressOf({ source: cause, tenant: cause.isPerTenant ? tenant : null });
     const state = advanced.get(address)?.state ?? states.get(address);
-    return state?.doubtSinceMs != null && !openIncidentOf(state);
+    return state?.unconfirmedSinceMs != null && !openIncidentOf(state);
   }
-  function upstreamIncident(entry: Pick<EntryState, "key" | "tenant">): IncidentState | null {
+  function upstreamIncident(entry: Addressed): IncidentState | null {
     const { verdict, state = states.get(addressOf(entry)) } = advanced.get(addressOf(entry)) ?? {};
     return verdict?.mutedBy === "option" ? null : openIncidentOf(state);
   }
@@ -114,10 +102,7 @@ export function decide(
     const open = openIncidentOf(state);
     if (!open) continue;
     const incident = withCover(open, verdict, upstreamIncident);
-    const isSpokenFor =
-      isCovered(incident, verdict.atMs) ||
-      awaitsUpstream(verdict) ||
-      awaitsSuccession(incident, verdict, states);
+    const isSpokenFor = isCovered(incident, verdict.atMs) || awaitsUpstream(verdict);
     one.open = { verdict, incident, isSpokenFor, sent: state.sent };
     append(byOwner, verdict.source.owner, one.open);
   }
@@ -133,7 +118,7 @@ export function decide(
     const known = states.get(address);
     const hasChanged = known
       ? JSON.stringify(known) !== JSON.stringify(after)
-      : after.doubtSinceMs !== null || after.incident !== null;
+      : after.unconfirmedSinceMs !== null || after.incident !== null;
     if (hasChanged) states.set(address, { ...after, turn: verdict.turn });
   }
   return announcements;

@@ -1,5 +1,5 @@
 import { MAX_DRIFT_MS, type Reason, type SourceFreshness } from "../../core/shared.js";
-import type { IncidentRow, Trouble } from "../../server/store/shared.js";
+import type { Trouble } from "../../server/store/shared.js";
 import type { Alert, Severity } from "../alert.js";
 
 /** Why an entry is in no trouble. `calm`: it is paused, or awaits its first load. */
@@ -10,6 +10,9 @@ export interface Heard {
   severity: Severity;
   atMs: number;
 }
+
+/** In `heard`, stands for all notifiers of the owner, where it is not known which were told. */
+export const ANY_NOTIFIER = "*";
 
 export interface IncidentState {
   /** The same in every replica. The ids of its alerts follow from it. */
@@ -32,6 +35,10 @@ export interface IncidentState {
   /** How long a recovery must last. Zero unless it is a relapse. */
   holdMs: number;
   recovery: { sinceMs: number; outcome: Outcome } | null;
+  /** The last pass before a break in the passes, until it is seen in trouble again. */
+  lastSeenMs?: number;
+  /** How much of such breaks nothing shows it in trouble for. */
+  unobservedMs?: number;
   /** By notifier's key. Null while the notifier is owed its first alert. */
   heard: Record<string, Heard | null>;
 }
@@ -45,15 +52,15 @@ export interface Sent {
 
 /** All that the monitor remembers of an entry. Plain JSON, never changed in place. */
 export interface EntryState {
-  /** The key of its source in the store. */
-  key: string;
   tenant: string | null;
   /** Enough to tell its owner after it was removed. */
   source: Pick<SourceFreshness, "id" | "label" | "owner">;
   /** Of the reading that last changed it, so that another monitor's older one cannot undo that. */
   turn: number;
   /** Since when its reading has been lost, or has moved back. */
-  doubtSinceMs: number | null;
+  unconfirmedSinceMs: number | null;
+  /** Since when the app's monitors have lacked its source. */
+  missingSinceMs?: number;
   /** The latest, whether open or over. */
   incident: IncidentState | null;
   sent: Sent[];
@@ -62,8 +69,14 @@ export interface EntryState {
 /** By `addressOf`. An entry that has had no trouble of late has none. */
 export type States = Map<string, EntryState>;
 
-export function addressOf({ key, tenant }: Pick<EntryState, "key" | "tenant">): string {
-  return `${key}\0${tenant ?? ""}`;
+/** A source, and for a per-tenant one, a tenant. */
+export interface Addressed {
+  source: { id: string };
+  tenant: string | null;
+}
+
+export function addressOf({ source, tenant }: Addressed): string {
+  return `${source.id}\0${tenant ?? ""}`;
 }
 
 export function openIncidentOf(state: EntryState | undefined): IncidentState | null {
@@ -71,15 +84,7 @@ export function openIncidentOf(state: EntryState | undefined): IncidentState | n
 }
 
 export function isQuiet(state: EntryState | undefined): boolean {
-  return !state || (state.doubtSinceMs === null && !openIncidentOf(state));
-}
-
-export function rowOf({ key, tenant }: EntryState, incident: IncidentState): IncidentRow {
-  const { sinceMs, openedAtMs, endedAtMs, status, reason, dashboard, upstream, recovery } =
-    incident;
-  const isRemoved = recovery?.outcome === "removed";
-  const details = { dashboard, upstream, isRemoved, freshSinceMs: recovery?.sinceMs };
-  return { key, tenant, sinceMs, openedAtMs, endedAtMs, status, reason, details };
+  return !state || (state.unconfirmedSinceMs === null && !openIncidentOf(state));
 }
 
 /** Times that a clock wrote while it was ahead would hold everything up until they come. */
@@ -93,7 +98,7 @@ export function broughtBack(state: EntryState, nowMs: number): EntryState {
   return {
     ...state,
     turn: back(state.turn) === state.turn ? state.turn : 0,
-    doubtSinceMs: state.doubtSinceMs === null ? null : back(state.doubtSinceMs),
+    unconfirmedSinceMs: state.unconfirmedSinceMs === null ? null : back(state.unconfirmedSinceMs),
     incident: open
       ? {
           ...open,

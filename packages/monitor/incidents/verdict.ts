@@ -15,15 +15,12 @@ import type { EntryState, Outcome } from "./state.js";
 
 /** What a pass knows of a source, whatever the tenant. */
 export interface SourceFacts {
-  key: string;
   /** The same in every replica, and not in another app. */
   identity: string;
   annotations: Annotations;
   /** Nearest first. */
-  upstream: { id: string; key: string; isPerTenant: boolean }[];
+  upstream: Pick<Source, "id" | "isPerTenant">[];
   downstream: Pick<Source, "id" | "label">[];
-  /** Keys that are probably its own, from before an edit. */
-  formerKeys: string[];
 }
 
 /** An entry's latest reading, as the monitor judges it. */
@@ -123,14 +120,12 @@ export function unreadSource(source: EntryState["source"]): SourceFreshness {
 
 /** For a source or a tenant that is gone. */
 export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict {
-  const { key, tenant, turn, source } = state;
+  const { tenant, turn, source } = state;
   return {
-    key,
-    identity: key,
+    identity: source.id,
     annotations: NO_ANNOTATIONS,
     upstream: [],
     downstream: [],
-    formerKeys: [],
     tenant,
     atMs,
     turn,

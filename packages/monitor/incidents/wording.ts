@@ -28,8 +28,8 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 79)}…` : text);
 }
 
-export function lengthOf({ sinceMs, endedAtMs }: IncidentState): number | null {
-  return endedAtMs === null ? null : endedAtMs - sinceMs;
+export function lengthOf({ sinceMs, endedAtMs, unobservedMs = 0 }: IncidentState): number | null {
+  return endedAtMs === null ? null : endedAtMs - sinceMs - unobservedMs;
 }
 
 const wordsOf = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, " ");

@@ -22,6 +22,7 @@ export interface TimelineIncident {
   freshSince?: string | null;
   upstream?: string | null;
   isRemoved?: boolean;
+  unobservedMs?: number;
 }
 
 /** What a timeline reads of the answer of `GET /v1/datasets/:id/history`. */

@@ -34,7 +34,8 @@ export function IncidentItem({ incident, children }: IncidentItemProps): ReactEl
   const nowMs = useNowMs();
   const { status, since, endedAt, freshSince, dashboard, upstream, isRemoved, isRough } = incident;
   const end = endedAt ?? freshSince;
-  const length = lengthInWords((end ? Date.parse(end) : nowMs) - Date.parse(since), words);
+  const spanMs = (end ? Date.parse(end) : nowMs) - Date.parse(since);
+  const length = lengthInWords(spanMs - (incident.unobservedMs ?? 0), words);
   const start = words.clockTime(since, nowMs);
   const notes = [
     dashboard && say("timelineDashboard", dashboard),

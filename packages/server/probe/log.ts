@@ -3,7 +3,7 @@ import type { Settings } from "../config/config.js";
 import { quoteTable, type Database, type LogWriter, type TableName } from "../database.js";
 import { ConfigError, show } from "../config/options.js";
 import type { Source } from "../config/source.js";
-import { despiteRaces } from "../store/schema.js";
+import { despiteRaces } from "../store/sql.js";
 import { readTimestamp } from "../time/timestamp.js";
 import { toOffsetIso } from "../time/zone.js";
 import { queriesOf } from "./gate.js";

@@ -1,10 +1,9 @@
-import { chunk } from "../../core/shared.js";
 import type { Database } from "../database.js";
 import { failureOf, queriesOf } from "../probe/gate.js";
-import { ROWS_PER_STATEMENT } from "./sql.js";
+import { CREATE_DISCOVERED } from "./schema/tables.js";
+import { insertAll } from "./sql.js";
 
-// The sources that `discover` has seen. They are needed before there is an instance to set the
-// store up, so this table is made on first use and stands outside the schema's versions.
+// The sources that `discover` has seen.
 
 const TIMEOUT_MS = 10_000;
 
@@ -32,19 +31,12 @@ export async function saveDiscovered(
   sources: readonly (readonly [id: string, facts: string])[],
 ): Promise<void> {
   const run = queriesOf(store, TIMEOUT_MS);
-  await run(
-    `CREATE TABLE IF NOT EXISTS freshness_discovered (
-       listing TEXT NOT NULL, source TEXT NOT NULL, facts TEXT NOT NULL, PRIMARY KEY (listing, source))`,
+  const rows = sources.map(
+    (row) => `(${[listing, ...row].map((text) => store.literal(text)).join(", ")})`,
   );
-  for (const some of chunk(sources, ROWS_PER_STATEMENT)) {
-    const rows = some.map(
-      (row) => `(${[listing, ...row].map((text) => store.literal(text)).join(", ")})`,
-    );
-    await run(
-      `INSERT INTO freshness_discovered (listing, source, facts) VALUES ${rows.join(", ")}
-       ON CONFLICT (listing, source) DO UPDATE SET facts = excluded.facts`,
-    );
-  }
+  const update = "(listing, source) DO UPDATE SET facts = excluded.facts";
+  await run(CREATE_DISCOVERED);
+  for (const statement of insertAll("freshness_discovered", rows, update)) await run(statement);
 }
 
 export async function forgetDiscovered(

@@ -1,70 +1,92 @@
+import type { Settings } from "../config/config.js";
+import type { Report } from "../errors.js";
 import { failureOf } from "../probe/gate.js";
 import { createPulse, waitFor, type Pulse } from "../timers.js";
-import type { StoreParts } from "./parts.js";
 import { describeStoreError, type Sql } from "./sql.js";
 
-/** Keeps a store that is down or hangs from harming a page. Nothing here rejects. */
+/** What work on the store gave. Undefined if it failed, was too slow or was not tried. */
+type Outcome<T> = Promise<{ value: T } | undefined>;
+
+/** Keeps a store that is down or hangs from holding up a page or an alert. Nothing here rejects. */
 export interface Guard {
   /** How long a page waits for one round trip. */
   patienceMs: number;
-  /** Undefined if the work fails, which is reported when it begins. */
-  attempt<T>(work: Promise<T>): Promise<{ value: T } | undefined>;
-  /** Also undefined if it is slow. The store is then left alone until that call is over. */
-  briefly<T>(work: () => Promise<T>, patienceMs?: number): Promise<{ value: T } | undefined>;
+  /** Waits for as long as it takes. A failure is reported when it begins. */
+  attempt<T>(work: Promise<T>): Outcome<T>;
+  /** For a page. After a slow call, pages leave the store alone until that call is over. */
+  briefly<T>(work: () => Promise<T>, patienceMs?: number): Outcome<T>;
+  /** For the monitor. It pauses only after a failure of its own, since it repeats what it cannot store. */
+  patiently: <T>(work: () => Promise<T>) => Outcome<T>;
   isAvoided(): boolean;
-  /** Ends the pause that follows a failure, once its cause is known to be gone. */
+  /** Ends the pause that follows a failure. */
   resume(): void;
 }
 
-const RETRY_AFTER_MS = 5000;
+const PAUSE_MS = 5000;
+const MONITOR_PATIENCE_MS = 10_000;
 
-export function createGuard(sql: Sql, { settings, report }: StoreParts): Guard {
+export function createGuard(sql: Sql, settings: Settings, report: Report): Guard {
   // A few round trips to the store must leave most of `wait` to the source.
   const pagePatienceMs = Math.max(settings.waitMs / 5, 50);
   const overdue = new Set<Pulse>();
-  let failedAtMs: number | undefined;
+  let pausedUntilMs = 0;
+  let isFailing = false;
+  let hasFailedMonitor = false;
 
-  async function attempt<T>(work: Promise<T>): Promise<{ value: T } | undefined> {
-    try {
-      const value = await work;
-      failedAtMs = undefined;
-      return { value };
-    } catch (error) {
-      // Whoever only reads cannot set the store up, and has no need to.
-      const isEmpty =
-        settings.storeUse === "read-only" && failureOf(sql.database, error) === "not-found";
-      if (failedAtMs === undefined && !isEmpty)
-        report(`The store failed: ${describeStoreError(sql, error)}`);
-      failedAtMs = performance.now();
-      return undefined;
+  function fail(error: unknown): undefined {
+    // Whoever only reads cannot set the store up, and has no need to.
+    const isEmpty =
+      settings.storeUse === "read-only" && failureOf(sql.database, error) === "not-found";
+    if (!isFailing && !isEmpty) {
+      report(`The store failed, so work goes on from memory: ${describeStoreError(sql, error)}`);
     }
+    isFailing = true;
+    pausedUntilMs = performance.now() + PAUSE_MS;
   }
 
-  function forget(pulse: Pulse): void {
-    overdue.delete(pulse);
-    pulse.stop();
+  function attempt<T>(work: Promise<T>): Outcome<T> {
+    return work.then((value) => {
+      isFailing = false;
+      pausedUntilMs = 0;
+      return { value };
+    }, fail);
+  }
+
+  /** Undefined if the work is still going on after `patienceMs`. */
+  function within<T>(running: Outcome<T>, patienceMs: number) {
+    return waitFor(Promise.all([running]), patienceMs);
   }
 
   function isAvoided(): boolean {
     for (const pulse of overdue) if (pulse.isBroken()) overdue.delete(pulse);
-    return overdue.size > 0 || performance.now() - (failedAtMs ?? -Infinity) < RETRY_AFTER_MS;
+    return overdue.size > 0 || performance.now() < pausedUntilMs;
   }
 
   return {
     patienceMs: pagePatienceMs,
     attempt,
     isAvoided,
-    resume: () => (failedAtMs = undefined),
+    resume: () => void (pausedUntilMs = 0),
 
     async briefly(work, patienceMs = pagePatienceMs) {
       if (isAvoided()) return undefined;
-      const running = attempt(work()).then((result) => ({ result }));
-      const ended = await waitFor(running, patienceMs);
-      if (ended) return ended.result;
+      const running = attempt(work());
+      const ended = await within(running, patienceMs);
+      if (ended) return ended[0];
       const pulse = createPulse();
       overdue.add(pulse);
-      void running.then(() => forget(pulse));
+      void running.then(() => {
+        overdue.delete(pulse);
+        pulse.stop();
+      });
       return undefined;
+    },
+
+    async patiently(work) {
+      if (hasFailedMonitor && performance.now() < pausedUntilMs) return undefined;
+      const ended = await within(attempt(work()), MONITOR_PATIENCE_MS);
+      hasFailedMonitor = !ended?.[0];
+      return ended ? ended[0] : fail(`no answer within ${MONITOR_PATIENCE_MS} ms`);
     },
   };
 }

@@ -26,11 +26,12 @@ export interface PastReading {
   to: string;
   /** The worst in this time, under the source's own SLA. */
   status: Status;
-  /** The highest age in this time. */
+  /** The highest age in this time, of `syncedAt` where there is one. */
   maxAgeMs: number | null;
   /** Less than `to` minus `from` only where readings were merged across a gap. */
   observedMs: number;
   asOf: string | null;
+  syncedAt: string | null;
   lastLoadedAt: string | null;
   warnAt: string | null;
   staleAt: string | null;
@@ -67,8 +68,9 @@ export const DEFAULT_LIMIT = 500;
 const isoOf = (atMs: number): string => new Date(atMs).toISOString();
 
 function stretchOf(span: Span): Stretch {
-  const { fromMs, toMs, asOfMs } = span;
-  const maxAgeMs = asOfMs === null ? null : Math.max(0, toMs - asOfMs);
+  const { fromMs, toMs } = span;
+  const judgedMs = span.syncedAtMs ?? span.asOfMs;
+  const maxAgeMs = judgedMs === null ? null : Math.max(0, toMs - judgedMs);
   const status = statusIn(span, toMs);
   return { fromMs, toMs, worst: span, status, maxAgeMs, observedMs: toMs - fromMs };
 }
@@ -96,6 +98,7 @@ function toReading({ fromMs, toMs, worst, status, maxAgeMs, observedMs }: Stretc
     maxAgeMs,
     observedMs,
     asOf: toIso(worst.asOfMs),
+    syncedAt: toIso(worst.syncedAtMs),
     lastLoadedAt: toIso(worst.lastLoadedAtMs),
     warnAt: toIso(worst.warnAtMs),
     staleAt: toIso(worst.staleAtMs),

@@ -1,16 +1,13 @@
 import type { Database } from "../database.js";
-import { createAlerts, type Alerts } from "./alerts/index.js";
-import { createDefinitions, type StoredDefinitions } from "./definitions.js";
-import { createGuard } from "./guard.js";
+import { createGuard, type Guard } from "./guard.js";
 import { createNotices, type Notices } from "./notices.js";
 import type { StoreParts } from "./parts.js";
 import { createPast, type Past } from "./past.js";
-import { createPlaces } from "./places.js";
-import type { Pass } from "./renewal.js";
+import { createProofs } from "./proofs.js";
 import { createSaving, type Saving } from "./saving.js";
-import { migrate } from "./schema.js";
+import { setUp } from "./schema/index.js";
 import { createSharing, type Sharing } from "./sharing.js";
-import { createSql, describeStoreError } from "./sql.js";
+import { createSql, describeStoreError, type Sql } from "./sql.js";
 
 /** An instance's store, as typed operations. */
 export interface Store extends Past {
@@ -20,13 +17,16 @@ export interface Store extends Past {
   describeError(error: unknown): string;
   /** Whether such an error says that the tables are not there. */
   isMissing(error: unknown): boolean;
-  definitions: Pick<StoredDefinitions, "keyOf" | "mayInherit" | "over"> & {
-    /** Begins a monitor's pass: renews every source, and reads the notices that may mute it. */
-    renew(pass: Pass): Promise<void>;
-  };
-  readings: Sharing & Pick<Saving, "save" | "flushed">;
-  notices: Omit<Notices, "reload">;
-  alerts: Alerts;
+  readings: Sharing & Omit<Saving, "checkEveryMs">;
+  notices: Notices;
+  monitor: MonitorStore;
+}
+
+/** What a monitor needs to keep tables of its own. */
+export interface MonitorStore extends Pick<Guard, "patiently"> {
+  sql: Sql;
+  /** Gives a store that has failed another try, and says how often checks are to be expected. */
+  beginPass(everyMs: number): void;
 }
 
 /** For an instance that looks for itself and leaves no trace. */
@@ -34,35 +34,36 @@ const ALONE: Store["readings"] = {
   pull: async () => {},
   divide: async (entries, { check }) => check(entries),
   save: async () => {},
+  recordRun: async () => {},
   flushed: async () => {},
 };
 
-export function createStore(database: Database, given: StoreParts): Store {
-  const { settings, registry } = given;
-  const sql = createSql(database, settings.timeoutMs);
-  const guard = createGuard(sql, given);
-  const places = createPlaces(settings);
-  const definitions = createDefinitions(sql, places, given);
-  const parts = { ...given, sql, guard, places, definitions };
+export function createStore(
+  database: Database,
+  given: Pick<StoreParts, "settings" | "registry" | "report">,
+): Store {
+  const { settings, report } = given;
+  const sql = createSql(database, settings.name ?? "", settings.timeoutMs);
+  const guard = createGuard(sql, settings, report);
+  const parts = { ...given, sql, guard, proofs: createProofs(settings) };
   const notices = createNotices(parts);
   const saving = createSaving(parts, notices);
   return {
     ...createPast(parts),
     notices,
-    alerts: createAlerts(sql, settings.name ?? ""),
     readings: settings.storeUse === "read-only" ? ALONE : { ...saving, ...createSharing(parts) },
     describeError: (error) => describeStoreError(sql, error),
     isMissing: (error) => database.classify(error) === "not-found",
-    definitions: {
-      ...definitions,
-      async renew(pass) {
-        saving.checkEveryMs = pass.everyMs;
-        await definitions.renew([...registry.sources.values()], pass);
-        await notices.reload();
+    monitor: {
+      sql,
+      patiently: guard.patiently,
+      beginPass(everyMs) {
+        saving.checkEveryMs = everyMs;
+        guard.resume();
       },
     },
     async setup() {
-      await migrate(sql, { nowMs: settings.now(), mayUpgrade: settings.storeUse === "app" });
+      await setUp(parts);
       guard.resume();
     },
   };

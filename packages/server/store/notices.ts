@@ -1,4 +1,4 @@
-import { append, type Notice } from "../../core/shared.js";
+import type { Notice } from "../../core/shared.js";
 import type { NoticeChange } from "../config/notice.js";
 import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
@@ -6,13 +6,11 @@ import { join, waitFor } from "../timers.js";
 import {
   deleteRecovered,
   saveNotice,
-  selectNotice,
   selectNoticeMark,
   selectNotices,
   type NoticeRow,
-  type NoticesOf,
 } from "./notice-rows.js";
-import type { SharingParts } from "./sharing.js";
+import type { StoreParts } from "./parts.js";
 import { NO_TENANT } from "./sql.js";
 
 export interface HeldNotice {
@@ -26,7 +24,6 @@ export interface HeldNotice {
 export interface Notices {
   /** A tenant's own notice comes before one for all tenants. Either may mute. */
   of(entry: Pick<Entry, "source" | "tenant">, nowMs: number): HeldNotice | undefined;
-  /** Also by a notice from before an edit or a move, which has yet to pass to its source. */
   isMuted(entry: Pick<Entry, "source" | "tenant">, nowMs: number): boolean;
   /** For operators. `tenant` is null for a shared source, and for all tenants. */
   list(nowMs: number): (HeldNotice & { source: string; tenant: string | null })[];
@@ -35,7 +32,9 @@ export interface Notices {
   /** Reads them now, and rejects if the store fails. */
   reload(): Promise<void>;
   set(source: Source, change: NoticeChange): Promise<void>;
-  /** Ends those whose incident is over. Makes no statement where none waits for that. */
+  /** Whether one of them ends with its incident. */
+  awaitsRecovery(): boolean;
+  /** Ends those whose incident is over, and rejects if the store fails. */
   endRecovered(): Promise<void>;
 }
 
@@ -47,72 +46,42 @@ function isMuting({ isMuting, notice }: NoticeRow, nowMs: number): boolean {
   return isMuting && (notice.from === null || Date.parse(notice.from) <= nowMs);
 }
 
-export function createNotices(parts: SharingParts): Notices {
-  const { sql, guard, definitions, settings, registry } = parts;
+export function createNotices({ sql, guard, settings, registry }: StoreParts): Notices {
   const { now } = settings;
   // It may be the first to connect, and a page waits for it beside its checks, not before them.
   const patienceMs = 3 * guard.patienceMs;
-  /** Those of every app on the store. */
-  let stored: { mark: string | null; rows: NoticeRow[] } = { mark: null, rows: [] };
-  /** This app's, by source id and tenant. */
-  let own = new Map<string, Map<string, NoticeRow>>();
-  /** Those under keys that are probably this app's own past, by source id. */
-  let former = new Map<string, NoticeRow[]>();
-  let awaitingRecovery = new Set<string>();
+  /** By source id and tenant. */
+  let held = new Map<string, Map<string, NoticeRow>>();
+  let heldMark: string | undefined = "";
+  let awaitsRecovery = false;
   let refreshing: { done: Promise<unknown>; endsAtMs: number } | undefined;
   let refreshedAtMs = -Infinity;
   const reads = { begun: 0, taken: 0 };
 
-  function noticesOf(id: string): NoticesOf {
-    const key = definitions.keyOf(id);
-    if (key === undefined) throw new Error(`the key of ${id} was not looked up`);
-    return { id, key, line: definitions.lineOf(id) };
-  }
-
   function hold(row: NoticeRow): void {
-    const byTenant = own.get(row.source) ?? new Map<string, NoticeRow>();
-    own.set(row.source, byTenant.set(row.tenant, row));
-    if (row.endsWithIncident && holds(row, now())) awaitingRecovery.add(row.source);
-  }
-
-  function take(rows: readonly NoticeRow[], ids: readonly string[]): void {
-    const idsByKey = new Map(ids.flatMap((id) => noticesOf(id).line.map((key) => [key, id])));
-    const before = own;
-    const formerKeys = new Set(ids.flatMap((id) => definitions.mayInherit(id)));
-    own = new Map();
-    former = new Map();
-    awaitingRecovery = new Set();
-    for (const row of rows.toSorted((a, b) => a.setAtMs - b.setAtMs)) {
-      if (formerKeys.has(row.key) && row.isMuting) append(former, row.source, row);
-      if (!idsByKey.has(row.key)) continue;
-      const known = before.get(row.source)?.get(row.tenant);
-      hold(known?.stamp === row.stamp ? known : row);
-    }
+    const byTenant = held.get(row.source) ?? new Map<string, NoticeRow>();
+    held.set(row.source, byTenant.set(row.tenant, row));
+    awaitsRecovery ||= row.endsWithIncident && holds(row, now()) && settings.storeUse === "app";
   }
 
   async function read(): Promise<void> {
     const turn = ++reads.begun;
     const mark = await selectNoticeMark(sql);
-    let { rows } = stored;
-    if (mark !== stored.mark) rows = mark === null ? [] : await selectNotices(sql);
-    const ids = new Set(rows.map(({ source }) => source));
-    const sources = [...ids].flatMap((id) => registry.sources.get(id) ?? []);
-    await definitions.find(sources);
+    const rows = mark === heldMark ? undefined : await selectNotices(sql);
     // A slow read must not bring back what `set` has replaced since.
     if (turn < reads.taken) return;
     reads.taken = turn;
-    stored = { mark, rows };
-    take(
-      rows,
-      sources.map(({ id }) => id),
-    );
+    if (!rows) return;
+    const before = held;
+    [held, heldMark, awaitsRecovery] = [new Map(), mark, false];
+    for (const row of rows) {
+      const known = before.get(row.source)?.get(row.tenant);
+      hold(known?.stamp === row.stamp ? known : row);
+    }
   }
 
   async function endRecovered(): Promise<void> {
-    if (settings.storeUse !== "app") return;
-    let ended = 0;
-    for (const id of awaitingRecovery) ended += await deleteRecovered(sql, noticesOf(id));
-    if (ended > 0) await read();
+    if (awaitsRecovery && (await deleteRecovered(sql))) await read();
   }
 
   async function reload(): Promise<void> {
@@ -122,7 +91,7 @@ export function createNotices(parts: SharingParts): Notices {
   }
 
   const of: Notices["of"] = ({ source, tenant }, nowMs) => {
-    const byTenant = own.get(source.id);
+    const byTenant = held.get(source.id);
     if (!byTenant) return undefined;
     const rows = [tenant ?? NO_TENANT, NO_TENANT]
       .flatMap((audience) => byTenant.get(audience) ?? [])
@@ -135,15 +104,11 @@ export function createNotices(parts: SharingParts): Notices {
     of,
     reload,
     endRecovered,
-
-    isMuted(entry, nowMs) {
-      const mutes = (row: NoticeRow): boolean =>
-        [entry.tenant, NO_TENANT].includes(row.tenant) && holds(row, nowMs) && isMuting(row, nowMs);
-      return Boolean(of(entry, nowMs)?.isMuting || former.get(entry.source.id)?.some(mutes));
-    },
+    awaitsRecovery: () => awaitsRecovery,
+    isMuted: (entry, nowMs) => of(entry, nowMs)?.isMuting ?? false,
 
     list: (nowMs) =>
-      [...own.values()]
+      [...held.values()]
         .flatMap((byTenant) => [...byTenant.values()])
         .filter((row) => holds(row, nowMs) && registry.sources.has(row.source))
         .map((row) => ({
@@ -168,16 +133,16 @@ export function createNotices(parts: SharingParts): Notices {
     },
 
     async set(source, change) {
-      await definitions.renew([source]);
-      const whose = noticesOf(source.id);
-      await saveNotice(sql, whose, change, now());
+      const audience = { source: source.id, tenant: change.tenant ?? NO_TENANT };
+      await saveNotice(sql, audience, change, now());
+      // What is held no longer fits any mark, not even the one from before if another instance undoes this.
+      heldMark = undefined;
       // A read that is under way may have missed it, and only a later one can overrule that.
       if (reads.taken < reads.begun) return read();
       // Reading them all after each would make a notice for every tenant take their number squared.
-      const audience = change.tenant ?? NO_TENANT;
-      const row = await selectNotice(sql, whose, audience);
+      const [row] = await selectNotices(sql, audience);
       if (row) hold(row);
-      else own.get(source.id)?.delete(audience);
+      else held.get(source.id)?.delete(audience.tenant);
     },
   };
 }

@@ -5,8 +5,8 @@ import type { UpstreamReading } from "../registry/periods.js";
 import { inForeground } from "../timers.js";
 import { DEFAULT_LIMIT, rangeOf, summarize, type History, type HistoryQuery } from "./history.js";
 import { selectIncidents, type IncidentList } from "./incidents.js";
-import { LONG_PATIENCE_MS } from "./places.js";
-import type { SharingParts } from "./sharing.js";
+import type { StoreParts } from "./parts.js";
+import { LONG_PATIENCE_MS } from "./proofs.js";
 import {
   allUnobserved,
   countSpan,
@@ -49,7 +49,7 @@ export interface Past {
   incidents: { list(query?: IncidentQuery): Promise<IncidentList> };
 }
 
-export function createPast({ sql, guard, definitions, settings, registry }: SharingParts): Past {
+export function createPast({ sql, guard, settings, registry }: StoreParts): Past {
   const sourceOf = (id: string): Source => sourceNamed(registry.sources, id, ["id"]);
 
   async function visitSpans(
@@ -60,20 +60,14 @@ export function createPast({ sql, guard, definitions, settings, registry }: Shar
   ): Promise<void> {
     const source = sourceOf(id);
     if (source.isPerTenant && tenant === null) return;
-    await definitions.find([source]);
-    const whose = { keys: definitions.lineOf(id), tenant: source.isPerTenant ? tenant : null };
-    await forEachSpan(sql, whose, range, visit);
+    await forEachSpan(sql, { id, tenant: source.isPerTenant ? tenant : null }, range, visit);
   }
 
   async function list(query: IncidentQuery): Promise<IncidentList> {
     const { tenant, isOpen, limit = DEFAULT_LIMIT, offset = 0 } = query;
-    const sources = query.sources?.map(sourceOf) ?? [...registry.sources.values()];
-    await definitions.find(sources);
-    const idsByKey = new Map(
-      sources.flatMap(({ id }) => definitions.lineOf(id).map((key) => [key, id] as const)),
-    );
+    const ids = query.sources?.map((id) => sourceOf(id).id) ?? [...registry.sources.keys()];
     const range = rangeOf(query, settings.now());
-    return selectIncidents(sql, idsByKey, { ...range, tenant, isOpen, limit, offset });
+    return selectIncidents(sql, ids, { ...range, tenant, isOpen, limit, offset });
   }
 
   async function read(id: string, query: HistoryQuery): Promise<History> {
@@ -90,13 +84,6 @@ export function createPast({ sql, guard, definitions, settings, registry }: Shar
     };
   }
 
-  /** Only under its own key: a predecessor may have read other rows. */
-  async function around({ source, tenant }: Entry, atMs: number): Promise<UpstreamReading[]> {
-    await definitions.find([source]);
-    const key = definitions.keyOf(source.id);
-    return key === undefined ? [] : selectAround(sql, { keys: [key], tenant }, atMs);
-  }
-
   return {
     history: {
       read: (id, query = {}) => inForeground(read(id, query)),
@@ -106,8 +93,10 @@ export function createPast({ sql, guard, definitions, settings, registry }: Shar
         await inForeground(visitSpans(id, tenant, range, (span) => countSpan(timeMs, see(span))));
         return timeMs;
       },
-      around: async (entry, atMs) =>
-        (await guard.briefly(() => around(entry, atMs), LONG_PATIENCE_MS))?.value ?? [],
+      async around({ source: { id }, tenant }, atMs) {
+        const select = () => selectAround(sql, { id, tenant }, atMs);
+        return (await guard.briefly(select, LONG_PATIENCE_MS))?.value ?? [];
+      },
     },
     incidents: { list: (query = {}) => inForeground(list(query)) },
   };

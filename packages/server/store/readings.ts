@@ -2,84 +2,101 @@ import { MAX_DRIFT_MS } from "../../core/shared.js";
 import { statusOf } from "../registry/assess.js";
 import type { Entry } from "../registry/entry.js";
 import type { Reading } from "../registry/reading.js";
-import { digestOf } from "./places.js";
-import { NO_TENANT, overwrite, toText, type Sql } from "./sql.js";
-
-/** An entry, with the key of its source's rows. */
-export interface Keyed {
-  entry: Entry;
-  key: string;
-}
+import { digestOf } from "./proofs.js";
+import { NO_TENANT, overwrite, toNumber, toText, type Sql } from "./sql.js";
 
 export interface StoredReading {
   turn: number;
-  /** Null for a row of version 1. */
+  /** Of the source's definition. Null where that is not known. */
   digest: string | null;
   proof: string | null;
-  /** Null for a row that only holds a claim. */
+  /** Null for a row that only holds a claim or a failed run. */
   reading: Reading | null;
+  hasHadRows: boolean;
+  failedAtMs: number | null;
 }
 
-const rowOf = ({ key, entry }: Keyed): [string, string] => [key, entry.tenant ?? NO_TENANT];
-const idOf = (key: unknown, tenant: unknown): string => JSON.stringify([key, tenant]);
+interface OfEntry {
+  entry: Entry;
+}
+
+const KEY = "app, source_id, tenant";
+
+const keyOf = ({ source, tenant }: Entry): [string, string] => [source.id, tenant ?? NO_TENANT];
+const idOf = (source: unknown, tenant: unknown): string => JSON.stringify([source, tenant]);
 
 /** Rows are always locked in one order, so that instances cannot deadlock. */
-function inKeyOrder<T extends Keyed>(items: readonly T[]): T[] {
-  const byId = new Map(items.map((item) => [idOf(...rowOf(item)), item]));
+function inKeyOrder<T extends OfEntry>(items: readonly T[]): T[] {
+  const byId = new Map(items.map((item) => [idOf(...keyOf(item.entry)), item]));
   return [...byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
 }
 
 /** The `FROM` of these entries' rows. `CROSS JOIN` makes SQLite go from the list to the index. */
-function fromRowsOf(sql: Sql, items: readonly Keyed[]): string {
-  return `FROM (VALUES ${items.map((item) => sql.tuple(rowOf(item))).join(", ")}) AS asked
-    CROSS JOIN freshness_readings WHERE source_key = asked.column1 AND tenant = asked.column2`;
+function fromRowsOf(sql: Sql, items: readonly OfEntry[]): string {
+  return `FROM (VALUES ${items.map(({ entry }) => sql.tuple(keyOf(entry))).join(", ")}) AS asked
+    CROSS JOIN freshness_readings
+    WHERE ${sql.ofApp} AND source_id = asked.column1 AND tenant = asked.column2`;
 }
 
+/** In the order of the items. */
 export async function selectReadings(
   sql: Sql,
-  items: readonly Keyed[],
-): Promise<Map<Entry, StoredReading>> {
+  items: readonly OfEntry[],
+): Promise<(StoredReading | undefined)[]> {
   const rows = await sql.query(
-    `SELECT source_key, tenant, turn, definition, proof, reading ${fromRowsOf(sql, items)}`,
+    `SELECT source_id, tenant, turn, definition, proof, reading, has_had_rows, failed_at_ms
+    ${fromRowsOf(sql, items)}`,
   );
-  const byId = new Map(rows.map((row) => [idOf(row[0], row[1]), row]));
-  const stored = new Map<Entry, StoredReading>();
-  for (const item of items) {
-    const row = byId.get(idOf(...rowOf(item)));
-    if (!row) continue;
-    const [, , turn, digest, proof, json] = row;
-    stored.set(item.entry, {
+  const stored = new Map<string, StoredReading>();
+  for (const [source, tenant, turn, digest, proof, json, hasHadRows, failedAt] of rows) {
+    stored.set(idOf(source, tenant), {
       turn: Number(turn),
       digest: toText(digest),
       proof: toText(proof),
       reading: json === null ? null : (JSON.parse(String(json)) as Reading),
+      hasHadRows: Number(hasHadRows) === 1,
+      failedAtMs: toNumber(failedAt),
     });
   }
-  return stored;
+  return items.map(({ entry }) => stored.get(idOf(...keyOf(entry))));
 }
 
-/** Claims the next check of each entry that nobody holds, or has checked since `seenTurn` was read. */
-export async function claimChecks(
+/**
+ * Claims the next check of each entry that nobody holds, or has checked since `seenTurn` was read.
+ * Gives the others.
+ */
+export async function claimChecks<T extends OfEntry & { seenTurn: number }>(
   sql: Sql,
-  items: readonly (Keyed & { seenTurn: number })[],
+  items: readonly T[],
   { nowMs, leaseMs }: { nowMs: number; leaseMs: number },
-): Promise<Entry[]> {
-  const values = inKeyOrder(items).map((item) =>
-    sql.tuple([...rowOf(item), item.seenTurn, nowMs + leaseMs]),
+): Promise<T[]> {
+  const values = inKeyOrder(items).map(({ entry, seenTurn }) =>
+    sql.row([...keyOf(entry), seenTurn, nowMs + leaseMs]),
   );
   const rows = await sql.query(
-    `INSERT INTO freshness_readings AS stored (source_key, tenant, turn, claimed_until_ms)
+    `INSERT INTO freshness_readings AS stored (${KEY}, turn, claimed_until_ms)
     VALUES ${values.join(", ")}
-    ON CONFLICT (source_key, tenant) DO UPDATE SET claimed_until_ms = excluded.claimed_until_ms
+    ON CONFLICT (${KEY}) DO UPDATE SET claimed_until_ms = excluded.claimed_until_ms
     WHERE stored.turn = excluded.turn
       AND coalesce(stored.claimed_until_ms, 0) NOT BETWEEN ${nowMs + 1} AND ${nowMs + 2 * leaseMs}
-    RETURNING source_key, tenant`,
+    RETURNING source_id, tenant`,
   );
-  const claimed = new Set(rows.map(([key, tenant]) => idOf(key, tenant)));
-  return items.filter((item) => claimed.has(idOf(...rowOf(item)))).map(({ entry }) => entry);
+  const claimed = new Set(rows.map(([source, tenant]) => idOf(source, tenant)));
+  return items.filter(({ entry }) => !claimed.has(idOf(...keyOf(entry))));
 }
 
-const FACTS = ["as_of_ms", "last_loaded_at_ms", "warn_at_ms", "stale_at_ms"];
+export function saveRun(sql: Sql, entry: Entry, failedAtMs: number | null): Promise<void> {
+  return sql.transact([
+    failedAtMs === null
+      ? `UPDATE freshness_readings SET failed_at_ms = NULL
+        WHERE (${KEY}) = ${sql.row(keyOf(entry))} AND failed_at_ms IS NOT NULL`
+      : `INSERT INTO freshness_readings (${KEY}, turn, failed_at_ms)
+        VALUES ${sql.row([...keyOf(entry), 0, failedAtMs])}
+        ON CONFLICT (${KEY}) DO UPDATE SET failed_at_ms = excluded.failed_at_ms`,
+  ]);
+}
+
+const FACTS = ["as_of_ms", "synced_at_ms", "last_loaded_at_ms", "warn_at_ms", "stale_at_ms"];
 const WORDS = ["reason", "upstream"];
 const SPAN = ["until_ms", "checked_at_ms", "measured_at_ms", ...FACTS, ...WORDS];
 const READING = ["turn", "definition", "proof", "reading", "is_fresh", ...SPAN];
@@ -94,7 +111,7 @@ const CONTINUES = [
   ...WORDS.map((column) => same(column, "''")),
 ].join(" AND ");
 
-export interface Unsaved extends Keyed {
+export interface Unsaved extends OfEntry {
   reading: Reading;
   proof: string | null;
 }
@@ -103,13 +120,14 @@ function valuesOf(sql: Sql, item: Unsaved, marginMs: number): string {
   const { entry, reading, proof } = item;
   const { source } = entry;
   const { turn, checkedAtMs, measuredAtMs, problem, lineage } = reading;
-  const { asOfMs, lastLoadedAtMs, warnAtMs, staleAtMs } = entry.timesUnder(source.sla);
+  const { asOfMs, syncedAtMs, lastLoadedAtMs, warnAtMs, staleAtMs } = entry.timesUnder(source.sla);
   const isFresh = source.slas.every((sla) => statusOf(entry, sla, checkedAtMs) === "fresh");
   const untilMs = Math.ceil(Math.max(entry.nextCheckAtMs, checkedAtMs) + marginMs);
   // prettier-ignore
-  return sql.tuple([
-    ...rowOf(item), checkedAtMs, turn, digestOf(source), proof, JSON.stringify(reading), Number(isFresh),
-    untilMs, checkedAtMs, measuredAtMs, asOfMs, lastLoadedAtMs, warnAtMs, staleAtMs,
+  return sql.row([
+    ...keyOf(entry), checkedAtMs, Number(entry.hasHadRows),
+    turn, digestOf(source), proof, JSON.stringify(reading), Number(isFresh),
+    untilMs, checkedAtMs, measuredAtMs, asOfMs, syncedAtMs, lastLoadedAtMs, warnAtMs, staleAtMs,
     problem?.reason ?? null, lineage?.late?.id ?? null,
   ]);
 }
@@ -129,15 +147,16 @@ export function saveReadings(
   { nowMs, marginMs }: { nowMs: number; marginMs: number },
 ): Promise<void> {
   const items = inKeyOrder(unsaved);
-  const span = `source_key, tenant, from_ms, ${SPAN.join(", ")}`;
+  const span = `${KEY}, from_ms, ${SPAN.join(", ")}`;
   return sql.transact([
-    `INSERT INTO freshness_readings AS stored (source_key, tenant, from_ms, ${READING.join(", ")})
+    `INSERT INTO freshness_readings AS stored (${KEY}, from_ms, has_had_rows, ${READING.join(", ")})
     VALUES ${items.map((item) => valuesOf(sql, item, marginMs)).join(", ")}
-    ON CONFLICT (source_key, tenant) DO UPDATE SET ${overwrite(READING)}, claimed_until_ms = NULL,
+    ON CONFLICT (${KEY}) DO UPDATE SET ${overwrite(READING)}, claimed_until_ms = NULL,
+      has_had_rows = stored.has_had_rows | excluded.has_had_rows,
       from_ms = CASE WHEN ${CONTINUES} THEN stored.from_ms ELSE excluded.from_ms END
     WHERE stored.turn < excluded.turn OR stored.turn > ${nowMs + MAX_DRIFT_MS}`,
     `INSERT INTO freshness_history (${span})
     SELECT ${span} ${fromRowsOf(sql, items)} AND from_ms IS NOT NULL
-    ON CONFLICT (source_key, tenant, from_ms) DO UPDATE SET ${overwrite(SPAN)}`,
+    ON CONFLICT (${KEY}, from_ms) DO UPDATE SET ${overwrite(SPAN)}`,
   ]);
 }

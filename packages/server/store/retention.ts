@@ -1,49 +1,54 @@
-import { append } from "../../core/shared.js";
-import { selectDefinitions, selectIds } from "./definition-rows.js";
+import { DAY_MS } from "../../core/shared.js";
 import { createPace } from "./pace.js";
-import { inParts, type Sql } from "./sql.js";
-import { heirOf } from "./succession.js";
+import type { Sql } from "./sql.js";
 
 const ROWS_PER_DELETE = 5000;
+/** Instances of one app may differ in retention, and the longest holds for this long. */
+const RETENTION_HOLDS_MS = 30 * DAY_MS;
 
-/** Each table with the columns of its key, and the condition under which a row is past. */
-const PAST: [table: string, key: string, isPast: (cutoffMs: number) => string][] = [
-  ["history", "tenant, from_ms", (cutoffMs) => `from_ms < ${cutoffMs} AND until_ms < ${cutoffMs}`],
-  ["incidents", "tenant, since_ms", (cutoffMs) => `ended_at_ms < ${cutoffMs}`],
-  ["readings", "tenant", (cutoffMs) => `coalesce(until_ms, claimed_until_ms) < ${cutoffMs}`],
-  ["notices", "tenant", (cutoffMs) => `until_ms < ${cutoffMs}`],
-];
+/** Each table with the columns of its key, and the times that must all be past. */
+const TABLES = [
+  ["freshness_history", "source_id, tenant, from_ms", ["from_ms", "until_ms"]],
+  ["freshness_incidents", "source_id, tenant, since_ms", ["ended_at_ms"]],
+  [
+    "freshness_readings",
+    "source_id, tenant",
+    ["coalesce(until_ms, claimed_until_ms, failed_at_ms)"],
+  ],
+  ["freshness_notices", "source_id, tenant", ["until_ms"]],
+] as const;
 
-async function deleteBefore(sql: Sql, keys: readonly string[], cutoffMs: number): Promise<void> {
-  const ofKeys = `source_key IN ${sql.tuple(keys)}`;
+async function deleteBefore(sql: Sql, cutoffMs: number): Promise<void> {
   const pace = createPace();
-  for (const [table, key, isPast] of PAST) {
-    const statement = `DELETE FROM freshness_${table} WHERE (source_key, ${key}) IN (
-      SELECT source_key, ${key} FROM freshness_${table} WHERE ${ofKeys} AND ${isPast(cutoffMs)}
-      LIMIT ${ROWS_PER_DELETE}) RETURNING 1`;
+  for (const [table, key, times] of TABLES) {
+    const isPast = times.map((time) => `${time} < ${cutoffMs}`).join(" AND ");
+    const statement = `DELETE FROM ${table} WHERE (app, ${key}) IN (
+      SELECT app, ${key} FROM ${table} WHERE ${sql.ofApp} AND ${isPast} LIMIT ${ROWS_PER_DELETE})
+      RETURNING 1`;
     while ((await sql.query(statement)).length === ROWS_PER_DELETE) await pace();
   }
-  const isUnused = PAST.map(
-    ([table]) =>
-      `NOT EXISTS (SELECT 1 FROM freshness_${table} AS kept WHERE kept.source_key = freshness_definitions.source_key)`,
-  );
-  await sql.transact([
-    `DELETE FROM freshness_definitions
-    WHERE ${ofKeys} AND renewed_at_ms < ${cutoffMs} AND ${isUnused.join(" AND ")}`,
-  ]);
 }
 
-/** Rows go by the retention of the app that wrote them or of their heir, whichever is longer. */
-export async function prune(sql: Sql, name: string, nowMs: number): Promise<void> {
-  const keysByRetention = new Map<number, string[]>();
-  for (const all of (await selectDefinitions(sql, await selectIds(sql, name))).values()) {
-    for (const one of all) {
-      const heir = heirOf(one, all, nowMs);
-      if (heir.name !== name || one.retentionMs === null) continue;
-      append(keysByRetention, Math.max(one.retentionMs, heir.retentionMs ?? 0), one.key);
-    }
-  }
-  for (const [retentionMs, keys] of keysByRetention) {
-    await inParts(keys, (part) => deleteBefore(sql, part, nowMs - retentionMs));
-  }
+/**
+ * Deletes an app's old rows, once a day among all its instances. The clock is believed for only a
+ * day past the last time, so one that has jumped ahead cannot empty the store.
+ */
+export async function prune(sql: Sql, retentionMs: number, nowMs: number): Promise<void> {
+  await sql.transact([
+    `INSERT INTO freshness_apps AS stored (app, pruned_at_ms, retention_ms, retention_at_ms)
+    VALUES ${sql.row([nowMs, Math.ceil(retentionMs), nowMs])}
+    ON CONFLICT (app) DO UPDATE SET retention_ms = excluded.retention_ms, retention_at_ms = ${nowMs}
+    WHERE stored.retention_ms <= excluded.retention_ms
+      OR stored.retention_at_ms < stored.pruned_at_ms - ${RETENTION_HOLDS_MS}`,
+  ]);
+  const [row = []] = await sql.query(
+    `SELECT pruned_at_ms, retention_ms FROM freshness_apps WHERE ${sql.ofApp}`,
+  );
+  const [lastMs, keptMs] = [Number(row[0]), Number(row[1])];
+  if (Math.abs(nowMs - lastMs) < DAY_MS) return;
+  const taken = await sql.query(
+    `UPDATE freshness_apps SET pruned_at_ms = ${nowMs}
+    WHERE ${sql.ofApp} AND pruned_at_ms = ${lastMs} RETURNING 1`,
+  );
+  if (taken.length > 0) await deleteBefore(sql, Math.min(nowMs, lastMs + DAY_MS) - keptMs);
 }

@@ -4,15 +4,17 @@ import type { Entry } from "../registry/entry.js";
 import { createPulse, join, waitFor, type Pulse } from "../timers.js";
 import type { Notices } from "./notices.js";
 import { createPace } from "./pace.js";
-import { saveReadings, type Unsaved } from "./readings.js";
+import type { StoreParts } from "./parts.js";
+import { saveReadings, saveRun, type Unsaved } from "./readings.js";
 import { prune } from "./retention.js";
-import type { SharingParts } from "./sharing.js";
 import { ROWS_PER_STATEMENT } from "./sql.js";
 
-/** This instance's own readings, on their way into the store. Nothing here rejects. */
+/** This instance's own readings, on their way into the store. */
 export interface Saving {
   /** Resolves when the reading is stored, or when that takes too long for a page to wait on. */
   save(entry: Entry): Promise<void>;
+  /** Keeps when a run failed, or with null that one has succeeded. Only this rejects. */
+  recordRun(entry: Entry, failedAtMs: number | null): Promise<void>;
   /** Resolves when every reading so far is stored, or the store has failed or stalled. */
   flushed(): Promise<void>;
   /** How often checks are expected. History counts a gap of twice this as unobserved. */
@@ -21,8 +23,8 @@ export interface Saving {
 
 const STALLED_MS = 5000;
 
-export function createSaving(parts: SharingParts, notices: Notices): Saving {
-  const { sql, guard, places, definitions, settings, registry } = parts;
+export function createSaving(parts: StoreParts, notices: Notices): Saving {
+  const { sql, guard, proofs, settings, registry } = parts;
   const { now } = settings;
   /** With the reading that each had when it was last asked to be saved. */
   const unsaved = new Map<Entry, Entry["reading"]>();
@@ -34,20 +36,12 @@ export function createSaving(parts: SharingParts, notices: Notices): Saving {
 
   async function saveAll(entries: readonly Entry[]): Promise<void> {
     const kept = entries.filter((one) => registry.isDefined(one.source) && registry.isKnown(one));
-    const proven = await Promise.all(
-      kept.map(async (entry) => {
-        const { source } = entry;
-        return { entry, source, proof: await places.proofOf(entry) };
-      }),
-    );
-    await definitions.renew([...new Set(proven.map(({ source }) => source))]);
-    const items = proven.flatMap(({ entry, source, proof }): Unsaved[] => {
+    const items = (await proofs.of(kept)).flatMap(({ entry, source, proof }): Unsaved[] => {
       const { reading } = entry;
-      const key = definitions.keyOf(source.id);
       // After a reload, the reading may be of other rows than the proof is.
-      if (!reading || key === undefined || entry.source !== source) return [];
-      if (isFailure(reading.problem)) places.doubt(source);
-      return [{ entry, key, reading, proof: proof.kind === "proven" ? proof.text : null }];
+      if (!reading || entry.source !== source) return [];
+      proofs.noteCheck(source, isFailure(reading.problem));
+      return [{ entry, reading, proof: proof.kind === "proven" ? proof.text : null }];
     });
     const marginMs = 2 * saving.checkEveryMs;
     if (items.length > 0) await saveReadings(sql, items, { nowMs: now(), marginMs });
@@ -70,10 +64,10 @@ export function createSaving(parts: SharingParts, notices: Notices): Saving {
       partsSaved++;
     }
     if (entries.length === 0) return;
-    await guard.attempt(notices.endRecovered());
-    if (!definitions.takeTurnToPrune() || Math.abs(now() - prunedAtMs) < HOUR_MS / 2) return;
+    if (notices.awaitsRecovery()) await guard.attempt(notices.endRecovered());
+    if (settings.storeUse !== "app" || Math.abs(now() - prunedAtMs) < HOUR_MS) return;
     prunedAtMs = now();
-    await guard.attempt(prune(sql, settings.name ?? "", prunedAtMs));
+    await guard.attempt(prune(sql, settings.retentionMs, prunedAtMs));
   }
 
   /** A flush may have died with its request, so it is awaited only while it gets on. */
@@ -101,6 +95,7 @@ export function createSaving(parts: SharingParts, notices: Notices): Saving {
   const saving: Saving = {
     checkEveryMs: MINUTE_MS,
     flushed,
+    recordRun: (entry, failedAtMs) => saveRun(sql, entry, failedAtMs),
     save(entry) {
       unsaved.set(entry, entry.reading);
       if (!next || next.pulse.isBroken()) next = plan();

@@ -1,16 +1,12 @@
-import { chunk, groupBy } from "../../core/shared.js";
-import type { Source } from "../config/source.js";
+import { groupBy } from "../../core/shared.js";
 import { gather } from "../probe/gather.js";
 import type { Entry } from "../registry/entry.js";
 import { pause, waitFor } from "../timers.js";
 import { adopt } from "./adoption.js";
-import type { StoredDefinitions } from "./definitions.js";
-import type { Guard } from "./guard.js";
-import { createPace } from "./pace.js";
 import type { StoreParts } from "./parts.js";
-import type { Places, Proof } from "./places.js";
-import { claimChecks, selectReadings, type Keyed } from "./readings.js";
-import { ROWS_PER_STATEMENT, type Sql } from "./sql.js";
+import type { EntryProof } from "./proofs.js";
+import { claimChecks, selectReadings } from "./readings.js";
+import { inParts } from "./sql.js";
 
 /** Readings that other instances took. Nothing here rejects: without its store, one checks alone. */
 export interface Sharing {
@@ -25,16 +21,7 @@ export interface Outcomes {
   skip: (entry: Entry) => void;
 }
 
-export interface SharingParts extends StoreParts {
-  sql: Sql;
-  guard: Guard;
-  places: Places;
-  definitions: StoredDefinitions;
-}
-
-interface Sought extends Keyed {
-  source: Source;
-  proof: Proof;
+interface Sought extends EntryProof {
   /** Of the stored row, when it was last read. */
   seenTurn: number;
 }
@@ -48,50 +35,34 @@ interface Pull {
 /** How long one instance's claim keeps the others from checking; also the cost of its crash. */
 const LEASE_MS = 5000;
 
-export function createSharing(parts: SharingParts): Sharing {
-  const { sql, guard, places, definitions, settings, registry } = parts;
+export function createSharing({ sql, guard, proofs, settings, registry }: StoreParts): Sharing {
   const { now } = settings;
   const leaseMs = Math.ceil(Math.min(LEASE_MS, settings.timeoutMs / 2));
 
-  /** Leaves out what cannot be looked up in time. */
-  async function locate(
-    entries: readonly Entry[],
-    use: "find" | "renew",
-    patienceMs: number,
-  ): Promise<Sought[]> {
+  /** Leaves out those whose database does not say in time who it is. */
+  async function seek(entries: readonly Entry[], patienceMs: number): Promise<Sought[]> {
     if (guard.isAvoided()) return [];
-    const asked = await Promise.all(
-      entries.map(async (entry) => {
-        const { source } = entry;
-        // At a cold start this opens the connection, which the check would have to wait for too.
-        return { entry, source, proof: await places.proofOf(entry, 3 * patienceMs), seenTurn: 0 };
-      }),
-    );
-    const ready = asked.filter(
-      ({ source, proof }) => proof.kind !== "pending" && registry.isDefined(source),
-    );
-    const sources = [...new Set(ready.map(({ source }) => source))];
-    const isFound = await guard.briefly(() => definitions[use](sources), 2 * patienceMs);
-    if (!isFound) return [];
-    return ready.flatMap((one) => {
-      const key = definitions.keyOf(one.source.id);
-      return key === undefined ? [] : [{ ...one, key }];
-    });
+    // At a cold start this opens the connection, which the check would have to wait for too.
+    const proven = await proofs.of(entries, 3 * patienceMs);
+    return proven
+      .filter(({ source, proof }) => proof.kind !== "pending" && registry.isDefined(source))
+      .map((one) => ({ ...one, seenTurn: 0 }));
   }
 
   async function adoptStored(sought: readonly Sought[]): Promise<void> {
     const stored = await selectReadings(sql, sought);
-    for (const one of sought) {
-      const row = stored.get(one.entry);
+    sought.forEach((one, at) => {
+      const row = stored[at];
       one.seenTurn = row?.turn ?? 0;
       // After a reload, the proof may be of another function's rows.
       if (row && one.entry.source === one.source) adopt(one.entry, row, one.proof, now());
-    }
+    });
   }
 
   /** One look at the store. Gives those that another instance is checking. */
   async function divideOnce(sought: readonly Sought[], skip: Outcomes["skip"]): Promise<Sought[]> {
-    if (!(await guard.briefly(() => adoptStored(sought)))) return [];
+    // It may be the first to connect to the store.
+    if (!(await guard.briefly(() => adoptStored(sought), 2 * guard.patienceMs))) return [];
     const nowMs = now();
     const contested: Sought[] = [];
     for (const one of sought) {
@@ -100,17 +71,14 @@ export function createSharing(parts: SharingParts): Sharing {
       else if (one.proof.kind === "proven" && registry.isKnown(one.entry)) contested.push(one);
     }
     if (contested.length === 0) return [];
-    const claimed = await guard.briefly(() => claimChecks(sql, contested, { nowMs, leaseMs }));
-    const own = new Set(claimed?.value);
-    return claimed ? contested.filter(({ entry }) => !own.has(entry)) : [];
+    const others = await guard.briefly(() => claimChecks(sql, contested, { nowMs, leaseMs }));
+    return others?.value ?? [];
   }
 
   async function pullNow(entries: readonly Entry[], patienceMs: number): Promise<void> {
-    const pace = createPace();
-    for (const part of chunk(await locate(entries, "find", patienceMs), ROWS_PER_STATEMENT)) {
-      await guard.briefly(() => adoptStored(part), patienceMs);
-      await pace();
-    }
+    await inParts(await seek(entries, patienceMs), async (part) => {
+      await guard.briefly(() => adoptStored(part), 2 * patienceMs);
+    });
   }
 
   /** The pulls of one tick, such as a `peek` for each tenant, share their statements. */
@@ -142,16 +110,11 @@ export function createSharing(parts: SharingParts): Sharing {
         skip(entry);
       }
 
-      let awaited = await locate(entries, "renew", guard.patienceMs);
+      let awaited = await seek(entries, guard.patienceMs);
       checkAllBut(awaited);
       const givesUpAtMs = performance.now() + 2 * leaseMs;
-      const pace = createPace();
       for (let pauseMs = 20; awaited.length > 0; pauseMs = Math.min(1.5 * pauseMs, 250)) {
-        const left: Sought[] = [];
-        for (const part of chunk(awaited, ROWS_PER_STATEMENT)) {
-          await pace();
-          left.push(...(await divideOnce(part, settle)));
-        }
+        const left = await inParts(awaited, (part) => divideOnce(part, settle));
         awaited = performance.now() < givesUpAtMs ? left : [];
         checkAllBut(awaited);
         if (awaited.length > 0) await pause(pauseMs);

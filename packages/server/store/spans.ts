@@ -15,6 +15,8 @@ export interface Span extends TimeRange {
   /** The last of those checks. */
   checkedAtMs: number;
   asOfMs: number | null;
+  /** The time that is judged, where a sync makes that later than `asOfMs`. */
+  syncedAtMs: number | null;
   lastLoadedAtMs: number | null;
   warnAtMs: number | null;
   staleAtMs: number | null;
@@ -24,9 +26,9 @@ export interface Span extends TimeRange {
 /** Milliseconds in each status. Time that nobody checked is `unobserved`. */
 export type TimeInStatus = Record<Status | "unobserved", number>;
 
-/** Whose spans: a source's keys, and for a per-tenant source, one tenant. */
+/** Whose spans: a source's, and for a per-tenant source, one tenant's. */
 export interface SpansOf {
-  keys: readonly string[];
+  id: string;
   tenant: string | null;
 }
 
@@ -34,17 +36,22 @@ const ROWS_PER_PAGE = 5000;
 /** Enough on each side of a moment to get past a few failed checks. */
 const NEIGHBOURS = 10;
 
-function fromSpansOf(sql: Sql, { keys, tenant }: SpansOf): string {
+const COLUMNS = `from_ms, until_ms, checked_at_ms, as_of_ms, synced_at_ms, last_loaded_at_ms,
+  warn_at_ms, stale_at_ms, reason`;
+
+function fromSpansOf(sql: Sql, { id, tenant }: SpansOf): string {
   return `FROM freshness_history
-    WHERE source_key IN ${sql.tuple(keys)} AND tenant = ${sql.tuple([tenant ?? NO_TENANT])}`;
+    WHERE (app, source_id, tenant) = ${sql.row([id, tenant ?? NO_TENANT])}`;
 }
 
-function toSpan([from, until, checkedAt, asOf, loadedAt, warnAt, staleAt, reason]: Row): Span {
+function toSpan(row: Row): Span {
+  const [from, until, checkedAt, asOf, syncedAt, loadedAt, warnAt, staleAt, reason] = row;
   return {
     fromMs: Number(from),
     toMs: Number(until),
     checkedAtMs: Number(checkedAt),
     asOfMs: toNumber(asOf),
+    syncedAtMs: toNumber(syncedAt),
     lastLoadedAtMs: toNumber(loadedAt),
     warnAtMs: toNumber(warnAt),
     staleAtMs: toNumber(staleAt),
@@ -77,9 +84,8 @@ export async function forEachSpan(
   let start = `coalesce((SELECT max(from_ms) ${ofSource} AND from_ms <= ${range.fromMs}), ${range.fromMs})`;
   for (const pace = createPace(); ; await pace()) {
     const rows = await sql.query(
-      `SELECT from_ms, until_ms, checked_at_ms, as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, reason
-      ${ofSource} AND from_ms >= ${start} AND from_ms <= ${range.toMs}
-      ORDER BY from_ms, checked_at_ms LIMIT ${ROWS_PER_PAGE}`,
+      `SELECT ${COLUMNS} ${ofSource} AND from_ms >= ${start} AND from_ms <= ${range.toMs}
+      ORDER BY from_ms LIMIT ${ROWS_PER_PAGE}`,
     );
     for (const row of rows) {
       const span = toSpan(row);
@@ -91,31 +97,31 @@ export async function forEachSpan(
   }
 }
 
-/** The readings from just before and just after a moment. */
+/** The readings from just before and just after a moment, oldest first. */
 export async function selectAround(
   sql: Sql,
   whose: SpansOf,
   atMs: number,
 ): Promise<UpstreamReading[]> {
   const side = (comparison: string, order: string): string => `SELECT * FROM (
-    SELECT as_of_ms, last_loaded_at_ms, warn_at_ms, stale_at_ms, measured_at_ms, reason, upstream,
-      from_ms, checked_at_ms
+    SELECT measured_at_ms, upstream, ${COLUMNS}
     ${fromSpansOf(sql, whose)} AND (warn_at_ms IS NOT NULL OR reason IS NOT NULL)
       AND from_ms ${comparison} ${atMs}
     ORDER BY from_ms ${order} LIMIT ${NEIGHBOURS}) AS side`;
-  const rows = await sql.query(`${side("<=", "DESC")} UNION ALL ${side(">", "ASC")}`);
-  return rows.map(([asOf, loadedAt, warnAt, staleAt, measuredAt, reason, upstream, from, to]) => ({
-    asOfMs: toNumber(asOf),
-    lastLoadedAtMs: toNumber(loadedAt),
-    warnAtMs: toNumber(warnAt),
-    staleAtMs: toNumber(staleAt),
-    syncedAtMs: null,
-    seenAtMs: Number(from),
-    measuredAtMs: toNumber(measuredAt),
-    hasProblem: reason !== null,
-    upstreamId: toText(upstream),
-    lacking: lacksRows(toText(reason)) ? { fromMs: Number(from), toMs: Number(to) } : null,
-  }));
+  const rows = await sql.query(
+    `${side("<=", "DESC")} UNION ALL ${side(">", "ASC")} ORDER BY from_ms`,
+  );
+  return rows.map(([measuredAt, upstream, ...cells]) => {
+    const { fromMs, toMs: _, checkedAtMs, reason, ...times } = toSpan(cells);
+    return {
+      ...times,
+      seenAtMs: fromMs,
+      measuredAtMs: toNumber(measuredAt),
+      hasProblem: reason !== null,
+      upstreamId: toText(upstream),
+      lacking: lacksRows(reason) ? { fromMs, toMs: checkedAtMs } : null,
+    };
+  });
 }
 
 export function statusIn({ asOfMs, warnAtMs, staleAtMs, reason }: Span, atMs: number): Status {

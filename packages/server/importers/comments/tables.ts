@@ -4,7 +4,7 @@ import type { SourceOptions } from "../../config/source-options.js";
 import type { Catalog, Database, RunQuery, TableInfo } from "../../database.js";
 import { describeError } from "../../errors.js";
 import { queriesOf } from "../../probe/gate.js";
-import { OWN_TABLES } from "../../store/own-tables.js";
+import { OWN_TABLES } from "../../store/schema/tables.js";
 import { parseComment } from "./comment.js";
 
 export interface ListedTable extends TableInfo {

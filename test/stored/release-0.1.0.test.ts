@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, test, vi } from "vitest";
 import { createMonitor } from "../../packages/monitor/index.js";
 import { checkFreshness } from "../../packages/server/index.js";
 import { HOUR, iso, MINUTE, T0 } from "../server/support.js";
-import { app, DAY, engines } from "../store/support.js";
+import { app, engines } from "../store/support.js";
 
 const sources = {
   orders: { sla: "2h", owner: "data-eng" },
@@ -28,14 +28,14 @@ describe.each(Object.keys(engines))("a %s store that 0.1.0 wrote", (engine) => {
     await exec(readFileSync(new URL(`release-0.1.0/${engine}.sql`, import.meta.url), "utf8"));
   });
 
-  test.each([undefined, "shop"])("keeps its history and incidents (name: %s)", async (name) => {
-    const one = start({ name });
-    await Promise.all([one.freshness.setup(), start({ name }).freshness.setup()]);
+  test("keeps its history and incidents", async () => {
+    const one = start();
+    await Promise.all([one.freshness.setup(), start().freshness.setup()]);
     expect(await one.store.history.read("refunds", { fromMs: T0 })).toMatchObject({
       timeMs: { fresh: 16 * MINUTE, warning: 5 * MINUTE, unobserved: 0 },
     });
     await one.freshness.load();
-    expect((await start({ name }).store.incidents.list()).incidents).toMatchObject([
+    expect((await start().store.incidents.list()).incidents).toMatchObject([
       { source: "orders", since: iso(T0 + 15 * MINUTE), endedAt: null },
       { source: "legacy", status: "stale", endedAt: null },
       { source: "refunds", endedAt: iso(T0 + 10 * MINUTE) },
@@ -44,7 +44,7 @@ describe.each(Object.keys(engines))("a %s store that 0.1.0 wrote", (engine) => {
     expect((await one.store.history.read("orders")).readings).toMatchObject([{ from: iso(T0) }]);
   });
 
-  test("gives its facts and its doubts, but vouches for nothing", async () => {
+  test("gives its facts and its times in the future, but vouches for nothing", async () => {
     clock.now = T0 + 2 * HOUR + MINUTE;
     const { freshness, only } = start();
     await freshness.setup();
@@ -70,25 +70,23 @@ describe.each(Object.keys(engines))("a %s store that 0.1.0 wrote", (engine) => {
     expect(told).toEqual(["opened orders", "resolved orders"]);
   });
 
-  test("ends the incident of a source that no app has any more", async () => {
+  test("keeps the rows of a source that the app no longer has, and says so once", async () => {
     const { legacy: _, ...rest } = sources;
     const one = start({ sources: rest });
     await one.freshness.setup();
-    const monitor = monitorOf(one);
-    for (const endMs = clock.now + DAY + 8 * HOUR; clock.now < endMs; clock.now += 4 * HOUR) {
-      await monitor.runOnce();
-    }
-    expect(
-      await sql(
-        "SELECT 1 FROM freshness_incidents WHERE source_key = '1:legacy' AND ended_at_ms IS NULL",
-      ),
-    ).toEqual([]);
+    await one.freshness.setup();
+    expect(one.errors).toMatchObject([
+      { message: expect.stringContaining("legacy (id '1:legacy'") },
+    ]);
+    await start().freshness.setup();
+    expect((await start().store.incidents.list({ sources: ["legacy"] })).total).toBe(1);
   });
 
   test("goes to one of two apps that start together with other tables under one id", async () => {
-    const apps = ["a", "b"].map((table) => start({ sources: { orders: { sla: "2h", table } } }));
-    await apps[0]?.freshness.setup();
-    await Promise.all(apps.map(({ pass }) => pass()));
+    const apps = ["a", "b"].map((table) =>
+      start({ name: table, sources: { orders: { sla: "2h", table } } }),
+    );
+    await Promise.all(apps.map(({ freshness }) => freshness.setup()));
     const lists = await Promise.all(apps.map((one) => one.store.incidents.list()));
     expect(lists.map(({ total }) => total).sort((a, b) => a - b)).toEqual([0, 1]);
   });

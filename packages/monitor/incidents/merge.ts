@@ -1,10 +1,4 @@
-import {
-  addressOf,
-  openIncidentOf,
-  type EntryState,
-  type IncidentState,
-  type States,
-} from "./state.js";
+import { openIncidentOf, type EntryState, type IncidentState } from "./state.js";
 
 function heardByEither(a: IncidentState, b: IncidentState): IncidentState["heard"] {
   const heard = { ...b.heard };
@@ -33,22 +27,8 @@ function mergedIncident(kept: EntryState, other: EntryState): IncidentState | nu
 export function merge(kept: EntryState, other: EntryState): EntryState {
   return {
     ...kept,
-    doubtSinceMs: kept.doubtSinceMs ?? other.doubtSinceMs,
+    unconfirmedSinceMs: kept.unconfirmedSinceMs ?? other.unconfirmedSinceMs,
     incident: mergedIncident(kept, other),
     sent: [...kept.sent, ...other.sent],
   };
-}
-
-/**
- * Moves a state to another key. Of two open incidents the store keeps the one that began first,
- * but it has never seen one under a key that `isLocal`.
- */
-export function inherit(states: States, old: EntryState, key: string, isLocal: boolean): void {
-  const moved = { ...old, key, turn: 0 };
-  const own = states.get(addressOf(moved));
-  const beganMs = (state: EntryState): number => openIncidentOf(state)?.sinceMs ?? Infinity;
-  const isFirst = own && !isLocal && beganMs(moved) < beganMs(own);
-  states.set(addressOf(moved), !own ? moved : isFirst ? merge(moved, own) : merge(own, moved));
-  if (isLocal) states.delete(addressOf(old));
-  else states.set(addressOf(old), { ...old, doubtSinceMs: null, incident: null });
 }
