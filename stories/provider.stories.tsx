@@ -3,7 +3,7 @@ import { useState } from "react";
 import { useArgs } from "storybook/preview-api";
 import { fakeSnapshot, type FakeSource } from "../packages/core/testing.js";
 import { FreshnessProvider, type FreshnessProviderProps } from "../packages/react/index.js";
-import { withoutControls } from "./controls.js";
+import { typed, withoutControls } from "./controls.js";
 import { Dashboard } from "./dashboard.js";
 import { answering, snapshotOf, STATUS_IDS, STATUS_URL } from "./snapshots.js";
 
@@ -17,7 +17,8 @@ export default {
   argTypes: {
     pollInterval: { control: "text" },
     messages: { control: "object" },
-    ...withoutControls("snapshot", "endpoint", "headers", "credentials", "fetcher", "dashboard"),
+    ...withoutControls("snapshot", "endpoint", "headers", "credentials", "fetcher"),
+    dashboard: { control: false, ...typed("DashboardId") },
     ...withoutControls("sources", "tenant", "onNewData", "children"),
   },
   render: (args) => (

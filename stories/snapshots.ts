@@ -10,7 +10,7 @@ const onTheHour = (hoursAhead: number) =>
   new Date((Math.ceil(Date.now() / HOUR_MS) + hoursAhead) * HOUR_MS).toISOString();
 
 /** A notice's link leads to another story, which stands for a status page. */
-export const STATUS_URL = `${location.pathname}?id=freshnesstimeline--open-incident`;
+export const STATUS_URL = `${globalThis.location?.pathname ?? "/"}?id=freshnesstimeline--open-incident`;
 
 const lastMonth = new Date(new Date().setUTCDate(0)).toISOString().slice(0, 7);
 const SYNCED = { owner: "data-eng", sla: "1h", quietFor: "7d" } as const;

@@ -1,6 +1,6 @@
 import type { Meta, StoryObj } from "@storybook/react-vite";
 import { FreshnessTable } from "../packages/react/index.js";
-import { listOf, SOURCES_CONTROL, withoutControls } from "./controls.js";
+import { typed, SOURCES_CONTROL, withoutControls } from "./controls.js";
 import { neverAnswers, STATUS_IDS } from "./snapshots.js";
 import { showing, withProvider } from "./with-provider.js";
 
@@ -12,7 +12,7 @@ export default {
     sources: SOURCES_CONTROL,
     pageSize: { control: { type: "number", min: 1 } },
     defaultQuery: { control: "object" },
-    columns: { control: false, ...listOf("TableColumn") },
+    columns: { control: false, ...typed("readonly TableColumn[]") },
     ...withoutControls("query", "onQueryChange", "listing"),
     ...withoutControls("renderName", "renderNote", "sinceOf"),
   },

@@ -3,7 +3,7 @@ import { QueryClient, QueryClientProvider, useQuery } from "@tanstack/react-quer
 import { useState, type ReactNode } from "react";
 import { fakeSnapshot } from "../packages/core/testing.js";
 import { FreshnessBadge, FreshnessTile } from "../packages/react/index.js";
-import { listOf, SOURCES_CONTROL, withoutControls } from "./controls.js";
+import { typed, SOURCES_CONTROL, withoutControls } from "./controls.js";
 import { answering, snapshotOf } from "./snapshots.js";
 import { showing, withProvider } from "./with-provider.js";
 
@@ -17,7 +17,7 @@ export default {
   component: FreshnessTile,
   argTypes: {
     sources: SOURCES_CONTROL,
-    queryKeys: { control: false, ...listOf("QueryKey") },
+    queryKeys: { control: false, ...typed("readonly QueryKey[]") },
     ...withoutControls("snapshot", "onNewData", "children"),
   },
   decorators: [

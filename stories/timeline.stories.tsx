@@ -1,6 +1,6 @@
 import type { Meta, StoryObj } from "@storybook/react-vite";
 import { FreshnessTimeline } from "../packages/react/index.js";
-import { listOf, withoutControls } from "./controls.js";
+import { typed, withoutControls } from "./controls.js";
 import { hourlyLoads, loadPaymentsHistory, type Outage } from "./histories.js";
 import { neverAnswers } from "./snapshots.js";
 import { withProvider } from "./with-provider.js";
@@ -13,8 +13,9 @@ export default {
   args: { source: "orders", defaultRange: "24h", ranges: RANGES },
   argTypes: {
     defaultRange: { control: "inline-radio", options: RANGES },
-    ranges: { control: "inline-check", options: RANGES, ...listOf("Duration") },
-    ...withoutControls("source", "range", "onRangeChange", "history", "loadHistory"),
+    ranges: { control: "inline-check", options: RANGES, ...typed("readonly Duration[]") },
+    source: { control: false, ...typed("SourceId") },
+    ...withoutControls("range", "onRangeChange", "history", "loadHistory"),
   },
   decorators: [withProvider],
   // A default holds only at the start, so another one starts the timeline again.

@@ -18,17 +18,18 @@ function groupCauses(source: SourceFreshness, words: Words, nowMs: number): stri
   const { groups, isThin } = source;
   const all = lateGroupsOf(source, nowMs);
   function sentence(key: "missingGroups" | "lateGroups" | "thinGroups", some: GroupFreshness[]) {
+    const lengths = some.map(({ asOf }) =>
+      asOf ? ` ${words.say("groupFor", words.lengthSince(asOf, nowMs))}` : "",
+    );
+    const shared = new Set(lengths).size === 1 ? lengths[0] : "";
     const names = words.firstOf(
-      some.map(({ key, asOf }) => {
-        const name = key || words.say("unnamedGroup");
-        return asOf ? `${name} ${words.say("groupFor", words.lengthSince(asOf, nowMs))}` : name;
-      }),
+      some.map(({ key }, at) => (key || words.say("unnamedGroup")) + (shared ? "" : lengths[at])),
     );
     // The snapshot holds only the oldest, so if the last of them is listed, the next might be too.
     if (groups && groups.count > groups.oldest.length && some.at(-1) === groups.oldest.at(-1)) {
       names.push(words.say("otherGroups"));
     }
-    return some.length ? [words.say(key, words.list(names))] : [];
+    return some.length ? [words.say(key, words.list(names) + shared)] : [];
   }
   const missing = all.filter((group) => !group.asOf);
   const late = all.filter((group) => group.asOf);

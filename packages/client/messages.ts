@@ -46,7 +46,7 @@ export const ENGLISH = {
   reload: "Reload",
   dismiss: "Dismiss",
 
-  /** `{names}` is a list of groups, each followed by `groupFor`. */
+  /** `{names}` is a list of groups, with `groupFor` after each, or once where it is the same. */
   lateGroups: "Nothing has come from {names}.",
   thinGroups: "Too few records have come from {names}.",
   groupFor: "for {time}",

@@ -27,7 +27,7 @@ export interface Summary extends TimeTexts {
   reason: string | null;
 }
 
-/** What a badge says of some sources. It names `lead`, the worst, unless its words hold for all. */
+/** What a badge says of some sources. It names `lead`, unless its words hold for all. */
 function phraseOfAll(lead: SourceVerdict, verdicts: SourceVerdict[], words: Words): Phrase {
   const { label, state, age, source } = lead;
   const others = verdicts.filter((verdict) => verdict !== lead);
@@ -48,7 +48,10 @@ export function summaryOf(given: SourceVerdict[], words: Words, reason?: string)
   const [first] = verdicts;
   const behind = verdicts.find((verdict) => verdict.isBehind);
   const failed = verdicts.find((verdict) => verdict.hasSla && verdict.source.failedAt);
-  const lead = first?.status === "fresh" ? (behind ?? failed ?? first) : first;
+  const cause = verdicts.find(
+    ({ id, state }) => id === first?.source.upstream?.id && state === first.state,
+  );
+  const lead = (first?.status === "fresh" ? (behind ?? failed) : cause) ?? first;
   const state = lead?.state ?? (reason === undefined ? "loading" : "unknown");
   const phrase = lead
     ? phraseOfAll(lead, verdicts, words)

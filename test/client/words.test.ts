@@ -35,7 +35,7 @@ test.each([
 
 test("says that a list of late groups may be cut short", () => {
   const groups = Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`g${i}`, "5h"]));
-  expect(verdictOf({ groups }).causes[0]).toMatch(/g2 for 5 hours, 7 more and possibly others\.$/);
+  expect(verdictOf({ groups }).causes[0]).toMatch(/g2, 7 more and possibly others for 5 hours\.$/);
 });
 
 test.each([
@@ -46,6 +46,7 @@ test.each([
   [{ a: "fresh", b: { age: "90d", sla: "none" } }, "fresh", "Updated 4 minutes ago"],
   [{ a: "stale", b: "stale", c: "fresh" }, "stale", "a: Stale · Updated 6 hours ago"],
   [{ a: "stale", b: "stale", c: "stale" }, "stale", "Stale · Updated 6 hours ago"],
+  [{ a: "stale", b: { age: "9h", upstream: "a" } }, "stale", "a: Stale · Updated 6 hours ago"],
   [{ a: "unknown", b: "fresh" }, "unknown", "a: Freshness unknown"],
   [{ a: "unknown", b: "unknown" }, "unknown", "Freshness unknown"],
   [

@@ -256,7 +256,7 @@ test("asChild gives the app's element our state, text and details, and keeps its
   const { container } = await provide(
     fakeSnapshot("stale"),
     <FreshnessBadge asChild ref={ref} className="more">
-      <span className="own" onClick={onClick} />
+      <button className="own" onClick={onClick} />
     </FreshnessBadge>,
   );
   const own = screen.getByRole("button", { name: "Stale · Updated 6 hours ago" });

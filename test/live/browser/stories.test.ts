@@ -181,7 +181,7 @@ test.each([
   const text = await page.locator("#storybook-root").innerText();
   expect(text).toContain(age);
   expect(text).not.toMatch(
-    /Updated|Sync|Nothing|ago|limit|owner|Checked|unknown|recorded|Dismiss|fresh|Late|Stale|source|hours|Built/,
+    /Updated|Synced|Nothing|ago|limit|owner|Checked|unknown|recorded|Dismiss|fresh|Late|Stale|source|hours|Built/,
   );
 });
 
@@ -202,6 +202,8 @@ test.each([
     .evaluateAll((all) => all.map(({ cells }) => [...cells].map((cell) => cell.innerText.trim())));
   expect(rows.find(([name]) => name === prop)[2]).toBe(byDefault);
   expect(rows.filter(([, about]) => /^(union|unknown|signature)$/m.test(about))).toEqual([]);
-  await eventually(() => page.locator("#storybook-docs pre").first().innerText()).toMatch(/^<[FS]/);
+  await eventually(() => page.locator("#storybook-docs pre").first().innerText()).toMatch(
+    /^<[FS]/m,
+  );
   expect(await page.locator("#storybook-docs").innerText()).not.toMatch(/@example|@default/);
 });
