@@ -1,5 +1,5 @@
 import { fireEvent, render, renderHook, screen, within } from "@testing-library/react";
-import { createRef, version } from "react";
+import { createRef, forwardRef, version } from "react";
 import { expect, test, vi } from "vitest";
 import { fakeSnapshot } from "../../packages/core/testing.js";
 import { FreshnessBadge, FreshnessProvider, useFreshness } from "../../packages/react/index.js";
@@ -250,13 +250,15 @@ test("the details list every late group, and the sentence the first three", asyn
   expect(screen.getByRole("dialog")).toHaveTextContent("g4 06:00 UTCg5 07:00 UTCChecked");
 });
 
+const Own = forwardRef((props, ref) => <span ref={ref} {...props} />);
+
 test("asChild gives the app's element our state, text and details, and keeps its own props", async () => {
   const ref = createRef<HTMLButtonElement>();
   const onClick = vi.fn();
   const { container } = await provide(
     fakeSnapshot("stale"),
     <FreshnessBadge asChild ref={ref} className="more">
-      <button className="own" onClick={onClick} />
+      <Own className="own" onClick={onClick} />
     </FreshnessBadge>,
   );
   const own = screen.getByRole("button", { name: "Stale · Updated 6 hours ago" });
