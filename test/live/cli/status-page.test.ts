@@ -53,7 +53,7 @@ test("names a source's late groups, and calls none fresh after a failed check", 
   const { page, turns } = await openPage();
   await page.clock.install();
   await page.goto(`${url}/?source=charges&token=${READ}`);
-  await page.getByText("Late for globex.").waitFor();
+  await page.getByText(/^Nothing has come from globex for /).waitFor();
   const acme = page.getByRole("listitem").filter({ hasText: "acme" }).locator(".verdict");
   await turns(acme, "fresh");
   sql("ALTER TABLE charges RENAME TO gone");
