@@ -11,6 +11,8 @@ const PACKAGES = ["chdb@3.4.0", "@chdb/lib-linux-x64-gnu@26.7.3-stable.1"];
 
 const NODE = `#!/bin/sh
 env="$(dirname "$0")/env"
+# Under qemu, the engine cannot follow the link to the system's time zones.
+export TZDIR="$env/share/zoneinfo"
 exec ${EMULATOR} "$env/bin/node" "$@"
 `;
 

@@ -7,15 +7,27 @@ import { expect, onTestFinished, test } from "vitest";
 import { clickhouse } from "../../packages/databases/clickhouse/index.js";
 import { limits } from "./suite/engine.js";
 
-// The real server in test/live is an old one. These answers are canned, in a newer one's forms.
+// The servers in test/live are an old one, and a new engine with no users. These answers are canned.
 
-const SETTINGS = ["max_execution_time", "date_time_output_format", "log_comment"];
+const SETTINGS = {
+  readonly: { value: "0" },
+  max_execution_time: { value: "0" },
+  date_time_output_format: {},
+  log_comment: {},
+  cancel_http_readonly_queries_on_client_close: {},
+};
+const COLUMNS = ["name", "value", "min", "max", "readonly", "fk_zone", "fk_has_fractions"];
 
-async function answering(status: number, body: string | object, options = {}) {
+/** `profile` has what differs in the user's `system.settings`. */
+async function answering(status: number, body: string | object, options = {}, profile = {}) {
+  const data = Object.entries({ ...SETTINGS, ...profile }).map(([name, given]) => {
+    const row = { name, readonly: 0, fk_zone: "UTC", fk_has_fractions: 1, ...given };
+    return COLUMNS.map((column) => row[column] ?? null);
+  });
   const asked: Record<string, string>[] = [];
   const server = createServer(async (request, response) => {
     if ((await text(request)).includes("system.settings")) {
-      response.end(JSON.stringify({ meta: [], data: SETTINGS.map((name) => [name, "", "UTC"]) }));
+      response.end(JSON.stringify({ meta: COLUMNS.map((name) => ({ name })), data }));
       return;
     }
     asked.push(Object.fromEntries(new URL(request.url, "http://127.0.0.1").searchParams));
@@ -35,6 +47,38 @@ test("asks a server that knows how for ISO times, and tags the statement", async
   expect(asked).toMatchObject([
     { max_execution_time: "9", date_time_output_format: "iso", log_comment: "freshness-kit" },
   ]);
+});
+
+test.each([
+  [{ value: "5" }, "5"],
+  [{ value: "0.5" }, "0.5"],
+  [{ value: "30" }, "9"],
+  [{ value: "0", max: "4" }, "4"],
+  [{ value: "30", min: "20" }, "20"],
+  [{ value: "30", readonly: 1 }, undefined],
+])(
+  "under a profile whose max_execution_time is %j, a limit of 9.5 s is %s",
+  async (given, sent) => {
+    const { asked, query } = await answering(
+      200,
+      { meta: [], data: [] },
+      {},
+      { max_execution_time: given },
+    );
+    await query();
+    expect(asked[0].max_execution_time).toBe(sent);
+  },
+);
+
+test("a read ends with its connection, since a plain reader may not kill it; a write is left alone", async () => {
+  const { asked, query, database } = await answering(200, { meta: [], data: [] });
+  await query();
+  await database.query("INSERT INTO loads VALUES (1)", limits());
+  expect(asked[0]).toMatchObject({
+    readonly: "2",
+    cancel_http_readonly_queries_on_client_close: "1",
+  });
+  expect(asked[1].readonly).toBeUndefined();
 });
 
 test.each([

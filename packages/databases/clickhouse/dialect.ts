@@ -107,6 +107,9 @@ function timeLiteral(text: string): string {
     : `toDateTime(${wall}, ${literal(zone)})`;
 }
 
+/** Marked, so that it can be replaced for a server that has only whole seconds. */
+export const CLOCK = "now64(6 /* clock */)";
+
 export const dialect = {
   engine: "clickhouse",
   quote,
@@ -119,7 +122,7 @@ export const dialect = {
   isText: (sql: string): string => `toTypeName(${sql}) LIKE '%String%'`,
   nthGreatest: (sql: string, nth: number): string =>
     `if(count(${sql}) < ${nth}, NULL, arrayReverseSort(groupArray(${sql}))[${nth}])`,
-  clock: "concat(toString(now(), 'UTC'), 'Z')",
+  clock: `concat(toString(${CLOCK}, 'UTC'), 'Z')`,
   timeLiteral,
   serverZone: (): string => "timezone()",
   columnar: true,

@@ -3,9 +3,8 @@ import { TAG } from "../billing.js";
 import { toCell } from "../cell.js";
 import { EngineError, tooLate } from "../failure.js";
 import { untilAborted } from "../waiting.js";
-import { plainType } from "./dialect.js";
-
-type StatementSettings = Record<string, string>;
+import { CLOCK, numberOf, plainType } from "./dialect.js";
+import { SETTING_NAMES, settingsFor, type Setting, type StatementSettings } from "./settings.js";
 
 interface Statement {
   query: string;
@@ -21,7 +20,7 @@ export interface ClickHouseClient {
 }
 
 interface Answer {
-  meta: { type: string }[];
+  meta: { name: string; type: string }[];
   data: unknown[][];
   exception?: string;
 }
@@ -30,27 +29,25 @@ interface Answer {
 interface Server {
   /** The zone in which it prints a DateTime whose type names none. */
   timeZone: string;
-  /** Those of our settings that it knows. None for a user who may change no setting. */
-  settings: ReadonlySet<string>;
+  settings: Setting[];
+  /** Whether it has `now64`, which came with ClickHouse 20. */
+  hasFractions: boolean;
   knownAtMs: number;
 }
 
 const SERVER_KNOWN_FOR_MS = 60_000;
 const KILL_WAIT_MS = 5000;
+const WRITE = /^\s*(CREATE|INSERT|DROP|ALTER)\b/i;
+/** The query cache refuses a function that can change, a system table, and a query that may be cut short. */
+const NOT_CACHEABLE = [704, 719, 731];
+/** In read-only mode, and by a profile. */
+const SETTING_LOCKED = [164, 452];
 
-function settingsFor(timeoutMs: number): StatementSettings {
-  return {
-    // Older servers count whole seconds, and zero would mean no limit.
-    max_execution_time: String(Math.max(1, Math.floor(timeoutMs / 1000))),
-    // The other mode would answer from a part of the rows.
-    timeout_overflow_mode: "throw",
-    date_time_output_format: "iso",
-    output_format_json_quote_64bit_integers: "1",
-    log_comment: TAG,
-  };
-}
+const SERVER_SQL = `SELECT *, timezone() AS fk_zone,
+  (SELECT count() FROM system.functions WHERE name = 'now64') AS fk_has_fractions
+  FROM system.settings WHERE name IN (${SETTING_NAMES.map((name) => `'${name}'`).join()})`;
 
-/** Closing the connection does not stop a statement, and even a reader may kill its own. */
+/** For a user who may change no setting, whose statement outlives its connection. */
 function kill(client: ClickHouseClient, queryId: string): void {
   const query = `KILL QUERY WHERE query_id = '${queryId}' ASYNC`;
   client.command(statementOf(query, {}, AbortSignal.timeout(KILL_WAIT_MS))).catch(() => {});
@@ -67,7 +64,7 @@ function statementOf(query: string, settings: StatementSettings, signal: AbortSi
 }
 
 async function answerTo(client: ClickHouseClient, statement: Statement): Promise<Answer> {
-  if (/^\s*(CREATE|INSERT|DROP|ALTER)\b/i.test(statement.query)) {
+  if (WRITE.test(statement.query)) {
     await client.command(statement);
     return { meta: [], data: [] };
   }
@@ -97,15 +94,27 @@ async function send(
   }
 }
 
-/** A setting that the server does not know, or that the user may not change, fails a statement. */
+async function askWithoutCache(client: ClickHouseClient, signal: AbortSignal): Promise<Answer> {
+  try {
+    return await send(client, SERVER_SQL, { use_query_cache: "0" }, signal);
+  } catch (error) {
+    if (!SETTING_LOCKED.includes(numberOf(Object(error)))) throw error;
+    const fix = "Turn use_query_cache off for this user, or let the user change that setting.";
+    throw new EngineError("query-failed", "the query cache refuses checks", undefined, fix);
+  }
+}
+
 async function askServer(client: ClickHouseClient, signal: AbortSignal): Promise<Server> {
-  const names = ["readonly", ...Object.keys(settingsFor(0))].map((name) => `'${name}'`);
-  const sql = `SELECT name, value, timezone() FROM system.settings WHERE name IN (${names.join()})`;
-  const { data } = await send(client, sql, {}, signal);
-  const isLocked = data.some(([name, value]) => name === "readonly" && value === "1");
+  // At first with no setting, which an older server may not know.
+  const { meta, data } = await send(client, SERVER_SQL, {}, signal).catch((error: unknown) => {
+    if (!NOT_CACHEABLE.includes(numberOf(Object(error)))) throw error;
+    return askWithoutCache(client, signal);
+  });
+  const rows = data.map((row) => Object.fromEntries(meta.map(({ name }, at) => [name, row[at]])));
   return {
-    timeZone: String(data[0]?.[2]),
-    settings: new Set(isLocked ? [] : data.map(([name]) => String(name))),
+    timeZone: String(rows[0]?.fk_zone),
+    settings: rows as unknown as Setting[],
+    hasFractions: Number(rows[0]?.fk_has_fractions) > 0,
     knownAtMs: Date.now(),
   };
 }
@@ -128,9 +137,10 @@ export function createQuery(
       known = await askServer(client, signal);
       limits.onConnected?.();
     }
-    const { settings, timeZone } = known;
-    const allowed = Object.entries(settingsFor(timeoutMs)).filter(([name]) => settings.has(name));
-    const { meta, data } = await send(client, sql, Object.fromEntries(allowed), signal);
+    const { timeZone, hasFractions } = known;
+    const settings = settingsFor(known.settings, timeoutMs, !WRITE.test(sql));
+    const text = hasFractions ? sql : sql.replaceAll(CLOCK, "now()");
+    const { meta, data } = await send(client, text, settings, signal);
     const types = meta.map(({ type }) => plainType(type));
     return data.map((row) => row.map((value, at) => cellOf(value, types[at] ?? "", timeZone)));
   };

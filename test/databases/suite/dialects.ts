@@ -146,3 +146,15 @@ export const CLICKHOUSE: Dialect = {
   names: /^[^.]+$/,
   lacks: ["fractions", "local-times", "common-table-expressions", "log-writer"],
 };
+
+export const CLICKHOUSE_26: Dialect = {
+  ...CLICKHOUSE,
+  types: { ...CLICKHOUSE.types, instant: "Nullable(DateTime64(6))" },
+  instant: (utc) => `toDateTime64('${utc}', 6, 'UTC')`,
+  comment: (table, text) => `ALTER TABLE ${table} MODIFY COMMENT '${text}'`,
+  uuid: "UUID",
+  // As a library, the engine takes a name with a wildcard for that of a file.
+  names: /^[^.*?{]+$/,
+  clocks: ["now()", "now64()", "now64(9)", "toUnixTimestamp64Milli(now64())"],
+  lacks: ["local-times", "log-writer"],
+};
