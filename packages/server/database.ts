@@ -180,15 +180,10 @@ export interface Database extends Syntax {
   log?: LogWriter;
   /**
    * Text that is equal for two connections only if they see the same rows: the server, database,
-   * role and search path, and whether it is a replica. It must cost nothing on an engine that bills.
-   * Without it, instances that share a store do not share this database's readings.
+   * role, and the settings that connections are given. With `billed`, it is asked once in a process.
+   * Without it, or with null, instances that share a store do not share this database's readings.
    */
-  identify?(run: RunQuery): Promise<string>;
-  /**
-   * Only where `identify` changes at a restart: text that does not, and when the server started.
-   * A job that runs after a restart then goes on with its incidents. It vouches for no reading.
-   */
-  identifySite?(run: RunQuery): Promise<{ text: string; startedAtMs: number }>;
+  identify?(run: RunQuery): Promise<string | null>;
   /** Whether each query costs money, or wakes a host that sleeps, so that checks are made seldom. */
   billed?: boolean;
   /**

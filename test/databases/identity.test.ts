@@ -76,6 +76,14 @@ test("DuckDB's search path counts", async () => {
   expect(await identityOf(database)).not.toBe(before);
 });
 
+test("so do the variables of a DuckDB connection", async () => {
+  const connection = await (await DuckDBInstance.create(":memory:")).connect();
+  onTestFinished(() => connection.closeSync());
+  const before = await identityOf(duckdb(connection));
+  await connection.run("SET VARIABLE tenant = 'acme'");
+  expect(await identityOf(duckdb(connection))).not.toBe(before);
+});
+
 test("a PGlite is only itself, and its search path counts", async () => {
   const [one, other] = [new PGlite(), new PGlite()];
   onTestFinished(() => Promise.all([one.close(), other.close()]));

@@ -1,6 +1,5 @@
 import type { Catalog, Failure, RunQuery } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
-import { identifyClient } from "../client.js";
 import { classifyWith, fixFor, loginRefusedWith, type DriverError } from "../failure.js";
 import { encloseEscaped } from "../quoting.js";
 
@@ -87,13 +86,16 @@ const catalog: Catalog = {
  * A host's name, such as `clickhouse-0`, can be another cluster's too, so it takes the server's own
  * id. That came with ClickHouse 21.9; an older server shares its readings with nobody.
  */
-export async function identify(run: RunQuery, client: object): Promise<string> {
+export async function identify(run: RunQuery, client: object): Promise<string | null> {
+  // A row policy can read a setting of the client's, or one that the app has set in its session.
+  const { clientClickHouseSettings: settings, sessionId } = client as Record<string, unknown>;
+  if (!settings || sessionId) return null;
   const [[hasId] = []] = await run(
     "SELECT count() FROM system.functions WHERE name = 'serverUUID'",
   );
-  if (!Number(hasId)) return identifyClient(client);
+  if (!Number(hasId)) return null;
   const rows = await run("SELECT serverUUID(), currentDatabase(), currentUser(), enabledRoles()");
-  return JSON.stringify(rows);
+  return `${JSON.stringify(rows)}\n${JSON.stringify(settings)}`;
 }
 
 /** A plain literal would be read in the column's zone, and may not name another. */

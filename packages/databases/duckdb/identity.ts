@@ -13,5 +13,6 @@ export async function identify(run: RunQuery, client: object): Promise<string> {
     `SELECT current_database(), current_setting('search_path'), current_setting('file_search_path'),
        current_setting('TimeZone')`,
   );
-  return JSON.stringify(["duckdb", files, session, process.cwd()]);
+  const variables = await run("SELECT name, value FROM duckdb_variables() ORDER BY 1");
+  return `${JSON.stringify(["duckdb", files, session, process.cwd()])}\n${JSON.stringify(variables)}`;
 }

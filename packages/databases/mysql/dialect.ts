@@ -3,7 +3,6 @@ import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.
 import { classifyWith, fixFor, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, newestOf, wallClock } from "../log.js";
 import { backQuote } from "../quoting.js";
-import { identify } from "./identity.js";
 
 /** Hexadecimal reads the same under any `sql_mode` and any character set of the connection. */
 export function literal(text: string): string {
@@ -151,5 +150,4 @@ export const dialect = {
   seeking: "union",
   catalog,
   log,
-  identify,
 } satisfies Dialect;

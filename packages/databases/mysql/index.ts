@@ -4,6 +4,7 @@ import { createBorrow, shareOfPool, type Lease } from "../pool.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
 import { send, type Connection } from "./connection.js";
 import { classify, dialect } from "./dialect.js";
+import { identify } from "./identity.js";
 
 /** A pool or connection of `mysql2` or `mysql2/promise`. */
 export interface MysqlClient {
@@ -19,6 +20,7 @@ interface PooledConnection extends Connection {
 
 interface Pool {
   config?: { connectionLimit?: number };
+  listenerCount?(event: string): number;
   getConnection(callback: (error: Error | null, connection: PooledConnection) => void): void;
 }
 
@@ -46,11 +48,14 @@ function unwrap(client: unknown): Pool | Connection {
   throw wrongClient("mysql", client, "a mysql2 pool such as createPool(url), or a connection");
 }
 
-type Statements = Pick<Database, "query" | "concurrency">;
+type Statements = Pick<Database, "query" | "concurrency" | "identify">;
 
 function onPool(pool: Pool): Statements {
   const borrow = createBorrow(() => acquire(pool), classify);
+  const isHeard = (event: string): boolean => pool.listenerCount?.(event) !== 0;
   return {
+    // A listener may set any variable, as the app may on a single connection.
+    identify: async (run) => (["connection", "acquire"].some(isHeard) ? null : identify(run)),
     // A limit of zero is none.
     concurrency: shareOfPool(pool.config?.connectionLimit || undefined),
     query: (sql, limits) => borrow(limits, (connection) => send(connection, sql, limits, false)),

@@ -11,7 +11,6 @@ import { classifyWith, loginRefusedWith } from "../failure.js";
 import { logCreators, logValues, upsertOnConflict } from "../log.js";
 import { doubleQuote, singleQuote, truncate } from "../quoting.js";
 import { explain } from "./explain.js";
-import { identify } from "./identity.js";
 
 /** An `E` string reads the same whatever `standard_conforming_strings` is. */
 export function literal(text: string): string {
@@ -188,5 +187,4 @@ export const dialect = {
   catalog,
   explain,
   log,
-  identify,
 } satisfies Dialect;

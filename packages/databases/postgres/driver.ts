@@ -1,4 +1,4 @@
-import type { Database, Row, StatementLimits } from "../../server/database.js";
+import type { Row, StatementLimits } from "../../server/database.js";
 import { wholeMs } from "../waiting.js";
 
 /** What differs between drivers: how one message is sent, and how many may be under way. */
@@ -6,8 +6,8 @@ export interface Driver {
   concurrency: number;
   /** Statements in one message are one transaction. Gives the rows of its last query, as text. */
   send(sql: string, limits: StatementLimits): Promise<readonly Row[]>;
-  /** Where there is no server to know the rows by. */
-  identify?: Database["identify"];
+  /** The settings that every connection is given, or null where those are not known. */
+  settings?: () => object | null;
 }
 
 /** Makes a time's text ISO, with an offset only where its type has one. Cheaper than `to_json`. */

@@ -3,7 +3,7 @@ import { parseBilled } from "../billing.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { dialect, rowSecurity } from "./dialect.js";
 import type { Driver } from "./driver.js";
-import { identifySite } from "./identity.js";
+import { identify } from "./identity.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJs3Driver } from "./postgres-js-3.js";
@@ -25,13 +25,14 @@ export function postgres(client: PostgresClient, options: PostgresOptions = {}):
   const billed = parseBilled("postgres", options) ?? false;
   const create = (): Database => {
     const driver = driverFor(client);
+    const { settings } = driver;
     return {
       ...dialect,
       query: (sql, limits) => driver.send(sql, limits),
       billed,
       probing: "batched",
       concurrency: driver.concurrency,
-      ...(driver.identify ? { identify: driver.identify } : { identifySite }),
+      ...(settings && { identify: (run) => identify(run, settings) }),
       rowSecurity,
       async transact(statements, limits) {
         if (statements.length > 0) await driver.send(statements.join("\n;"), limits);

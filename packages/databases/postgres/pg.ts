@@ -10,6 +10,7 @@ import { watchConnect } from "./stuck-connect.js";
 
 /** The part of `pg.Client` that is used. */
 export interface PgClient extends StatefulClient {
+  readonly connectionParameters?: { options?: string | undefined };
   query(config: { text: string; rowMode: "array" }): Promise<unknown>;
   on(event: "error" | "drain", listener: () => void): unknown;
   off(event: "error" | "drain", listener: () => void): unknown;
@@ -23,6 +24,7 @@ export interface PgPool {
   readonly options?: { max?: number | undefined };
   connect(callback: (error: Error | undefined, client: PooledClient | undefined) => void): void;
   on(event: "error", listener: () => void): unknown;
+  listenerCount?(event: string): number;
 }
 
 const AS_TEXT = { getTypeParser: () => String };
@@ -47,13 +49,24 @@ async function send(client: PgClient, sql: string, limits: StatementLimits): Pro
   return ask(client, withLimits(sql, limits));
 }
 
+/** Whether the app's own code runs on the pool's connections, where it may set anything. */
+export function hasHooks(pool: PgPool): boolean {
+  const isSet = (name: string): boolean => Boolean(Object(pool.options)[name]);
+  const isHeard = (event: string): boolean => pool.listenerCount?.(event) !== 0;
+  return ["onConnect", "verify", "Client"].some(isSet) || ["connect", "acquire"].some(isHeard);
+}
+
 export function pgPoolDriver(pool: PgPool): Driver {
   pool.on("error", ignoreErrorEvent);
   const borrow = createBorrow(() => acquire(pool), classify);
+  /** A connection's `options` may come from the pool, its URL or the environment. */
+  let given: PgClient["connectionParameters"];
   return {
     concurrency: shareOfPool(pool.options?.max),
+    settings: () => (given && !hasHooks(pool) ? { options: given.options || undefined } : null),
     send: (sql, limits) =>
       borrow(limits, async (client) => {
+        given = client.connectionParameters;
         if (!transactionStatus(client)) await askForStatus(client);
         return send(client, sql, limits);
       }),
@@ -86,7 +99,10 @@ export function acquire(pool: PgPool): Promise<Lease<PgClient>> {
   });
 }
 
-/** A single client is shared with the app: a statement goes out only between the app's own. */
+/**
+ * A single client is shared with the app: a statement goes out only between the app's own, and
+ * those may have set anything.
+ */
 export function pgClientDriver(client: PgClient): Driver {
   client.on("error", ignoreErrorEvent);
   return {

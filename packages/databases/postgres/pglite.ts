@@ -4,7 +4,6 @@ import { EngineError, inAppTransaction } from "../failure.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
 import { classify } from "./dialect.js";
 import { ISO_DATES, type Driver } from "./driver.js";
-import { identify } from "./identity.js";
 
 /** The part of `PGlite` that is used. */
 export interface Pglite {
@@ -43,7 +42,7 @@ export function pgliteDriver(pglite: Pglite): Driver {
   return {
     concurrency: 1,
     // Its clock is coarse, so two can start at the same moment.
-    identify: async (run) => identifyClient(pglite) + (await identify(run)),
+    settings: () => ({ client: identifyClient(pglite) }),
     send: (sql, limits) =>
       retryWhileLocked(
         () => untilAborted(send(sql, limits.signal), limits.signal),

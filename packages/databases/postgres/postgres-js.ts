@@ -9,7 +9,7 @@ interface RawQuery extends PromiseLike<unknown> {
 
 /** The part of postgres.js's `sql` that is used. */
 export interface PostgresJs {
-  readonly options: { max: number };
+  readonly options: { max: number; connection?: object };
   unsafe(sql: string, values: never[], options: object): { raw(): RawQuery };
   reserve(): Promise<{ unsafe(sql: string): { raw(): RawQuery }; release(): void }>;
 }
@@ -26,10 +26,16 @@ export function rowsOf(raw: unknown): Row[] {
   return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
 }
 
+/** The parameters of each connection, from the options or the URL. Instances differ in their names. */
+export function settingsOf({ options }: PostgresJs): object | null {
+  return options.connection ? { ...options.connection, application_name: undefined } : null;
+}
+
 export function postgresJsDriver(sql: PostgresJs): Driver {
   const borrow = createBorrow(() => reserve(sql), classify);
   return {
     concurrency: shareOfPool(sql.options.max),
+    settings: () => settingsOf(sql),
     send: (text, limits) => borrow(limits, (send) => send(withLimits(text, limits))),
   };
 }

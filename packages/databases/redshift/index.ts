@@ -2,7 +2,7 @@ import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { parseBilled, TAG } from "../billing.js";
 import { databaseOf, hasMethods, ignoreErrorEvent, wrongClient } from "../client.js";
 import { createBorrow, shareOfPool } from "../pool.js";
-import { acquire, ask, type PgClient, type PgPool } from "../postgres/pg.js";
+import { acquire, ask, hasHooks, type PgClient, type PgPool } from "../postgres/pg.js";
 import { wholeMs } from "../waiting.js";
 import { dialect } from "./dialect.js";
 
@@ -61,7 +61,7 @@ function addressOf({ options }: RedshiftPool): string {
  */
 function identityOf(pool: RedshiftPool): Pick<Database, "identify"> {
   const given = pool.options as Record<string, unknown>;
-  if (!AWS_HOST.test(addressOf(pool)) || given.onConnect || pool.listenerCount("connect") > 0) {
+  if (!AWS_HOST.test(addressOf(pool)) || hasHooks(pool)) {
     return {};
   }
   const url = URL.parse(addressOf(pool));

@@ -111,13 +111,13 @@ const catalog: Catalog = {
   schemas: async (run) => (await run("SHOW SCHEMAS")).map(([, name]) => writtenName(name)),
 };
 
-/** Context functions need no warehouse. The user counts, since a row access policy can name one. */
-async function identify(run: RunQuery): Promise<string> {
+/** Context functions need no warehouse. A row access policy can read the user, or a session's variable. */
+async function identify(run: RunQuery): Promise<string | null> {
   const rows = await run(
     `SELECT CURRENT_REGION(), CURRENT_ACCOUNT(), CURRENT_USER(), CURRENT_ROLE(),
        CURRENT_SECONDARY_ROLES(), CURRENT_DATABASE(), CURRENT_SCHEMAS()`,
   );
-  return JSON.stringify(rows);
+  return (await run("SHOW VARIABLES")).length > 0 ? null : JSON.stringify(rows);
 }
 
 export const dialect = {

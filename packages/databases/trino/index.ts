@@ -23,6 +23,6 @@ export function trino(client: TrinoClient): Database {
   return databaseOf(client, () => ({
     ...dialect,
     query: (sql, limits) => select(http, sql, limits),
-    identify: (run) => identify(run, client, http.clientConfig?.headers),
+    identify: (run) => identify(run, http.clientConfig?.headers),
   }));
 }

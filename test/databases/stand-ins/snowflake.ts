@@ -96,6 +96,7 @@ export async function startSnowflake(zone = "America/Los_Angeles") {
     const described = /^DESCRIBE TABLE ([^]*)/.exec(sql)?.[1];
     if (described) return describe(described);
     const shown = /^SHOW OBJECTS IN SCHEMA\s*(?:"(.*)")?$/.exec(sql);
+    if (sql === "SHOW VARIABLES") return warehouse.run("SELECT name FROM duckdb_variables()");
     if (sql === "SHOW SCHEMAS") {
       return warehouse.run("SELECT '', replace(schema_name, '^', '') FROM duckdb_schemas()");
     }

@@ -12,10 +12,10 @@ import { freshnessOn, limits, NOON, read, type Dialect } from "../../databases/s
 import { describeEngine } from "../../databases/suite/index.js";
 import type { MariadbServer } from "../support/mariadb.js";
 
-export async function identityAt(url: string, statement = "DO 0") {
-  const connection = await createConnection(url);
-  await connection.query(statement);
-  return identityOf(mysql(connection)).finally(() => connection.end());
+export function identityAt(url: string, onConnection?) {
+  const pool = createPool(url);
+  if (onConnection) pool.on("connection", onConnection);
+  return identityOf(mysql(pool)).finally(() => pool.end());
 }
 
 /** What MySQL and MariaDB both pass, on a server at +09:00. `limitSetting` limits a statement's time. */
@@ -157,11 +157,12 @@ export function describeMysqlFamily(
     );
     const nobody = url.replace("//admin", "//nobody").replace("/app", "/");
     const identity = await identityAt(url);
-    const others = [
-      await identityAt(url.replace("/app", "/")),
-      await identityAt(nobody),
-      await identityAt(nobody, "SET ROLE analyst"),
-    ];
+    const others = [await identityAt(url.replace("/app", "/")), await identityAt(nobody)];
+    await server().sql(
+      `/*M! SET DEFAULT ROLE analyst FOR nobody */ /*!80000 SET DEFAULT ROLE analyst TO nobody */`,
+    );
+    others.push(await identityAt(nobody));
+    expect(await identityAt(url, (connection) => connection.query("SET @tenant = 7"))).toBeNull();
     expect(new Set([identity, ...others]).size).toBe(4);
     expect(await identityAt(url)).toBe(identity);
   });

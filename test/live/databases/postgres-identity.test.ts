@@ -31,7 +31,7 @@ test("is the same from another pool, another driver and through a pooler", async
   expect(await identityOf(postgres(sql))).toBe(identity);
 });
 
-test("differs by database, user, role, search path and zone, and needs no rights", async () => {
+test("differs by database, user, role, search path, zone and options, and needs no rights", async () => {
   const identities = await Promise.all([
     identityAt(server.url),
     identityAt(server.url.replace(/postgres$/, "other")),
@@ -39,6 +39,8 @@ test("differs by database, user, role, search path and zone, and needs no rights
     identityAt(server.url, "-c role=nobody"),
     identityAt(server.url, "-c search_path=eu"),
     identityAt(server.url, "-c timezone=Asia/Tokyo"),
+    identityAt(server.url, "-c app.tenant=acme"),
+    identityAt(`${server.url}?options=-c%20app.tenant%3Dglobex`),
   ]);
   expect(new Set(identities).size).toBe(identities.length);
 });

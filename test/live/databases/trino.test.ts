@@ -57,7 +57,7 @@ test("its identity is the same by any route, and differs by user, catalog, schem
     ].map(identityWith),
   );
   expect(new Set([identity, ...others]).size).toBe(6);
-  expect(String(others)).not.toContain("s3cret");
+  expect(others.at(-1)).toBeNull();
 });
 
 test("the oldest trino-client reads, keeps its session, and can be given up on", async () => {
