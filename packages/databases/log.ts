@@ -112,13 +112,8 @@ export function mergeInto(
     WHEN NOT MATCHED THEN INSERT ${values.columns} VALUES (${values.row})`;
 }
 
-/** A time as a value of a column's own type, for engines that compare only like with like. */
-export function timeFor(
-  time: string,
-  { kind, type }: { kind: ColumnInfo["kind"]; type: string },
-  literal: (text: string) => string,
-): string {
-  if (kind === "text") return literal(time);
-  const text = kind === "instant" ? time : wallClock(time);
-  return `CAST(${literal(kind === "date" ? text.slice(0, 10) : text)} AS ${type})`;
+/** As much of a time as a column of this kind holds. */
+export function timeFor(time: string, kind: ColumnInfo["kind"]): string {
+  if (kind === "instant" || kind === "text") return time;
+  return kind === "date" ? time.slice(0, 10) : wallClock(time);
 }

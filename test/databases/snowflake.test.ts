@@ -150,6 +150,39 @@ test.each([
   expect(outcomes(await freshness.load())).toEqual({ walls: outcome });
 });
 
+test("an account with its own TIMESTAMP_INPUT_FORMAT is checked, checked again and recorded in", async () => {
+  const server = await startSnowflake("UTC", "DD/MM/YYYY HH24:MI");
+  onTestFinished(server.close);
+  await server.sql(`CREATE TABLE loads AS SELECT CAST('${NOON}' AS timestamp_tz) AS stamp,
+    CAST('${NOON}' AS timestamp_ntz) AS wall, DATE '2026-06-15' AS on_day`);
+  const connection = sdk.createConnection(server.options);
+  await connection.connectAsync();
+  const of = (column) => ({ table: "loads", column });
+  const sources = { stamp: of("stamp"), wall: of("wall"), day: of("on_day"), logged: {} };
+  const freshness = freshnessOn(snowflake(connection), sources);
+  await freshness.setup();
+  await freshness.record("logged", { asOf: NOON });
+  const expected = { stamp: NOON, wall: NOON, day: "2026-06-15T00:00:00.000Z", logged: NOON };
+  expect(outcomes(await freshness.load())).toEqual(expected);
+  const again = await Promise.all(Object.keys(sources).map((id) => freshness.measure(id)));
+  expect(outcomes({ sources: again })).toEqual(expected);
+});
+
+test.each([
+  [
+    "2026-06-15T12:00:00.250Z",
+    "TZ('2026-06-15 12:00:00.250 +00:00', 'YYYY-MM-DD HH24:MI:SS.FF TZH:TZM')",
+  ],
+  [
+    "2026-06-15 05:00:00 -0700",
+    "TZ('2026-06-15 05:00:00.0 -07:00', 'YYYY-MM-DD HH24:MI:SS.FF TZH:TZM')",
+  ],
+  ["2026-06-15T12:00:00.000", "NTZ('2026-06-15 12:00:00.000', 'YYYY-MM-DD HH24:MI:SS.FF')"],
+])("the time %s is written back with its format", (time, call) => {
+  const database = snowflake({ execute() {}, isUp() {} } as never);
+  expect(database.timeLiteral(time)).toBe(`TO_TIMESTAMP_${call}`);
+});
+
 test("options in place of a client are refused, and not shown", () => {
   expect(() => snowflake({ password: "hunter2" } as never)).toThrow(
     "snowflake() was given another kind of object; pass snowflake-sdk's createPool(options), or a connection",

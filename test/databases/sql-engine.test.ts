@@ -158,6 +158,17 @@ test.each(["postgres", "mysql", "redshift", "snowflake", "bigquery"] as const)(
   },
 );
 
+test("setup makes the log though the function drops the code of its errors", async () => {
+  const run = onSqlite(new Libsql(":memory:"));
+  const query = (sql) =>
+    Promise.resolve(sql)
+      .then(run)
+      .catch(() => Promise.reject(new Error("it failed")));
+  const freshness = freshnessOn(sqlEngine({ dialect: "sqlite", query }), { orders: {} });
+  await freshness.setup();
+  expect(await freshness.record("orders", { asOf: NOON })).toMatchObject({ asOf: NOON });
+});
+
 test("a function that hangs is given up on, and its signal says so", async () => {
   const given = [];
   const query = (_, limits) => new Promise(() => given.push(limits));

@@ -63,7 +63,7 @@ const log: LogWriter = {
     );
     const values = logValues(entry, literal, (time, column) => {
       const type = String(column === "updated_at" ? ofLoad : ofRecord);
-      return timeFor(time, { kind: kindOf(type, KINDS), type }, literal);
+      return `CAST(${literal(timeFor(time, kindOf(type, KINDS)))} AS ${type})`;
     });
     return run(mergeInto(table, values, exactText));
   },

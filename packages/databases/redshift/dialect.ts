@@ -109,7 +109,11 @@ export const dialect = {
   timeLiteral: literal,
   // now() runs only on the leader node.
   clock: "TO_CHAR(CAST(SYSDATE AS timestamptz), 'YYYY-MM-DD HH24:MI:SS.USOF')",
-  serverZone: (): string => sessionZone("timestamptz"),
+  serverZone: (): string =>
+    sessionZone(
+      (day) =>
+        `CAST('${day} 00:00:00' AS timestamptz) = CAST('${day} 00:00:00+00:00' AS timestamptz)`,
+    ),
   resolveName: (name: string): string => foldCase(truncate(name, 127)),
   columnar: true,
   catalog,

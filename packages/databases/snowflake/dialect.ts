@@ -4,6 +4,7 @@ import { classifyWith, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, mergeInto, timeFor } from "../log.js";
 import { doubleQuote, foldCase, singleQuoteEscaped as literal } from "../quoting.js";
 import { sessionZone } from "../session-zone.js";
+import { beginsInUtc, timeLiteral } from "./times.js";
 
 const PLAIN_NAME = /^[A-Za-z_][\w$]*$/;
 
@@ -71,9 +72,10 @@ const log: LogWriter = {
   }),
   async upsert(run, table, entry) {
     const describe = await describeLog(run, `TABLE ${table}`, KINDS);
-    const values = logValues(entry, literal, (time, name) =>
-      timeFor(time, describe(name), literal),
-    );
+    const values = logValues(entry, literal, (time, name) => {
+      const { kind } = describe(name);
+      return kind === "text" ? literal(time) : timeLiteral(timeFor(time, kind));
+    });
     return run(mergeInto(table, values, exactText));
   },
 };
@@ -129,9 +131,9 @@ export const dialect = {
   exactText,
   textToTimeExample: "TO_TIMESTAMP(x, 'MON DD, YYYY HH24:MI'), with the format of your text",
   isText: (sql: string): string => `SYSTEM$TYPEOF(${sql}) LIKE 'VARCHAR%'`,
-  timeLiteral: literal,
+  timeLiteral,
   clock: "TO_VARCHAR(CURRENT_TIMESTAMP(), 'YYYY-MM-DD HH24:MI:SS.FF6 TZH:TZM')",
-  serverZone: (): string => sessionZone("TIMESTAMP_LTZ"),
+  serverZone: (): string => sessionZone(beginsInUtc),
   resolveName: foldCase,
   columnar: true,
   catalog,

@@ -15,7 +15,7 @@ const OPTIONS = [
 /** Otherwise, loading the driver calls the metadata addresses of three clouds, and AWS's STS. */
 const WITHOUT_PROBES = { SNOWFLAKE_DISABLE_PLATFORM_DETECTION: "true" };
 
-/** `snowflake://user:password@account/database/schema?warehouse=…&role=…`. */
+/** `snowflake://user@account/database/schema?privateKeyPath=…&warehouse=…&role=…`. */
 export const connect: Connect = (url, context) => {
   const { user, password, host, path, options } = parseUrl(url, "Snowflake", OPTIONS);
   const { privateKeyPath, token } = options;
@@ -37,8 +37,8 @@ export const connect: Connect = (url, context) => {
     // A pool would check the settings only at the first statement.
     sdk.createConnection(settings);
   } catch (error) {
-    const form = "snowflake://user:password@account/database/schema";
-    const advice = `use ${form}, or in place of the password ?privateKeyPath=… or ?token=…`;
+    const form = "snowflake://user@account/database/schema?privateKeyPath=…";
+    const advice = `use ${form}, or ?token=… in place of the key`;
     throw new ConnectMistake(`${(error as Error).message.replace(/\.$/, "")}; ${advice}`);
   }
   const pool = sdk.createPool(settings, { min: 0, max: POOL_SIZE });

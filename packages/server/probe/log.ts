@@ -68,7 +68,8 @@ async function createLog(
   const name = quoteTable(database, table);
   // A look first, since even CREATE IF NOT EXISTS needs a right that a reader's role lacks.
   await run(`SELECT table_name FROM ${name} WHERE 1 = 0`).catch((error: unknown) => {
-    if (database.classify(error) !== "not-found") throw error;
+    // An error that came through `sqlEngine` may have lost its code.
+    if (!["not-found", "query-failed"].includes(database.classify(error))) throw error;
     const writer = writerOf(database, hasTenantRows);
     return despiteRaces(async () =>
       hasTenantRows ? writer.createForTenants?.(run, name) : writer.create(run, name),

@@ -20,9 +20,22 @@ const FIRST_ROWS = 100;
 const mark = (name: string) => name.replace(/[a-z]/g, "^$&");
 const unmark = (name: string) => name.replace(/\^([a-z])/g, "$1");
 
+/** A time in text that is read without a format. */
+const BARE_TIME = /'\d{4}-\d\d-\d\d[^']*'(?!, 'YYYY)/;
+
+function castByFormat(_: string, type: string, text: string, format: string): string {
+  const digits = format.replace("FF", "0+").replace("TZH", "[+-]00").replace("YYYY", "0000");
+  const pattern = digits.replace(/MM|DD|HH24|MI|SS|TZM/g, "00").replaceAll("0", "\\d");
+  if (!new RegExp(`^${pattern}$`).test(text)) throw new Error(`Can't parse ${text} as ${format}`);
+  return `CAST('${text.replace(/ (?=[+-])/, "")}' AS ${type})`;
+}
+
 function toDuckdb(sql: string): string {
   return translate(
-    sql.replaceAll("COLLATE 'utf8'", "COLLATE C").replaceAll("COLLATE 'en-ci'", "COLLATE NOCASE"),
+    sql
+      .replace(/\bTO_(DATE|TIMESTAMP_\w+)\('(.*?)', '(.*?)'\)/g, castByFormat)
+      .replaceAll("COLLATE 'utf8'", "COLLATE C")
+      .replaceAll("COLLATE 'en-ci'", "COLLATE NOCASE"),
     /'(?:[^'\\]|\\[^]|'')*'|"(?:[^"]|"")*"/,
     {
       text: (text) =>
@@ -75,7 +88,7 @@ const refusal = (code: string, sqlState: string, message: string) => ({
   data: { sqlState, errorCode: code },
 });
 
-export async function startSnowflake(zone = "America/Los_Angeles") {
+export async function startSnowflake(zone = "America/Los_Angeles", inputFormat = "AUTO") {
   const warehouse = await openWarehouse(
     zone,
     "PUBLIC",
@@ -196,6 +209,9 @@ export async function startSnowflake(zone = "America/Los_Angeles") {
     const timer = seconds && setTimeout(() => stop.abort("timeout"), seconds * 1000);
     running.set(requestId, stop);
     try {
+      if (inputFormat !== "AUTO" && BARE_TIME.test(sqlText)) {
+        return refusal("100035", "22007", "Timestamp is not recognized");
+      }
       const free = fromMetadata(sqlText);
       seen.statements.push({ sql: sqlText, parameters, wakes: !free });
       return toAnswer(await (free ?? warehouse.run(toDuckdb(sqlText), stop.signal)), requestId);

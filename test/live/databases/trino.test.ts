@@ -4,6 +4,7 @@ import { inspect } from "node:util";
 import { BasicAuth, Trino } from "trino-client";
 import { Trino as OldestTrino } from "trino-client-oldest";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { sqlEngine } from "../../../packages/databases/sql/index.js";
 import { trino } from "../../../packages/databases/trino/index.js";
 import { TRINO } from "../../databases/suite/dialects.js";
 import { freshnessOn, limits, NOON, outcomes, read } from "../../databases/suite/engine.js";
@@ -58,6 +59,14 @@ test("its identity is the same by any route, and differs by user, catalog, schem
   );
   expect(new Set([identity, ...others]).size).toBe(6);
   expect(others.at(-1)).toBeNull();
+});
+
+test("sqlEngine sets the log up, and records in it", async () => {
+  const client = clientOf({ catalog: "lake", schema: "app" });
+  const database = sqlEngine({ dialect: "trino", query: (sql) => runOnTrino(client, sql) });
+  const freshness = freshnessOn(database, { orders: {} }, { logTable: "own_log" });
+  await freshness.setup();
+  expect(await freshness.record("orders", { asOf: NOON })).toMatchObject({ asOf: NOON });
 });
 
 test("the oldest trino-client reads, keeps its session, and can be given up on", async () => {
