@@ -2,7 +2,7 @@ import { ACCOUNT_DIALECTS, openAccount } from "../databases/suite/account.js";
 import { describeEngine } from "../databases/suite/index.js";
 
 // The shared suite on an account of your own, which may bill for it:
-//   FRESHNESS_TEST_URL='snowflake://user:password@account/scratch/empty?warehouse=xs' npm run test:account
+//   FRESHNESS_TEST_URL='snowflake://user@account/scratch/empty?privateKeyPath=key.p8&warehouse=xs' npm run test:account
 
 const url = process.env.FRESHNESS_TEST_URL ?? "";
 const dialect = ACCOUNT_DIALECTS[url.split(":")[0]];

@@ -121,7 +121,7 @@ test("a Snowflake URL gives the session, and a key's path is beside the config",
 test.each([
   [
     "snowflake://ada@acme/shop?accessUrl=http://127.0.0.1:1",
-    "in place of the password ?privateKeyPath",
+    "use snowflake://user@account/database/schema?privateKeyPath",
   ],
   ["snowflake://ada:pw@acme/shop?wharehouse=x", "wharehouse is not an option of a Snowflake URL"],
   ["bigquery:///shop", "must name the project"],

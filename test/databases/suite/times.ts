@@ -115,13 +115,17 @@ export function describeTimes(engine: Engine) {
     const today = dialect.today ?? "CURRENT_DATE";
     const day = new Date(Date.now() - 30 * 86_400_000).toISOString().slice(0, 10);
     await createTable(engine, "days", { stored_on: "date" }, [[day]]);
+    // ClickHouse 18 cannot join by a comma either.
+    const hasNewerSql = !dialect.lacks?.includes("common-table-expressions");
     const views = {
       dated: `SELECT stored_on, ${today} AS asked_on FROM days`,
       passed: "SELECT * FROM dated",
       renamed: "SELECT asked_on AS a_on, stored_on AS b_on FROM passed",
       joined: `SELECT asked_on FROM days CROSS JOIN (SELECT ${today} AS asked_on) AS asked`,
-      listed: "SELECT a_on FROM days, renamed",
-      with_cte: `WITH asked AS (SELECT ${today} AS asked_on) SELECT asked_on FROM asked CROSS JOIN days`,
+      ...(hasNewerSql && {
+        listed: "SELECT a_on FROM days, renamed",
+        with_cte: `WITH asked AS (SELECT ${today} AS asked_on) SELECT asked_on FROM asked CROSS JOIN days`,
+      }),
       greater: `SELECT CASE WHEN stored_on > ${today} THEN stored_on ELSE ${today} END AS asked_on FROM days`,
       filtered: `SELECT stored_on FROM days WHERE stored_on <= ${today}`,
       plain: "SELECT stored_on FROM days",
@@ -133,8 +137,7 @@ export function describeTimes(engine: Engine) {
       asked: of("dated"),
       nested: of("renamed", "a_on"),
       joined: of("joined"),
-      listed: of("listed", "a_on"),
-      cte: of("with_cte"),
+      ...(hasNewerSql && { listed: of("listed", "a_on"), cte: of("with_cte") }),
       greater: of("greater"),
       expression: { table: "dated", expression: "asked_on" },
       own: { table: "days", expression: today },
