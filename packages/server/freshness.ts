@@ -47,6 +47,8 @@ export interface RecordOptions extends MeasureOptions {
   asOf?: TimestampInput;
   /** Lets an older `asOf` move the log back. */
   replace?: boolean;
+  /** The run failed, and loaded nothing. Readers are told until the next load or sync. Needs a store. */
+  failed?: boolean;
 }
 
 /** A literal must be a configured id. Any `string` will do, since an id that is not one is `unknown`. */
@@ -110,6 +112,7 @@ const recordSchema = strictOptions({
   tenant: tenantOption,
   asOf: v.optional(v.unknown()),
   replace: v.optional(trueOrFalse, false),
+  failed: v.optional(trueOrFalse, false),
 });
 
 /** Rejects with an error of our own, since a driver's may hold credentials. */
@@ -122,10 +125,14 @@ async function explained(action: string, work: Promise<void>): Promise<void> {
   }
 }
 
-/** The tenant whose load is recorded. One tenant's load must not move the log that all of them read. */
-function tenantOfLoad({ isPerTenant, origin }: Source, tenant: unknown): string | null {
+/** The tenant whose load is recorded. One tenant's load must not change what all of them read. */
+function tenantOfLoad(
+  { isPerTenant, origin }: Source,
+  tenant: unknown,
+  failed: boolean,
+): string | null {
   if (isPerTenant) return parseTenant(tenant);
-  if (tenant == null || origin.kind !== "log") return null;
+  if (tenant == null || (origin.kind !== "log" && !failed)) return null;
   throw new ConfigError(
     ["tenant"],
     "cannot be used on a shared source; drop it, or set perTenant: true",
@@ -196,6 +203,31 @@ function instanceOf(runtime: Runtime): Freshness {
     return sources[0] as SourceFreshness;
   }
 
+  async function record(id: string, options: RecordOptions = {}): Promise<SourceFreshness> {
+    const source = sourceOf(id);
+    const { tenant: given, failed, ...load } = parseOptions(recordSchema, options);
+    const entry = registry.entryOf(source, tenantOfLoad(source, given, failed));
+    const action = `record(${show(id)})`;
+    const measureNow = () => measure(id, given === undefined ? {} : { tenant: given }, "record");
+    async function keepFailure(atMs: number | null): Promise<SourceFreshness> {
+      const { readings } = storeOf(runtime, "failed runs are");
+      if (entry) {
+        await explained(action, readings.recordRun(entry, atMs));
+        entry.recordedFailureMs = atMs;
+      }
+      return measureNow();
+    }
+
+    if (failed && load.asOf !== undefined)
+      throw new ConfigError(["asOf"], "cannot go with failed, which loads nothing; drop one");
+    if (failed) return keepFailure(now());
+    await explained(action, recordLoad(source, entry?.tenant ?? null, load, settings));
+    const measured = await measureNow();
+    // A good run ends a recorded failure even if it brought no rows, but a tenant's ends only its own.
+    const endsFailure = entry?.recordedFailureMs && (source.isPerTenant || given == null);
+    return endsFailure && measured.failedAt ? keepFailure(null) : measured;
+  }
+
   async function load(scope?: Scope, options?: LoadOptions): Promise<FreshnessSnapshot> {
     const selection = runtime.select(scope);
     const { wait: waitMs = settings.waitMs, waitUntil } = options
@@ -213,6 +245,7 @@ function instanceOf(runtime: Runtime): Freshness {
 
   return {
     load,
+    record,
     measure: (id, options = {}) => measure(id, options, "measure"),
 
     async loadWith(scope, query, options) {
@@ -226,14 +259,6 @@ function instanceOf(runtime: Runtime): Freshness {
       if (!store || selection.entries.length === 0) return snapshotOf(selection, now());
       const stored = store.readings.pull(selection.entries, Math.max(settings.waitMs, 1000));
       return snapshotAfter(Promise.all([stored, store.notices.refresh(now())]), selection, scope);
-    },
-
-    async record(id, options = {}) {
-      const source = sourceOf(id);
-      const { tenant: given, ...load } = parseOptions(recordSchema, options);
-      const tenant = tenantOfLoad(source, given);
-      await explained(`record(${show(id)})`, recordLoad(source, tenant, load, settings));
-      return measure(id, given === undefined ? {} : { tenant: given }, "record");
     },
 
     async setNotice(id, notice, audience = {}) {

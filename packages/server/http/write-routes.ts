@@ -29,9 +29,10 @@ export const recordLoad: Route = async (call, context) => {
   const source = sourceOf(call);
   const { id, isPerTenant, origin } = source;
   requireTenant(call, source);
-  if (!isPerTenant && origin.kind === "log") requireOperator(call, `the loads of ${show(id)}`);
   const load = await readBody(context, LOAD);
-  const message = "The load could not be written to the log; try again.";
+  if (!isPerTenant && (origin.kind === "log" || load.failed))
+    requireOperator(call, `the loads of ${show(id)}`);
+  const message = "The load could not be recorded; try again.";
   const reading = await written(call, call.freshness.record(id, { ...load, ...call.caller }), {
     code: LOAD.code,
     failure: new HttpError(503, "not-recorded", message),
