@@ -55,11 +55,12 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
     )
     .action(lazily(async () => (await import("./commands/check.js")).check));
 
-  configured("record", "note a finished load, as a pipeline's last step")
+  configured("record", "note a finished load or a failed run, as a pipeline's last step")
     .argument("<source>")
     .option("--as-of <time>", 'the time of the newest record, or "now"')
     .option("-t, --tenant <id>", "whose load it is, for a per-tenant source")
     .option("--replace", "let an older time move the log back")
+    .addOption(new Option("--failed", "the run failed; needs a store").conflicts(["asOf", "replace"]))
     .option("--json", "print JSON")
     .action(lazily(async () => (await import("./commands/record.js")).record));
 

@@ -14,7 +14,7 @@ export async function recordCreatingLog(
     return await freshness.record(id, options);
   } catch (error) {
     const source = observe(freshness).sources.get(id);
-    if (!source || error instanceof ConfigError) throw error;
+    if (!source || options?.failed || error instanceof ConfigError) throw error;
     await createLog(freshness, source);
     return freshness.record(id, options);
   }

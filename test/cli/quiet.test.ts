@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ago, outcomes, workspace } from "./support.js";
+import { ago, eventually, outcomes, workspace } from "./support.js";
 
 const QUIET = `database: sqlite:app.db
 defaults: { sla: 1h }
@@ -125,5 +125,35 @@ sources:
       "check",
     );
     expect([code, stderr]).toEqual([2, expect.stringMatching(/freshness.yml:6: .*"near"/)]);
+  });
+});
+
+describe("record --failed", () => {
+  const logged = () => {
+    const space = workspace({ "freshness.yml": "database: sqlite:app.db\nsources: { mart: { sla: 2h } }" });
+    space.sql("CREATE TABLE other (x)");
+    return space;
+  };
+
+  test("is told by check and by a running serve, until the next load", async () => {
+    const { cli, serve } = logged();
+    await cli(["record", "mart", "--as-of", ago(1)]);
+    const { json } = await serve();
+    const failedAt = async () => (await json("/overview.json?check=true")).snapshot.sources[0].failedAt;
+    const told = { code: 0, stdout: expect.stringMatching(/fresh .*The last sync failed/) };
+    expect(await cli("record mart --failed")).toMatchObject(told);
+    expect(await cli("check")).toMatchObject(told);
+    await eventually(async () => expect(await failedAt()).toEqual(expect.any(String)));
+
+    await cli("record mart --as-of now");
+    expect((await cli("check")).stdout).not.toContain("failed");
+    await eventually(async () => expect(await failedAt()).toBeUndefined());
+  });
+
+  test.each([
+    ["record mart --failed", 1, 'start "freshness-kit serve" once, or set store'],
+    ["record mart --failed --as-of now", 2, "cannot be used with option '--as-of"],
+  ])("%s is refused", async (args, code, words) => {
+    expect(await logged().cli(args)).toMatchObject({ code, stderr: expect.stringContaining(words) });
   });
 });

@@ -3,6 +3,7 @@ import { show } from "../../server/config/options.js";
 import type { Freshness } from "../../server/index.js";
 import { observe } from "../../server/observer.js";
 import { withProject } from "../config/project.js";
+import { NEED_A_STORE } from "../config/store.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
@@ -21,9 +22,6 @@ export interface NoticeFlags {
   end?: boolean;
   json?: boolean;
 }
-
-const NO_STORE =
-  'notices are kept in the store, and there is none yet; start "freshness-kit serve" once, or set store';
 
 /** "2h" is two hours from now. Anything else is a time. */
 function timeOf(given: string | undefined, nowMs: number): Date | string | undefined {
@@ -81,7 +79,7 @@ export function notice(
       if (id !== undefined) requireOneSource(freshness, "notice", id);
       const observer = observe(freshness);
       const { store } = observer;
-      if (!store) throw new Error(NO_STORE);
+      if (!store) throw new Error(`notices ${NEED_A_STORE}`);
       await store.setup();
       if (id !== undefined && (text !== undefined || flags.end)) {
         await change(freshness, id, text, flags);

@@ -2,6 +2,7 @@ import { formatAge, isCalm, type SourceFreshness } from "../../core/shared.js";
 import { observe } from "../../server/observer.js";
 import { waitFor } from "../../server/timers.js";
 import { withProject } from "../config/project.js";
+import { NEED_A_STORE } from "../config/store.js";
 import { periodText } from "../period-text.js";
 import { recordCreatingLog } from "../record-load.js";
 import { markOf } from "../terminal/status-mark.js";
@@ -15,6 +16,7 @@ export interface RecordFlags {
   tenant?: string;
   asOf?: string;
   replace?: boolean;
+  failed?: boolean;
   json?: boolean;
 }
 
@@ -36,11 +38,12 @@ function hasLeftReading({ asOf, problem }: SourceFreshness): boolean {
 
 export function record(context: Context, id: string, flags: RecordFlags): Promise<number> {
   const { terminal } = context;
-  const { config, tenant, replace } = flags;
+  const { config, tenant, replace, failed } = flags;
   return withProject(context, { config, store: "existing" }, async ({ freshness }) => {
     requireOneSource(freshness, "record", id);
     const observer = observe(freshness);
     const { store } = observer;
+    if (failed && !store) throw new Error(`failed runs ${NEED_A_STORE}`);
     // A pipeline may run before serve ever has. A store that fails is reported by the record itself.
     const settingUp = store?.setup().catch(() => {});
     if (settingUp) await waitFor(settingUp, STORE_PATIENCE_MS);
@@ -48,12 +51,12 @@ export function record(context: Context, id: string, flags: RecordFlags): Promis
       terminal.warn(`${id} is read from its table, so --as-of is not used`);
     }
     const asOf = flags.asOf?.toLowerCase() === "now" ? new Date(observer.now()) : flags.asOf;
-    const load = { asOf, replace, tenant };
+    const load = { asOf, replace, tenant, failed };
     const reading = await recordCreatingLog(freshness, id, load).catch((error: unknown) => {
-      throw asFlagError(error, `the load of ${id} was not recorded`);
+      throw asFlagError(error, `the ${failed ? "failure" : "load"} of ${id} was not recorded`);
     });
     if (flags.json) terminal.printJson(reading);
     else terminal.print(markOf(reading), `  ${describe(reading, observer.now())}`);
-    return hasLeftReading(reading) ? 0 : 1;
+    return failed || hasLeftReading(reading) ? 0 : 1;
   });
 }

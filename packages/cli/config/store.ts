@@ -7,6 +7,10 @@ import type { ConfigFile } from "./file.js";
 
 const DEFAULT_STORE = "sqlite:.freshness/store.db";
 
+/** Follows the name of what a command cannot keep. */
+export const NEED_A_STORE =
+  'are kept in the store, and there is none yet; start "freshness-kit serve" once, or set store';
+
 /** `existing` leaves the store out where it is a file that `serve` has not made yet. */
 export async function connectStore(
   file: ConfigFile,

@@ -11,9 +11,9 @@ export const refusedTokens = new Set<Origin>();
 export const hasToken = (): boolean => candidates.length > 0;
 
 /** Storage may be switched off; a token then lasts as long as the page. */
-function withStorage<T>(use: (storage: Storage) => T): T | undefined {
+function withStorage<T>(work: (storage: Storage) => T): T | undefined {
   try {
-    return use(localStorage);
+    return work(localStorage);
   } catch {
     return undefined;
   }
