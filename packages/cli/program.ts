@@ -60,7 +60,9 @@ function createProgram(context: Context, finish: (exitCode: number) => void): Co
     .option("--as-of <time>", 'the time of the newest record, or "now"')
     .option("-t, --tenant <id>", "whose load it is, for a per-tenant source")
     .option("--replace", "let an older time move the log back")
-    .addOption(new Option("--failed", "the run failed; needs a store").conflicts(["asOf", "replace"]))
+    .addOption(
+      new Option("--failed", "the run failed; needs a store").conflicts(["asOf", "replace"]),
+    )
     .option("--json", "print JSON")
     .action(lazily(async () => (await import("./commands/record.js")).record));
 

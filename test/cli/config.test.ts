@@ -54,7 +54,7 @@ describe("a mistake gives its file, line and fix", () => {
     ["```yaml\nsources: {}\n```", 1, "remove the ``` lines"],
     ["", 1, "holds no options"],
     [`${HEAD}    sla:\n      warnAfter: 2h\n      staleAfter:`, 6, "staleAfter is empty"],
-    [`${HEAD}    sla: { warnAfter: 2h, staleAfter: }`, 4, "or null for never"],
+    [`${HEAD}    sla: { warnAfter: 2h, staleAfter: }`, 4, "or null for no end"],
     [`${ORDERS}    where: org = '{tenant}'`, 6, "set tenantColumn"],
     [`${ORDERS}    minRows: lots`, 6, "give a whole number"],
     [`${ORDERS}    dependsOn: [ordres]`, 6, 'did you mean "orders"?'],

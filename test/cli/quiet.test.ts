@@ -87,6 +87,20 @@ sources:
   });
 });
 
+test("check does not take a table that serve has seen with rows for one before its first load", async () => {
+  const { cli, sql, serve } = workspace({
+    "freshness.yml": `database: sqlite:app.db
+sources: { signups: { sla: 2h, column: at, whenEmpty: first-load } }`,
+  });
+  sql(`CREATE TABLE signups AS SELECT '${ago(1)}' AS at`);
+  const { json, stop } = await serve();
+  expect(outcomes(await json("/api/freshness"))).toEqual({ signups: "fresh" });
+  await stop();
+  sql("DELETE FROM signups");
+  const { code, stdout } = await cli("check --json");
+  expect([code, outcomes(stdout)]).toEqual([1, { signups: "no-rows" }]);
+});
+
 test("a monthly key is shown as a month", async () => {
   const { cli, sql, serve } = workspace({
     "freshness.yml": "database: sqlite:app.db\nsources: { budget: { sla: 70d, column: period } }",
@@ -130,7 +144,9 @@ sources:
 
 describe("record --failed", () => {
   const logged = () => {
-    const space = workspace({ "freshness.yml": "database: sqlite:app.db\nsources: { mart: { sla: 2h } }" });
+    const space = workspace({
+      "freshness.yml": "database: sqlite:app.db\nsources: { mart: { sla: 2h } }",
+    });
     space.sql("CREATE TABLE other (x)");
     return space;
   };
@@ -139,7 +155,8 @@ describe("record --failed", () => {
     const { cli, serve } = logged();
     await cli(["record", "mart", "--as-of", ago(1)]);
     const { json } = await serve();
-    const failedAt = async () => (await json("/overview.json?check=true")).snapshot.sources[0].failedAt;
+    const failedAt = async () =>
+      (await json("/overview.json?check=true")).snapshot.sources[0].failedAt;
     const told = { code: 0, stdout: expect.stringMatching(/fresh .*The last sync failed/) };
     expect(await cli("record mart --failed")).toMatchObject(told);
     expect(await cli("check")).toMatchObject(told);
@@ -154,6 +171,9 @@ describe("record --failed", () => {
     ["record mart --failed", 1, 'start "freshness-kit serve" once, or set store'],
     ["record mart --failed --as-of now", 2, "cannot be used with option '--as-of"],
   ])("%s is refused", async (args, code, words) => {
-    expect(await logged().cli(args)).toMatchObject({ code, stderr: expect.stringContaining(words) });
+    expect(await logged().cli(args)).toMatchObject({
+      code,
+      stderr: expect.stringContaining(words),
+    });
   });
 });

@@ -4,6 +4,7 @@ import { createNotices, type Notices } from "./notices.js";
 import type { StoreParts } from "./parts.js";
 import { createPast, type Past } from "./past.js";
 import { createProofs } from "./proofs.js";
+import { createReadOnly } from "./read-only.js";
 import { createSaving, type Saving } from "./saving.js";
 import { setUp } from "./schema/index.js";
 import { createSharing, type Sharing } from "./sharing.js";
@@ -29,15 +30,6 @@ export interface MonitorStore extends Pick<Guard, "patiently"> {
   beginPass(everyMs: number): void;
 }
 
-/** For an instance that looks for itself and leaves no trace. */
-const ALONE: Store["readings"] = {
-  pull: async () => {},
-  divide: async (entries, { check }) => check(entries),
-  save: async () => {},
-  recordRun: async () => {},
-  flushed: async () => {},
-};
-
 export function createStore(
   database: Database,
   given: Pick<StoreParts, "settings" | "registry" | "report">,
@@ -51,7 +43,10 @@ export function createStore(
   return {
     ...createPast(parts),
     notices,
-    readings: settings.storeUse === "read-only" ? ALONE : { ...saving, ...createSharing(parts) },
+    readings:
+      settings.storeUse === "read-only"
+        ? createReadOnly(parts)
+        : { ...saving, ...createSharing(parts) },
     describeError: (error) => describeStoreError(sql, error),
     isMissing: (error) => database.classify(error) === "not-found",
     monitor: {
