@@ -4,7 +4,7 @@ groups:
   - name: freshness-kit
     rules:
       # 1 if any instance has the source in this status, under its own SLA or a dashboard's.
-      # A source that is paused or awaits its first load has the status "calm", which no alert matches.
+      # A source that is paused, awaits its first load or lacks only upstream history has the status "calm", which no alert matches.
       - record: source:freshness_status:max
         expr: |
           max by (job, namespace, source, owner, status) (
@@ -33,10 +33,18 @@ groups:
             {{ $this := printf "job=%q,namespace=%q,source=%q" $labels.job $labels.namespace $labels.source -}}
             {{ range printf "min((freshness_due_timestamp_seconds{%[1]s} and freshness_warn_timestamp_seconds{%[1]s} < time()) or (freshness_dashboard_due_timestamp_seconds{%[1]s} and freshness_dashboard_warn_timestamp_seconds{%[1]s} < time()))" $this | query -}}
             The load due at {{ (toTime .Value).Format "15:04 UTC on 2 Jan 2006" }} has not arrived. {{ end -}}
-            {{ range printf "min(freshness_age_seconds{%s})" $this | query -}}
+            {{ if printf "freshness_run_failed{%s}" $this | query -}}
+            The last sync failed. {{ end -}}
+            {{ if printf "freshness_sync_timestamp_seconds{%[1]s} > freshness_judged_timestamp_seconds{%[1]s}" $this | query -}}
+            Syncs ran, but nothing has arrived. {{ end -}}
+            {{ range printf "min(freshness_age_seconds{%[1]s} + freshness_judged_timestamp_seconds{%[1]s} - freshness_newest_record_timestamp_seconds{%[1]s} or freshness_age_seconds{%[1]s})" $this | query -}}
             Its newest record is {{ humanizeDuration .Value }} old.{{ end -}}
+            {{ range printf "min(time() - freshness_sync_timestamp_seconds{%s})" $this | query }}
+            Its last good sync was {{ humanizeDuration .Value }} ago.{{ end -}}
             {{ range printf "max(sum without (status) (freshness_tenants{%s,status=~\"warning|stale\"})) > 0" $this | query -}}
             Tenants past its limit: {{ .Value }}.{{ end -}}
+            {{ range printf "max by (sync) (freshness_sync_info{%s})" $this | query }}
+            It is synced by {{ .Labels.sync }}.{{ end -}}
             {{ range printf "max by (dashboard) (freshness_dashboard_status{%s,status=~\"warning|stale\"}) == 1" $this | query | sortByLabel "dashboard" }}
             It is past the limit of the dashboard {{ .Labels.dashboard }}.{{ end }}
 

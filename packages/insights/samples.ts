@@ -1,5 +1,5 @@
-import { isCalm, type Status } from "../core/shared.js";
 import type { Entry, Observer, Sla, Source } from "../server/observer.js";
+import { conditionOf, type Condition } from "./condition.js";
 
 export type MetricSample = [labels: Record<string, string>, value: number];
 
@@ -10,7 +10,7 @@ export interface Row {
   sla: Sla;
   /** One, or for a per-tenant source, one for each tenant in use. */
   entries: readonly Entry[];
-  counts: Record<State, number>;
+  counts: Record<Condition, number>;
   isMuted: boolean;
   nowMs: number;
 }
@@ -23,16 +23,13 @@ export type GaugeSpec = [
   (row: Row) => MetricSample[],
 ];
 
-/** A source that is paused or awaits its first load is never fresh, and is no alarm either. */
-type State = Status | "calm";
-
-const WORST_FIRST: State[] = ["stale", "unknown", "warning", "calm", "fresh"];
+const WORST_FIRST: Condition[] = ["stale", "unknown", "warning", "calm", "fresh"];
 
 function rowOf(observer: Observer, row: Omit<Row, "counts">): Row {
   const counts = { fresh: 0, warning: 0, stale: 0, unknown: 0, calm: 0 };
   for (const entry of row.entries) {
     const status = observer.statusOf(entry, row.sla, row.nowMs);
-    counts[status === "unknown" && isCalm(entry.reading?.problem) ? "calm" : status]++;
+    counts[status === "unknown" ? conditionOf(observer.assess(entry, row.sla, row.nowMs)) : status]++;
   }
   return { ...row, counts };
 }
@@ -72,6 +69,12 @@ function meanSeconds(msOf: MsOf): GaugeSpec[3] {
 function seconds(msOf: MsOf): GaugeSpec[3] {
   const sample = meanSeconds(msOf);
   return (row) => (row.source.isPerTenant ? [] : sample(row));
+}
+
+/** The newest record, or the sync that speaks for it. */
+function judgedAtMs(entry: Entry, { sla }: Row): number {
+  const { syncedAtMs, asOfMs } = entry.timesUnder(sla);
+  return syncedAtMs ?? asOfMs ?? NaN;
 }
 
 export const PER_SLA: GaugeSpec[] = [
@@ -131,10 +134,37 @@ export const PER_SOURCE: GaugeSpec[] = [
     seconds((entry, { sla }) => entry.timesUnder(sla).asOfMs),
   ],
   [
-    "age_seconds",
-    "The age of the newest record",
+    "judged_timestamp_seconds",
+    "The time that limits count from: the newest record, or a later sync",
     [],
-    seconds((entry, { sla, nowMs }) => Math.max(0, nowMs - (entry.timesUnder(sla).asOfMs ?? NaN))),
+    seconds(judgedAtMs),
+  ],
+  [
+    "age_seconds",
+    "The age of the newest record, or of a later sync",
+    [],
+    seconds((entry, row) => Math.max(0, row.nowMs - judgedAtMs(entry, row))),
+  ],
+  [
+    "sync_timestamp_seconds",
+    "The last good sync of a source with quietFor",
+    [],
+    seconds(({ reading }) => reading?.lastSyncMs),
+  ],
+  [
+    "sync_info",
+    "1 for a source with syncedBy; carries the id of its sync",
+    ["sync"],
+    ({ labels, source: { sync } }) => (sync?.by ? [[{ ...labels, sync: sync.by }, 1]] : []),
+  ],
+  [
+    "run_failed",
+    "1 while the last run has failed; of a per-tenant source, for how many tenants",
+    [],
+    ({ labels, entries }) => {
+      const count = entries.filter(({ reading }) => reading?.failedAtMs !== undefined).length;
+      return count > 0 ? [[labels, count]] : [];
+    },
   ],
   [
     "problem",

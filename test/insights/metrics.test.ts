@@ -25,6 +25,7 @@ test("a scrape has each source's age, deadlines and status", async () => {
   expect(Object.fromEntries(samples)).toEqual({
     "source_info{source=a,owner=x,has_sla=true}": 1,
     "newest_record_timestamp_seconds{source=a}": T0 / 1000,
+    "judged_timestamp_seconds{source=a}": T0 / 1000,
     "age_seconds{source=a}": 3660,
     "warn_timestamp_seconds{source=a}": T0 / 1000 + 3600,
     "stale_timestamp_seconds{source=a}": T0 / 1000 + 5400,
@@ -138,6 +139,36 @@ test.each(["first-load", "paused"])("%s is neither fresh nor unknown", async (re
     "status{source=a,status=unknown}": 0,
     [`problem{source=a,reason=${reason}}`]: 1,
   });
+});
+
+test("a quiet table ages from its sync, and shows a failed run", async () => {
+  const { scrape, load, data } = scraped({
+    sync: { sla: "1h" },
+    a: { sla: "1h", syncedBy: "sync", quietFor: "5h" },
+  });
+  load("sync", 196);
+  const quiet = await scrape(200);
+  expect(quiet).toMatchObject({
+    "status{source=a,status=fresh}": 1,
+    "age_seconds{source=a}": 240,
+    "newest_record_timestamp_seconds{source=a}": T0 / 1000,
+    "sync_info{source=a,sync=sync}": 1,
+  });
+  expect(quiet).not.toHaveProperty(["run_failed{source=a}"]);
+  data.sync = { asOf: T0 + 390 * MINUTE, failedAt: T0 + 395 * MINUTE };
+  expect(await scrape(400)).toMatchObject({
+    "status{source=a,status=stale}": 1,
+    "judged_timestamp_seconds{source=a}": (T0 + 5 * HOUR) / 1000,
+    "sync_timestamp_seconds{source=a}": (T0 + 390 * MINUTE) / 1000,
+    "run_failed{source=a}": 1,
+  });
+});
+
+test("a want of history is calm, until the source is late itself", async () => {
+  const { scrape, load } = scraped({ up: { sla: "1h" }, a: { sla: "2h", dependsOn: ["up"] } });
+  load("up", 100);
+  expect((await scrape(100))["status{source=a,status=calm}"]).toBe(1);
+  expect((await scrape(121))["status{source=a,status=warning}"]).toBe(1);
 });
 
 test("series come and go with their sources", async () => {

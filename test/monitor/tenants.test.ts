@@ -1,7 +1,9 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { randomUUID } from "node:crypto";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { webhook } from "../../packages/monitor/index.js";
 import { MINUTE, T0 } from "../server/support.js";
 import { incidentsOf, newStore } from "./stores.js";
-import { world } from "./support.js";
+import { receiver, world } from "./support.js";
 
 /** `acme` is loaded all the time, and no other tenant is. */
 function withTenants(options = {}) {
@@ -114,4 +116,29 @@ test("tenants that are late together are one message, whose size does not grow w
     sizes.push(JSON.stringify(alerts[0]).length);
   }
   expect(sizes[1] - sizes[0]).toBeLessThan(10);
+});
+
+describe("each of 300 tenants that stop", () => {
+  const tenants = Array.from({ length: 300 }, () => randomUUID());
+
+  test("is named in every alert and webhook, and in the text where there is no link", async () => {
+    const { url, requests } = await receiver();
+    const { at } = withTenants().boot({ tenants, notify: webhook(url), mute: "rates" });
+    for (const minute of [61, 91, 2000]) await at(minute);
+    expect(requests.map(({ json }) => json.kind)).toEqual(["opened", "escalated", "reminder"]);
+    for (const { json, body } of requests) {
+      expect(json.tenants).toEqual(tenants);
+      expect(tenants.filter((tenant) => !json.text.includes(tenant))).toEqual([]);
+      expect(body.length).toBeLessThan(100_000);
+    }
+  });
+
+  test("is on the page that the alert links to", async () => {
+    const { at, alerts } = withTenants().boot({ tenants, statusUrl: "https://example.com/" });
+    await at(61);
+    const link = "https://example.com/?source=charges&tenantShow=not-fresh";
+    expect(alerts[0].url).toBe(link);
+    expect(alerts[0].text.split(/\s/)).toContain(link);
+    expect(alerts[0].text.length).toBeLessThan(1000);
+  });
 });

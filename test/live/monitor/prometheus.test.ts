@@ -19,7 +19,9 @@ const { freshness } = instance({
   now: Date.now,
   wait: "500ms",
   sources: {
-    fine: { sla: "1h", read: aged(MINUTE) },
+    fine: { sla: "1h", read: () => ({ asOf: Date.now() - MINUTE, failedAt: Date.now() }) },
+    quiet: { sla: "1h", read: aged(9 * HOUR), syncedBy: "fine", quietFor: "1d" },
+    dry: { sla: "1h", owner: "bi", read: aged(9 * HOUR), syncedBy: "fine", quietFor: "2h" },
     hourly: {
       sla: { warnAfter: "5m", staleAfter: null, cron: "0 * * * *" },
       owner: "bi",
@@ -99,6 +101,9 @@ test("a real scrape fires the rules, with the owner as a label", async () => {
       expect.stringMatching(
         /^DataLate \| firing \| orders \| data-eng \| .*20m.* dashboard ops\.$/,
       ),
+      expect.stringMatching(
+        /^DataStale \| firing \| dry \| bi \| The last sync failed. Syncs ran, but .* is 9h .* by fine\.$/,
+      ),
       expect.stringMatching(/^DataStale \| firing \| old "mart" \| finance \| .*9h/),
       "DataStale | firing | syncs | bi | Tenants past its limit: 2.",
       expect.stringMatching(/^FreshnessDeliveryFailing \| pending /),
@@ -122,9 +127,9 @@ test("every query of the Grafana dashboard has data", async () => {
     }
   }
   expect(values).toMatchObject({
-    Fresh: 2,
+    Fresh: 3,
     Late: 1,
-    Stale: 2,
+    Stale: 3,
     Unknown: 1,
     "late after": expect.closeTo(3600),
     "stale after": expect.closeTo(5400),

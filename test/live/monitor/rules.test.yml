@@ -164,3 +164,39 @@ tests:
             exp_annotations:
               summary: Freshness alerts do not reach owners.bi.0
               description: Its owner may not hear of late data. The monitor's log has the cause.
+
+  - name: lateness tells of the sync, and a failed run alone is no alert
+    interval: 1m
+    input_series:
+      - series: freshness_source_info{job="app",source="refunds",owner="ops",has_sla="true"}
+        values: 1x200
+      - series: freshness_status{job="app",source="refunds",status="warning"}
+        values: 0x179 1x20
+      - series: freshness_sync_info{job="app",source="refunds",sync="runs"}
+        values: 1x200
+      - series: freshness_newest_record_timestamp_seconds{job="app",source="refunds"}
+        values: 0x200
+      - series: freshness_judged_timestamp_seconds{job="app",source="refunds"}
+        values: 7200x200
+      - series: freshness_age_seconds{job="app",source="refunds"}
+        values: 0x119 0+60x80
+      - series: freshness_sync_timestamp_seconds{job="app",source="refunds"}
+        values: 7200x189 11160x10
+      - series: freshness_run_failed{job="app",source="refunds"}
+        values: 1x185 stale
+    alert_rule_test:
+      - { eval_time: 179m, alertname: DataLate }
+      - eval_time: 180m
+        alertname: DataLate
+        exp_alerts:
+          - exp_labels: { job: app, source: refunds, owner: ops, severity: warning }
+            exp_annotations:
+              summary: refunds is late
+              description: The last sync failed. Its newest record is 3h 0m 0s old. Its last good sync was 1h 0m 0s ago. It is synced by runs.
+      - eval_time: 190m
+        alertname: DataLate
+        exp_alerts:
+          - exp_labels: { job: app, source: refunds, owner: ops, severity: warning }
+            exp_annotations:
+              summary: refunds is late
+              description: Syncs ran, but nothing has arrived. Its newest record is 3h 10m 0s old. Its last good sync was 4m 0s ago. It is synced by runs.
