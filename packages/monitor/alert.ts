@@ -19,7 +19,7 @@ export interface AlertIncident extends Annotations {
   previousSeverity: Severity | null;
   /** Those whose readers see, or saw, a banner. */
   dashboards: string[];
-  /** The ids of the sources that are built from it, up to 100. */
+  /** The ids of the sources that are built from it or synced by it, up to 100. */
   affects: string[];
   /** What mends the check's problem, where that is known. */
   fix: string | null;
@@ -40,12 +40,16 @@ export interface Alert {
   title: string;
   /** The whole message, as plain text. */
   text: string;
+  /** The status page, with all of its sources or tenants. Null without `statusUrl`. */
+  url: string | null;
   owner: string | null;
   /** That of the first incident. */
   source: SourceFreshness;
   dashboards: string[];
   /** Every source's incident, and up to 200 more for their further tenants. */
   incidents: AlertIncident[];
+  /** The names of its tenants, up to 500. */
+  tenants: string[];
   /** With the tenants that `incidents` leaves out. */
   incidentCount: number;
 }

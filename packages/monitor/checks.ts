@@ -1,6 +1,6 @@
 import type { Entry, Observer, Source } from "../server/observer.js";
 import { waitFor } from "../server/timers.js";
-import type { Relations } from "./incidents/relations.js";
+import { inputsOf } from "./incidents/source-facts.js";
 import type { ListedTenants } from "./tenants.js";
 
 /** The entries whose checks have ended so far in a pass. */
@@ -13,9 +13,8 @@ export interface Wave {
 }
 
 interface Pass {
-  relations: Relations;
   listTenants(): Promise<ListedTenants>;
-  /** Those whose doubt this pass would confirm, with no check since it became old enough. */
+  /** Those whose trouble this pass would confirm, with no check since it became old enough. */
   unconfirmed(entries: Entry[]): Promise<Entry[]>;
   /** Ends the wait for slow sources. */
   stop: AbortSignal;
@@ -26,7 +25,7 @@ const WAVE_MS = 1000;
 
 /**
  * Refreshes every entry, and gives them in waves so that a locked table holds up no other source.
- * A source's tenants come together, and not before the sources that it is built from.
+ * A source's tenants come together, and not before its sync and the sources that it is built from.
  */
 export async function* checkInWaves(observer: Observer, pass: Pass): AsyncIterable<Wave> {
   const sources = [...observer.sources.values()];
@@ -34,28 +33,23 @@ export async function* checkInWaves(observer: Observer, pass: Pass): AsyncIterab
   const listing = sources.some(({ isPerTenant }) => isPerTenant) ? pass.listTenants() : undefined;
   let listed: ListedTenants | undefined;
 
-  const refresh = (entries: Entry[]): Promise<unknown> =>
-    Promise.all(entries.flatMap((entry) => observer.refresh(entry) ?? []));
-
   async function check(source: Source): Promise<void> {
     if (source.isPerTenant) listed = await listing;
     const tenants = source.isPerTenant ? [...(listed?.tenants ?? [])] : [null];
     const entries = tenants.flatMap((tenant) => observer.entryOf(source, tenant) ?? []);
-    await refresh(entries);
+    await Promise.all(entries.flatMap((entry) => observer.refresh(entry) ?? []));
     const unconfirmed = await pass.unconfirmed(entries);
-    for (const entry of unconfirmed) entry.expire();
-    await refresh(unconfirmed);
+    await Promise.all(unconfirmed.flatMap((entry) => observer.recheck(entry) ?? []));
+    for (const id of inputsOf(source)) await checks.get(id);
     answered.set(source, entries);
   }
 
+  const checks = new Map(sources.map((source) => [source.id, check(source)]));
   const over = new AbortController();
   const ended = new Promise<true>((resolve, reject) => {
     pass.stop.addEventListener("abort", () => resolve(true), over);
-    Promise.all(sources.map(check)).then(() => resolve(true), reject);
+    Promise.all(checks.values()).then(() => resolve(true), reject);
   });
-  const isReady = (source: Source): boolean =>
-    source.dependsOn.length === 0 ||
-    pass.relations.upstreamOf(source).every((upstream) => answered.has(upstream));
 
   for (let isLast = false, given = -1; !isLast;) {
     isLast = (await waitFor(ended, WAVE_MS)) ?? false;
@@ -63,7 +57,7 @@ export async function* checkInWaves(observer: Observer, pass: Pass): AsyncIterab
     else if (answered.size === given) continue;
     const isFirst = given < 0;
     given = answered.size;
-    const entries = sources.filter(isReady).flatMap((source) => answered.get(source) ?? []);
+    const entries = sources.flatMap((source) => answered.get(source) ?? []);
     yield { entries, listed, isFirst, isLast };
   }
 }

@@ -8,7 +8,6 @@ import type { Announcement } from "./incidents/announce.js";
 import { noteBreak } from "./incidents/breaks.js";
 import { composeAlert } from "./incidents/compose.js";
 import { decide } from "./incidents/decide.js";
-import type { Relations } from "./incidents/relations.js";
 import { findRemoved } from "./incidents/removal.js";
 import { createSourceFacts } from "./incidents/source-facts.js";
 import { addressOf, isQuiet, type States } from "./incidents/state.js";
@@ -20,20 +19,19 @@ import type { MonitorConfig } from "./options.js";
 export interface Situation {
   observer: Observer;
   config: MonitorConfig;
-  relations: Relations;
   wave: Wave;
   waiting: readonly Delivery[];
   passMs: number;
   nowMs: number;
   /** The last pass before this one, if there has been a break since. */
   brokeAtMs: number | null;
-  /** It may be this process's only pass, and no store will carry a doubt to the next. */
+  /** It may be this process's only pass, and no store will carry unconfirmed trouble to the next. */
   isForgetful: boolean;
 }
 
 function verdictsOf(states: States, situation: Situation): EntryVerdict[] {
-  const { observer, config, relations, wave, passMs, nowMs } = situation;
-  const factsOf = createSourceFacts(observer, relations);
+  const { observer, config, wave, passMs, nowMs } = situation;
+  const factsOf = createSourceFacts(observer);
   const { sources } = observer;
   const verdicts = findRemoved(states, { sources, routes: config.routes, wave, nowMs });
   for (const entry of wave.entries) {

@@ -13,7 +13,7 @@ import type { Route } from "./delivery/routes.js";
 import { createSender } from "./delivery/sender.js";
 import { sendTestAlerts, type TestResult } from "./delivery/test-alert.js";
 import { describeIncidents } from "./incidents/compose.js";
-import { relationsOf } from "./incidents/relations.js";
+import { heldAlertOf, type HeldAlert } from "./incidents/held.js";
 import { addressOf, isQuiet, openIncidentOf, type EntryState } from "./incidents/state.js";
 import type { EntryVerdict } from "./incidents/verdict.js";
 import { createMemory } from "./memory.js";
@@ -35,6 +35,8 @@ export interface Monitor {
   stop(): Promise<void>;
   /** Checks every source and delivers what is due. Never rejects for a database or a notifier. */
   runOnce(): Promise<PassResult>;
+  /** What the last pass held back, and why. */
+  held(): HeldAlert[];
   /** Sends an alert of the kind `test` to each notifier, once, and says how each took it. */
   sendTest(): Promise<TestResult[]>;
 }
@@ -121,13 +123,11 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     const isOnlyPass = !isStarted && !hasRun;
     hasRun = true;
     const begun = begin(passMs).then(() => memory.readOnce());
-    const relations = relationsOf(observer.sources);
     const stop = new AbortController();
     stops.add(stop);
     const alerts: Alert[] = [];
     let delivering = Promise.resolve(0);
     const waves = checkInWaves(observer, {
-      relations,
       listTenants,
       async unconfirmed(entries) {
         await begun;
@@ -141,7 +141,6 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
         const decision = makeDecision(states, {
           observer,
           config,
-          relations,
           wave,
           passMs,
           brokeAtMs: passBeforeBreak(passMs),
@@ -182,6 +181,11 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
 
   return {
     runOnce: () => inForeground(tracked(pass())),
+    held: () =>
+      verdicts.flatMap((verdict) => {
+        const state = memory.states().get(addressOf(verdict));
+        return (state && heldAlertOf(state, verdict, config.confirmAfterMs)) ?? [];
+      }),
     sendTest: () => inForeground(sendTestAlerts(routes, statusUrl, now())),
 
     start() {

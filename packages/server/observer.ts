@@ -50,6 +50,8 @@ export interface Observer
   listTenants(tenants: readonly string[]): void;
   /** Checks an entry if that is due. Undefined where its reading is current. Never rejects. */
   refresh(entry: Entry): Promise<unknown> | undefined;
+  /** `refresh`, also where its reading is current. */
+  recheck(entry: Entry): Promise<unknown> | undefined;
   /** `refresh` of some entries and of the notices. */
   refreshAll(entries: readonly Entry[], nowMs: number): Promise<unknown> | undefined;
   /** An entry under one of its source's `slas`, as an operator sees it. */
@@ -88,6 +90,10 @@ function createObserver(runtime: Runtime): Observer {
     isDefined: (source) => registry.isDefined(source),
     listTenants: (tenants) => registry.listTenants(tenants),
     refresh: (entry) => runtime.refresh(entry),
+    recheck(entry) {
+      entry.expire();
+      return runtime.refresh(entry);
+    },
     refreshAll: (entries, nowMs) => runtime.refreshAll(entries, nowMs),
     assess: (entry, sla, nowMs) => runtime.assess(entry, sla, nowMs),
     assessItem: (item, nowMs) => runtime.assessItem(item, nowMs),

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { MINUTE, T0 } from "../server/support.js";
+import { newStore } from "./stores.js";
 import { world } from "./support.js";
 
 const DAY = 1440;
@@ -59,15 +60,14 @@ describe("a dead upstream source", () => {
 });
 
 describe("a mart that is late by its own newest record", () => {
-  test.each([
-    ["open", {}],
-    ["muted", { mute: (source) => source.id === "stream" }],
-  ])("is told to its owner while an upstream incident is %s", async (_, options) => {
+  test.each(["open", "muted"])("is told to its owner while an upstream incident is %s", async (state) => {
     const { boot, load } = world(
       { ...pair, stream: { sla: "2h", owner: "ingest" } },
-      { dashboards: { ops: { stream: "15m" } } },
+      { dashboards: { ops: { stream: "15m" } }, store: await newStore("sqlite") },
     );
-    const { through, told } = boot(options);
+    const { through, told, freshness } = boot();
+    const notice = { text: "Known.", mute: true, until: T0 + DAY * MINUTE };
+    if (state === "muted") await freshness.setNotice("stream", notice);
     await through(0, 190, (minute) => load("stream", minute - 20));
     expect(about("mart", told())).toEqual(["opened mart at 121", "escalated mart at 181"]);
   });
@@ -128,5 +128,89 @@ describe("dependsOn on a healthy mart", () => {
     }
     expect(told()).toEqual([]);
     expect(errors.map(({ message }) => message).join()).toContain("loadedAtColumn");
+  });
+});
+
+describe("a heartbeat that serves 50 tables and stops", () => {
+  const ids = Array.from({ length: 50 }, (_, at) => `t${at}`);
+
+  /** It beats until minute 200, and from 500. A table's last row is from before that, or just after. */
+  async function stopped(heartbeat, { gap = () => T0 + 200 * MINUTE, resumesAt = 500 } = {}) {
+    const table = { sla: "1h", owner: "ops", syncedBy: "heartbeat", quietFor: "7d" };
+    const { boot, load, data } = world(
+      { ...Object.fromEntries(ids.map((id) => [id, table])), heartbeat },
+      { dashboards: { sales: ["t0"] } },
+    );
+    const app = boot();
+    await app.through(195, 510, (minute) => {
+      if (minute <= 200 || minute >= resumesAt) load("heartbeat", minute);
+      else data.heartbeat = gap();
+      if (minute === 210 || minute === 230) load(`t${minute / 10}`, minute);
+    });
+    return app;
+  }
+
+  test("is one incident for the owner of both", async () => {
+    const { told, alerts } = await stopped({ sla: "1h", owner: "ops" });
+    expect(told()).toEqual([
+      "opened heartbeat at 261",
+      "escalated heartbeat at 291",
+      "resolved heartbeat at 500",
+    ]);
+    expect(alerts[0].text).toContain("and 40 more. Owner: ops. Dashboards affected: sales.");
+    expect(alerts[0].incidents[0].affects).toEqual(ids);
+  });
+
+  test.each([
+    ["another owner", { sla: "1h", owner: "platform" }],
+    ["no limit", { sla: "none", owner: "ops" }],
+  ])("is one alert that names it, where it has %s", async (_, heartbeat) => {
+    const alerts = (await stopped(heartbeat)).alerts.filter(({ owner }) => owner === "ops");
+    expect(alerts.map(({ title }) => title)).toEqual([
+      "48 sources are late, waiting for the sync heartbeat",
+      "48 sources are stale, waiting for the sync heartbeat",
+      "48 sources are fresh again after 4 hours",
+    ]);
+    expect(alerts[0].incidents[0].text).toBe(
+      "t0 is late. It was last synced 61 minutes ago, and its limit is 1 hour. Its newest record is 4 hours 21 minutes old. It waits for its sync, heartbeat.",
+    );
+  });
+
+  test("pages nobody if it is only empty for a moment", async () => {
+    const heartbeat = { sla: "1h", owner: "platform" };
+    expect((await stopped(heartbeat, { gap: () => null, resumesAt: 204 })).told()).toEqual([]);
+  });
+});
+
+describe("a quiet table", () => {
+  const quiet = {
+    sync: { sla: "9h", owner: "ops" },
+    refunds: { sla: "1h", owner: "ops", syncedBy: "sync", quietFor: "2h" },
+  };
+
+  test("is told once nothing has arrived for too long, whatever its sync's incident", async () => {
+    const { boot, load } = world(quiet, { dashboards: { ops: { sync: "1m" } } });
+    const { through, told, alerts } = boot();
+    await through(10, 185, (minute) => load("sync", minute - 4));
+    expect(told()).toEqual(["opened sync at 10", "opened refunds at 181"]);
+    expect(alerts[1].incidents[0].text).toBe(
+      "refunds is late. Syncs run, but nothing has arrived for 3 hours 1 minute. Its last sync was 4 minutes ago.",
+    );
+  });
+
+  test("opens no incident for a failed run, and tells of it once it is late", async () => {
+    const { boot, data } = world(quiet);
+    const { through, told, alerts } = boot();
+    data.sync = { asOf: T0 + 10 * MINUTE, failedAt: T0 + 20 * MINUTE };
+    await through(20, 75);
+    expect(told()).toEqual(["opened refunds at 71"]);
+    expect(alerts[0].text).toContain("The last sync failed, 51 minutes ago.");
+  });
+
+  test("opens none while its first load is awaited, but does once it is emptied", async () => {
+    const { boot, data } = world({ a: { sla: "1h", whenEmpty: "first-load" } });
+    const { through, told } = boot();
+    await through(0, 210, (minute) => (data.a = minute === 200 ? T0 + 200 * MINUTE : null));
+    expect(told()).toEqual(["opened a at 206"]);
   });
 });

@@ -43,6 +43,17 @@ describe("one stopped pipeline", () => {
 });
 
 describe("a reading that moved back", () => {
+  test("to where an earlier incident found it is a new incident, with new ids", async () => {
+    const { boot, load } = world({ a: { sla: { warnAfter: "1h", staleAfter: null } } });
+    const { through, alerts } = boot();
+    await through(61, 320, (minute) => {
+      const isLate = minute < 70 || (minute >= 300 && minute < 320);
+      load("a", isLate ? 0 : minute);
+    });
+    expect(alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved", "opened", "resolved"]);
+    expect(new Set(alerts.map(({ id }) => id)).size).toBe(4);
+  });
+
   test("in a reload by batches pages nobody, while the badge tells the truth", async () => {
     const { boot, data, load } = world({ a: hourly });
     const { at, told, freshness } = boot();

@@ -97,9 +97,11 @@ test("what a pass writes to the store grows no faster than the tenants", async (
     await at(61);
     const lengthOf = ({ mock }) => mock.calls.flatMap(([statements]) => statements).join().length;
     written.push(lengthOf(transact));
+    // A stored state says who has heard of its incident, whatever its table is called.
+    expect(transact.mock.calls.join()).toContain("heard");
     transact.mockClear();
     await at(62);
-    expect(transact.mock.calls.join()).not.toContain("freshness_alert_states");
+    expect(transact.mock.calls.join()).not.toContain("heard");
   }
   expect(written[1] / written[0]).toBeLessThan(10.5);
 });

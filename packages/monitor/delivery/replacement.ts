@@ -8,7 +8,7 @@ export interface Replacements {
   replaced: Delivery[];
 }
 
-interface Surroundings {
+interface Routing {
   routes: Routes;
   /** The notifiers that a source has now. None for one that is gone. */
   routesOf: (id: string) => Route[];
@@ -19,7 +19,7 @@ interface Surroundings {
 /** The keys of a notifier that is gone, and of one in its place. */
 type Pair = [from: string, to: string];
 
-function successorsOf(delivery: Delivery, { routes, routesOf }: Surroundings): string[] {
+function successorsOf(delivery: Delivery, { routes, routesOf }: Routing): string[] {
   const { to, recipients, isReplaced } = delivery;
   if (isReplaced || routes.byKey.has(to)) return [];
   const current =
@@ -47,22 +47,22 @@ function passOn(state: EntryState, pairs: readonly Pair[], states: States, at: s
  * What waits for a notifier that is gone, as after a mended URL, also goes to those that have come
  * since. It is copied and not moved, because the old one may be another running monitor's.
  */
-export function replaceNotifiers(waiting: readonly Delivery[], around: Surroundings): Replacements {
+export function replaceNotifiers(waiting: readonly Delivery[], routing: Routing): Replacements {
   const result: Replacements = { copies: [], replaced: [] };
   const pairsBySource = new Map<string, Pair[]>();
   for (const delivery of waiting) {
-    const successors = successorsOf(delivery, around);
+    const successors = successorsOf(delivery, routing);
     if (successors.length > 0) result.replaced.push(delivery);
     const recipients = [...delivery.recipients, ...successors];
     for (const to of successors) {
-      result.copies.push(createDelivery({ ...delivery, to, recipients }, around.nowMs));
+      result.copies.push(createDelivery({ ...delivery, to, recipients }, routing.nowMs));
       if (delivery.alert.kind === "resolved") continue;
       for (const id of sourceIdsOf(delivery)) append(pairsBySource, id, [delivery.to, to]);
     }
   }
-  for (const [address, state] of around.states) {
+  for (const [address, state] of routing.states) {
     const pairs = pairsBySource.get(state.source.id);
-    if (pairs) passOn(state, pairs, around.states, address);
+    if (pairs) passOn(state, pairs, routing.states, address);
   }
   return result;
 }

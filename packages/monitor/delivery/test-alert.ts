@@ -40,7 +40,9 @@ function testAlert({ path, owner }: Route, url: string | null, nowMs: number): A
     owner,
     source,
     text: url ? `${sentences}\nStatus: ${url}` : sentences,
+    url,
     dashboards: [],
+    tenants: [],
     incidents: [incident],
     incidentCount: 1,
   };

@@ -14,13 +14,12 @@ function holdMsOf({ sla }: EntryVerdict): number {
 }
 
 /** Null unless the verdict is one that must be confirmed before it counts. */
-export function doubtSince(state: EntryState, verdict: EntryVerdict): number | null {
-  const { condition, diagnosis, hasMovedBack, atMs } = verdict;
-  const isDoubtful = condition === "unknown" || diagnosis !== null || hasMovedBack;
-  return isTrouble(condition) && isDoubtful ? (state.unconfirmedSinceMs ?? atMs) : null;
+export function unconfirmedSince(state: EntryState, verdict: EntryVerdict): number | null {
+  const { condition, needsConfirming, atMs } = verdict;
+  return isTrouble(condition) && needsConfirming ? (state.unconfirmedSinceMs ?? atMs) : null;
 }
 
-/** Without a reading: once the last good one would be stale, or one from when the doubt began. */
+/** Without a reading: once the last good one would be stale, or one from when it was lost. */
 function isCritical(verdict: EntryVerdict, unconfirmedSinceMs: number | null): boolean {
   const { condition, sla, bestAsOfMs, atMs } = verdict;
   if (condition !== "unknown" || unconfirmedSinceMs === null) return condition === "stale";
@@ -30,10 +29,10 @@ function isCritical(verdict: EntryVerdict, unconfirmedSinceMs: number | null): b
 
 /** Replicas agree on when a limit passed, but only roughly on when a reading was lost. */
 function idOf(verdict: EntryVerdict, sinceMs: number, last: IncidentState | null): string {
-  const { identity, tenant, diagnosis, source } = verdict;
+  const { identity, tenant, needsConfirming, source } = verdict;
   const hourOf = (atMs: number): number => Math.floor(atMs / HOUR_MS);
   const followsClosely = last !== null && hourOf(last.endedAtMs ?? 0) >= hourOf(sinceMs);
-  const moment = diagnosis ? hourOf(sinceMs) : source.warnAt;
+  const moment = needsConfirming ? hourOf(sinceMs) : source.warnAt;
   return digest([identity, tenant, moment, followsClosely ? sinceMs : null], 24);
 }
 
@@ -88,7 +87,7 @@ export function advance(
 ): EntryState {
   const { condition, atMs } = verdict;
   const { id, label, owner } = verdict.source;
-  const unconfirmedSinceMs = doubtSince(before, verdict);
+  const unconfirmedSinceMs = unconfirmedSince(before, verdict);
   const state = { ...before, source: { id, label, owner }, unconfirmedSinceMs };
   if (isTrouble(condition)) {
     return isConfirmed ? { ...state, incident: worsen(state, verdict, condition) } : state;

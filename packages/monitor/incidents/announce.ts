@@ -3,6 +3,7 @@ import type { Alert, Severity } from "../alert.js";
 import { LOG_KEY } from "../delivery/routes.js";
 import { mayEnd } from "./advance.js";
 import { isRecent } from "./allowance.js";
+import { isCovered } from "./cover.js";
 import { ANY_NOTIFIER, type EntryState, type IncidentState, type Sent } from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
 import type { News } from "./wording.js";
@@ -11,8 +12,6 @@ import type { News } from "./wording.js";
 export interface Case extends Pick<EntryState, "sent"> {
   verdict: EntryVerdict;
   incident: IncidentState;
-  /** An upstream source's incident speaks for it. */
-  isSpokenFor: boolean;
 }
 
 /** What one notifier must hear, in one alert. */
@@ -33,11 +32,12 @@ export interface Audience {
 
 /** Adds this monitor's notifiers to those that are owed the incident. The log only stands in for others. */
 function enlist(one: Case, { own, nowMs }: Audience): void {
-  const { incident, verdict, isSpokenFor } = one;
+  const { incident, verdict } = one;
   const { [LOG_KEY]: logged, [ANY_NOTIFIER]: unnamed, ...heard } = incident.heard;
   const inherited = unnamed ? { ...unnamed, atMs: nowMs } : null;
   const isKnown = Object.keys(incident.heard).length > 0;
-  const isDue = verdict.mutedBy === null && (isKnown || (!isSpokenFor && !incident.recovery));
+  const isNews = !isCovered(incident, verdict.atMs) && !incident.recovery;
+  const isDue = verdict.mutedBy === null && (isKnown || isNews);
   if (!own.includes(LOG_KEY)) {
     if (!inherited && (!isDue || verdict.condition === "removed")) return;
     for (const to of own) heard[to] ??= inherited;

@@ -1,7 +1,7 @@
 import { groupBy, lengthText } from "../../core/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { digest } from "../digest.js";
-import { isTrouble, type EntryVerdict } from "./verdict.js";
+import { isOutage, isTrouble, type EntryVerdict } from "./verdict.js";
 import {
   conditionText,
   evidence,
@@ -21,21 +21,27 @@ export interface Writing {
 
 /** Beyond each source's first, so that an alert's size does not grow with the tenants. */
 const MAX_FURTHER_TENANTS = 200;
+const MAX_NAMED_TENANTS = 500;
 
-const OUTAGE_REASONS = ["unreachable", "timeout", "query-failed"];
-
-function urlOf({ source, tenant }: EntryVerdict, statusUrl: string | null): string | null {
+function pageOf(statusUrl: string | null, query: Record<string, string | null>): string | null {
   if (statusUrl === null) return null;
   const url = new URL(statusUrl);
-  url.searchParams.set("source", source.id);
-  if (tenant !== null) url.searchParams.set("tenant", tenant);
+  for (const [key, value] of Object.entries(query)) if (value) url.searchParams.set(key, value);
   return url.href;
 }
 
+/** One source's page: that of its one tenant, or with all its tenants that are in trouble. */
+function sourcePageOf([{ verdict }, second]: Some<News>, statusUrl: string | null): string | null {
+  const { source, tenant, condition } = verdict;
+  const tenantShow = isTrouble(condition) ? "not-fresh" : null;
+  return pageOf(statusUrl, { source: source.id, ...(second ? { tenantShow } : { tenant }) });
+}
+
 /** With no full stop, which would become part of a link. */
-function linksOf(verdict: EntryVerdict, statusUrl: string | null): string[] {
-  const { runbook } = verdict.annotations;
-  const url = verdict.condition === "removed" ? null : urlOf(verdict, statusUrl);
+function linksOf(group: Some<News>, statusUrl: string | null): string[] {
+  const { annotations, condition } = group[0].verdict;
+  const { runbook } = annotations;
+  const url = condition === "removed" ? null : sourcePageOf(group, statusUrl);
   return [...(runbook ? [`Runbook: ${runbook}`] : []), ...(url ? [`Status: ${url}`] : [])];
 }
 
@@ -58,7 +64,7 @@ function describe(news: News, statusUrl: string | null): AlertIncident {
     affects: verdict.downstream.map(({ id }) => id),
     fix: verdict.diagnosis?.fix ?? null,
     ...verdict.annotations,
-    url: urlOf(verdict, statusUrl),
+    url: sourcePageOf([news], statusUrl),
     text: textOf(news),
   };
 }
@@ -87,9 +93,7 @@ export function describeIncidents(
 
 /** Such as "are late or stale". */
 function predicateOf(news: readonly News[], verb: "is" | "are"): string {
-  const isOutage = ({ verdict }: News): boolean =>
-    OUTAGE_REASONS.includes(verdict.diagnosis?.reason ?? "");
-  if (news.every(isOutage) && news.every(({ incident }) => incident.endedAtMs === null)) {
+  if (news.every(({ verdict, incident }) => isOutage(verdict) && incident.endedAtMs === null)) {
     return "cannot be checked";
   }
   const conditions = [...new Set(news.map(conditionText))].sort().join(" or ");
@@ -106,12 +110,25 @@ function sourceHeadline(group: Some<News>): string {
 function sourceText(group: Some<News>): string {
   const [first] = group;
   if (group.length === 1) return textOf(first);
-  const tenants = group.slice(0, MAX_LISTED).map(({ verdict }) => quoted(verdict.tenant ?? ""));
-  return `${sourceHeadline(group)}: ${listed(tenants, ", ", group.length)}. ${textOf(first)}`;
+  const tenants = listed(group, ({ verdict }) => quoted(verdict.tenant ?? ""));
+  return `${sourceHeadline(group)}: ${tenants}. ${textOf(first)}`;
 }
 
-function sourceLinks([{ verdict }, second]: Some<News>, statusUrl: string | null): string[] {
-  return linksOf(second ? { ...verdict, tenant: null } : verdict, statusUrl);
+/** Such as "50 sources are late, waiting for the sync heartbeat". */
+function titleOf(news: readonly News[], groups: Some<Some<News>>): string {
+  if (groups.length === 1) return sourceHeadline(groups[0]);
+  const syncs = news.map(({ verdict: { cause } }) => (cause?.isSync ? nameOf(cause.source) : null));
+  const [sync, other] = new Set(syncs);
+  const waiting = sync && other === undefined ? `, waiting for the sync ${sync}` : "";
+  return `${groups.length} sources ${predicateOf(news, "are")}${waiting}`;
+}
+
+/** Where to find what the text has no room for. */
+function restOf(url: string | null, tenants: readonly string[], sourceCount: number): string[] {
+  if (url) return sourceCount > MAX_LISTED ? [`All of them: ${url}`] : [];
+  if (tenants.length <= MAX_LISTED) return [];
+  const named = tenants.slice(0, MAX_NAMED_TENANTS).map(quoted);
+  return [`Tenants (${named.length} of ${tenants.length}): ${named.join(", ")}.`];
 }
 
 function noteOn(kind: Alert["kind"], { incident }: News, nowMs: number): string[] {
@@ -145,30 +162,35 @@ export function composeAlert(
   ].join(" ");
   const prefix = kind === "reminder" ? "Reminder: " : "";
   const isOneSource = groups.length === 1;
-  const title = isOneSource
-    ? sourceHeadline(group)
-    : `${groups.length} sources ${predicateOf(news, "are")}`;
+  const title = titleOf(news, groups);
+  const tenants = [...new Set(groups.flat().flatMap(({ verdict }) => verdict.tenant ?? []))];
+  const show = kind === "resolved" ? null : "not-fresh";
+  const url = isOneSource
+    ? sourcePageOf(group, statusUrl)
+    : pageOf(statusUrl, { show, owner: source.owner });
   const lineOf = (one: Some<News>): string =>
-    ["-", sourceText(one), ...sourceLinks(one, statusUrl)].join(" ");
+    ["-", sourceText(one), ...linksOf(one, statusUrl)].join(" ");
   const lines = isOneSource
     ? [
         [sourceText(group), ...noteOn(kind, group[0], nowMs), audience].join(" "),
-        ...sourceLinks(group, statusUrl),
+        ...linksOf(group, statusUrl),
       ]
     : [
         `${title}. ${audience}`,
-        listed(groups.slice(0, MAX_LISTED).map(lineOf), "\n", groups.length),
+        listed(groups, lineOf, "\n"),
       ];
   return {
     id: idOf(kind, news, nowMs),
     kind,
     at: new Date(nowMs).toISOString(),
     title: prefix + title,
-    text: prefix + lines.join("\n"),
+    text: prefix + [...lines, ...restOf(url, tenants, groups.length)].join("\n"),
+    url,
     owner: source.owner,
     source,
     dashboards,
     incidents: describeIncidents(news, statusUrl, MAX_FURTHER_TENANTS),
+    tenants: tenants.slice(0, MAX_NAMED_TENANTS),
     incidentCount: news.length,
   };
 }

@@ -1,16 +1,14 @@
 import { append } from "../../core/shared.js";
 import { isFailure } from "../../server/observer.js";
-import { advance, doubtSince } from "./advance.js";
+import { advance, unconfirmedSince } from "./advance.js";
 import { announce, type Announcement, type Case } from "./announce.js";
-import { isCovered, withCover } from "./cover.js";
+import { createCover, isCovered, type Advanced } from "./cover.js";
 import { createAllowance, isRecent } from "./allowance.js";
 import {
   addressOf,
   broughtBack,
   openIncidentOf,
-  type Addressed,
   type EntryState,
-  type IncidentState,
   type Sent,
   type States,
 } from "./state.js";
@@ -43,7 +41,7 @@ function stepOf(verdict: EntryVerdict, states: States, nowMs: number): Step[] {
 /** Once one check has failed for long enough, the owner's others that fail with it count too. */
 function createConfirmation(steps: readonly Step[], rules: Rules): (step: Step) => boolean {
   function hasLasted({ verdict, before }: Step): boolean {
-    const sinceMs = doubtSince(before, verdict);
+    const sinceMs = unconfirmedSince(before, verdict);
     return sinceMs === null || Math.max(0, verdict.atMs - sinceMs) >= rules.confirmAfterMs;
   }
   const isFailing = ({ verdict }: Step): boolean =>
@@ -66,6 +64,28 @@ function recentByOwner(states: States, rules: Rules): Map<string | null, Sent[]>
   return recent;
 }
 
+/** The open incidents, by address. One that speaks for others also names their dashboards. */
+function casesOf(all: ReadonlyMap<string, Advanced>, states: States): Map<string, Case> {
+  const withCover = createCover(all, states);
+  const cases = new Map<string, Case>();
+  for (const [address, one] of all) {
+    const { verdict, state } = one;
+    const open = openIncidentOf(state);
+    if (open) cases.set(address, { verdict, incident: withCover(one, open), sent: state.sent });
+  }
+  for (const { verdict, incident } of cases.values()) {
+    const speaker = verdict.cause && cases.get(addressOf(verdict.cause));
+    if (!speaker || !isCovered(incident, verdict.atMs)) continue;
+    const joined = <T extends { dashboards: string[] }>(to: T): T => ({
+      ...to,
+      dashboards: [...new Set([...to.dashboards, ...verdict.dashboards])],
+    });
+    speaker.verdict = joined(speaker.verdict);
+    speaker.incident = joined(speaker.incident);
+  }
+  return cases;
+}
+
 /** Puts what the verdicts change into `states`, and gives what notifiers must hear. */
 export function decide(
   verdicts: readonly EntryVerdict[],
@@ -74,46 +94,26 @@ export function decide(
 ): Announcement[] {
   const { nowMs, remindEveryMs } = rules;
   const steps = verdicts.flatMap((verdict) => stepOf(verdict, states, nowMs));
-  const isConfirmed = createConfirmation(steps, rules);
-  const advanced = new Map<string, { verdict: EntryVerdict; state: EntryState; open?: Case }>();
+  const confirms = createConfirmation(steps, rules);
+  const advanced = new Map<string, Advanced>();
   for (const step of steps) {
     const { verdict, before } = step;
-    advanced.set(addressOf(verdict), {
-      verdict,
-      state: advance(before, verdict, isConfirmed(step)),
-    });
+    const isConfirmed = confirms(step);
+    const state = advance(before, verdict, isConfirmed);
+    advanced.set(addressOf(verdict), { verdict, state, isConfirmed });
   }
-
-  /** What it was built from is late too, and will speak for it once that is confirmed. */
-  function awaitsUpstream({ source, upstream, tenant }: EntryVerdict): boolean {
-    const cause = upstream.find(({ id }) => id === source.upstream?.id);
-    if (!cause) return false;
-    const address = addressOf({ source: cause, tenant: cause.isPerTenant ? tenant : null });
-    const state = advanced.get(address)?.state ?? states.get(address);
-    return state?.unconfirmedSinceMs != null && !openIncidentOf(state);
-  }
-  function upstreamIncident(entry: Addressed): IncidentState | null {
-    const { verdict, state = states.get(addressOf(entry)) } = advanced.get(addressOf(entry)) ?? {};
-    return verdict?.mutedBy === "option" ? null : openIncidentOf(state);
-  }
+  const cases = casesOf(advanced, states);
   const byOwner = new Map<string | null, Case[]>();
-  for (const one of advanced.values()) {
-    const { verdict, state } = one;
-    const open = openIncidentOf(state);
-    if (!open) continue;
-    const incident = withCover(open, verdict, upstreamIncident);
-    const isSpokenFor = isCovered(incident, verdict.atMs) || awaitsUpstream(verdict);
-    one.open = { verdict, incident, isSpokenFor, sent: state.sent };
-    append(byOwner, verdict.source.owner, one.open);
-  }
+  for (const one of cases.values()) append(byOwner, one.verdict.source.owner, one);
 
   const recent = recentByOwner(states, rules);
-  const announcements = [...byOwner].flatMap(([owner, cases]) => {
+  const announcements = [...byOwner].flatMap(([owner, owned]) => {
     const maySend = createAllowance(recent.get(owner) ?? []);
-    return announce(cases, { own: rules.notifiersOf(owner), maySend, remindEveryMs, nowMs });
+    return announce(owned, { own: rules.notifiersOf(owner), maySend, remindEveryMs, nowMs });
   });
 
-  for (const [address, { verdict, state, open }] of advanced) {
+  for (const [address, { verdict, state }] of advanced) {
+    const open = cases.get(address);
     const after = open ? { ...state, incident: open.incident, sent: open.sent } : state;
     const known = states.get(address);
     const hasChanged = known

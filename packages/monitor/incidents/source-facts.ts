@@ -1,31 +1,40 @@
+import { append } from "../../core/shared.js";
 import { definitionOf, type Observer, type Source } from "../../server/observer.js";
 import { digest } from "../digest.js";
-import type { Relations } from "./relations.js";
 import type { SourceFacts } from "./verdict.js";
 
-/** For one decision: each source's facts are found once, and only if it is in trouble. */
-export function createSourceFacts(
-  observer: Observer,
-  relations: Relations,
-): (source: Source) => SourceFacts {
-  const known = new Map<Source, SourceFacts>();
-  let app: string | undefined;
+/** Keeps a pass linear, however deep a graph is. */
+const MAX_DOWNSTREAM = 100;
 
-  /** Two apps may have no name, or the default one of `serve`, so all that they say of a source counts. */
-  function identityOf(source: Source): string {
-    const { id, label, owner, origin } = source;
-    app ??= observer.name ?? digest([...observer.sources.keys()].sort(), 16);
-    const read = !observer.name && origin.kind === "read" && String(origin.read);
-    return digest([app, id, definitionOf(source), read, label, owner], 16);
+/** The ids of the sources that one is built from, and of its sync. */
+export function inputsOf({ dependsOn, sync }: Source): readonly string[] {
+  return sync?.by ? [...dependsOn, sync.by] : dependsOn;
+}
+
+/** For one decision: each source's facts are found once, and only if it is in trouble. */
+export function createSourceFacts({ name, sources }: Observer): (source: Source) => SourceFacts {
+  const known = new Map<Source, SourceFacts>();
+  const app = name ?? digest([...sources.keys()].sort(), 16);
+  const dependents = new Map<string, Source[]>();
+  for (const source of sources.values()) {
+    for (const id of inputsOf(source)) append(dependents, id, source);
+  }
+
+  function factsOf(source: Source): SourceFacts {
+    const { id, label, owner, origin, annotations } = source;
+    const found = new Set([source]);
+    for (const nearer of found) {
+      const room = MAX_DOWNSTREAM + 1 - found.size;
+      for (const further of dependents.get(nearer.id)?.slice(0, room) ?? []) found.add(further);
+    }
+    // Two apps may have no name, or the default one of `serve`, so all that they say of a source counts.
+    const read = !name && origin.kind === "read" && String(origin.read);
+    const identity = digest([app, id, definitionOf(source), read, label, owner], 16);
+    return { identity, annotations, downstream: [...found].slice(1) };
   }
 
   return (source) => {
-    const facts = known.get(source) ?? {
-      identity: identityOf(source),
-      annotations: source.annotations,
-      upstream: relations.upstreamOf(source),
-      downstream: relations.downstreamOf(source),
-    };
+    const facts = known.get(source) ?? factsOf(source);
     known.set(source, facts);
     return facts;
   };

@@ -2,7 +2,7 @@ import { MAX_DRIFT_MS, type Reason, type SourceFreshness } from "../../core/shar
 import type { Trouble } from "../../server/store/shared.js";
 import type { Alert, Severity } from "../alert.js";
 
-/** Why an entry is in no trouble. `calm`: it is paused, or awaits its first load. */
+/** Why an entry is in no trouble. For `calm`, see `conditionOf`. */
 export type Outcome = "fresh" | "calm" | "no-limit" | "removed";
 
 /** The last alert about an incident that one notifier was sent. */
@@ -28,9 +28,9 @@ export interface IncidentState {
   dashboards: string[];
   /** The dashboard whose limit it is under. */
   dashboard: string | null;
-  /** The id of the upstream source that caused it. */
+  /** The id of the upstream source, or of the sync, that caused it. */
   upstream: string | null;
-  /** Set while an upstream source's incident speaks for it. The end is set when that one recovers. */
+  /** Set while another incident speaks for it. The end is set when that one recovers. */
   cover: { untilMs: number | null } | null;
   /** How long a recovery must last. Zero unless it is a relapse. */
   holdMs: number;

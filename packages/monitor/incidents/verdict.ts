@@ -1,4 +1,5 @@
 import { isWorse, type SourceFreshness, type Status } from "../../core/shared.js";
+import { conditionOf } from "../../insights/index.js";
 import {
   diagnose,
   NO_ANNOTATIONS,
@@ -11,16 +12,21 @@ import {
   type Source,
 } from "../../server/observer.js";
 import type { Trouble } from "../../server/store/shared.js";
-import type { EntryState, Outcome } from "./state.js";
+import type { Addressed, EntryState, Outcome } from "./state.js";
 
 /** What a pass knows of a source, whatever the tenant. */
 export interface SourceFacts {
   /** The same in every replica, and not in another app. */
   identity: string;
   annotations: Annotations;
-  /** Nearest first. */
-  upstream: Pick<Source, "id" | "isPerTenant">[];
+  /** What is built from it or synced by it, nearest first. */
   downstream: Pick<Source, "id" | "label">[];
+}
+
+/** The entry that another's trouble comes from: its sync, or the root of what it was built from. */
+export interface Cause extends Addressed {
+  source: Pick<Source, "id" | "label">;
+  isSync: boolean;
 }
 
 /** An entry's latest reading, as the monitor judges it. */
@@ -30,6 +36,7 @@ export interface EntryVerdict extends SourceFacts {
   turn: number;
   /** Under its strictest SLA. */
   source: SourceFreshness;
+  /** Null also for a want of history, which is no trouble. */
   diagnosis: Diagnosis | null;
   condition: Trouble | Outcome;
   /** Null where it has no limit. */
@@ -38,15 +45,23 @@ export interface EntryVerdict extends SourceFacts {
   slaSetBy: string[];
   /** Those that show a banner. */
   dashboards: string[];
-  /** The newest `asOf` that a check has found. */
+  /** The newest record or sync that a check has found. */
   bestAsOfMs: number | null;
-  /** It would be less late, had its reading not moved back. */
-  hasMovedBack: boolean;
+  /** A reading, its own or its sync's, is lost or has moved back, as it does during a reload. */
+  needsConfirming: boolean;
+  /** Its own newest record or sync is past a limit, whatever it was built from. */
+  isLateItself: boolean;
+  cause: Cause | null;
   mutedBy: "option" | "notice" | null;
 }
 
 export function isTrouble(condition: EntryVerdict["condition"]): condition is Trouble {
   return condition === "warning" || condition === "stale" || condition === "unknown";
+}
+
+/** Its check failed as all do when their database is away. */
+export function isOutage({ diagnosis }: EntryVerdict): boolean {
+  return ["unreachable", "timeout", "query-failed"].includes(diagnosis?.reason ?? "");
 }
 
 /** The SLA that is worst now, or among equals, that warns first. Undefined without any limit. */
@@ -86,11 +101,23 @@ export function verdictOn(
 ): EntryVerdict | undefined {
   const { source, reading, tenant } = entry;
   const sla = strictestSla(observer, entry, atMs) ?? null;
-  const { freshness, diagnosis, status, isCalm } = observer.assess(entry, sla ?? source.sla, atMs);
+  const assessment = observer.assess(entry, sla ?? source.sla, atMs);
+  const { freshness, status } = assessment;
+  const diagnosis = assessment.lacksHistory ? null : assessment.diagnosis;
   if (!reading || diagnosis?.reason === "checking") return undefined;
-  const { asOfMs, lostAsOfMs, turn } = reading;
   if (!diagnosis && entry.hasPassedUnseen(sla ?? source.sla, atMs)) return undefined;
 
+  const { lostAsOfMs, turn } = reading;
+  const condition = sla ? conditionOf(assessment) : "no-limit";
+  const isLateItself = source.slas.some(
+    (held) => atMs > (entry.timesUnder(held).own.warnAtMs ?? Infinity),
+  );
+  // Past `quietFor`, it is the rows that are missing, and not the sync.
+  const syncId = isLateItself && !freshness.lastSyncAt ? source.sync?.by : null;
+  const causeSource = observer.sources.get(syncId ?? freshness.upstream?.id ?? "");
+  const cause = causeSource && observer.entryOf(causeSource, tenant);
+  const sync = syncId ? cause?.reading : null;
+  const hasMovedBack = !!sla && !!lostAsOfMs && wouldBeLessLate(sla, lostAsOfMs, status, atMs);
   const namesOf = (isMeant: (held: Sla) => boolean): string[] =>
     source.dashboards.filter(([, held]) => isMeant(held)).map(([name]) => name);
   return {
@@ -100,14 +127,17 @@ export function verdictOn(
     turn,
     source: freshness,
     diagnosis,
-    condition: sla ? (isCalm ? "calm" : status) : "no-limit",
+    condition,
     sla,
     slaSetBy: sla === source.sla ? [] : namesOf((held) => held === sla),
     dashboards: namesOf(
       (held) => held.limits !== null && observer.statusOf(entry, held, atMs) !== "fresh",
     ),
-    bestAsOfMs: lostAsOfMs ?? asOfMs,
-    hasMovedBack: !!sla && !!lostAsOfMs && wouldBeLessLate(sla, lostAsOfMs, status, atMs),
+    bestAsOfMs: lostAsOfMs ?? entry.judgedAtMs,
+    needsConfirming:
+      condition === "unknown" || hasMovedBack || !!(diagnosis ?? sync?.problem ?? sync?.lostAsOfMs),
+    isLateItself,
+    cause: cause ? { source: cause.source, tenant: cause.tenant, isSync: Boolean(syncId) } : null,
     mutedBy: null,
   };
 }
@@ -124,7 +154,6 @@ export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict 
   return {
     identity: source.id,
     annotations: NO_ANNOTATIONS,
-    upstream: [],
     downstream: [],
     tenant,
     atMs,
@@ -136,7 +165,9 @@ export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict 
     slaSetBy: [],
     dashboards: [],
     bestAsOfMs: null,
-    hasMovedBack: false,
+    needsConfirming: false,
+    isLateItself: false,
+    cause: null,
     mutedBy: null,
   };
 }

@@ -16,11 +16,9 @@ export interface News {
 /** More than this is not read, and would not fit a chat message. */
 export const MAX_LISTED = 10;
 
-export function listed(names: readonly string[], separator = ", ", count = names.length): string {
-  const shown = names.slice(0, MAX_LISTED);
-  return [...shown, ...(count > shown.length ? [`and ${count - shown.length} more`] : [])].join(
-    separator,
-  );
+export function listed<T>(items: readonly T[], textOf: (item: T) => string = String, separator = ", "): string {
+  const more = items.length > MAX_LISTED ? [`and ${items.length - MAX_LISTED} more`] : [];
+  return [...items.slice(0, MAX_LISTED).map(textOf), ...more].join(separator);
 }
 
 /** For text that came from a table or a request: it cannot add a line, and its length is bounded. */
@@ -39,12 +37,13 @@ export function nameOf({ id, label }: { id: string; label: string }): string {
 }
 
 /** Such as "late", to follow "is" or "are". */
-export function conditionText({ verdict: { condition, diagnosis }, incident }: News): string {
+export function conditionText({ verdict: { condition, source }, incident }: News): string {
   if (isTrouble(condition)) return condition === "warning" ? "late" : condition;
   if (incident.endedAtMs === null) return "back after an incident";
   if (condition === "fresh") return "fresh again";
   if (condition !== "calm") return "no longer watched";
-  return diagnosis?.reason === "paused" ? "paused" : "waiting for a first load";
+  if (source.problem?.reason === "upstream-unknown") return "in time by its own records";
+  return source.problem?.reason === "paused" ? "paused" : "waiting for a first load";
 }
 
 export function headline(news: News): string {
@@ -56,19 +55,45 @@ export function headline(news: News): string {
   return `${name} is ${conditionText(news)}${after}`;
 }
 
-function ageSentences({ source, sla, slaSetBy, condition, atMs }: EntryVerdict): string[] {
+function ageOf(at: string, { atMs }: EntryVerdict): string {
+  return lengthText(Math.max(0, atMs - Date.parse(at)));
+}
+
+function subjectOf({ source, diagnosis }: EntryVerdict): string {
+  if (source.upstream || source.isThin) return "Its data";
+  if (diagnosis) return "The newest record last seen";
+  return source.groups ? "The newest record of its oldest group" : "Its newest record";
+}
+
+function ageSentences(verdict: EntryVerdict): string[] {
+  const { source, diagnosis, sla, slaSetBy, condition, atMs } = verdict;
   if (!sla || condition === "calm") return [];
+  const { asOf, syncedAt, lastSyncAt } = source;
   const limit = `limit${slaSetBy.length > 0 ? ` on ${listed(slaSetBy)}` : ""} is ${limitText(sla)}`;
-  if (source.asOf === null) return [`Its ${limit}.`];
-  const age = lengthText(Math.max(0, atMs - Date.parse(source.asOf)));
-  const record = source.groups ? "The newest record of its oldest group" : "Its newest record";
-  const newest = source.problem ? "The newest record last seen" : record;
-  const subject = source.upstream || source.isThin ? "Its data" : newest;
-  const facts = `${subject} is ${age} old, and its ${limit}.`;
+  if (asOf === null) return [`Its ${limit}.`];
+  const age = ageOf(asOf, verdict);
+  if (lastSyncAt && condition !== "fresh" && verdict.isLateItself) {
+    const doSyncsRun = atMs <= (sla.deadlines(Date.parse(lastSyncAt)).warnAtMs ?? Infinity);
+    const quiet = `${doSyncsRun ? "Syncs run, but nothing" : "Nothing"} has arrived for ${age}.`;
+    return [quiet, `Its last sync was ${ageOf(lastSyncAt, verdict)} ago.`];
+  }
+  const record = `${subjectOf(verdict)} is ${age} old`;
+  const facts =
+    syncedAt && !source.upstream
+      ? `It was last synced ${ageOf(lastSyncAt ?? syncedAt, verdict)} ago, and its ${limit}. ${record}.`
+      : `${record}, and its ${limit}.`;
   if (source.isThin) return ["Rows are arriving, but fewer than minRows.", facts];
   const dueAtMs = Date.parse(source.dueAt ?? "");
-  if (source.problem || condition === "fresh" || !(dueAtMs < atMs)) return [facts];
+  if (diagnosis || condition === "fresh" || !(dueAtMs < atMs)) return [facts];
   return [`The load due at ${clockText(dueAtMs, atMs, sla.timeZone)} has not arrived.`, facts];
+}
+
+function syncSentences(verdict: EntryVerdict): string[] {
+  const { cause, source } = verdict;
+  return [
+    ...(source.failedAt ? [`The last sync failed, ${ageOf(source.failedAt, verdict)} ago.`] : []),
+    ...(cause?.isSync ? [`It waits for its sync, ${nameOf(cause.source)}.`] : []),
+  ];
 }
 
 function groupSentences({ source: { groups }, atMs }: EntryVerdict): string[] {
@@ -91,7 +116,7 @@ function lineageSentences({ source: { upstream, problem }, downstream }: EntryVe
     (problem?.reason === "upstream-unknown"
       ? `It is built from ${nameOf(upstream)}.`
       : `It was built from ${nameOf(upstream)} while that was late.`);
-  const effect = downstream.length > 0 && `It affects ${listed(downstream.map(nameOf))}.`;
+  const effect = downstream.length > 0 && `It affects ${listed(downstream, nameOf)}.`;
   return [cause, effect].filter((sentence) => typeof sentence === "string");
 }
 
@@ -106,6 +131,7 @@ export function evidence({ verdict }: News): string[] {
   return [
     ...(diagnosis ? [explain(diagnosis)] : []),
     ...ageSentences(verdict),
+    ...syncSentences(verdict),
     ...groupSentences(verdict),
     ...lineageSentences(verdict),
   ];

@@ -1,0 +1,47 @@
+import { toIso } from "../../core/shared.js";
+import { isCovered } from "./cover.js";
+import { openIncidentOf, type EntryState } from "./state.js";
+import type { EntryVerdict } from "./verdict.js";
+
+/** News of a source that its owner has not been sent yet. */
+export interface HeldAlert extends Pick<EntryState, "source" | "tenant"> {
+  kind: "opened" | "escalated" | "resolved";
+  /**
+   * - `confirming`: it must last for `confirmAfter`.
+   * - `grouping`: its owner has just had two such alerts; the next goes within 5 minutes.
+   * - `relapsing`: it was late again soon after a recovery, and must now stay fresh.
+   * - `upstream`: an alert about what it is built from, or about its sync, speaks for it.
+   */
+  reason: "confirming" | "grouping" | "relapsing" | "upstream" | "muted";
+  /** Null where the end is not known. */
+  until: string | null;
+}
+
+export function heldAlertOf(
+  state: EntryState,
+  { mutedBy, atMs }: EntryVerdict,
+  confirmAfterMs: number,
+): HeldAlert | null {
+  const { source, tenant, unconfirmedSinceMs } = state;
+  function held(kind: HeldAlert["kind"], reason: HeldAlert["reason"], untilMs?: number | null): HeldAlert {
+    return { source, tenant, kind, reason, until: toIso(untilMs ?? null) };
+  }
+  const incident = openIncidentOf(state);
+  if (!incident) {
+    if (unconfirmedSinceMs === null) return null;
+    return held("opened", "confirming", unconfirmedSinceMs + confirmAfterMs);
+  }
+  const { recovery, holdMs, severity, cover } = incident;
+  const heard = Object.values(incident.heard);
+  if (recovery) {
+    if (heard.length === 0) return null;
+    const endMs = recovery.sinceMs + holdMs;
+    return endMs > atMs ? held("resolved", "relapsing", endMs) : held("resolved", "grouping");
+  }
+  const isUntold = heard.length === 0 || heard.includes(null);
+  if (!isUntold && heard.every((last) => last?.severity === severity)) return null;
+  const kind = isUntold ? "opened" : "escalated";
+  if (mutedBy) return held(kind, "muted");
+  const isSpokenFor = heard.length === 0 && isCovered(incident, atMs);
+  return isSpokenFor ? held(kind, "upstream", cover?.untilMs) : held(kind, "grouping");
+}

@@ -1,0 +1,59 @@
+import fc from "fast-check";
+import { afterEach, expect, test, vi } from "vitest";
+import { createMonitor } from "../../packages/monitor/index.js";
+import { instance, memory, MINUTE, T0 } from "../server/support.js";
+
+afterEach(() => vi.useRealTimers());
+
+const seconds = (...counts) => fc.constantFrom(...counts).map((count) => count * 1000);
+const deploy = fc.record({
+  // An edit of what the source reads. The same zone again is a restart or a rollback.
+  timeZone: fc.constantFrom("UTC", "Europe/Berlin", "Asia/Tokyo"),
+  // Above zero, the old process runs beside the new one; below, neither runs.
+  overlapMs: seconds(-900, -30, 0, 1, 150, 700),
+  runsMs: seconds(1, 70, 400, 1000),
+});
+
+test("an incident that ends anywhere among deploys is resolved once", async () => {
+  const scenario = fc.tuple(
+    fc.array(deploy, { minLength: 1, maxLength: 4 }),
+    fc.integer({ min: 30, max: 1800 }),
+    seconds(0, 0, 0.4, 3),
+  );
+  await fc.assert(
+    fc.asyncProperty(scenario, async ([deploys, recoversAfterS, latencyMs]) => {
+      vi.useFakeTimers({ now: T0 });
+      const { database: store } = memory();
+      await instance({ store, sources: {} }).freshness.setup();
+      const after = (value) => new Promise((resolve) => setTimeout(resolve, latencyMs, value));
+      const read = () => after(Date.now() < T0 + recoversAfterS * 1000 ? T0 - 200 * MINUTE : T0);
+      const kinds = [];
+      const notify = (alert) => after().then(() => kinds.push(alert.kind));
+      function start(timeZone) {
+        const sources = { a: { sla: "2h", timeZone, read } };
+        const { freshness } = instance({ sources, store, now: Date.now });
+        const monitor = createMonitor(freshness, { notify });
+        monitor.start();
+        return () => Promise.all([monitor.stop(), vi.advanceTimersByTimeAsync(6000)]);
+      }
+
+      let stop = start("UTC");
+      await vi.advanceTimersByTimeAsync(20_000);
+      for (const { timeZone, overlapMs, runsMs } of deploys) {
+        const stopOld = stop;
+        if (overlapMs > 0) stop = start(timeZone);
+        else await stopOld();
+        await vi.advanceTimersByTimeAsync(Math.abs(overlapMs));
+        if (overlapMs > 0) await stopOld();
+        else stop = start(timeZone);
+        await vi.advanceTimersByTimeAsync(runsMs);
+      }
+      // Two passes after the recovery, or after the last start.
+      const untilRecoveryMs = Math.max(0, T0 + recoversAfterS * 1000 - Date.now());
+      await vi.advanceTimersByTimeAsync(untilRecoveryMs + 2 * MINUTE + 10_000);
+      await stop();
+      expect(kinds).toEqual(["opened", "resolved"]);
+    }),
+    { seed: 24, numRuns: 40 },
+  );
+}, 120_000);
