@@ -29,7 +29,9 @@ function rowOf(observer: Observer, row: Omit<Row, "counts">): Row {
   const counts = { fresh: 0, warning: 0, stale: 0, unknown: 0, calm: 0 };
   for (const entry of row.entries) {
     const status = observer.statusOf(entry, row.sla, row.nowMs);
-    counts[status === "unknown" ? conditionOf(observer.assess(entry, row.sla, row.nowMs)) : status]++;
+    counts[
+      status === "unknown" ? conditionOf(observer.assess(entry, row.sla, row.nowMs)) : status
+    ]++;
   }
   return { ...row, counts };
 }

@@ -60,17 +60,20 @@ describe("a dead upstream source", () => {
 });
 
 describe("a mart that is late by its own newest record", () => {
-  test.each(["open", "muted"])("is told to its owner while an upstream incident is %s", async (state) => {
-    const { boot, load } = world(
-      { ...pair, stream: { sla: "2h", owner: "ingest" } },
-      { dashboards: { ops: { stream: "15m" } }, store: await newStore("sqlite") },
-    );
-    const { through, told, freshness } = boot();
-    const notice = { text: "Known.", mute: true, until: T0 + DAY * MINUTE };
-    if (state === "muted") await freshness.setNotice("stream", notice);
-    await through(0, 190, (minute) => load("stream", minute - 20));
-    expect(about("mart", told())).toEqual(["opened mart at 121", "escalated mart at 181"]);
-  });
+  test.each(["open", "muted"])(
+    "is told to its owner while an upstream incident is %s",
+    async (state) => {
+      const { boot, load } = world(
+        { ...pair, stream: { sla: "2h", owner: "ingest" } },
+        { dashboards: { ops: { stream: "15m" } }, store: await newStore("sqlite") },
+      );
+      const { through, told, freshness } = boot();
+      const notice = { text: "Known.", mute: true, until: T0 + DAY * MINUTE };
+      if (state === "muted") await freshness.setNotice("stream", notice);
+      await through(0, 190, (minute) => load("stream", minute - 20));
+      expect(about("mart", told())).toEqual(["opened mart at 121", "escalated mart at 181"]);
+    },
+  );
 
   test("is told though it was held back before", async () => {
     const { boot, load } = world(pair);

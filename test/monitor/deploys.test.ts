@@ -26,7 +26,8 @@ test("an incident that ends anywhere among deploys is resolved once", async () =
       const { database: store } = memory();
       await instance({ store, sources: {} }).freshness.setup();
       const after = (value) => new Promise((resolve) => setTimeout(resolve, latencyMs, value));
-      const read = () => after(Date.now() < T0 + recoversAfterS * 1000 ? T0 - 200 * MINUTE : T0);
+      const read = () =>
+        after(Date.now() < T0 + recoversAfterS * 1000 ? T0 - 200 * MINUTE : Date.now());
       const kinds = [];
       const notify = (alert) => after().then(() => kinds.push(alert.kind));
       function start(timeZone) {
@@ -48,9 +49,9 @@ test("an incident that ends anywhere among deploys is resolved once", async () =
         else stop = start(timeZone);
         await vi.advanceTimersByTimeAsync(runsMs);
       }
-      // Two passes after the recovery, or after the last start.
+      // A late reading that took long to check is reused for up to 5 minutes.
       const untilRecoveryMs = Math.max(0, T0 + recoversAfterS * 1000 - Date.now());
-      await vi.advanceTimersByTimeAsync(untilRecoveryMs + 2 * MINUTE + 10_000);
+      await vi.advanceTimersByTimeAsync(untilRecoveryMs + 7 * MINUTE);
       await stop();
       expect(kinds).toEqual(["opened", "resolved"]);
     }),

@@ -191,4 +191,3 @@ test("a costly source is asked no more often for being watched", async () => {
   await through(0, 59);
   expect(reads).toBe(2);
 });
-

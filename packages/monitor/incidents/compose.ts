@@ -175,10 +175,7 @@ export function composeAlert(
         [sourceText(group), ...noteOn(kind, group[0], nowMs), audience].join(" "),
         ...linksOf(group, statusUrl),
       ]
-    : [
-        `${title}. ${audience}`,
-        listed(groups, lineOf, "\n"),
-      ];
+    : [`${title}. ${audience}`, listed(groups, lineOf, "\n")];
   return {
     id: idOf(kind, news, nowMs),
     kind,

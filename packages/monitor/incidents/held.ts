@@ -23,7 +23,11 @@ export function heldAlertOf(
   confirmAfterMs: number,
 ): HeldAlert | null {
   const { source, tenant, unconfirmedSinceMs } = state;
-  function held(kind: HeldAlert["kind"], reason: HeldAlert["reason"], untilMs?: number | null): HeldAlert {
+  function held(
+    kind: HeldAlert["kind"],
+    reason: HeldAlert["reason"],
+    untilMs?: number | null,
+  ): HeldAlert {
     return { source, tenant, kind, reason, until: toIso(untilMs ?? null) };
   }
   const incident = openIncidentOf(state);

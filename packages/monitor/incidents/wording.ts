@@ -16,7 +16,11 @@ export interface News {
 /** More than this is not read, and would not fit a chat message. */
 export const MAX_LISTED = 10;
 
-export function listed<T>(items: readonly T[], textOf: (item: T) => string = String, separator = ", "): string {
+export function listed<T>(
+  items: readonly T[],
+  textOf: (item: T) => string = String,
+  separator = ", ",
+): string {
   const more = items.length > MAX_LISTED ? [`and ${items.length - MAX_LISTED} more`] : [];
   return [...items.slice(0, MAX_LISTED).map(textOf), ...more].join(separator);
 }
