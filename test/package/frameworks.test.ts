@@ -1,7 +1,7 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser, Route } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import type { Browser, Page, Route } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { launchChromium } from "../live/support/chromium.js";
 import { startPostgres, type PostgresServer } from "../live/support/postgres.js";
 import { npmStart, watchConsole, type WebApp } from "../live/support/web-app.js";
@@ -10,7 +10,6 @@ import { createProject, filesIn, install, run } from "./support/project.js";
 const NEXT = {
   name: "nextjs",
   browserCode: ".next/static",
-  polledBy: { "/orders": "/api/freshness" },
 };
 
 const EXAMPLES = [
@@ -39,6 +38,12 @@ const textOf = (...folders: string[]) =>
     .flatMap(filesIn)
     .map((path) => readFileSync(path, "utf8"))
     .join("\n");
+
+/** Ours, or the app's own element. */
+const firstBadge = (page: Page) => page.locator("[data-status][aria-expanded]").first();
+
+const statusesOn = (page: Page) =>
+  page.locator(".fk-tile").evaluateAll((tiles) => tiles.map((tile) => tile.dataset.status));
 
 let postgres: PostgresServer;
 let browser: Browser;
@@ -114,13 +119,39 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
       expect(await get("/api/freshness/v1/datasets/orders")).toContain('"stale"');
     });
 
-    test("the query is cached for as long as the revision stays", async () => {
-      const count = async () => /<p>(\d+)<!-- --> orders/.exec(await get("/orders"))?.[1];
-      expect(await count()).toBe("3");
-      await postgres.sql("INSERT INTO orders VALUES (-1, '2020-01-01')");
-      expect(await count()).toBe("3");
-      await postgres.sql("DELETE FROM orders WHERE id = -1");
+    test("a count from the cache stays old after a refresh, and turns fresh as the new one is drawn", async () => {
+      const page = await browser.newPage();
+      onTestFinished(() => page.close());
+      const complaints = watchConsole(page);
+      const firstPoll = page.waitForResponse(/api\/freshness/);
+      await page.goto(`${app.url}/orders`);
+      await firstPoll;
+      page.on("load", () => complaints.push("the page was loaded again"));
+      const seen = await page.evaluateHandle(() => {
+        const states = new Set();
+        const tile = document.querySelector<HTMLElement>(".fk-tile");
+        const look = () => states.add(`${tile.querySelector("p").innerText} ${tile.dataset.status}`);
+        new MutationObserver(look).observe(tile, { subtree: true, attributes: true, characterData: true });
+        look();
+        return states;
+      });
+
+      await postgres.sql("INSERT INTO orders DEFAULT VALUES");
+      await firstBadge(page).click();
+      async function checkAgain() {
+        const refreshed = page.waitForResponse(/_rsc=/);
+        await page.getByRole("button", { name: "Check again" }).click();
+        await refreshed;
+        return page.locator(".fk-tile").innerText();
+      }
+      await expect.poll(checkAgain, PATIENCE).toMatch(/^3 orders.*Newer data/s);
+      await expect.poll(checkAgain, { ...PATIENCE, interval: 2000 }).toMatch(/^4 orders/);
+
+      expect(await seen.evaluate((states) => [...states])).toEqual(["3 orders stale", "4 orders fresh"]);
+      expect(await page.locator(".fk-banner").isVisible()).toBe(false);
+      expect(complaints.filter((text) => !text.includes("no newer snapshot"))).toEqual([]);
     });
+    return;
   }
 
   if (name === "react-router") {
@@ -142,9 +173,10 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
       const poll = page.waitForResponse((response) => new URL(response.url()).pathname === polled);
       await page.goto(app.url + path);
       expect((await poll).status()).toBe(200);
-      await page.getByText("3 orders").waitFor();
+      await page.waitForLoadState("networkidle");
+      await page.getByText("3 orders").first().waitFor();
       const banner = page.locator(".fk-banner[data-status=stale]");
-      expect(await banner.innerText()).toMatch(/Orders.*5 hours ago.*data-eng/);
+      expect(await banner.innerText()).toMatch(/Orders.*5 hours ago/);
       // The stylesheet made it into the build.
       expect(await banner.evaluate((element) => getComputedStyle(element).display)).toBe("flex");
       page.on("load", () => complaints.push("the page was loaded again"));
@@ -167,19 +199,57 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
         );
         return page.locator("body").innerText();
       };
+      const banner = page.locator(".fk-banner");
       await expect.poll(() => look().then(() => held.length), PATIENCE).toBe(1);
       await Promise.all([
         page.waitForResponse((response) => response.url().includes(polled)),
         look(),
       ]);
-      expect(await page.locator(".fk-badge").getAttribute("data-status")).toBe("stale");
+      expect(await banner.getAttribute("data-status")).toBe("stale");
       await held[0].continue();
 
       await expect.poll(look, PATIENCE).toContain("4 orders");
-      await page.locator(".fk-badge[data-status=fresh]").waitFor();
-      expect(await page.locator(".fk-banner").isVisible()).toBe(false);
+      await banner.waitFor({ state: "hidden" });
+      expect(await look()).not.toContain("3 orders");
+      expect(await firstBadge(page).getAttribute("data-status")).toBe("fresh");
       expect(complaints).toEqual([]);
       await page.close();
     }
   });
+
+  if (name === "express-vite") {
+    test.each(["/", "/graphql.html"])("at %s, three charts follow their own workspace's rows", async (path) => {
+      const page = await browser.newPage();
+      onTestFinished(() => page.close());
+      const complaints = watchConsole(page);
+      await postgres.sql("DELETE FROM orders WHERE workspace = 'globex'");
+      await postgres.sql("INSERT INTO orders (workspace, updated_at) VALUES ('globex', now() - interval '9 hours')");
+      await page.goto(app.url + path);
+      await page.getByLabel("Workspace").selectOption("globex");
+      await firstBadge(page).click();
+      const checkAgain = async () => {
+        await page.getByRole("button", { name: "Check again" }).click();
+        return statusesOn(page);
+      };
+      // Well before the server would have looked again by itself.
+      const soon = { timeout: 10_000, interval: 500 };
+      await expect.poll(checkAgain, soon).toEqual(["stale", "stale", "stale"]);
+      await page.screenshot({ path: "/tmp/client-shot.png" }); // SHOT
+      expect(await firstBadge(page).getAttribute("class")).toMatch(/^inline-flex/);
+
+      await postgres.sql("INSERT INTO orders (workspace) VALUES ('globex')");
+      await expect.poll(checkAgain, soon).toEqual(["fresh", "fresh", "fresh"]);
+      expect(await page.getByText("2 orders").count()).toBe(3);
+      await page.keyboard.press("Escape");
+      await page.getByLabel("Workspace").selectOption("acme");
+      await expect.poll(() => page.getByText("4 orders").count()).toBe(3);
+      expect(complaints).toEqual([]);
+    });
+
+    test("a misspelt id does not compile", async () => {
+      const wrong = 'import { useFreshness } from "freshness-kit";\nuseFreshness("ordrs");\n';
+      writeFileSync(join(project, "src/wrong.ts"), wrong);
+      await expect(run(project, "npx", "tsc")).rejects.toThrow(/wrong\.ts\(2.*"ordrs"/);
+    });
+  }
 });

@@ -1,12 +1,16 @@
-import { postgres } from "freshness-kit/postgres";
-import { createFreshness } from "freshness-kit/server";
-import pg from "pg";
-
-export const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL });
-pool.on("error", (error) => console.error(error.message));
+import { drizzle } from "freshness-kit/drizzle";
+import { createFreshness, createHandler, toNodeListener } from "freshness-kit/server";
+import { db } from "./db";
+import { workspaceOf } from "./session";
 
 export const freshness = createFreshness({
-  database: postgres(pool),
-  sources: { orders: { label: "Orders", sla: "2h", column: "updated_at", owner: "data-eng" } },
-  dashboards: { sales: ["orders"] },
+  database: drizzle(db),
+  sources: { orders: { label: "Orders", column: "updated_at", tenantColumn: "workspace", sla: "2h" } },
 });
+
+export const freshnessRoute = toNodeListener(
+  createHandler(freshness, {
+    tenant: (request) => workspaceOf(request.headers.get("cookie")),
+    authorize: (_, { action }) => action === "read",
+  }),
+);

@@ -2,17 +2,22 @@ import { freshnessTypeDefs } from "freshness-kit/server";
 import { buildSchema } from "graphql";
 import { createHandler } from "graphql-http/lib/use/express";
 import { freshness } from "./freshness";
+import { workspaceOf } from "./session";
 
 const schema = buildSchema(`
   ${freshnessTypeDefs}
   type Query {
-    freshness(dashboard: String!): FreshnessSnapshot!
+    freshness(check: Boolean! = false): FreshnessSnapshot!
   }
 `);
 
 const rootValue = {
-  // Any name is safe: one that is not configured is unknown, and reaches no SQL.
-  freshness: ({ dashboard }: { dashboard: "sales" }) => freshness.load({ dashboard }),
+  freshness: ({ check }: { check: boolean }, { tenant }: { tenant: string }) =>
+    freshness.load({ tenant, check }),
 };
 
-export const graphqlHandler = createHandler({ schema, rootValue });
+export const graphqlHandler = createHandler({
+  schema,
+  rootValue,
+  context: ({ raw }) => ({ tenant: workspaceOf(raw.headers.cookie) }),
+});

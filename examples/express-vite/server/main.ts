@@ -1,14 +1,18 @@
 import express from "express";
-import { createHandler, toNodeListener } from "freshness-kit/server";
-import { freshness, pool } from "./freshness";
+import { DIMENSIONS, ordersBy } from "./db";
+import { freshness, freshnessRoute } from "./freshness";
 import { graphqlHandler } from "./graphql";
+import { workspaceOf } from "./session";
 
 const app = express();
-app.use("/api/freshness", toNodeListener(createHandler(freshness, { public: true })));
+app.use("/api/freshness", freshnessRoute);
 app.all("/graphql", graphqlHandler);
-app.get("/api/orders", async (_, response) => {
-  const { rows } = await pool.query("SELECT count(*) FROM orders");
-  response.json(rows[0]);
-});
+for (const dimension of DIMENSIONS) {
+  app.get(`/api/orders/${dimension}`, async (request, response) => {
+    const tenant = workspaceOf(request.headers.cookie);
+    const query = () => ordersBy(dimension, tenant);
+    response.json(await freshness.loadWith({ sources: ["orders"], tenant }, query));
+  });
+}
 app.use(express.static("dist"));
 app.listen(Number(process.env.PORT ?? 3000), "127.0.0.1");

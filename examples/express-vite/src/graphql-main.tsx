@@ -1,25 +1,24 @@
-import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { FreshnessProvider, type Fetcher } from "freshness-kit";
+import type { Fetcher } from "freshness-kit";
 import { createRoot } from "react-dom/client";
 import { Sales } from "./sales";
 
-const query = `query ($dashboard: String!) {
-  freshness(dashboard: $dashboard) {
+const query = `query ($check: Boolean) {
+  freshness(check: $check) {
     version now dashboard tenant status worst
     sources {
-      id label owner status asOf asOfDay lastLoadedAt measuredAt
-      dueAt warnAt staleAt hasSla businessLimitMs problem { reason meaning }
+      id label owner status asOf asOfDay asOfMonth syncedAt lastSyncAt failedAt lastLoadedAt
+      measuredAt dueAt warnAt staleAt hasSla businessLimitMs problem { reason meaning }
       revision groups { count oldest { key asOf warnAt staleAt } }
       isThin upstream { id label } notice { text url from until }
     }
   }
 }`;
 
-const fetcher: Fetcher = async ({ dashboard, signal }) => {
+const fetcher: Fetcher = async ({ check, signal }) => {
   const response = await fetch("/graphql", {
     method: "POST",
     headers: { "content-type": "application/json" },
-    body: JSON.stringify({ query, variables: { dashboard } }),
+    body: JSON.stringify({ query, variables: { check } }),
     signal,
   });
   const { data, errors } = await response.json();
@@ -27,10 +26,4 @@ const fetcher: Fetcher = async ({ dashboard, signal }) => {
   return data.freshness;
 };
 
-createRoot(document.getElementById("app")!).render(
-  <QueryClientProvider client={new QueryClient()}>
-    <FreshnessProvider fetcher={fetcher} dashboard="sales">
-      <Sales />
-    </FreshnessProvider>
-  </QueryClientProvider>,
-);
+createRoot(document.getElementById("app")!).render(<Sales fetcher={fetcher} />);

@@ -1,18 +1,14 @@
-import { cacheTag } from "next/cache";
-import { pool } from "@/lib/freshness";
+import { cacheLife } from "next/cache";
+import { freshness, pool } from "@/lib/freshness";
 
 async function query() {
   const { rows } = await pool.query<{ count: string }>("SELECT count(*) FROM orders");
   return rows[0].count;
 }
 
-// Arguments are the cache's key, so new data never finds an old entry.
-async function cachedQuery(revision: string) {
+/** The count and its snapshot are cached together, so an old count is shown as old. */
+export async function countOrders() {
   "use cache";
-  cacheTag(`orders:${revision}`);
-  return query();
+  cacheLife({ revalidate: 20, expire: 60 });
+  return freshness.loadWith({ sources: ["orders"] }, query);
 }
-
-/** With no revision, nothing is known of the data, so nothing is cached. */
-export const countOrders = (revision?: string | null) =>
-  revision ? cachedQuery(revision) : query();

@@ -1,4 +1,4 @@
-import { FreshnessBadge, StaleBanner } from "freshness-kit";
+import { FreshnessTile, StaleBanner } from "freshness-kit";
 import { connection } from "next/server";
 import { Suspense } from "react";
 import { freshness } from "@/lib/freshness";
@@ -15,15 +15,15 @@ export default function Page() {
 
 async function Orders() {
   await connection();
-  // Freshness first, and outside every cache. The page's data is then at least as new as it says.
+  // Outside the cache, since it also tells the page the time.
   const snapshot = await freshness.load({ dashboard: "sales" });
-  const orders = snapshot.sources.find(({ id }) => id === "orders");
-  const count = await countOrders(orders?.revision);
+  const orders = await countOrders();
   return (
     <LiveFreshness snapshot={snapshot}>
       <StaleBanner />
-      <p>{count} orders</p>
-      <FreshnessBadge />
+      <FreshnessTile snapshot={orders.snapshot}>
+        <p>{orders.data} orders</p>
+      </FreshnessTile>
     </LiveFreshness>
   );
 }
