@@ -71,6 +71,14 @@ export function isAwaitingSnapshot({ part, reading, hasFailed }: Held): boolean 
   return Boolean(part?.expectsSnapshot) && !reading && !hasFailed;
 }
 
+/**
+ * A GraphQL cache that keys objects by `id`, as Apollo's does, writes one query's source into the
+ * snapshots of all others. It was then checked after its own snapshot was taken.
+ */
+function isOverwritten({ source, answeredMs }: ParsedReading): boolean {
+  return "__typename" in source && Date.parse(source.measuredAt ?? "") > answeredMs;
+}
+
 /** The holding of a part with these props, given what was known under its earlier ones. */
 export function holdingOf(part: Part, known: Holding | undefined): Holding {
   const { snapshot } = part;
@@ -82,9 +90,13 @@ export function holdingOf(part: Part, known: Holding | undefined): Holding {
   let hasFailed = Boolean(snapshot) && earlier?.hasFailed;
   for (const [id, reading] of snapshot ? readingsOf(snapshot) : []) {
     const before = earlier?.readings.get(id);
-    const isLater = before && before.answeredMs > reading.answeredMs;
-    readings.set(id, isLater ? confirmed(reading, before) : reading);
-    hasFailed &&= isSameData(before, reading);
+    if (!isOverwritten(reading)) {
+      const isLater = before && before.answeredMs > reading.answeredMs;
+      readings.set(id, isLater ? confirmed(reading, before) : reading);
+    } else if (before && earlier?.part.snapshot?.now === snapshot?.now) {
+      readings.set(id, before);
+    }
+    hasFailed &&= isSameData(before, readings.get(id));
   }
   return { part, readings, hasFailed };
 }

@@ -234,7 +234,6 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
       // Well before the server would have looked again by itself.
       const soon = { timeout: 10_000, interval: 500 };
       await expect.poll(checkAgain, soon).toEqual(["stale", "stale", "stale"]);
-      await page.screenshot({ path: "/tmp/client-shot.png" }); // SHOT
       expect(await firstBadge(page).getAttribute("class")).toMatch(/^inline-flex/);
 
       await postgres.sql("INSERT INTO orders (workspace) VALUES ('globex')");

@@ -5,7 +5,9 @@ import { workspaceOf } from "./session";
 
 export const freshness = createFreshness({
   database: drizzle(db),
-  sources: { orders: { label: "Orders", column: "updated_at", tenantColumn: "workspace", sla: "2h" } },
+  sources: {
+    orders: { label: "Orders", column: "updated_at", tenantColumn: "workspace", sla: "2h" },
+  },
 });
 
 export const freshnessRoute = toNodeListener(

@@ -16,8 +16,8 @@ const trpc = createTRPCOptionsProxy({
 });
 
 const ORDERS = gql`
-  query ($tenant: String!) {
-    orders(tenant: $tenant) {
+  query ($tenant: String!, $isHealthy: Boolean) {
+    orders(tenant: $tenant, isHealthy: $isHealthy) {
       data
       snapshot {
         version
@@ -53,16 +53,24 @@ const Chart = ({ orders, ...props }) => (
   </FreshnessTile>
 );
 
+function ApolloChart(variables) {
+  const { data, refetch } = useApolloQuery(ORDERS, { variables });
+  const orders = data?.orders;
+  return <Chart orders={orders} snapshot={orders?.snapshot} onNewData={() => refetch()} />;
+}
+
 const CHARTS = {
   SWR({ tenant }) {
     const { data, mutate } = useOrders(tenant);
     return <Chart orders={data} snapshot={data?.snapshot} onNewData={() => mutate()} />;
   },
-  Apollo({ tenant }) {
-    const { data, refetch } = useApolloQuery(ORDERS, { variables: { tenant } });
-    const orders = data?.orders;
-    return <Chart orders={orders} snapshot={orders?.snapshot} onNewData={() => refetch()} />;
-  },
+  // By default, Apollo's cache merges the sources of the two charts' snapshots, which share an id.
+  Apollo: ({ tenant }) => (
+    <>
+      <ApolloChart tenant={tenant} />
+      <ApolloChart tenant={tenant} isHealthy />
+    </>
+  ),
   tRPC({ tenant }) {
     const options = trpc.orders.queryOptions(tenant, { staleTime: Infinity });
     const { data, refetch } = useQuery(options);

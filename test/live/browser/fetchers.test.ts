@@ -19,7 +19,7 @@ import { eventually, HOUR } from "./site.js";
 
 const schema = buildSchema(`${freshnessTypeDefs}
   type Orders { data: String!, snapshot: FreshnessSnapshot! }
-  type Query { orders(tenant: String!): Orders! }`);
+  type Query { orders(tenant: String!, isHealthy: Boolean): Orders! }`);
 
 let browser, script;
 
@@ -65,13 +65,12 @@ function createShop(source) {
       for (let row = 0; row < rows; row++) insert("a", (lastMs = Math.max(lastMs + 1, Date.now())));
       return shop.measure();
     },
+    query: (tenant) =>
+      freshness.loadWith({ sources: ["orders"], tenant }, () => `${tenant} has ${count(tenant)}`),
     async orders(tenant) {
       shop.calls++;
       if (shop.isDown) throw new Error("down");
-      const scope = { sources: ["orders"], tenant };
-      const orders =
-        shop.cache?.get(tenant) ??
-        (await freshness.loadWith(scope, () => `${tenant} has ${count(tenant)}`));
+      const orders = shop.cache?.get(tenant) ?? (await shop.query(tenant));
       shop.cache?.set(tenant, orders);
       return orders;
     },
@@ -99,7 +98,7 @@ async function open(fetcher, { source = {}, prepare = (_shop) => {} } = {}) {
     ),
   );
   app.post("/graphql", express.json(), async ({ body }, response) => {
-    const rootValue = { orders: ({ tenant }) => shop.orders(tenant) };
+    const rootValue = { orders: ({ tenant, isHealthy }) => (isHealthy ? shop.query : shop.orders)(tenant) };
     response.json(
       await graphql({ schema, rootValue, source: body.query, variableValues: body.variables }),
     );
@@ -119,7 +118,7 @@ async function open(fetcher, { source = {}, prepare = (_shop) => {} } = {}) {
   });
   await page.clock.install();
   await page.goto(`http://127.0.0.1:${server.address().port}/#${fetcher}`);
-  const chart = () => page.locator("output").textContent();
+  const chart = () => page.locator("output").first().textContent();
   const badge = page.locator("#badge");
   return {
     shop,

@@ -1,6 +1,10 @@
 import type { ReactNode } from "react";
 
-export function Card({ title, action, children }: Record<"title" | "action" | "children", ReactNode>) {
+export function Card({
+  title,
+  action,
+  children,
+}: Record<"title" | "action" | "children", ReactNode>) {
   return (
     <section className="h-full rounded-lg border border-border bg-card p-5 shadow-sm">
       <header className="mb-4 flex flex-wrap items-center justify-between gap-2">

@@ -5,5 +5,7 @@ import { useRouter } from "next/navigation";
 
 export function LiveFreshness(props: FreshnessProviderProps) {
   const router = useRouter();
-  return <FreshnessProvider endpoint="/api/freshness" onNewData={() => router.refresh()} {...props} />;
+  return (
+    <FreshnessProvider endpoint="/api/freshness" onNewData={() => router.refresh()} {...props} />
+  );
 }
