@@ -15,7 +15,7 @@ import {
 import type { Client, Page, Summary } from "../client/index.js";
 import { Details } from "./details.js";
 import { toFreshnessSummary, type FreshnessSummary } from "./use-freshness.js";
-import { useMistake } from "./use-mistake.js";
+import { Mistake } from "./use-mistake.js";
 import { usePage } from "./use-page.js";
 
 export interface BadgeLook extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, "children"> {
@@ -65,11 +65,13 @@ export function BadgeButton({
   buttonRef,
 }: BadgeButtonProps): ReactElement {
   const { compact, exact, asChild, children, ...rest } = look;
-  const label = usePage(client, (page) => summarize(page).label);
-  const drawn = useDrawn(client, summarize, children);
+  const isRenderProp = typeof children === "function";
+  // One subscription for each badge, since that is most of what it costs to mount.
+  const shown = usePage(client, (page) => (isRenderProp ? summarize(page) : summarize(page).label));
+  const label = "label" in shown ? shown.label : shown;
+  const drawn = isRenderProp ? children(toFreshnessSummary(shown as Summary, client)) : children;
   const [anchor, setAnchor] = useState<HTMLButtonElement | null>(null);
   const child = asChild && isValidElement<ButtonProps>(drawn) ? drawn : null;
-  useMistake(asChild && !child ? "asChild: needs one element, such as <Badge />" : null);
   const own = child?.props ?? {};
   const text = label[exact ? "exactText" : compact ? "compactText" : "text"];
 
@@ -117,20 +119,10 @@ export function BadgeButton({
           {children ? drawn : text}
         </button>
       )}
+      {asChild && !child && <Mistake text="asChild: needs one element, such as <Badge />" />}
       {anchor && (
         <Details client={client} summarize={summarize} anchor={anchor} setAnchor={setAnchor} />
       )}
     </>
   );
-}
-
-/** Children as they are, or what a render prop draws, kept current. */
-export function useDrawn(
-  client: Client,
-  summarize: Summarize,
-  children: ReactNode | ((freshness: FreshnessSummary) => ReactNode),
-): ReactNode {
-  const isRenderProp = typeof children === "function";
-  const summary = usePage(client, (page) => (isRenderProp ? summarize(page) : null));
-  return isRenderProp ? summary && children(toFreshnessSummary(summary, client)) : children;
 }

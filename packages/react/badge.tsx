@@ -5,7 +5,6 @@ import type { Sources } from "../client/index.js";
 import type { PlainSla } from "../core/shared.js";
 import { BadgeButton, TileContext, type BadgeLook } from "./badge-button.js";
 import { LoneBadge } from "./lone-badge.js";
-import { useMistake } from "./use-mistake.js";
 import { ClientContext, requireClient } from "./use-page.js";
 
 export interface FreshnessBadgeProps extends BadgeLook {
@@ -39,11 +38,10 @@ export const FreshnessBadge = /* @__PURE__ */ forwardRef<HTMLButtonElement, Fres
     const standsAlone = "asOf" in props || sla !== undefined;
     const client = useContext(ClientContext);
     const ofTile = useContext(TileContext);
-    useMistake(
-      standsAlone && sources ? "sources: cannot go with asOf or sla; remove either" : null,
-    );
     if (standsAlone)
-      return <LoneBadge asOf={asOf} sla={sla ?? "none"} look={look} buttonRef={ref} />;
+      return (
+        <LoneBadge sources={sources} asOf={asOf} sla={sla ?? "none"} look={look} buttonRef={ref} />
+      );
     return (
       <BadgeButton
         client={requireClient(client)}

@@ -12,6 +12,8 @@ import { ClientContext, usePage } from "./use-page.js";
 const LONE_CLIENT: Client = /* @__PURE__ */ createClient(/* @__PURE__ */ readSettings({}), TOOLS);
 
 interface LoneBadgeProps {
+  /** Only to say that it cannot be used. */
+  sources: unknown;
   asOf: unknown;
   sla: PlainSla;
   look: BadgeLook;
@@ -19,10 +21,10 @@ interface LoneBadgeProps {
 }
 
 /** A badge that was given its own time and limit. */
-export function LoneBadge({ asOf, sla, look, buttonRef }: LoneBadgeProps): ReactElement {
+export function LoneBadge({ sources, asOf, sla, look, buttonRef }: LoneBadgeProps): ReactElement {
   const client = useContext(ClientContext) ?? LONE_CLIENT;
   const { reading, mistake, summarize } = useMemo(() => createLoneSource(asOf, sla), [asOf, sla]);
-  useMistake(mistake);
+  useMistake(sources ? "sources: cannot go with asOf or sla; remove either" : mistake);
   useEffect(() => client.addDeadlines(reading), [client, reading]);
 
   // Its HTML was drawn at another moment. React leaves what differs at hydration as it is, so a

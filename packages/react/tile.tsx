@@ -1,8 +1,8 @@
 "use client";
 
 import { forwardRef, type HTMLAttributes, type ReactNode } from "react";
-import { BadgeButton, TileContext, useDrawn } from "./badge-button.js";
-import type { FreshnessSummary } from "./use-freshness.js";
+import { BadgeButton, TileContext } from "./badge-button.js";
+import { toFreshnessSummary, type FreshnessSummary } from "./use-freshness.js";
 import { useClient, usePage } from "./use-page.js";
 import { useTile, type TileData } from "./use-tile.js";
 
@@ -43,7 +43,11 @@ export const FreshnessTile = /* @__PURE__ */ forwardRef<HTMLDivElement, Freshnes
     const client = useClient();
     const summarize = useTile(props);
     const state = usePage(client, (page) => summarize(page).state);
-    const drawn = useDrawn(client, summarize, children);
+    const isRenderProp = typeof children === "function";
+    const summary = usePage(client, (page) => (isRenderProp ? summarize(page) : null));
+    const drawn = isRenderProp
+      ? summary && children(toFreshnessSummary(summary, client))
+      : children;
     return (
       <div
         ref={ref}

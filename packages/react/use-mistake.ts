@@ -8,3 +8,9 @@ export function useMistake(mistake: string | null): void {
     if (mistake) console.error(`freshness-kit: ${mistake}`);
   }, [mistake]);
 }
+
+/** The same as an element, for a component of which a page may have thousands. */
+export function Mistake({ text }: { text: string }): null {
+  useMistake(text);
+  return null;
+}

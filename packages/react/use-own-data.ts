@@ -2,11 +2,12 @@
 
 import {
   createContext,
+  createRef,
   useCallback,
   useContext,
   useImperativeHandle,
   useMemo,
-  useRef,
+  useState,
 } from "react";
 import {
   idsOf,
@@ -50,7 +51,7 @@ export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary
   const reloads = Boolean(onNewData);
 
   // Neither an inline callback nor an inline list makes it another part.
-  const key = useRef<OwnData["onNewData"]>(undefined);
+  const [key] = useState(() => createRef<OwnData["onNewData"]>());
   useImperativeHandle(key, () => onNewData);
   const named = sources == null ? undefined : JSON.stringify(idsOf(sources));
 
@@ -66,7 +67,7 @@ export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary
       onNewData: reloads ? (ids) => key.current?.(ids) : undefined,
       tie,
     };
-  }, [expectsSnapshot, reloads, given, named, tie]);
+  }, [key, expectsSnapshot, reloads, given, named, tie]);
   useMistake(
     part?.isUnreadable
       ? "snapshot: cannot use this value; pass the one that loadWith() gives"
@@ -77,7 +78,7 @@ export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary
     (mounted: Part | null) => {
       if (client.setTile(key, mounted)) onTilesChanged();
     },
-    [client, onTilesChanged],
+    [client, key, onTilesChanged],
   );
   useBeforePaint(part, mount);
 

@@ -130,8 +130,13 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
       const seen = await page.evaluateHandle(() => {
         const states = new Set();
         const tile = document.querySelector<HTMLElement>(".fk-tile");
-        const look = () => states.add(`${tile.querySelector("p").innerText} ${tile.dataset.status}`);
-        new MutationObserver(look).observe(tile, { subtree: true, attributes: true, characterData: true });
+        const look = () =>
+          states.add(`${tile.querySelector("p").innerText} ${tile.dataset.status}`);
+        new MutationObserver(look).observe(tile, {
+          subtree: true,
+          attributes: true,
+          characterData: true,
+        });
         look();
         return states;
       });
@@ -147,7 +152,10 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
       await expect.poll(checkAgain, PATIENCE).toMatch(/^3 orders.*Newer data/s);
       await expect.poll(checkAgain, { ...PATIENCE, interval: 2000 }).toMatch(/^4 orders/);
 
-      expect(await seen.evaluate((states) => [...states])).toEqual(["3 orders stale", "4 orders fresh"]);
+      expect(await seen.evaluate((states) => [...states])).toEqual([
+        "3 orders stale",
+        "4 orders fresh",
+      ]);
       expect(await page.locator(".fk-banner").isVisible()).toBe(false);
       expect(complaints.filter((text) => !text.includes("no newer snapshot"))).toEqual([]);
     });
@@ -218,32 +226,37 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
   });
 
   if (name === "express-vite") {
-    test.each(["/", "/graphql.html"])("at %s, three charts follow their own workspace's rows", async (path) => {
-      const page = await browser.newPage();
-      onTestFinished(() => page.close());
-      const complaints = watchConsole(page);
-      await postgres.sql("DELETE FROM orders WHERE workspace = 'globex'");
-      await postgres.sql("INSERT INTO orders (workspace, updated_at) VALUES ('globex', now() - interval '9 hours')");
-      await page.goto(app.url + path);
-      await page.getByLabel("Workspace").selectOption("globex");
-      await firstBadge(page).click();
-      const checkAgain = async () => {
-        await page.getByRole("button", { name: "Check again" }).click();
-        return statusesOn(page);
-      };
-      // Well before the server would have looked again by itself.
-      const soon = { timeout: 10_000, interval: 500 };
-      await expect.poll(checkAgain, soon).toEqual(["stale", "stale", "stale"]);
-      expect(await firstBadge(page).getAttribute("class")).toMatch(/^inline-flex/);
+    test.each(["/", "/graphql.html"])(
+      "at %s, three charts follow their own workspace's rows",
+      async (path) => {
+        const page = await browser.newPage();
+        onTestFinished(() => page.close());
+        const complaints = watchConsole(page);
+        await postgres.sql("DELETE FROM orders WHERE workspace = 'globex'");
+        await postgres.sql(
+          "INSERT INTO orders (workspace, updated_at) VALUES ('globex', now() - interval '9 hours')",
+        );
+        await page.goto(app.url + path);
+        await page.getByLabel("Workspace").selectOption("globex");
+        await firstBadge(page).click();
+        const checkAgain = async () => {
+          await page.getByRole("button", { name: "Check again" }).click();
+          return statusesOn(page);
+        };
+        // Well before the server would have looked again by itself.
+        const soon = { timeout: 10_000, interval: 500 };
+        await expect.poll(checkAgain, soon).toEqual(["stale", "stale", "stale"]);
+        expect(await firstBadge(page).getAttribute("class")).toMatch(/^inline-flex/);
 
-      await postgres.sql("INSERT INTO orders (workspace) VALUES ('globex')");
-      await expect.poll(checkAgain, soon).toEqual(["fresh", "fresh", "fresh"]);
-      expect(await page.getByText("2 orders").count()).toBe(3);
-      await page.keyboard.press("Escape");
-      await page.getByLabel("Workspace").selectOption("acme");
-      await expect.poll(() => page.getByText("4 orders").count()).toBe(3);
-      expect(complaints).toEqual([]);
-    });
+        await postgres.sql("INSERT INTO orders (workspace) VALUES ('globex')");
+        await expect.poll(checkAgain, soon).toEqual(["fresh", "fresh", "fresh"]);
+        expect(await page.getByText("2 orders").count()).toBe(3);
+        await page.keyboard.press("Escape");
+        await page.getByLabel("Workspace").selectOption("acme");
+        await expect.poll(() => page.getByText("4 orders").count()).toBe(3);
+        expect(complaints).toEqual([]);
+      },
+    );
 
     test("a misspelt id does not compile", async () => {
       const wrong = 'import { useFreshness } from "freshness-kit";\nuseFreshness("ordrs");\n';

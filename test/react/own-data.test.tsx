@@ -121,7 +121,11 @@ describe("a tile with a snapshot", () => {
       }
       return isLoading ? null : <Tile snapshot={old} onNewData={reload} />;
     }
-    await show(<Page fetcher={server.fetcher} children={<Chart />} />);
+    await show(
+      <Page fetcher={server.fetcher}>
+        <Chart />
+      </Page>,
+    );
     for (let step = 0; step < 240; step++) await pass(500);
     expect(calls).toBe(4);
   });
@@ -147,10 +151,9 @@ describe("a tile with a snapshot", () => {
   test("that is newer than the last poll is believed, and is not asked to reload", async () => {
     const [server, onNewData] = [serve(OLD), vi.fn()];
     const page = (snapshot) => (
-      <Page
-        fetcher={server.fetcher}
-        children={<Tile snapshot={snapshot} onNewData={onNewData} />}
-      />
+      <Page fetcher={server.fetcher}>
+        <Tile snapshot={snapshot} onNewData={onNewData} />
+      </Page>
     );
     const { rerender } = await show(page(server.snapshot()));
     await pass(1000);
@@ -165,7 +168,11 @@ describe("a tile with a snapshot", () => {
   test("is judged by a poll of the same revision, with the limit of its dashboard", async () => {
     const orders = { asOf: iso(NOW - 50 * MINUTE), revision: "1" };
     const { fetcher } = serve({ ...orders, sla: "30m" });
-    await show(<Page fetcher={fetcher} children={<Tile snapshot={fakeSnapshot({ orders })} />} />);
+    await show(
+      <Page fetcher={fetcher}>
+        <Tile snapshot={fakeSnapshot({ orders })} />
+      </Page>,
+    );
     expect(tile()).toBe("stale");
   });
 
@@ -185,7 +192,11 @@ describe("a tile with a snapshot", () => {
 
   test("from a check that failed is unknown, however fresh the source is by now", async () => {
     const failed = fakeSnapshot({ orders: { asOf: null, problem: { reason: "timeout" } } });
-    await show(<Page fetcher={serve(NEW).fetcher} children={<Tile snapshot={failed} />} />);
+    await show(
+      <Page fetcher={serve(NEW).fetcher}>
+        <Tile snapshot={failed} />
+      </Page>,
+    );
     await pass(MINUTE);
     expect([tile(), status()]).toEqual(["unknown", "unknown"]);
   });
@@ -195,13 +206,21 @@ describe("a tile with a snapshot", () => {
     ["other sources", { snapshot: fakeSnapshot({}, { now: NOW }), sources: "orders" }],
   ])("of %s is unknown", async (_, props) => {
     const { fetcher } = serve(NEW, { tenant: "a" });
-    await show(<Page fetcher={fetcher} children={<Tile {...props} />} />);
+    await show(
+      <Page fetcher={fetcher}>
+        <Tile {...props} />
+      </Page>,
+    );
     expect([tile(), status()]).toEqual(["unknown", "unknown"]);
   });
 
   test("that is not one is unknown, and the console says so", async () => {
     const whole = { data: 1, snapshot: fakeSnapshot() };
-    await show(<Page fetcher={serve(NEW).fetcher} children={<Tile snapshot={whole} />} />);
+    await show(
+      <Page fetcher={serve(NEW).fetcher}>
+        <Tile snapshot={whole} />
+      </Page>,
+    );
     expect(tile()).toBe("unknown");
     expect(takeMistakes()).toEqual([expect.stringContaining("snapshot: cannot use")]);
   });
@@ -209,7 +228,7 @@ describe("a tile with a snapshot", () => {
   test("is loading until it has come, and unknown if it never does", async () => {
     const onNewData = vi.fn();
     const chart = <Tile snapshot={undefined} onNewData={onNewData} />;
-    await show(<Page fetcher={serve(NEW).fetcher} children={chart} />);
+    await show(<Page fetcher={serve(NEW).fetcher}>{chart}</Page>);
     expect([tile(), status(), onNewData.mock.calls]).toEqual(["loading", "fresh", []]);
     await pass(2 * POLL);
     expect([tile(), status(), onNewData.mock.calls.length]).toEqual(["unknown", "unknown", 1]);
@@ -217,7 +236,11 @@ describe("a tile with a snapshot", () => {
 
   test("ages by itself under a provider that does not poll, and by the server's time", async () => {
     const snapshot = fakeSnapshot({ orders: { age: "119m" } }, { now: NOW + HOUR });
-    await show(<Page children={<Tile snapshot={snapshot} />} />);
+    await show(
+      <Page>
+        <Tile snapshot={snapshot} />
+      </Page>,
+    );
     expect([tile(), status()]).toEqual(["fresh", "fresh"]);
     await pass(HOUR + MINUTE + 1);
     expect([tile(), status()]).toEqual(["warning", "warning"]);
@@ -226,8 +249,8 @@ describe("a tile with a snapshot", () => {
   test("from a cache is never fresh in the server's HTML", () => {
     const cached = <Tile snapshot={fakeSnapshot("fresh", { now: NOW - 9 * HOUR })} />;
     const statusIn = (page) => /fk-tile" data-status="(\w+)/.exec(renderToString(page))[1];
-    expect(statusIn(<Page endpoint="/f" children={cached} />)).toBe("loading");
-    expect(statusIn(<Page snapshot={fakeSnapshot()} children={cached} />)).toBe("stale");
+    expect(statusIn(<Page endpoint="/f">{cached}</Page>)).toBe("loading");
+    expect(statusIn(<Page snapshot={fakeSnapshot()}>{cached}</Page>)).toBe("stale");
   });
 
   test("moves in the commit that draws its chart", async () => {
@@ -239,7 +262,9 @@ describe("a tile with a snapshot", () => {
     }
     const server = serve(OLD);
     const page = () => (
-      <Page fetcher={server.fetcher} children={<Chart snapshot={server.snapshot()} />} />
+      <Page fetcher={server.fetcher}>
+        <Chart snapshot={server.snapshot()} />
+      </Page>
     );
     const { rerender } = await show(page());
     server.orders = NEW;
@@ -300,7 +325,9 @@ describe("the page's badge and banner", () => {
           }
           if (one.kind === "draw") charts[one.chart] = cache[one.back];
           rerender(page());
-          const [oldest] = charts.flatMap((chart) => chart?.sources[0].asOf ?? []).sort();
+          const [oldest] = charts
+            .flatMap((chart) => chart?.sources[0].asOf ?? [])
+            .sort((a, b) => a.localeCompare(b));
           if (!oldest) continue;
           expect(document.getElementById("as-of").textContent).toBe(oldest);
           compared++;
@@ -315,7 +342,14 @@ describe("the page's badge and banner", () => {
 
 describe.each([
   ["a provider", (props, onNewData) => <Page {...props} onNewData={onNewData} />],
-  ["a tile", (props, onNewData) => <Page {...props} children={<Tile onNewData={onNewData} />} />],
+  [
+    "a tile",
+    (props, onNewData) => (
+      <Page {...props}>
+        <Tile onNewData={onNewData} />
+      </Page>
+    ),
+  ],
 ])("%s with no snapshot", (_, page) => {
   const after = (ms, result) => () => new Promise((resolve) => setTimeout(resolve, ms, result));
 
@@ -423,7 +457,9 @@ describe("Check again", () => {
     }
     await show(
       <QueryClientProvider client={new QueryClient()}>
-        <Page fetcher={server.fetcher} children={<Tagged />} />
+        <Page fetcher={server.fetcher}>
+          <Tagged />
+        </Page>
       </QueryClientProvider>,
     );
     fireEvent.click(badge());
@@ -455,7 +491,7 @@ describe("Check again", () => {
 describe("an id that names nothing", () => {
   test("in a badge is told to the console, once", async () => {
     const badges = [1, 2].map((key) => <FreshnessBadge key={key} sources="ordrs" />);
-    await show(<Page fetcher={fakeServer().fetcher} children={badges} />);
+    await show(<Page fetcher={fakeServer().fetcher}>{badges}</Page>);
     await pass(MINUTE);
     expect(takeMistakes()).toEqual([expect.stringContaining('cannot use "ordrs"; check its')]);
   });
@@ -473,7 +509,9 @@ describe("an id that names nothing", () => {
     const { fetcher } = fakeServer({ orders: MINUTE, stock: MINUTE });
     const stock = <FreshnessBadge sources="stock" />;
     await show(
-      <Page snapshot={fakeSnapshot()} dashboard="sales" fetcher={fetcher} children={stock} />,
+      <Page snapshot={fakeSnapshot()} dashboard="sales" fetcher={fetcher}>
+        {stock}
+      </Page>,
     );
     expect(takeMistakes()).toEqual([]);
   });

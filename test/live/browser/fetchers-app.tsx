@@ -53,17 +53,40 @@ const Chart = ({ orders, ...props }) => (
   </FreshnessTile>
 );
 
+function SwrChart({ tenant }) {
+  const { data, mutate } = useOrders(tenant);
+  return <Chart orders={data} snapshot={data?.snapshot} onNewData={() => mutate()} />;
+}
+
 function ApolloChart(variables) {
   const { data, refetch } = useApolloQuery(ORDERS, { variables });
   const orders = data?.orders;
   return <Chart orders={orders} snapshot={orders?.snapshot} onNewData={() => refetch()} />;
 }
 
+function TrpcChart({ tenant }) {
+  const { data, refetch } = useQuery(trpc.orders.queryOptions(tenant, { staleTime: Infinity }));
+  return <Chart orders={data} snapshot={data?.snapshot} onNewData={() => refetch()} />;
+}
+
+function TaggedChart({ tenant }) {
+  const { data } = useQuery({
+    queryKey: [tenant],
+    queryFn: () => getJson(urlOf(tenant)),
+    staleTime: Infinity,
+    meta: { freshnessSources: ["orders"] },
+  });
+  return <Chart orders={data} />;
+}
+
+const BareSwrChart = ({ tenant }) => <Chart orders={useOrders(tenant).data} />;
+
+const BareApolloChart = (variables) => (
+  <Chart orders={useApolloQuery(ORDERS, { variables }).data?.orders} />
+);
+
 const CHARTS = {
-  SWR({ tenant }) {
-    const { data, mutate } = useOrders(tenant);
-    return <Chart orders={data} snapshot={data?.snapshot} onNewData={() => mutate()} />;
-  },
+  SWR: SwrChart,
   // By default, Apollo's cache merges the sources of the two charts' snapshots, which share an id.
   Apollo: ({ tenant }) => (
     <>
@@ -71,24 +94,10 @@ const CHARTS = {
       <ApolloChart tenant={tenant} isHealthy />
     </>
   ),
-  tRPC({ tenant }) {
-    const options = trpc.orders.queryOptions(tenant, { staleTime: Infinity });
-    const { data, refetch } = useQuery(options);
-    return <Chart orders={data} snapshot={data?.snapshot} onNewData={() => refetch()} />;
-  },
-  "a tagged query"({ tenant }) {
-    const { data } = useQuery({
-      queryKey: [tenant],
-      queryFn: () => getJson(urlOf(tenant)),
-      staleTime: Infinity,
-      meta: { freshnessSources: ["orders"] },
-    });
-    return <Chart orders={data} />;
-  },
-  "SWR with no snapshot": ({ tenant }) => <Chart orders={useOrders(tenant).data} />,
-  "Apollo with no snapshot"({ tenant }) {
-    return <Chart orders={useApolloQuery(ORDERS, { variables: { tenant } }).data?.orders} />;
-  },
+  tRPC: TrpcChart,
+  "a tagged query": TaggedChart,
+  "SWR with no snapshot": BareSwrChart,
+  "Apollo with no snapshot": BareApolloChart,
 };
 
 const RELOADS = {

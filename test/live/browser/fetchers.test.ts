@@ -98,7 +98,9 @@ async function open(fetcher, { source = {}, prepare = (_shop) => {} } = {}) {
     ),
   );
   app.post("/graphql", express.json(), async ({ body }, response) => {
-    const rootValue = { orders: ({ tenant, isHealthy }) => (isHealthy ? shop.query : shop.orders)(tenant) };
+    const rootValue = {
+      orders: ({ tenant, isHealthy }) => (isHealthy ? shop.query(tenant) : shop.orders(tenant)),
+    };
     response.json(
       await graphql({ schema, rootValue, source: body.query, variableValues: body.variables }),
     );
@@ -127,7 +129,7 @@ async function open(fetcher, { source = {}, prepare = (_shop) => {} } = {}) {
     text: () => badge.textContent(),
     status: () => badge.getAttribute("data-status"),
     /** Each chart that was ever on the screen beside a green badge. */
-    async greenCharts() {
+    greenCharts: async () => {
       const seen = await page.evaluate(() => [...window.seen]);
       const green = seen.filter((line) => line.includes("fresh")).map((line) => line.split(":")[0]);
       return [...new Set(green)].filter(Boolean);
