@@ -1,20 +1,20 @@
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { FreshnessProvider, type FreshnessSnapshot } from "freshness-kit";
-import type { Alert } from "freshness-kit/monitor";
-import { useState } from "react";
-import type { Charts } from "../server/charts";
+import { useEffect, useState } from "react";
+import type { LoadedCharts } from "../server/charts";
+import type { AlertLog } from "../server/freshness";
 import type { SimulationState } from "../simulation/controls";
 import { Alerts } from "./alerts";
-import { Controls } from "./controls";
+import { DemoBar, Simulation } from "./controls";
 import { Dashboard } from "./dashboard";
-import type { Workspace } from "./shop";
+import { toWorkspace, type Workspace } from "./shop";
 
 /** The server renders all of it. After a switch there is only the workspace, and the page asks. */
 export interface PageData {
   workspace: Workspace;
   snapshot?: FreshnessSnapshot;
-  charts?: Partial<Charts>;
-  alerts?: Alert[];
+  charts?: Partial<LoadedCharts>;
+  alerts?: AlertLog;
   simulation?: SimulationState;
 }
 
@@ -23,9 +23,18 @@ export function App(rendered: PageData) {
   const [{ workspace, snapshot, charts, alerts, simulation }, setPage] = useState(rendered);
 
   function switchTo(next: Workspace) {
-    history.replaceState(null, "", `?workspace=${next}`);
+    history.pushState(null, "", `?workspace=${next}`);
     setPage({ workspace: next });
   }
+
+  useEffect(() => {
+    function followAddress() {
+      const named = new URLSearchParams(location.search).get("workspace");
+      setPage({ workspace: toWorkspace(named) ?? "aurora" });
+    }
+    addEventListener("popstate", followAddress);
+    return () => removeEventListener("popstate", followAddress);
+  }, []);
 
   return (
     <QueryClientProvider client={queryClient}>
@@ -37,11 +46,11 @@ export function App(rendered: PageData) {
         headers={{ workspace }}
         pollInterval="3s"
       >
-        <Dashboard workspace={workspace} charts={charts} onSwitch={switchTo} />
-        <aside>
-          <Controls workspace={workspace} initial={simulation} />
-          <Alerts workspace={workspace} initial={alerts} />
-        </aside>
+        <Simulation workspace={workspace} initial={simulation}>
+          <DemoBar />
+          <Dashboard workspace={workspace} charts={charts} onSwitch={switchTo} />
+        </Simulation>
+        <Alerts workspace={workspace} initial={alerts} />
       </FreshnessProvider>
     </QueryClientProvider>
   );

@@ -17,6 +17,13 @@ function scale(values: number[]): (value: number) => string {
   return (value) => `${Math.round((value / largest) * 1000) / 10}%`;
 }
 
+/** A round number for the top of an axis, whose half is round too. */
+function axisTop(values: number[]): number {
+  const largest = Math.max(10, ...values);
+  const power = 10 ** Math.floor(Math.log10(largest));
+  return power * ([1, 2, 3, 4, 5, 6, 8].find((step) => step * power >= largest) ?? 10);
+}
+
 function Headline({ figure, note }: { figure: string; note: string }) {
   return (
     <p className="headline">
@@ -33,16 +40,25 @@ interface ColumnsProps {
 
 /** An empty period is a zero only if the data covers it. One that is not whole is drawn faint. */
 function Columns({ rows, coverage, series = [] }: ColumnsProps) {
-  const size = scale(rows.map(({ values }) => sum(values)));
+  const top = axisTop(rows.map(({ values }) => sum(values)));
+  const size = scale([top]);
   const columns = rows.map(({ label, from, to, values }) => {
     const total = sum(values);
-    if (coverage(from, to) === "full") return { label, values, kind: "full", text: dollars(total) };
-    if (total > 0) return { label, values, kind: "partial", text: `${dollars(total)} so far` };
+    const covered = coverage(from, to);
+    if (covered === "full") return { label, values, kind: "full", text: dollars(total) };
+    if (covered === "partial" || total > 0) {
+      return { label, values, kind: "partial", text: `${dollars(total)} so far` };
+    }
     return { label, values: [], kind: "none", text: "no data" };
   });
   const has = (kind: string) => columns.some((column) => column.kind === kind);
   return (
     <div className="columns" aria-hidden>
+      <div className="values">
+        {[top, top / 2, 0].map((value) => (
+          <span key={value}>{dollars(value)}</span>
+        ))}
+      </div>
       <div className="plot">
         {columns.map(({ label, values, kind, text }) => (
           <div key={label} data-coverage={kind} title={`${label}: ${text}`}>
@@ -93,7 +109,7 @@ function Bars({ rows, format }: { rows: Ranked[]; format: (value: number) => str
   );
 }
 
-export function RevenueChart({ rows, coverage }: ChartProps<"revenue">) {
+export function OrdersChart({ rows, coverage }: ChartProps<"orders">) {
   const total = sum(rows.flatMap(({ values }) => values));
   return (
     <>
@@ -103,18 +119,30 @@ export function RevenueChart({ rows, coverage }: ChartProps<"revenue">) {
   );
 }
 
-export function ProfitChart({ rows, coverage }: ChartProps<"profit">) {
+export function RefundsChart({ rows, coverage }: ChartProps<"refunds">) {
+  return (
+    <>
+      <Headline
+        figure={dollars(sum(rows.flatMap(({ values }) => values)))}
+        note="last 24 hours, UTC"
+      />
+      <Columns rows={rows} coverage={coverage} />
+    </>
+  );
+}
+
+export function ProfitChart({ rows, coverage }: ChartProps<"finance">) {
   const last = rows.findLast(({ values }) => values.length > 0);
   if (!last) return <p className="empty">No data yet.</p>;
   return (
     <>
       <Headline figure={dollars(sum(last.values))} note={`on ${last.label}`} />
-      <Columns rows={rows} coverage={coverage} series={["Daily profit"]} />
+      <Columns rows={rows} coverage={coverage} />
     </>
   );
 }
 
-export function BestSellersChart({ rows }: ChartProps<"sellers">) {
+export function BestSellersChart({ rows }: ChartProps<"best_sellers">) {
   return (
     <>
       <Headline figure={rows[0]?.label ?? ""} note="leads" />
@@ -123,7 +151,7 @@ export function BestSellersChart({ rows }: ChartProps<"sellers">) {
   );
 }
 
-export function StockChart({ rows }: ChartProps<"stock">) {
+export function StockChart({ rows }: ChartProps<"inventory">) {
   return (
     <>
       <Headline figure={count.format(sum(rows.map(({ value }) => value)))} note="units" />

@@ -1,94 +1,111 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { FreshnessBadge, useFreshness } from "freshness-kit";
-import type { ReactNode } from "react";
+import { useFreshness } from "freshness-kit";
+import { createContext, use, type ReactNode } from "react";
+import type { ChartName } from "../server/charts";
 import type { Action, SimulationState } from "../simulation/controls";
 import type { Feed } from "../simulation/pipelines";
 import { api } from "./api";
-import { WORKSPACES, type Workspace } from "./shop";
+import { LABELS, type Workspace } from "./shop";
 
-interface ControlsProps {
+interface Controlled extends SimulationState {
   workspace: Workspace;
-  initial?: SimulationState;
+  hasNotice: boolean;
+  onChange: () => Promise<unknown>;
 }
 
-export function Controls({ workspace, initial }: ControlsProps) {
+const SimulationContext = createContext<Controlled | null>(null);
+
+interface SimulationProps {
+  workspace: Workspace;
+  initial?: SimulationState;
+  children: ReactNode;
+}
+
+/** Knows which pipelines run, for the buttons inside it. */
+export function Simulation({ workspace, initial, children }: SimulationProps) {
   const queryClient = useQueryClient();
   const { sources, refresh } = useFreshness("orders");
-  const { data } = useQuery({
+  const { data = { isDatabaseUp: true, stopped: [] } } = useQuery({
     queryKey: ["simulation", workspace],
     queryFn: () => api<SimulationState>(workspace, "simulation"),
     initialData: initial,
     // Another window may press the buttons too.
     refetchInterval: 2000,
   });
+  const onChange = () =>
+    Promise.all([queryClient.invalidateQueries({ queryKey: ["simulation"] }), refresh()]);
+  const value = { ...data, workspace, hasNotice: Boolean(sources[0]?.notice), onChange };
+  return <SimulationContext value={value}>{children}</SimulationContext>;
+}
+
+type Choice = [text: string, action: Action];
+
+function Buttons(props: { name: string; choices: Choice[]; isDisabled?: boolean }) {
+  const { workspace, onChange } = use(SimulationContext)!;
   const { mutate, error } = useMutation({
     mutationFn: (action: Action) => api(workspace, "simulation", { action }),
     // By default a press made offline would wait, and fire whenever the network is back.
     networkMode: "always",
-    onSuccess: () =>
-      Promise.all([queryClient.invalidateQueries({ queryKey: ["simulation"] }), refresh()]),
+    onSuccess: () => void onChange(),
   });
-
-  const isDatabaseUp = data?.isDatabaseUp ?? true;
-  const button = (text: string, action: Action, isEnabled = isDatabaseUp) => (
-    <button disabled={!isEnabled} onClick={() => mutate(action)}>
-      {text}
-    </button>
-  );
-  const toggle = (feed: Feed, name = "") =>
-    data?.stopped.includes(feed)
-      ? button(`Resume ${name}`, `resume ${feed}`)
-      : button(`Stop ${name}`, `stop ${feed}`);
-
   return (
-    <section className="controls">
-      <p className="brand">freshness-kit demo</p>
-      <h2>Break {WORKSPACES[workspace]}’s pipelines</h2>
-      <p>The pipelines write real rows to Postgres. The page knows only what it reads there.</p>
-      <Group title="Order stream" source="orders">
-        {toggle("orders")}
-        {button("Age 1 h", "age orders")}
-        {toggle("europe", "Europe")}
-        {sources[0]?.notice
-          ? button("End notice", "end notice")
-          : button("Post notice", "post notice")}
-      </Group>
-      <Group title="Best sellers" source="best_sellers">
-        <p>A mart, rebuilt from the order stream.</p>
-      </Group>
-      <Group title="Warehouse stock" source="inventory">
-        {toggle("inventory")}
-        {button("Age 1 h", "age inventory")}
-        {button("Load 3 rows", "load 3 rows")}
-        {button("Empty", "empty inventory")}
-      </Group>
-      <Group title="Daily ledger" source="finance">
-        {toggle("finance")}
-        {button("Age 24 h", "age finance")}
-      </Group>
-      <Group title="Database">
-        {isDatabaseUp
-          ? button("Take it away", "take database away")
-          : button("Bring it back", "bring database back", true)}
-        {button("Start over", "start over", true)}
-      </Group>
+    <fieldset className="buttons" aria-label={props.name} disabled={props.isDisabled}>
+      {props.choices.map(([text, action], place) => (
+        // By place, so that Stop keeps the keyboard's focus when it turns into Resume.
+        <button key={place} onClick={() => mutate(action)}>
+          {text}
+        </button>
+      ))}
       {error && <p role="alert">That did not work: {error.message}</p>}
-    </section>
+    </fieldset>
   );
 }
 
-interface GroupProps {
-  title: string;
-  source?: string;
-  children: ReactNode;
+function choicesOf(source: ChartName, { stopped, hasNotice }: Controlled): Choice[] {
+  const toggle = (feed: Feed, stop = "Stop", resume = "Resume"): Choice =>
+    stopped.includes(feed) ? [resume, `resume ${feed}`] : [stop, `stop ${feed}`];
+  const choices: Record<ChartName, Choice[]> = {
+    orders: [
+      toggle("orders"),
+      ["Age 1 h", "age orders"],
+      toggle("europe", "Stop Europe", "Resume Europe"),
+      hasNotice ? ["End notice", "end notice"] : ["Post notice", "post notice"],
+    ],
+    best_sellers: [],
+    inventory: [
+      toggle("inventory"),
+      ["Age 1 h", "age inventory"],
+      ["Load 3 rows", "load 3 rows"],
+      ["Empty", "empty inventory"],
+    ],
+    refunds: [
+      toggle("refunds", "Quiet day", "Busy day"),
+      toggle("sync", "Stop sync", "Resume sync"),
+      ["Fail sync", "fail sync"],
+    ],
+    finance: [toggle("finance"), ["Age 24 h", "age finance"]],
+  };
+  return choices[source];
 }
 
-function Group({ title, source, children }: GroupProps) {
+/** The buttons that break one card's pipeline. */
+export function PipelineControls({ source }: { source: ChartName }) {
+  const state = use(SimulationContext)!;
+  const choices = choicesOf(source, state);
+  if (choices.length === 0) return <p className="buttons">A mart, rebuilt from Orders.</p>;
+  return <Buttons name={LABELS[source]} choices={choices} isDisabled={!state.isDatabaseUp} />;
+}
+
+export function DemoBar() {
+  const { isDatabaseUp } = use(SimulationContext)!;
+  const database: Choice = isDatabaseUp
+    ? ["Take the database away", "take database away"]
+    : ["Bring the database back", "bring database back"];
   return (
-    <fieldset>
-      <legend>{title}</legend>
-      {source && <FreshnessBadge sources={source} compact />}
-      <div className="buttons">{children}</div>
-    </fieldset>
+    <header className="demo-bar">
+      <p className="brand">freshness-kit demo</p>
+      <p>The buttons break real pipelines. The page knows only what it reads in Postgres.</p>
+      <Buttons name="Demo" choices={[database, ["Start over", "start over"]]} />
+    </header>
   );
 }

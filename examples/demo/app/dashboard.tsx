@@ -1,14 +1,22 @@
 import { useQuery } from "@tanstack/react-query";
 import { FreshnessBadge, FreshnessTile, StaleBanner } from "freshness-kit";
 import type { ComponentType } from "react";
-import type { ChartName, Charts } from "../server/charts";
+import type { ChartName, LoadedCharts } from "../server/charts";
 import { api } from "./api";
-import { BestSellersChart, ProfitChart, RevenueChart, StockChart, type ChartProps } from "./charts";
-import { WORKSPACES, workspaces, type Workspace } from "./shop";
+import {
+  BestSellersChart,
+  OrdersChart,
+  ProfitChart,
+  RefundsChart,
+  StockChart,
+  type ChartProps,
+} from "./charts";
+import { PipelineControls } from "./controls";
+import { LABELS, WORKSPACES, workspaces, type Workspace } from "./shop";
 
 interface Shown {
   workspace: Workspace;
-  charts?: Partial<Charts>;
+  charts?: Partial<LoadedCharts>;
 }
 
 export function Dashboard({ onSwitch, ...shown }: Shown & { onSwitch: (to: Workspace) => void }) {
@@ -33,53 +41,57 @@ export function Dashboard({ onSwitch, ...shown }: Shown & { onSwitch: (to: Works
       </header>
       <StaleBanner />
       <div className="cards">
-        <Card {...shown} name="revenue" title="Revenue" source="orders" Chart={RevenueChart} />
-        <Card
-          {...shown}
-          name="sellers"
-          title="Best sellers"
-          source="best_sellers"
-          Chart={BestSellersChart}
-        />
-        <Card {...shown} name="stock" title="In stock" source="inventory" Chart={StockChart} />
-        <Card {...shown} name="profit" title="Profit" source="finance" Chart={ProfitChart} />
+        <Card {...shown} source="orders" Chart={OrdersChart} />
+        <Card {...shown} source="best_sellers" Chart={BestSellersChart} />
+        <Card {...shown} source="refunds" Chart={RefundsChart} />
+        <Card {...shown} source="inventory" Chart={StockChart} />
+        <Card {...shown} source="finance" Chart={ProfitChart} />
       </div>
     </main>
   );
 }
 
 interface CardProps<Name extends ChartName> extends Shown {
-  name: Name;
-  title: string;
-  source: string;
+  source: Name;
   Chart: ComponentType<ChartProps<Name>>;
 }
 
-function Card<Name extends ChartName>(props: CardProps<Name>) {
-  const { workspace, charts, name, title, source, Chart } = props;
-  const queryKey = ["chart", workspace, name];
-  const { data, isPending } = useQuery({
-    queryKey,
-    queryFn: () => api<Charts[Name]>(workspace, `charts/${name}`),
-    initialData: () => charts?.[name] as Charts[Name] | undefined,
-    // No timer: the tile has its query fetched again when its source changes.
+function Card<Name extends ChartName>({ workspace, charts, source, Chart }: CardProps<Name>) {
+  const {
+    data: chart,
+    errorUpdateCount,
+    refetch,
+  } = useQuery({
+    queryKey: ["chart", workspace, source],
+    queryFn: () => api<LoadedCharts[Name]>(workspace, `charts/${source}`),
+    initialData: () => charts?.[source] as LoadedCharts[Name] | undefined,
+    // The tile says when its source has changed. A timer is only for after a failure.
     staleTime: Infinity,
+    retry: false,
+    refetchInterval: ({ state }) => state.status === "error" && 3000,
   });
+  const withoutChart = errorUpdateCount > 0 ? "This chart could not be loaded." : "Loading…";
   return (
-    <section aria-label={title}>
-      <FreshnessTile sources={source} queryKeys={[queryKey]} className="card">
-        {({ state, isBehind, coverage }) => (
+    <section aria-label={LABELS[source]}>
+      <FreshnessTile
+        sources={source}
+        snapshot={chart?.snapshot}
+        onNewData={() => refetch()}
+        badge={false}
+        className="card"
+      >
+        {({ coverage }) => (
           <>
             <header>
-              <h2>{title}</h2>
-              {/* In trouble, the tile has a badge of its own. */}
-              {state === "fresh" && !isBehind && <FreshnessBadge sources={source} compact />}
+              <h2>{LABELS[source]}</h2>
+              <FreshnessBadge compact />
             </header>
-            {data?.length ? (
-              <Chart rows={data} coverage={coverage} />
+            {chart?.data.length ? (
+              <Chart rows={chart.data} coverage={coverage} />
             ) : (
-              <p className="empty">{isPending ? "Loading…" : "No data yet."}</p>
+              <p className="empty">{chart ? "No data yet." : withoutChart}</p>
             )}
+            <PipelineControls source={source} />
           </>
         )}
       </FreshnessTile>

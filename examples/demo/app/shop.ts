@@ -12,3 +12,12 @@ export function toWorkspace(value: unknown): Workspace | undefined {
 export const REGIONS = ["Americas", "Asia", "Europe"] as const;
 
 export type Region = (typeof REGIONS)[number];
+
+/** What the dashboard shows, by source id. A card, the banner and an alert all use these names. */
+export const LABELS = {
+  orders: "Orders",
+  best_sellers: "Best sellers",
+  inventory: "Stock",
+  refunds: "Refunds",
+  finance: "Daily profit",
+};

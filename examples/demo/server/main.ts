@@ -3,8 +3,8 @@ import express from "express";
 import { createHandler, toNodeListener } from "freshness-kit/server";
 import { toWorkspace } from "../app/shop";
 import { controls, startSimulation } from "../simulation/controls";
-import { chartNames, readChart } from "./charts";
-import { alerts, freshness, monitor } from "./freshness";
+import { chartNames, loadChart } from "./charts";
+import { alertLog, freshness, monitor } from "./freshness";
 import { renderPage } from "./page";
 
 await freshness.setup();
@@ -30,11 +30,11 @@ app.use("/api", (request, response, next) => {
   return response.locals.workspace ? next() : response.sendStatus(403);
 });
 app.use("/api/simulation", controls);
-app.get("/api/alerts", (_, response) => response.json(alerts));
+app.get("/api/alerts", (_, response) => response.json(alertLog()));
 for (const name of chartNames) {
   app.get(`/api/charts/${name}`, (_, response) =>
-    readChart(name, response.locals.workspace).then(
-      (rows) => response.json(rows),
+    loadChart(name, response.locals.workspace).then(
+      (chart) => response.json(chart),
       () => response.sendStatus(503),
     ),
   );

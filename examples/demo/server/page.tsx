@@ -3,18 +3,23 @@ import { renderToString } from "react-dom/server";
 import { App, type PageData } from "../app/app";
 import type { Workspace } from "../app/shop";
 import { simulationState } from "../simulation/controls";
-import { chartNames, readChart, type ChartName } from "./charts";
-import { alerts, freshness } from "./freshness";
+import { chartNames, loadChart, type ChartName } from "./charts";
+import { alertLog, freshness } from "./freshness";
 
 const template = readFileSync(new URL("../client/index.html", import.meta.url), "utf8");
 
 async function loadPage(workspace: Workspace): Promise<PageData> {
-  // Freshness first: read after the charts, it could vouch for rows that they do not show.
   const snapshot = await freshness.load({ dashboard: "sales", tenant: workspace });
   // With the database away the page still renders, and the snapshot says why it is empty.
-  const read = async (name: ChartName) => [name, await readChart(name, workspace).catch(() => {})];
+  const read = async (name: ChartName) => [name, await loadChart(name, workspace).catch(() => {})];
   const charts = Object.fromEntries(await Promise.all(chartNames.map(read)));
-  return { workspace, snapshot, charts, alerts, simulation: simulationState(workspace) };
+  return {
+    workspace,
+    snapshot,
+    charts,
+    alerts: alertLog(),
+    simulation: simulationState(workspace),
+  };
 }
 
 export async function renderPage(workspace: Workspace): Promise<string> {

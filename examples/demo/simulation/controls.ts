@@ -22,10 +22,18 @@ export function simulationState(workspace: Workspace): SimulationState {
   };
 }
 
+/** A sync is logged whether or not it finds a refund. */
+async function syncRefunds(workspace: Workspace) {
+  if (!isRunning("sync", workspace)) return;
+  if (isRunning("refunds", workspace)) await pipelines.loadRefunds(workspace);
+  await pipelines.logSync(workspace, "ok");
+}
+
 /** Loads what is missing, unless the feed is stopped. */
 async function run(feed: Feed, workspace: Workspace): Promise<unknown> {
   if (!isRunning(feed, workspace)) return;
   if (feed === "inventory") return pipelines.countStock();
+  if (feed === "refunds" || feed === "sync") return syncRefunds(workspace);
   if (feed === "finance") return pipelines.loadLedger(workspace);
   if (!isRunning("orders", workspace)) return;
   const regions = REGIONS.filter((region) => region !== "Europe" || isRunning("europe", workspace));
@@ -48,7 +56,9 @@ const setNotice = (tenant: Workspace, text: string | null) =>
 
 /** Takes new readings at once, and rebuilds the mart, so that nobody has to wait. */
 async function catchUp(tenant: Workspace) {
-  for (const id of ["orders", "inventory", "finance"]) await freshness.measure(id, { tenant });
+  for (const id of ["orders", "inventory", "sync_runs", "refunds", "finance"] as const) {
+    await freshness.measure(id, { tenant });
+  }
   if (connection.isUp) await pipelines.buildBestSellers(tenant);
 }
 
@@ -86,6 +96,14 @@ const actions = {
   "load 3 rows": stop("inventory", () => pipelines.ageStock().then(() => pipelines.countStock(3))),
   "empty inventory": stop("inventory", pipelines.emptyStock),
   "resume inventory": resume("inventory"),
+  "stop refunds": stop("refunds", (workspace) => pipelines.dropRefunds(workspace, 24)),
+  "resume refunds": resume("refunds"),
+  "stop sync": stop("sync", pipelines.ageSync),
+  "fail sync": stop("sync", async (workspace) => {
+    await pipelines.ageSync(workspace);
+    await pipelines.logSync(workspace, "failed");
+  }),
+  "resume sync": resume("sync"),
   "stop finance": stop("finance"),
   "age finance": stop("finance", pipelines.ageLedger),
   "resume finance": resume("finance"),
@@ -121,6 +139,7 @@ export async function startSimulation(): Promise<void> {
   await startOver();
   every(5000, (workspace) => run("orders", workspace));
   every(15_000, pipelines.buildBestSellers);
+  every(15_000, syncRefunds);
   every(60_000, (workspace) => run("finance", workspace));
   every(300_000, (workspace) => run("inventory", workspace));
 }

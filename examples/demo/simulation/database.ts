@@ -15,6 +15,12 @@ await pglite.exec(`
   CREATE TABLE inventory (
     product text, shelf int, units int, counted_at timestamptz, PRIMARY KEY (product, shelf)
   );
+  CREATE TABLE refunds (
+    workspace text, amount int, created_at timestamptz, PRIMARY KEY (workspace, created_at)
+  );
+  CREATE TABLE sync_runs (
+    workspace text, status text, finished_at timestamptz, PRIMARY KEY (workspace, status)
+  );
   CREATE TABLE finance_daily (
     workspace text, day date, profit int, loaded_at timestamptz, PRIMARY KEY (workspace, day)
   );

@@ -2,8 +2,8 @@ import type { Region, Workspace } from "../app/shop";
 import { freshness } from "../server/freshness";
 import { query } from "./database";
 
-/** What can be stopped. Europe is a part of the order stream. */
-export const FEEDS = ["orders", "europe", "inventory", "finance"] as const;
+/** What can be stopped. Europe is a part of the orders, and the sync is what brings refunds. */
+export const FEEDS = ["orders", "europe", "inventory", "refunds", "sync", "finance"] as const;
 
 export type Feed = (typeof FEEDS)[number];
 
@@ -71,6 +71,41 @@ export function countStock(shelves = 600) {
 export const ageStock = () => query(`UPDATE inventory SET counted_at = counted_at - interval '1h'`);
 
 export const emptyStock = () => query("DELETE FROM inventory");
+
+/** Three hours in seven have a refund. */
+export function loadRefunds(workspace: Workspace) {
+  return query(
+    `INSERT INTO refunds (workspace, amount, created_at)
+    SELECT $1, $2::real * (20 + random() * 160), hour
+    FROM generate_series(date_trunc('hour', now()) - interval '2 days', now(), '1 hour') AS hour
+    WHERE (extract(epoch FROM hour) / 3600)::int % 7 IN (0, 1, 4)
+    ON CONFLICT DO NOTHING`,
+    [workspace, SIZES[workspace]],
+  );
+}
+
+export function dropRefunds(workspace: Workspace, hours: number) {
+  return query(
+    "DELETE FROM refunds WHERE workspace = $1 AND created_at > now() - $2 * interval '1 hour'",
+    [workspace, hours],
+  );
+}
+
+/** Only the last run of each outcome is kept. */
+export function logSync(workspace: Workspace, status: "ok" | "failed", hoursAgo = 0) {
+  return query(
+    `INSERT INTO sync_runs VALUES ($1, $2, now() - $3 * interval '1 hour')
+    ON CONFLICT (workspace, status) DO UPDATE SET finished_at = excluded.finished_at`,
+    [workspace, status, hoursAgo],
+  );
+}
+
+/** Leaves the refunds as if their sync had last run nine hours ago. */
+export async function ageSync(workspace: Workspace) {
+  await query("DELETE FROM sync_runs WHERE workspace = $1 AND status = 'failed'", [workspace]);
+  await logSync(workspace, "ok", 9);
+  await dropRefunds(workspace, 9);
+}
 
 export function loadLedger(workspace: Workspace) {
   return query(
