@@ -1,7 +1,6 @@
 export interface Output {
   write(text: string): unknown;
   isTTY?: boolean;
-  columns?: number;
 }
 
 /** All that a command knows of the process that it runs in. */

@@ -11,11 +11,11 @@ const NEWS: Record<HeldAlert["kind"], string> = {
 };
 
 const REASONS: Record<HeldAlert["reason"], string> = {
-  confirming: "to see that it lasts",
-  grouping: "for up to 5 minutes, to send it with others",
-  relapsing: "since this source keeps relapsing",
-  upstream: "since the source that caused it has its own",
-  muted: "by a notice",
+  confirming: "it may not last",
+  grouping: "it goes with others, within 5 minutes",
+  relapsing: "this source keeps relapsing",
+  upstream: "its cause has an alert of its own",
+  muted: "a notice mutes it",
 };
 
 const timeOf = (iso: string) => `${iso.slice(11, 19)} UTC`;
@@ -27,7 +27,7 @@ function Held({ source, tenant, kind, reason, until }: HeldAlert) {
       <strong>
         {source.label} {workspace && `for ${WORKSPACES[workspace]}`} {NEWS[kind]}
       </strong>
-      Held {until && `until ${timeOf(until)}`} {REASONS[reason]}
+      Held{until && ` until ${timeOf(until)}`}: {REASONS[reason]}
     </li>
   );
 }

@@ -64,7 +64,7 @@ export interface Named {
 }
 
 export interface Limit {
-  /** In words. */
+  /** "2 hours", or "30 minutes on sales". */
   text: string;
   /** The dashboard that sets it. Null for the source's own. */
   dashboard: string | null;

@@ -68,16 +68,5 @@ export function OperatorNote(props: Partial<OperatorFacts> & { isFresh: boolean 
 }
 
 export function limitColumn({ facts }: Overview): TableColumn {
-  function cell({ id }: { id: string }) {
-    const { text, dashboard } = facts[id]?.limit ?? {};
-    return (
-      text && (
-        <>
-          {text}
-          {dashboard && <small> on {dashboard}</small>}
-        </>
-      )
-    );
-  }
-  return { header: "Limit", cell };
+  return { header: "Limit", cell: ({ id }) => facts[id]?.limit?.text };
 }

@@ -122,7 +122,7 @@ export function SourceFacts({ screen, facts }: SourceProps): ReactElement {
     ["Loaded", time(own?.lastLoadedAt)],
     ["Checked", time(own?.measuredAt)],
     ["Due", time(own?.dueAt)],
-    ["Limit", limit && (limit.dashboard ? `${limit.text} on ${limit.dashboard}` : limit.text)],
+    ["Limit", limit?.text],
     ["May be quiet for", screen.sync?.quietFor],
     ["Synced by", links(screen.sync?.by)],
     ["Owner", source?.owner],

@@ -50,7 +50,8 @@ function embedOf({ access, settings }: Parts, target: Target, { dashboard }: Add
 function limitOf({ source, sla }: Row, { dashboard }: Address): Limit {
   const names = source.dashboards.flatMap(([name, its]) => (its === sla ? name : []));
   const setter = names.find((name) => name === dashboard) ?? names[0] ?? null;
-  return { text: limitText(sla), dashboard: sla === source.sla ? null : setter };
+  if (sla === source.sla) return { text: limitText(sla), dashboard: null };
+  return { text: `${limitText(sla)} on ${setter}`, dashboard: setter };
 }
 
 /** All that the status page shows at an address, filtered and counted here. `check` is "Check again". */

@@ -124,7 +124,7 @@ test("an alert that is held back is listed as such, and goes when the source is 
   await press("Stock", "Age 1 h");
   await expect
     .poll(held, PATIENCE)
-    .toContainEqual(expect.stringMatching(/^Stock is not fresh\s+Held /));
+    .toContainEqual(expect.stringMatching(/^Stock is not fresh\s+Held\b/));
   await press("Stock", "Resume");
   await expect
     .poll(held, PATIENCE)
@@ -360,7 +360,7 @@ test("nothing is fresh while the database is away, and all recovers when it is b
 
   await page.reload();
   await card("Orders").getByText("This chart could not be loaded.").waitFor();
-  await page.waitForResponse(/charts\/orders/);
+  await expectBadges("unknown unknown unknown unknown unknown unknown");
   expect(await page.locator("main").innerText()).not.toContain("Loading…");
 
   await press("Demo", "Bring the database back");
