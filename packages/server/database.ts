@@ -84,18 +84,13 @@ export interface LogWriter {
   upsert(run: RunQuery, table: string, entry: LogEntry): Promise<unknown>;
 }
 
-/** A hidden column that grows as rows are appended, and that a range can be read of cheaply. */
-export interface RowOrder {
-  column: string;
-  /** A value of it shortly before the last row. Null for a small table, or one without it. */
-  nearEnd(run: RunQuery, table: TableName): Promise<Cell>;
-}
-
 export interface RowSecurity {
   /** A statement during which a setting holds a value. It must not outlast the statement. */
   withSetting(name: string, value: string, sql: string): string;
-  /** A condition: policies decide which of a table's rows this role sees. */
-  isActive(table: TableName): string;
+  /** Text that changes with a table's policies. NULL unless they decide which rows this role sees. */
+  policiesOf(table: TableName): string;
+  /** The tables whose policies act otherwise once a connection has held a setting. */
+  disturbedBy(run: RunQuery, name: string): Promise<string[]>;
 }
 
 export interface Login {
@@ -123,11 +118,9 @@ export interface Syntax {
   uuidLiteral?(uuid: string): string;
   /** The statement's own time, as text with an offset. Without it, `now()` can pass for data. */
   clock?: string;
-  /** The zone in which the server writes times without one. It may be NULL where `time` has one. */
-  serverZone?(time?: string): string;
-  /** A query whose columns are each worked out once, where the planner would do so for each use. */
-  onlyOnce?(sql: string): string;
-  /** An aggregate: the nth greatest value, or NULL. Default: by `row_number()`. */
+  /** The zone in which the server writes times without one. */
+  serverZone?(): string;
+  /** Only for an engine without windows. An aggregate: the nth greatest value, or NULL. */
   nthGreatest?(sql: string, nth: number): string;
   /** A query as a table of one column, where a subquery of several rows is not an error. */
   asTable?(sql: string, column: string): string;
@@ -138,8 +131,15 @@ export interface Syntax {
    * `correlated`: with `VALUES` and recursion. `union`: by a SELECT each. Default: `GROUP BY`.
    */
   seeking?: "correlated" | "union";
-  /** Lets a check of a table with no index look only at its new rows. */
-  rowOrder?: RowOrder;
+  /**
+   * A query that costs next to nothing, with a row for each of these that is a table and no view:
+   * its `place` in the list, from 1, and as `mark`, text that changes with every write, or NULL.
+   */
+  writeMarks?(tables: readonly TableName[]): string;
+  /** A condition: this server ignores the case of a table's name. */
+  foldsNames?: string;
+  /** Whether one column can hold numbers beside text. */
+  mixesTypes?: boolean;
   /** Needed by `tenantSetting`. */
   rowSecurity?: RowSecurity;
 }

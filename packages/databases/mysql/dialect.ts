@@ -147,6 +147,7 @@ export const dialect = {
       : literal(text),
   clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",
   serverZone,
+  foldsNames: "@@lower_case_table_names <> 0",
   seeking: "union",
   catalog,
   log,

@@ -3,8 +3,7 @@ import type {
   Dialect,
   Failure,
   LogWriter,
-  RowOrder,
-  RowSecurity,
+  TableName,
 } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith, loginRefusedWith } from "../failure.js";
@@ -56,7 +55,7 @@ const KINDS: Kinds = [
   [/^(text|varchar|bpchar|citext)$/, "text"],
 ];
 
-const relationOf = (table: readonly string[]): string =>
+export const relationOf = (table: readonly string[]): string =>
   `to_regclass(${literal(table.map(doubleQuote).join("."))})`;
 
 export const catalog: Catalog = {
@@ -134,34 +133,25 @@ export const catalog: Catalog = {
  * The session's zone, or else the one that it began with: either may be the zone of whoever writes.
  * A client that names a zone as it connects hides the server's, which then shows only in that of the log.
  */
-function serverZone(time?: string): string {
-  const zone = `(SELECT CASE WHEN setting !~* '^(Etc/)?(UTC|GMT)$' THEN setting
+function serverZone(): string {
+  return `(SELECT CASE WHEN setting !~* '^(Etc/)?(UTC|GMT)$' THEN setting
     WHEN source = 'client' THEN current_setting('log_timezone') ELSE reset_val END
     FROM pg_settings WHERE name = 'TimeZone')`;
-  // pg_settings takes a millisecond.
-  return time ? `CASE WHEN ${time} !~ ':[0-9.]+[+-][0-9]{2}' THEN ${zone} END` : zone;
 }
 
-/** Before Postgres 14, a range of `ctid` is found by a scan. */
-const rowOrder: RowOrder = {
-  column: "ctid",
-  async nearEnd(run, table) {
-    const [[position = null] = []] = await run(
-      `SELECT '(' || pages - 16 || ',0)'
-       FROM pg_class, div(pg_relation_size(oid), current_setting('block_size')::int) AS pages
-       WHERE oid = ${relationOf(table)} AND relkind IN ('r', 'm') AND pages > 128
-         AND current_setting('server_version_num')::int >= 140000`,
-    );
-    return position;
-  },
-};
-
-/** It relies on a message being one transaction, so it is no part of the dialect. */
-export const rowSecurity: RowSecurity = {
-  withSetting: (name, value, sql) =>
-    `SET LOCAL ${name.split(".").map(doubleQuote).join(".")} = ${literal(value)};${sql}`,
-  isActive: (table) => `row_security_active(${relationOf(table)})`,
-};
+/**
+ * The counts trail a commit by up to some seconds, and a truncation shows in the file. They miss the
+ * writes to partitions and children, and stay at 0 on a standby and where shards hold the rows.
+ */
+function writeMarks(tables: readonly TableName[]): string {
+  const names = tables.map((table) => `"${table.map(doubleQuote).join(".").replace(/["\\]/g, "\\$&")}"`);
+  const ids = `${literal(`{${names.join(",")}}`)}::regclass[]::oid[]`;
+  const writes = ["inserted", "updated", "deleted"].map((kind) => `pg_stat_get_tuples_${kind}(oid)`);
+  return `SELECT unnest(array_positions(${ids}, oid)) AS place,
+    CASE WHEN NOT relhassubclass AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool
+      THEN relfilenode || ':' || nullif(${writes.join(" + ")}, 0) END AS mark
+    FROM pg_class WHERE oid = ANY (${ids}) AND relkind IN ('r', 'p', 'm')`;
+}
 
 const castToText = (sql: string): string => `CAST(${sql} AS text)`;
 
@@ -180,10 +170,9 @@ export const dialect = {
   timeLiteral: literal,
   clock: "(to_json(now()) #>> '{}')",
   serverZone,
-  onlyOnce: (sql) => `SELECT * FROM (${sql}) AS once OFFSET 0`,
   resolveName: (name) => truncate(name, 63),
   seeking: "correlated",
-  rowOrder,
+  writeMarks,
   catalog,
   explain,
   log,

@@ -1,7 +1,8 @@
 import type { Database } from "../../server/database.js";
 import { parseBilled } from "../billing.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { dialect, rowSecurity } from "./dialect.js";
+import { dialect } from "./dialect.js";
+import { rowSecurity } from "./row-security.js";
 import type { Driver } from "./driver.js";
 import { identify } from "./identity.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";

@@ -1,4 +1,4 @@
-import type { Catalog, Dialect, LogWriter, RowOrder } from "../../server/database.js";
+import type { Catalog, Dialect, LogWriter } from "../../server/database.js";
 import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
@@ -110,23 +110,6 @@ export const catalog: Catalog = {
   },
 };
 
-const rowOrder: RowOrder = {
-  column: "_rowid_",
-  async nearEnd(run, table) {
-    const last = `SELECT _rowid_ FROM ${table.map(backQuote).join(".")} ORDER BY _rowid_ DESC LIMIT 1`;
-    try {
-      const [[position = null] = []] = await run(
-        `SELECT (${last} OFFSET 2000) WHERE (${last} OFFSET 30000) IS NOT NULL`,
-      );
-      return position;
-    } catch (error) {
-      // A view, or a table WITHOUT ROWID.
-      if (classify(error) === "not-found") return null;
-      throw error;
-    }
-  },
-};
-
 export const dialect = {
   engine: "sqlite",
   // In double quotes, SQLite would read a misspelt column as a string.
@@ -142,7 +125,7 @@ export const dialect = {
   asTable: (sql, column) => `(WITH fk_query(${column}) AS ${sql} SELECT * FROM fk_query LIMIT 2)`,
   resolveName: foldCase,
   seeking: "correlated",
-  rowOrder,
+  mixesTypes: true,
   catalog,
   log,
 } satisfies Dialect;

@@ -1,156 +1,140 @@
-import { chunk } from "../../core/shared.js";
-import { MAX_GROUPS } from "../config/source-options.js";
-import { diagnose } from "../problems.js";
-import { split } from "./batches.js";
-import type { Finding } from "./check.js";
-import { failureOf, queriesWithin } from "./gate.js";
-import { findingOf, look, TOO_MANY_GROUPS, TooManyRows, type Result } from "./look.js";
-import { lookSparingly, maySave, witnessIn } from "./new-rows.js";
-import { isStoredTable, refuseQueryTime, suspectIn } from "./query-time.js";
-import { groupSampleSql } from "./scan-sql.js";
-import { canSeek, MAX_SEEKS } from "./seek-sql.js";
-import { describe } from "./shape.js";
-import type { Table } from "./table.js";
-import { failed, failureIn, type Task } from "./task.js";
-import { orderText } from "./text-order.js";
-import { isAuto, rankTimeColumns } from "./time-column.js";
+import type { CheckRequest, Finding } from "./check.js";
+import { failureIn, foundForAll, type Findings, type Found } from "./findings.js";
+import { failureOf } from "./gate.js";
+import { planOf, type Plan } from "./plan.js";
+import { refusalOfClockSql, refusalOfTicking } from "./query-time.js";
+import { findingOf, readRows, TooManyRows, type Look, type Result } from "./read.js";
+import { refusalOfPolicies } from "./row-security.js";
+import { canSeek } from "./seek-sql.js";
+import { split, type Answer, type Sender } from "./send.js";
+import { zoneFor } from "./server-zone.js";
+import { hasIndex, isStoredTable, type Table } from "./table.js";
+import { inTimeOrder } from "./text-order.js";
+import { earliest } from "./times.js";
 
-/** Each statement is a scan, so it takes as many as fit the shortest limit on a query's text. */
-const MAX_SCANNED_TENANTS = 2000;
+/** Below this, a look at every row is not worth saving. */
+const COSTLY_MS = 25;
 
-const NO_ROW_SECURITY: Finding = {
-  problem: diagnose("no-tenant", {
-    fix: "This tenant's engine has no row-level security for tenantSetting; use tenantColumn.",
-  }),
-};
-
-function needsShape({ origin, database, memo }: Table): boolean {
-  if (memo.shape) return false;
-  // Types and indexes decide how keys are found.
-  return isAuto(origin) || Boolean((origin.tenantColumn ?? origin.by) && database.catalog);
+function lookIn(table: Table, sender: Sender): Look {
+  return async (requests, filter) => {
+    const plan = planOf(table, requests, { filter });
+    return readRows(plan, await sender.ask(table.database, plan));
+  };
 }
 
-/** Learns the table's columns. Gives a finding where they show that there is nothing to read. */
-async function learnShape(table: Table): Promise<Finding | undefined> {
-  const { origin, memo, database, name } = table;
-  const shape = await describe(table);
-  if (isAuto(origin)) {
-    if (database.catalog && shape.columns.length === 0)
-      return failed("not-found", `no table ${name.join(".")}`);
-    const [best] = rankTimeColumns(shape.columns);
-    if (!best) return { problem: diagnose("no-time-column") };
-    table.column = memo.column = best.name;
+function hasEveryPart({ origin }: Table, { parts }: Result): boolean {
+  const expected = origin.expectGroups?.length ?? 1;
+  return parts.length === expected && parts.every(({ asOf }) => asOf !== null);
+}
+
+/** Where no row is as new as at the last check, rows have gone, and the older ones count again. */
+async function withOlderRows({ table, rows }: Plan, results: Result[], look: Look): Promise<Result[]> {
+  const lacking = new Set(rows.isRecent ? results.filter((one) => !hasEveryPart(table, one)) : []);
+  if (lacking.size === 0) return results;
+  const again = await look([...lacking].map(({ request }) => request));
+  return [...results.filter((result) => !lacking.has(result)), ...again];
+}
+
+/** What the next check of an entry goes by. */
+function remember({ table }: Plan, result: Result, mark: string | undefined): void {
+  const { request: { memo }, answer, parts, isText } = result;
+  const isCostly = memo.since || memo.isBilled || answer.costMs >= COSTLY_MS;
+  const time = isCostly && hasEveryPart(table, result) ? earliest(parts.map(({ asOf }) => asOf)) : null;
+  memo.since = time === null ? undefined : { time, isText };
+  memo.isApart = false;
+  memo.mark = mark;
+}
+
+/** Reads an answer, and asks again where its rows alone are not proof enough. */
+async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Findings> {
+  const { table, marks } = plan;
+  const { origin, database } = table;
+  const look = lookIn(table, sender);
+  const own = answer.rows.find(({ isTable }) => isTable);
+  const markOf = (request: CheckRequest): string | undefined => {
+    if (database.changeMarks) return marks === null ? request.memo.mark : marks?.get(request);
+    // To ask a host that sleeps for its mark would wake it.
+    return typeof own?.mark === "string" && !database.billed ? own.mark : undefined;
+  };
+  const greatest = await withOlderRows(plan, readRows(plan, answer), look);
+  for (const result of greatest) remember(plan, result, markOf(result.request));
+
+  const results = await inTimeOrder(table, greatest, look);
+  const isTable = database.writeMarks ? own !== undefined : isStoredTable(database, table.columns);
+  const isStored = isTable && origin.kind === "column";
+  const ofClock = isStored ? undefined : await refusalOfClockSql(table, results, sender);
+  const serverZone = await zoneFor(table, plan.requests, answer.rows, sender);
+  const isSharedScan = origin.tenantColumn && !canSeek(table) && !hasIndex(table, origin.tenantColumn);
+  const scanMs = isSharedScan ? answer.costMs : undefined;
+
+  function conclude(result: Result, refusal: Finding | undefined): Found {
+    const { request } = result;
+    const finding = refusal ?? findingOf(table, result, markOf(request));
+    const followsSync = request.sync !== undefined && answer.syncs.has(request.sync);
+    return { request, finding: { ...finding, serverZone, scanMs, followsSync } };
   }
-  memo.shape = shape;
-  if (origin.kind === "column" && isStoredTable(database, shape.columns)) memo.isStored = true;
-  return undefined;
-}
-
-/** A row store takes long to group by an id, which its first rows already give away. */
-function needsSample(table: Table): boolean {
-  const { origin, database, memo } = table;
-  const isOpen = origin.by && !origin.expectGroups && !origin.tenantColumn && !origin.tenantSetting;
-  return Boolean(isOpen && database.seeking && !memo.hasFewGroups && !canSeek(table));
-}
-
-async function sampleGroups(table: Table): Promise<Finding | undefined> {
-  const sql = groupSampleSql(table, table.origin.by ?? "", 2 * MAX_GROUPS);
-  const [[count] = []] = await queriesWithin(table.database, table.sender.budget)(sql);
-  table.memo.hasFewGroups = Number(count) <= MAX_GROUPS;
-  return table.memo.hasFewGroups ? undefined : TOO_MANY_GROUPS;
-}
-
-function conclude(table: Table, result: Result, keepsWitness: boolean): void {
-  const { task } = result;
-  task.memo.hasFailed = false;
-  task.memo.witness = keepsWitness ? witnessIn(table, result) : undefined;
-  task.finish(findingOf(table, result));
-}
-
-/** dbt names each table's database, which on a replica may be called otherwise. */
-function withDatabaseNamed({ name }: Table, finding: Finding): Finding {
-  const reason = finding.problem?.reason;
-  if (name.length < 3 || (reason !== "not-found" && reason !== "query-failed")) return finding;
-  const fix = `Check its names and grants, and that the connection reaches the database ${name[0]}; if dbt's name for that differs, map it in databaseNames.`;
-  return { ...finding, problem: diagnose(reason, { fix }) };
-}
-
-function fail(table: Table, tasks: readonly Task[], error: unknown): void {
-  const finding = withDatabaseNamed(table, failureIn(table.database, error));
-  // The column that "auto" picked may have been renamed, or another given a new type.
-  if (/^(not-found|query-failed)$/.test(failureOf(table.database, error)))
-    table.memo.sinceMs = -Infinity;
-  for (const task of tasks) task.finish(finding);
-}
-
-/** Whether a statement for several tenants may have failed because of only some of them. */
-async function mayBeOwnFault(
-  table: Table,
-  tasks: readonly Task[],
-  error: unknown,
-): Promise<boolean> {
-  if (error instanceof TooManyRows) return true;
-  if (table.sender.budget.deadline.remainingMs() < 1) return false;
-  const failure = failureOf(table.database, error);
-  if (failure !== "query-failed") return failure === "timeout" && canSeek(table);
-  // A statement that fails with no rows and no tenant's text is wrong for everyone.
-  const nobody = tasks.slice(0, 1).map((task) => ({ ...task, tenant: "0" }));
-  return look(table, nobody, { filter: "1 = 0" }).then(
-    () => true,
-    () => false,
+  async function confirm(result: Result): Promise<Findings> {
+    const refusal = (await refusalOfPolicies(table, result, look, sender)) ?? ofClock;
+    return [conclude(result, refusal ?? (isStored ? undefined : await refusalOfTicking(table, result, look, sender)))];
+  }
+  return results.map((result) =>
+    result.refusal || (isStored && !origin.tenantSetting)
+      ? conclude(result, result.refusal)
+      : confirm(result).catch((error: unknown) => fail(table, [result.request], error)),
   );
 }
 
-async function checkTogether(table: Table, tasks: readonly Task[], isSplit = false): Promise<void> {
-  try {
-    const results = await lookSparingly(table, tasks);
-    await orderText(table, results);
-    const keepsWitness = maySave(table);
-    const doubts = results.flatMap((result) => {
-      const suspect = suspectIn(table, result);
-      if (suspect)
-        return refuseQueryTime(table, result, suspect).then(() =>
-          conclude(table, result, keepsWitness),
-        );
-      conclude(table, result, keepsWitness);
-      return [];
-    });
-    await Promise.all(doubts);
-  } catch (error) {
-    const open = tasks.filter(({ isFinished }) => !isFinished);
-    const hasOwnRows = table.origin.tenantColumn !== undefined;
-    if (hasOwnRows && tasks.length > 1 && (await mayBeOwnFault(table, open, error))) {
-      await Promise.all(split(open).map((part) => checkTogether(table, part, true)));
-      return;
-    }
-    if (isSplit && tasks.length === 1) for (const { memo } of open) memo.hasFailed = true;
-    fail(table, open, error);
-  }
+function fail({ database, name }: Table, requests: readonly CheckRequest[], error: unknown): Findings {
+  // dbt names each table's database, which on a replica may be called otherwise.
+  const mayBeMisnamed = name.length > 2 && isWrongSql(database, error);
+  const fix = `Check its names and grants, and that the connection reaches the database ${name[0]}; if dbt's name for that differs, map it in databaseNames.`;
+  return foundForAll(requests, failureIn(database, error, mayBeMisnamed ? fix : undefined));
 }
 
-function mostTogether(table: Table): number {
-  const { tenantSetting, by, expectGroups } = table.origin;
-  const { seeking } = table.database;
-  if (tenantSetting) return 1;
-  if (!seeking || !canSeek(table)) return MAX_SCANNED_TENANTS;
-  const groups = by ? (expectGroups?.length ?? 10) : 1;
-  return Math.ceil(MAX_SEEKS[seeking] / groups);
+function isWrongSql(database: Table["database"], error: unknown): boolean {
+  return ["not-found", "query-failed"].includes(failureOf(database, error));
 }
 
-/** Finishes the tasks of one source in one table. Never rejects. */
-export async function checkTable(table: Table, tasks: readonly Task[]): Promise<void> {
-  try {
-    // Nothing is awaited unless it must be, so that the probes of one tick share a statement.
-    let refusal =
-      table.origin.tenantSetting && !table.database.rowSecurity ? NO_ROW_SECURITY : undefined;
-    if (!refusal && needsShape(table)) refusal = await learnShape(table);
-    if (!refusal && needsSample(table)) refusal = await sampleGroups(table);
-    if (refusal) return tasks.forEach((task) => task.finish(refusal));
-  } catch (error) {
-    return fail(table, tasks, error);
+/** Whether a statement for several tenants may have failed because of only some of them. */
+async function mayBeOwnFault({ table, requests, isQuickOnly }: Plan, error: unknown, sender: Sender): Promise<boolean> {
+  if (error instanceof TooManyRows) return true;
+  const failure = failureOf(table.database, error);
+  if (failure !== "query-failed") return failure === "timeout" && isQuickOnly === true;
+  // A statement that fails with no rows and no tenant's text is wrong for everyone.
+  const nobody = requests.slice(0, 1).map((request) => ({ ...request, tenant: "0" }));
+  return lookIn(table, sender)(nobody, "1 = 0").then(() => true, () => false);
+}
+
+/** After a failure: tries plainer SQL, then fewer tenants together, and then gives up. */
+async function recover(plan: Plan, error: unknown, sender: Sender, isPart: boolean): Promise<Findings> {
+  const { table, requests, rows, marks } = plan;
+  const { database, memo } = table;
+  const again = (next: Plan, isOwnPart: boolean, onAnswer?: () => void): Promise<Findings> => {
+    const sent = sender.ask(database, next).then((answer) => (onAnswer?.(), answer));
+    return checkTable({ ...next, marks }, sent, sender, isOwnPart);
+  };
+  if (sender.deadline.remainingMs() < 1) return fail(table, requests, error);
+  const isRefused = !(error instanceof TooManyRows) && failureOf(database, error) === "query-failed";
+  // Citus refuses a seek on a distributed table, and a column's type can change under a lower bound.
+  if (isRefused && (canSeek(table) || rows.isRecent)) {
+    const plain = planOf({ ...table, isPlain: true }, requests);
+    return again(plain, isPart, () => memo.learnt.set("is plain", true));
   }
-  const healthy = tasks.filter(({ memo }) => !memo.hasFailed);
-  const apart = tasks.filter(({ memo }) => memo.hasFailed);
-  const parts = [...chunk(healthy, mostTogether(table)), ...chunk(apart, 1)];
-  await Promise.all(parts.map((part) => checkTogether(table, part)));
+  if (plan.isLarge && (await mayBeOwnFault(plan, error, sender)))
+    return split(requests).map((part) => again(planOf(table, part), true));
+
+  // Unless it is one tenant's fault, a column may have been renamed or retyped, or an index dropped.
+  const isOwnFault = !plan.isLarge && (isPart || requests[0]?.memo.isApart);
+  if (isOwnFault) for (const request of requests) request.memo.isApart = true;
+  else if (isWrongSql(database, error) || canSeek(table)) memo.learnt.forget();
+  return fail(table, requests, error);
+}
+
+/** The findings of a plan that has been sent. `isPart`: it is a part of one that failed. */
+export async function checkTable(plan: Plan, sent: Promise<Answer>, sender: Sender, isPart = false): Promise<Findings> {
+  try {
+    return await read(plan, await sent, sender);
+  } catch (error) {
+    return recover(plan, error, sender, isPart);
+  }
 }

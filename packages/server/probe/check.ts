@@ -16,7 +16,7 @@ export interface CheckRequest {
   unlessMark?: string | undefined;
   /** `measure` asked for it, so a login is tried even while logins are held back. */
   isMeasured?: boolean | undefined;
-  /** The check of its sync, from the same call: it is read in the same statement, or else first. */
+  /** The check of its sync, from the same call: read in the same statement where that can be. */
   sync?: CheckRequest | undefined;
   /** One for each entry and replica, which starts as `{}`. Only the checker looks inside. */
   memo: CheckMemo;

@@ -1,177 +1,118 @@
-import { groupBy, MINUTE_MS } from "../../core/shared.js";
-import type { LogOrigin, TableOrigin } from "../config/source.js";
-import type { Database, TableName } from "../database.js";
-import { isFailure } from "../problems.js";
-import { createDeadline } from "../timers.js";
-import { createSender, type ProbeSender } from "./batches.js";
-import { putOffUnchanged } from "./change-marks.js";
-import { checkLog } from "./check-log.js";
+import { groupBy } from "../../core/shared.js";
+import { createDeadline, waitFor } from "../timers.js";
+import { callRead } from "./call-read.js";
+import { planLog, readLog, type LogPlan } from "./check-log.js";
 import { checkTable } from "./check-table.js";
 import type { Checker, CheckRequest, Finding } from "./check.js";
-import { gather } from "./gather.js";
-import { databaseFor, tableFor } from "./location.js";
-import { allowLogin } from "./login.js";
-import type { Cost, TableState } from "./memo.js";
-import { callRead } from "./read.js";
-import { failed, type Task } from "./task.js";
+import { failed, foundForAll, type Findings, type Found, type Step } from "./findings.js";
+import { locate, type Located } from "./location.js";
+import { readMarks } from "./marks.js";
+import { Memos } from "./memo.js";
+import { planTable, type Plan } from "./plan.js";
+import { Sender } from "./send.js";
 
-/** A task whose database and table are known. */
-interface Located {
-  task: Task;
-  origin: TableOrigin | LogOrigin;
-  database: Database;
-  table: TableName;
+/**
+ * Goes on with the steps that are ready, so that they share statements. Those that must await
+ * something, such as the catalog, go on together too, but for any that takes longer than `waitMs`.
+ */
+function proceed<Next>(
+  steps: readonly (Step<Next> | Promise<Step<Next>>)[],
+  waitMs: number,
+  goOn: (next: Next[]) => Findings,
+): Findings {
+  const run = (ready: readonly Step<Next>[]): Findings => [
+    ...ready.flatMap(({ found }) => found),
+    ...goOn(ready.flatMap(({ next }) => next)),
+  ];
+  const coming = steps.filter((step) => step instanceof Promise);
+  const now = run(steps.filter((step): step is Step<Next> => !(step instanceof Promise)));
+  if (coming.length === 0) return now;
+
+  const arrived = new Map<Promise<Step<Next>>, Step<Next>>();
+  const all = Promise.all(coming.map(async (step) => arrived.set(step, await step)));
+  const later = waitFor(all, waitMs).then(() => [
+    ...run([...arrived.values()]),
+    ...coming.filter((step) => !arrived.has(step)).map(async (step) => run([await step])),
+  ]);
+  return [...now, later];
 }
 
-/** How long a new index, or a view in a table's place, can go unnoticed. */
-const RELEARN_AFTER_MS = 10 * MINUTE_MS;
-
-function createState(): TableState {
-  const costs = {
-    ofOne: { lastMs: 0 },
-    ofMany: { lastMs: 0 },
-    ofNewRows: { lastMs: 0 },
-    wholeMs: 0,
-  };
-  return { costs, memo: { sinceMs: performance.now() } };
+/** Plans, sends and reads the checks of one database. */
+function checkDatabase(located: [Located, ...Located[]], sender: Sender, memos: Memos): Findings {
+  const [{ database }] = located;
+  const marks = readMarks(database, located, sender);
+  const byTable = groupBy(located, ({ origin, name }) => (origin.kind === "log" ? name : origin)).flatMap((same) =>
+    typeof same[0].origin.table === "function" ? groupBy(same, ({ name }) => JSON.stringify(name)) : [same],
+  );
+  const steps = byTable.map((same) => {
+    const [{ origin, name, memo }] = same;
+    const requests = same.map(({ request }) => request);
+    const place = { database, name, memo, ofDatabase: memos.of(database).learnt };
+    if (origin.kind === "log") return planLog({ ...place, origin }, requests);
+    return planTable({ ...place, origin }, requests, marks, sender);
+  });
+  return proceed<Plan | LogPlan>(steps, sender.quickMs, (plans) =>
+    sender
+      .send(database, plans)
+      .map(([plan, answer]) =>
+        "log" in plan ? readLog(plan, answer, sender) : checkTable(plan, answer, sender),
+      ),
+  );
 }
 
-function kept<Key extends object, T>(map: WeakMap<Key, T>, key: Key, create: () => T): T {
-  const value = map.get(key) ?? create();
-  map.set(key, value);
-  return value;
+async function checkAll(requests: readonly CheckRequest[], sender: Sender, memos: Memos): Promise<Findings> {
+  const called: Promise<Findings>[] = [];
+  const steps = requests.flatMap((request) => {
+    const { origin } = request.source;
+    if (origin.kind !== "read") return locate(request, origin, memos);
+    const calling = callRead(origin.read, request.tenant, sender.deadline.signal);
+    called.push(calling.then((finding) => foundForAll([request], finding)));
+    return [];
+  });
+  const checked = proceed(steps, sender.quickMs, (located) =>
+    groupBy(located, ({ database }) => database).flatMap((same) =>
+      checkDatabase(same, sender, memos),
+    ),
+  );
+  return [...called, ...checked];
 }
 
-function createTask(request: CheckRequest, onFinding: (finding: Finding) => void): Task {
-  const task: Task = {
-    ...request,
-    costMs: 0,
-    isFinished: false,
-    finish(finding) {
-      if (task.isFinished) return;
-      task.isFinished = true;
-      if (finding.isUnchanged) return onFinding(finding);
-      const whole = Object.assign({ costMs: task.costMs }, finding);
-      if (task.isBilled) whole.isBilled = true;
-      if (task.mark && !isFailure(finding.problem)) whole.mark = task.mark;
-      onFinding(whole);
-    },
-  };
-  return task;
-}
-
-export function createChecker({
-  waitMs,
-  timeoutMs,
-}: {
-  waitMs: number;
-  timeoutMs: number;
-}): Checker {
+export function createChecker(limits: { waitMs: number; timeoutMs: number }): Checker {
+  const { waitMs, timeoutMs } = limits;
   // A batch, its part and a single table can each run out of time, and the rest still answer.
   const quickMs = Math.min(Math.max(waitMs / 5, 50), timeoutMs / 5, 1000);
-  const states = new WeakMap<Database, WeakMap<object, TableState>>();
-  const logCosts = new WeakMap<Database, Record<"shared" | "ofTenants", Cost>>();
-
-  function stateOf({ task: { memo }, origin, database, table }: Located): TableState {
-    let state: TableState;
-    if (typeof origin.table === "function") {
-      const name = JSON.stringify(table);
-      if (memo.table?.name !== name) memo.table = { ...createState(), name };
-      state = memo.table;
-    } else {
-      state = kept(
-        kept(states, database, () => new WeakMap()),
-        origin,
-        createState,
-      );
-    }
-    const nowMs = performance.now();
-    if (nowMs - state.memo.sinceMs > RELEARN_AFTER_MS) state.memo = { sinceMs: nowMs };
-    return state;
-  }
-
-  function checkIn(sender: ProbeSender, located: readonly Located[]): void {
-    const { database } = sender;
-    const open = located.filter(({ task }) => !task.isFinished);
-    const ofOneOrigin = ({ origin }: Located): unknown =>
-      origin.kind === "log" ? origin.hasTenantRows : origin;
-    const ofOneTable = ({ origin, table }: Located): unknown =>
-      typeof origin.table === "function" && JSON.stringify(table);
-    for (const group of groupBy(open, ofOneOrigin).flatMap((same) => groupBy(same, ofOneTable))) {
-      const [{ origin, table: name }] = group;
-      const tasks = group.map(({ task }) => task);
-      if (origin.kind === "log") {
-        const costs = kept(logCosts, database, () => ({
-          shared: { lastMs: 0 },
-          ofTenants: { lastMs: 0 },
-        }));
-        checkLog(sender, origin, tasks, origin.hasTenantRows ? costs.ofTenants : costs.shared);
-        continue;
-      }
-      const { memo, costs } = stateOf(group[0]);
-      const column = origin.kind === "column" ? (memo.column ?? origin.value) : undefined;
-      void checkTable({ origin, database, name, sender, column, memo, costs }, tasks);
-    }
-  }
-
-  function check(
-    requests: readonly CheckRequest[],
-    onFinding: (request: CheckRequest, finding: Finding) => void,
-  ): void {
-    if (requests.length === 0) return;
-    let open = requests.length;
-    const tasks = requests.map((request) =>
-      createTask(request, (finding) => {
-        if (--open === 0) deadline.clear();
-        onFinding(request, finding);
-      }),
-    );
-    const senders = new Map<Database, ProbeSender>();
-    const deadline = createDeadline(timeoutMs, (error) => {
-      for (const sender of senders.values()) sender.abandon();
-      const finding = failed("timeout", error);
-      for (const task of tasks) {
-        if (task.source.origin.kind === "read") task.costMs = timeoutMs;
-        task.finish(finding);
-      }
-    });
-
-    const add = gather<Located>((all) => {
-      for (const located of groupBy(all, ({ database }) => database)) {
-        const [{ database }] = located;
-        const sender = senders.get(database) ?? createSender(database, { deadline, quickMs });
-        senders.set(database, sender);
-        if (database.changeMarks)
-          void putOffUnchanged(sender, located).then(() => checkIn(sender, located));
-        else checkIn(sender, located);
-      }
-    });
-
-    async function start(task: Task): Promise<void> {
-      const { source, tenant } = task;
-      const { origin } = source;
-      if (origin.kind === "read") {
-        const startedMs = performance.now();
-        const finding = await callRead(origin.read, tenant, deadline.signal);
-        task.costMs = performance.now() - startedMs;
-        return task.finish(finding);
-      }
-      const database = await databaseFor(task.database ?? origin.database, tenant);
-      if (task.isMeasured) allowLogin(database);
-      task.isBilled = database.billed === true;
-      add({ task, origin, database, table: tableFor(origin.table, tenant, database) });
-    }
-    for (const task of tasks) {
-      start(task).catch((error: unknown) => task.finish(failed("query-failed", error)));
-    }
-  }
+  const memos = new Memos();
 
   return (requests) => {
-    const resolvers = new Map<CheckRequest, (finding: Finding) => void>();
+    if (requests.length === 0) return [];
+    const startedMs = performance.now();
+    const open = new Map<CheckRequest, (finding: Finding) => void>();
     const findings = requests.map(
-      (request) => new Promise<Finding>((resolve) => resolvers.set(request, resolve)),
+      (request) => new Promise<Finding>((resolve) => open.set(request, resolve)),
     );
-    check(requests, (request, finding) => resolvers.get(request)?.(finding));
+    const deadline = createDeadline(timeoutMs, (error) => {
+      sender.abandon();
+      giveUp(failed("timeout", error));
+    });
+    const sender = new Sender(deadline, quickMs, open);
+
+    function settle({ request, finding }: Found): void {
+      const isCalled = request.source.origin.kind === "read";
+      const costMs = isCalled ? performance.now() - startedMs : sender.costOf(request);
+      open.get(request)?.({ costMs, isBilled: request.memo.isBilled === true, ...finding });
+      open.delete(request);
+      if (open.size === 0) deadline.clear();
+    }
+    function giveUp(finding: Finding): void {
+      foundForAll([...open.keys()], finding).forEach(settle);
+    }
+    function collect(all: Findings): void {
+      for (const one of all) {
+        if (!(one instanceof Promise)) settle(one);
+        else one.then(collect, (error: unknown) => giveUp(failed("query-failed", error)));
+      }
+    }
+    collect([checkAll(requests, sender, memos)]);
     return findings;
   };
 }

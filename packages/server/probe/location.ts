@@ -1,6 +1,19 @@
 import { isDatabase, splitTable, type DatabaseOption } from "../config/source-options.js";
-import type { TableOrigin } from "../config/source.js";
+import type { LogOrigin, TableOrigin } from "../config/source.js";
 import type { Database, TableName } from "../database.js";
+import type { CheckRequest } from "./check.js";
+import { failed, foundForAll, type Step } from "./findings.js";
+import { allowLogin } from "./login.js";
+import { createTableMemo, type Memos, type TableMemo } from "./memo.js";
+
+/** A check whose database and table are known. */
+export interface Located {
+  request: CheckRequest;
+  origin: TableOrigin | LogOrigin;
+  database: Database;
+  name: TableName;
+  memo: TableMemo;
+}
 
 export async function databaseFor(
   option: DatabaseOption,
@@ -47,4 +60,32 @@ export function tableFor(
     }
   }
   return table;
+}
+
+/** Never throws or rejects. Only a `database` function makes it wait. */
+export function locate(request: CheckRequest, origin: Located["origin"], memos: Memos): Step<Located> | Promise<Step<Located>> {
+  const { tenant, memo: own } = request;
+  function refuse(error: unknown): Step<Located> {
+    return { found: foundForAll([request], failed("query-failed", error)), next: [] };
+  }
+  function memoOf(database: Database, table: TableName): TableMemo {
+    if (origin.kind === "log") return memos.of(database, table);
+    if (typeof origin.table !== "function") return memos.of(database, origin);
+    const name = JSON.stringify(table);
+    if (own.table?.name !== name || own.table.database !== database)
+      own.table = { database, name, memo: createTableMemo(database) };
+    return own.table.memo;
+  }
+  function within(database: Database): Step<Located> {
+    own.isBilled = database.billed;
+    if (request.isMeasured) allowLogin(database);
+    try {
+      const name = tableFor(origin.table, tenant, database);
+      return { found: [], next: [{ request, origin, database, name, memo: memoOf(database, name) }] };
+    } catch (error) {
+      return refuse(error);
+    }
+  }
+  const option = request.database ?? origin.database;
+  return typeof option === "function" ? databaseFor(option, tenant).then(within, refuse) : within(option);
 }

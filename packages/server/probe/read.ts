@@ -1,65 +1,116 @@
-import { parseReadNotice } from "../config/notice.js";
-import { isRecord } from "../config/options.js";
-import type { Read } from "../config/source-options.js";
-import { describeError } from "../errors.js";
-import { diagnose, isReason } from "../problems.js";
-import type { Finding } from "./check.js";
+import { append } from "../../core/shared.js";
+import { MAX_GROUPS } from "../config/source-options.js";
+import type { Cell } from "../database.js";
+import { diagnose } from "../problems.js";
+import type { CheckRequest, Finding, GroupFinding } from "./check.js";
+import type { Plan } from "./plan.js";
+import { countsAllRows } from "./scan-sql.js";
+import type { Answer } from "./send.js";
+import type { ProbeRow } from "./statement.js";
+import { MAX_COUNTED_ROWS, type Table } from "./table.js";
+import { latest } from "./times.js";
 
-const textOf = (value: unknown): string | undefined =>
-  typeof value === "string" && value !== "" ? value : undefined;
-
-/** Any problem counts. Only a `meaning` was written for readers, so other text goes to `onError`. */
-function problemIn(problem: unknown): Finding {
-  if (!problem) return {};
-  const { reason, meaning, fix } = Object(problem) as Record<string, unknown>;
-  // The usual fixes speak of tables and SQL, which a function may not have.
-  const words = { meaning: textOf(meaning), fix: textOf(fix) ?? null };
-  if (isReason(reason)) return { problem: diagnose(reason, words) };
-  return { problem: diagnose("query-failed", words), detail: describeError(reason ?? problem) };
+/** A group's rows, or all of a tenant's. */
+export interface Part {
+  key: string | null;
+  asOf: Cell;
+  /** The same as `asOf`, except with `minRows`. */
+  newest: Cell;
+  /** Changes when further rows arrive at the newest time. */
+  count: number;
 }
 
-/** A notice never changes a status, so a malformed one is only left out. */
-function noticeIn(notice: unknown): Finding {
-  try {
-    return notice ? { notice: parseReadNotice(notice) } : {};
-  } catch (error) {
-    return { detail: `The notice that read gave was left out: ${describeError(error)}` };
-  }
+/** What one statement showed of one check's rows. */
+export interface Result {
+  request: CheckRequest;
+  answer: Answer;
+  parts: readonly Part[];
+  lastLoadedAt: Cell;
+  failedAt: Cell;
+  isText: boolean;
+  /** The policies that chose its rows, with `tenantSetting`. */
+  policies: Cell;
+  /** Where it is set, nothing else counts. */
+  refusal: Finding | undefined;
 }
 
-function findingIn(result: unknown): Finding {
-  if (result instanceof Error) return problemIn(result);
-  if (!isRecord(result) || result instanceof Date) return { asOf: result };
-  const { asOf, lastLoadedAt, measuredAt, revision, problem, notice } = result;
-  return {
+/** Gives a result for each check, from the rows that meet a filter. */
+export type Look = (requests: readonly CheckRequest[], filter?: string) => Promise<Result[]>;
+
+/** The tenants of one statement have more groups than it may give, so they must be asked for apart. */
+export class TooManyRows extends Error {}
+
+const refused = (fix: string, meaning?: string): Finding => ({ problem: diagnose("query-failed", { fix, meaning }) });
+
+const TOO_MANY_GROUPS = refused(
+  `The column in by has over ${MAX_GROUPS} values. Name a coarser one, list those that matter in expectGroups, or use tenantColumn if they are customers.`,
+  "This source has too many groups to check.",
+);
+const SEVERAL_ROWS = refused("Its query gives several rows; make it give one value.");
+const FOLDED_NAME = refused(
+  "This server ignores the case of a table's name; if no two tenants differ only by case, have table use tenant.toLowerCase().",
+);
+const NOT_SECURED: Finding = {
+  problem: diagnose("no-tenant", {
+    fix: "Row-level security is not active on this table for this role, so tenantSetting would read every tenant's rows. Enable it, and connect as a role that neither owns the table nor bypasses it; or use tenantColumn.",
+  }),
+};
+
+function partsIn(table: Table, rows: readonly ProbeRow[]): Part[] {
+  const { minRows, expectGroups } = table.origin;
+  const mostRows = countsAllRows(table) ? Infinity : MAX_COUNTED_ROWS;
+  const parts = rows.map(({ group, asOf = null, newest = null, count }) => ({
+    key: group == null ? null : String(group),
     asOf,
-    lastLoadedAt,
-    measuredAt,
-    revision: revision == null ? undefined : JSON.stringify(revision),
-    ...noticeIn(notice),
-    ...problemIn(problem),
-  };
+    newest: minRows ? newest : asOf,
+    count: Math.min(Number(count ?? 0), mostRows),
+  }));
+  if (!expectGroups) return parts;
+  const expected = new Set<string | null>(expectGroups);
+  return parts.filter(({ key, newest }) => expected.has(key) && newest !== null);
 }
 
-function contextOf(tenant: string | null, signal: AbortSignal): Parameters<Read>[0] {
-  if (tenant !== null) return { signal, tenant };
-  // With no tenant, such a function could read everyone's rows, and all would be shown its answer.
-  return Object.defineProperty({ signal } as Parameters<Read>[0], "tenant", {
-    get() {
-      throw new Error("read uses tenant, but the source is shared; set perTenant: true");
-    },
+function refusalOf({ origin }: Table, all: readonly ProbeRow[], count: number): Finding | undefined {
+  if (origin.tenantSetting && all.some(({ policies }) => !policies)) return NOT_SECURED;
+  if (all.some(({ isFolded }) => isFolded)) return FOLDED_NAME;
+  if (origin.by) return count > MAX_GROUPS ? TOO_MANY_GROUPS : undefined;
+  return count > 1 ? SEVERAL_ROWS : undefined;
+}
+
+/** A result for each check of a plan, in order. */
+export function readRows({ table, requests, isLarge, mostRows }: Plan, answer: Answer): Result[] {
+  // Skipping spends a row of the limit on each tenant's end.
+  if (isLarge && answer.rows.length + requests.length >= mostRows) throw new TooManyRows();
+  const byTenant = new Map<string | null, ProbeRow[]>();
+  for (const row of answer.rows) if (!row.isTable) append(byTenant, isLarge ? String(row.tenant) : null, row);
+
+  return requests.map((request) => {
+    const all = byTenant.get(isLarge ? request.tenant : null) ?? [];
+    const rows = all.filter(({ isFailure }) => !isFailure);
+    return {
+      request,
+      answer,
+      parts: partsIn(table, rows),
+      lastLoadedAt: table.origin.loadedAtColumn ? latest(rows.map((row) => row.lastLoadedAt)) : null,
+      failedAt: all.find(({ isFailure }) => isFailure)?.failedAt ?? null,
+      isText: rows.some((row) => row.isText),
+      policies: all[0]?.policies ?? null,
+      refusal: refusalOf(table, all, rows.length),
+    };
   });
 }
 
-/** Calls a source's `read`. Never rejects. */
-export async function callRead(
-  read: Read,
-  tenant: string | null,
-  signal: AbortSignal,
-): Promise<Finding> {
-  try {
-    return findingIn(await read(contextOf(tenant, signal)));
-  } catch (error) {
-    return { problem: diagnose("query-failed", { fix: null }), detail: describeError(error) };
-  }
+/** A tenant's revision must not depend on another's rows, so only a shared source's has the mark. */
+export function findingOf({ origin }: Table, result: Result, mark: string | undefined): Finding {
+  const { request, parts, refusal, lastLoadedAt, failedAt } = result;
+  if (refusal) return refusal;
+  const counts = parts.flatMap(({ key, count }) => (count > 0 ? `${key}:${count}` : [])).sort();
+  const revision = `${counts.join()} ${(request.tenant === null && mark) || ""}`;
+  const groups = parts.map(({ key, asOf, newest }): GroupFinding =>
+    origin.minRows ? { key, asOf, newest, hasTooFewRows: asOf === null && newest !== null } : { key, asOf },
+  );
+  if (origin.by) return { groups, lastLoadedAt, failedAt, revision, mark };
+  const { asOf = null, newest, hasTooFewRows } = groups[0] ?? {};
+  if (hasTooFewRows) return { problem: diagnose("too-few-rows"), newest, failedAt, revision, mark };
+  return { asOf, newest, lastLoadedAt, failedAt, revision, mark };
 }

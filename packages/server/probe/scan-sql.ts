@@ -1,8 +1,9 @@
 import { castToText } from "../database.js";
-import { asText, enclose, exactText, flag, type Condition, type Select } from "./sql.js";
-import { fromSql, isOneOf, timeSql, type Rows, type Table } from "./table.js";
+import { asText, enclose, exactText, flag, type Condition } from "./sql.js";
+import type { Select } from "./statement.js";
+import { fromSql, hasIndex, isOneOf, MAX_COUNTED_ROWS, newestRows, timeSql, type Rows, type Table } from "./table.js";
 
-// Standard SQL that reads the rows at most once or twice, whatever indexes there are.
+// Standard SQL that reads the rows a few times at most, whatever indexes there are.
 
 function conditionsOf(table: Table, { tenants, filter }: Rows): Condition[] {
   const { tenantColumn, by, expectGroups } = table.origin;
@@ -30,30 +31,45 @@ export function querySelect(table: Table): Select {
   };
 }
 
+/** At most one row: the newest time as `part_newest`, and how many rows have it as `part_count`. */
+function newestPart(table: Table, conditions: Condition[], { isRecent }: Rows): string {
+  const time = timeSql(table);
+  // The subquery is on the left, and so first: a time that is the clock has moved on by the right.
+  const isNewest = !isRecent && `(SELECT max(${time}) ${fromSql(table, ...conditions)}) <= ${time}`;
+  const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, isNewest);
+  const ofNewest = isRecent ? " GROUP BY row_time ORDER BY row_time DESC LIMIT 1" : "";
+  return `(SELECT ${isRecent ? "row_time" : "max(row_time)"} AS part_newest, count(*) AS part_count FROM ${rows}${ofNewest}) AS part`;
+}
+
 /** For one tenant or none, without groups. An index on the time answers it at once. */
 export function newestSelect(table: Table, rows: Rows): Select {
   const { database, origin } = table;
   const { minRows } = origin;
   const conditions = conditionsOf(table, rows);
-  const from = fromSql(table, ...conditions);
-  const position = rows.withPosition ? database.rowOrder?.column : undefined;
-  const fieldsOf = (time: string, place: string | undefined): Select["fields"] => ({
-    asOf: asText(database, `max(${time})`),
-    isText: flag(database.isText?.(`max(${time})`)),
-    lastLoadedAt: lastLoadedAt(table, from),
-    position: place && asText(database, `min(${place})`),
+  const part = newestPart(table, conditions, rows);
+  const fieldsOf = (newest: string, count: string): Select["fields"] => ({
+    asOf: asText(database, newest),
+    count: castToText(database, count),
+    isText: flag(database.isText?.(newest)),
+    lastLoadedAt: lastLoadedAt(table, fromSql(table, ...conditions)),
   });
-  const time = timeSql(table);
-  if (!minRows) return { fields: fieldsOf(time, position), from };
+  if (!minRows) return { fields: fieldsOf("part_newest", "part_count"), from: `FROM ${part}` };
 
-  const fields = fieldsOf("row_time", position && "row_position");
+  const fields = fieldsOf("max(row_time)", `(SELECT part_count FROM ${part})`);
   const nth = `CASE WHEN count(*) = ${minRows} THEN min(row_time) ELSE NULL END`;
-  const newestRows = `SELECT ${time} AS row_time${position ? `, ${position} AS row_position` : ""}
-    ${fromSql(table, ...conditions, `${time} IS NOT NULL`)} ORDER BY row_time DESC LIMIT ${minRows}`;
   return {
     fields: { ...fields, newest: fields.asOf, asOf: asText(database, nth) },
-    from: `FROM (${newestRows}) AS newest_rows`,
+    from: `FROM ${newestRows(table, minRows, ...conditions, `${timeSql(table)} IS NOT NULL`)}`,
   };
+}
+
+/**
+ * Whether a scan counts all the rows of each tenant or group, in place of those at the newest time.
+ * That needs no window, but holds only if every check of the source reads every row.
+ */
+export function countsAllRows({ database, origin }: Table): boolean {
+  const { by, expectGroups, tenantColumn } = origin;
+  return Boolean((by && !expectGroups) || (database.nthGreatest && (by ?? tenantColumn)));
 }
 
 function listOf(columns: Record<string, Condition>): string {
@@ -63,48 +79,46 @@ function listOf(columns: Record<string, Condition>): string {
 
 /** A row for each tenant and group, up to `mostRows`. */
 export function groupedSelect(table: Table, rows: Rows, mostRows: number): Select {
-  const { database, origin } = table;
-  const { minRows, expectGroups } = origin;
+  const { database, origin, column } = table;
+  const { minRows, expectGroups, by, tenantColumn } = origin;
   const quote = (name: string | undefined): string | undefined => name && database.quote(name);
-  const from = fromSql(table, ...conditionsOf(table, rows));
-  let columns = {
-    tenant: quote(rows.tenants.length > 1 ? origin.tenantColumn : undefined),
-    group: quote(origin.by),
-    time: timeSql(table),
-    loadedAt: quote(origin.loadedAtColumn),
-    position: rows.withPosition ? database.rowOrder?.column : undefined,
-  };
-  const keysOf = ({ tenant, group }: typeof columns): string =>
-    [
-      tenant && exactText(database, tenant),
-      group && expectGroups ? exactText(database, group) : group,
-    ]
+  const keysOf = (tenant: Condition, group: Condition): string =>
+    [tenant && exactText(database, tenant), group && expectGroups ? exactText(database, group) : group]
       .filter(Boolean)
       .join(", ");
+  let [tenant, group] = [quote(tenantColumn), quote(by)];
+  let [time, loadedAt] = [timeSql(table), quote(origin.loadedAtColumn)];
+  let from = fromSql(table, ...conditionsOf(table, rows));
+  let nth = minRows ? database.nthGreatest?.(time, minRows) : undefined;
+  let count = "count(*)";
 
-  let source = from;
-  let nth = minRows ? database.nthGreatest?.(columns.time, minRows) : undefined;
-  if (minRows && !nth) {
-    const order = `CASE WHEN ${columns.time} IS NULL THEN 1 ELSE 0 END, ${columns.time} DESC`;
-    const aliased = Object.entries(columns).filter(([, sql]) => sql);
+  if (!countsAllRows(table) || (minRows && !nth)) {
+    const partition = `PARTITION BY ${keysOf(tenant, group)}`;
+    const order = `ORDER BY CASE WHEN ${time} IS NULL THEN 1 ELSE 0 END, ${time} DESC`;
     const list = listOf({
-      ...Object.fromEntries(aliased.map(([name, sql]) => [`row_${name}`, sql])),
-      row_rank: `row_number() OVER (PARTITION BY ${keysOf(columns)} ORDER BY ${order})`,
+      row_tenant: tenant,
+      row_group: group,
+      row_time: time,
+      row_loaded_at: loadedAt,
+      row_rank: minRows !== undefined && `row_number() OVER (${partition} ${order})`,
+      row_newest: !countsAllRows(table) && `max(${time}) OVER (${partition})`,
     });
-    source = `FROM (SELECT ${list} ${from}) AS ranked`;
-    columns = { ...columns, ...Object.fromEntries(aliased.map(([name]) => [name, `row_${name}`])) };
-    nth = `max(CASE WHEN row_rank = ${minRows} THEN row_time END)`;
+    from = `FROM (SELECT ${list} ${from}) AS ranked`;
+    [tenant, group] = [tenant && "row_tenant", group && "row_group"];
+    [time, loadedAt] = ["row_time", loadedAt && "row_loaded_at"];
+    if (minRows) nth = `max(CASE WHEN row_rank = ${minRows} THEN row_time END)`;
+    if (!countsAllRows(table)) count = "count(CASE WHEN row_time = row_newest THEN 1 END)";
   }
-
-  const { tenant, group, time, loadedAt, position } = columns;
+  // MySQL skips through an index from group to group, unless it has to count their rows.
+  const isSkipping = database.seeking === "union" && group === quote(by) && !tenant && column && hasIndex(table, by, column);
+  const atNewest = `(SELECT count(*) ${fromSql(table, `${group} <=> part_group`, `${time} = part_newest`)})`;
   const list = listOf({
     part_tenant: tenant && `min(${castToText(database, tenant)})`,
-    // The bare column lets MySQL skip through an index.
     part_group: group && expectGroups ? `min(${castToText(database, group)})` : group,
     part_newest: `max(${time})`,
     part_nth: nth,
+    part_count: !isSkipping && count,
     part_loaded_at: loadedAt && `max(${loadedAt})`,
-    part_position: position && `min(${position})`,
   });
   return {
     fields: {
@@ -112,16 +126,27 @@ export function groupedSelect(table: Table, rows: Rows, mostRows: number): Selec
       group: group && castToText(database, "part_group"),
       asOf: asText(database, nth ? "part_nth" : "part_newest"),
       newest: nth && asText(database, "part_newest"),
+      count: castToText(database, isSkipping ? atNewest : "part_count"),
       lastLoadedAt: loadedAt && asText(database, "part_loaded_at"),
-      position: position && asText(database, "part_position"),
       isText: flag(database.isText?.("part_newest")),
     },
-    from: `FROM (SELECT ${list} ${source} GROUP BY ${keysOf(columns)} LIMIT ${mostRows}) AS parts`,
+    from: `FROM (SELECT ${list} ${from} GROUP BY ${keysOf(tenant, group)} LIMIT ${mostRows}) AS parts`,
   };
 }
 
-/** How many groups the first `mostRows` rows have. */
-export function groupSampleSql(table: Table, by: string, mostRows: number): string {
-  const sample = `SELECT ${table.database.quote(by)} AS row_group ${fromSql(table)} LIMIT ${mostRows}`;
-  return `SELECT count(DISTINCT row_group) FROM (${sample}) AS first_rows`;
+/** The last failed run of each tenant, or of all rows. The source's `where` would leave it out. */
+export function failureSelect(table: Table, failedAt: string, { tenants }: Rows): Select {
+  const { database, origin } = table;
+  const { tenantColumn } = origin;
+  const tenant = tenantColumn && database.quote(tenantColumn);
+  const ofTenants = tenantColumn && isOneOf(table, tenantColumn, tenants);
+  const from = fromSql({ ...table, origin: { ...origin, where: undefined } }, ofTenants);
+  return {
+    fields: {
+      tenant: tenant && `min(${castToText(database, tenant)})`,
+      failedAt: asText(database, `max(${enclose(failedAt)})`),
+      isFailure: flag("1 = 1"),
+    },
+    from: tenant ? `${from} GROUP BY ${exactText(database, tenant)}` : from,
+  };
 }

@@ -1,10 +1,14 @@
 import { castToText, quoteTable } from "../database.js";
-import { asText, exactText, flag, type Condition, type Select } from "./sql.js";
+import { asText, exactText, flag, type Condition } from "./sql.js";
+import type { Select } from "./statement.js";
 import {
+  columnNamed,
   fromSql,
   hasIndex,
   isOneOf,
   keyLiteral,
+  MAX_COUNTED_ROWS,
+  newestRows,
   timeSql,
   unestimated,
   type Rows,
@@ -22,6 +26,9 @@ interface Key {
   text: string;
 }
 
+/** For keys that cannot be in their column. */
+const NOTHING: Select = { fields: { count: "'0'" }, from: "FROM (SELECT 1) AS nothing WHERE 1 = 0" };
+
 function canName(table: Table, column: string): boolean {
   return keyLiteral(table, column, "0") !== undefined;
 }
@@ -35,7 +42,7 @@ function namedGroups(table: Table): readonly string[] | undefined {
 export function canSeek(table: Table): boolean {
   const { database, origin, column } = table;
   const { tenantColumn, by, loadedAtColumn } = origin;
-  if (!database.seeking || !column || !(tenantColumn ?? by)) return false;
+  if (table.isPlain || !database.seeking || !column || !(tenantColumn ?? by)) return false;
   if (tenantColumn && !canName(table, tenantColumn)) return false;
   if (by && loadedAtColumn && !hasIndex(table, tenantColumn, loadedAtColumn)) return false;
   const named = namedGroups(table)?.length ?? Infinity;
@@ -69,25 +76,21 @@ function fieldsOf(
   const ofTenant = isKey(table, tenantColumn, tenant);
   function nth(column: string, rank: number, condition: Condition): string {
     const from = fromSql(table, ofTenant, condition, rows.filter, `${column} IS NOT NULL`);
-    return asText(
-      database,
-      `(SELECT ${column} ${from} ORDER BY ${column} DESC LIMIT 1 OFFSET ${rank - 1})`,
-    );
+    return `(SELECT ${column} ${from} ORDER BY ${column} DESC LIMIT 1 OFFSET ${rank - 1})`;
   }
   const time = timeSql(table);
-  const anyTime = `(SELECT ${time} FROM ${quoteTable(database, table.name)} WHERE ${time} IS NOT NULL LIMIT 1)`;
+  const newest = nth(time, 1, inGroup);
+  const atNewest = newestRows(table, MAX_COUNTED_ROWS, ofTenant, inGroup, rows.filter, `${newest} <= ${time}`);
+  const isExpected = by && expectGroups && isOneOf(table, by, expectGroups);
+  const { kind, holds } = columnNamed(table.columns, table.column ?? "") ?? {};
+  const mayBeText = holds === "anything" || (kind !== "instant" && kind !== "local" && kind !== "date");
   return {
     tenant: tenant && castToText(database, tenant.text),
-    asOf: nth(time, minRows ?? 1, inGroup),
-    newest: minRows ? nth(time, 1, inGroup) : undefined,
-    lastLoadedAt:
-      loadedAtColumn &&
-      nth(
-        database.quote(loadedAtColumn),
-        1,
-        by && expectGroups && isOneOf(table, by, expectGroups),
-      ),
-    isText: flag(database.isText?.(anyTime)),
+    asOf: asText(database, nth(time, minRows ?? 1, inGroup)),
+    newest: minRows ? asText(database, newest) : undefined,
+    count: castToText(database, `(SELECT count(*) FROM ${atNewest})`),
+    lastLoadedAt: loadedAtColumn && asText(database, nth(database.quote(loadedAtColumn), 1, isExpected)),
+    isText: flag(mayBeText && database.isText?.(newest)),
   };
 }
 
@@ -162,7 +165,7 @@ function bySkipping(
   const tenant = keyIn("fk_found");
   const named = fieldsOf(table, rows, tenant, `${column} = fk_found.step_group`);
   const unnamed = fieldsOf(table, rows, tenant, `${column} IS NULL`);
-  const either = (name: "asOf" | "newest"): string | undefined =>
+  const either = (name: "asOf" | "newest" | "count" | "isText"): string | undefined =>
     named[name] &&
     `CASE WHEN fk_found.step_group IS NULL THEN ${unnamed[name]} ELSE ${named[name]} END`;
   const hasUnnamed = `EXISTS ${first("fk_found", `${column} IS NULL`, "")}`;
@@ -172,18 +175,19 @@ function bySkipping(
       group: castToText(database, "fk_found.step_group"),
       asOf: either("asOf"),
       newest: either("newest"),
+      count: either("count"),
+      isText: either("isText"),
     },
     from: `FROM (${steps}) AS fk_found WHERE fk_found.step_group IS NOT NULL OR ${hasUnnamed}`,
   };
 }
 
-/** None where no key can be in its column. */
 export function seekSelects(table: Table, rows: Rows, mostRows: number): Select[] {
   const { tenantColumn, by } = table.origin;
   const tenants = tenantColumn ? keysOf(table, tenantColumn, rows.tenants) : undefined;
   const named = namedGroups(table);
   const groups = by && named ? keysOf(table, by, named) : undefined;
-  if (tenants?.length === 0 || groups?.length === 0) return [];
+  if (tenants?.length === 0 || groups?.length === 0) return [NOTHING];
   if (by && !groups) return [bySkipping(table, rows, by, tenants ?? [], mostRows)];
   return byName(table, rows, tenants, groups);
 }

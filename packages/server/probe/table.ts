@@ -1,17 +1,29 @@
 import type { TableOrigin } from "../config/source.js";
 import { quoteTable, type ColumnInfo, type Database, type TableName } from "../database.js";
-import type { ProbeSender } from "./batches.js";
-import type { TableState } from "./memo.js";
+import type { Learnt, TableMemo } from "./memo.js";
 import { enclose, isExactly, where, type Condition } from "./sql.js";
 
-/** A source's rows in one table of one database. */
-export interface Table extends TableState {
+/** A source's table in one database, with what has been learnt of each. */
+export interface Place {
   origin: TableOrigin;
   database: Database;
   name: TableName;
-  sender: ProbeSender;
+  memo: TableMemo;
+  ofDatabase: Learnt;
+}
+
+/** Empty where the engine has no catalog, or where it was not needed. */
+export interface Shape {
+  columns: readonly ColumnInfo[];
+  indexes: readonly (string | null)[][];
+}
+
+/** All that the SQL for a source is made from. */
+export interface Table extends Place, Shape {
   /** The name of the time column, unless the time is the developer's SQL. */
   column: string | undefined;
+  /** The engine has refused a seek or a lower bound here, so it gets neither. */
+  isPlain: boolean;
 }
 
 /** Which of a table's rows a statement is about. */
@@ -19,9 +31,12 @@ export interface Rows {
   /** Empty without `tenantColumn`. */
   tenants: readonly string[];
   filter?: string | undefined;
-  /** Also asks where the first of them is stored. */
-  withPosition?: boolean;
+  /** The filter leaves out old rows, so those that remain are cheap to sort. */
+  isRecent?: boolean | undefined;
 }
+
+/** Rows at the newest time are counted no further, so that an index never has to be read whole. */
+export const MAX_COUNTED_ROWS = 10_000;
 
 export function timeSql({ database, origin, column }: Table): string {
   return column === undefined ? enclose(origin.value) : database.quote(column);
@@ -30,6 +45,17 @@ export function timeSql({ database, origin, column }: Table): string {
 export function fromSql({ database, name, origin }: Table, ...conditions: Condition[]): string {
   const own = origin.where && enclose(origin.where);
   return `FROM ${quoteTable(database, name)}${where([...conditions, own])}`;
+}
+
+/** The times of the newest rows that meet some conditions, as `row_time`. An index gives them in order. */
+export function newestRows(table: Table, most: number, ...conditions: Condition[]): string {
+  const from = fromSql(table, ...conditions);
+  return `(SELECT ${timeSql(table)} AS row_time ${from} ORDER BY row_time DESC LIMIT ${most}) AS newest_rows`;
+}
+
+/** Only where tables have indexes does a column's `indexed` tell a table from a view. */
+export function isStoredTable({ catalog }: Database, columns: readonly ColumnInfo[]): boolean {
+  return catalog?.indexes !== undefined && columns[0]?.indexed != null;
 }
 
 /** Most engines ignore the case of a column's name. */
@@ -45,21 +71,21 @@ export function columnNamed(columns: readonly ColumnInfo[], name: string): Colum
 }
 
 /** Whether an index starts with these columns, in this order. */
-export function hasIndex({ memo }: Table, ...columns: (string | undefined)[]): boolean {
+export function hasIndex({ indexes }: Table, ...columns: (string | undefined)[]): boolean {
   const wanted = columns.filter((column) => column !== undefined);
-  return (memo.shape?.indexes ?? []).some((index) =>
+  return indexes.some((index) =>
     wanted.every((column, at) => isSameName(index[at], column)),
   );
 }
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 /**
  * A key as a value of its column's own type, which an index can find. Null where no value of that
  * type reads as this text, and undefined where that is not known.
  */
 export function keyLiteral(table: Table, name: string, key: string): string | null | undefined {
-  const column = columnNamed(table.memo.shape?.columns ?? [], name);
+  const column = columnNamed(table.columns, name);
   const { database } = table;
   if (column?.holds === "uuids") {
     return UUID.test(key) ? (database.uuidLiteral?.(key) ?? database.literal(key)) : null;

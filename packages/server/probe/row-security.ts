@@ -1,0 +1,71 @@
+import { diagnose } from "../problems.js";
+import type { Finding } from "./check.js";
+import { failureOf, queriesWithin } from "./gate.js";
+import type { Look, Result } from "./read.js";
+import type { Sender } from "./send.js";
+import { UUID, type Place } from "./table.js";
+import { orderOf } from "./times.js";
+
+// With `tenantSetting`, the app's policies keep tenants apart. Nothing here takes that on trust.
+
+/** For each form that a policy may cast the setting to, a tenant that cannot exist. */
+const STRANGERS = {
+  integer: "-32768",
+  uuid: "f4e54000-0000-0000-0000-00000000dead",
+  text: "freshness-kit: no such tenant",
+};
+
+const refused = (fix: string): Finding => ({ problem: diagnose("no-tenant", { fix }) });
+
+/** Asked before the setting is ever made, since it cannot be taken off a connection again. */
+export async function refusalOfSetting(place: Place, sender: Sender): Promise<Finding | undefined> {
+  const { origin: { tenantSetting: name }, database, ofDatabase } = place;
+  const { rowSecurity } = database;
+  if (!name) return undefined;
+  if (!rowSecurity)
+    return refused("This tenant's engine has no row-level security for tenantSetting; use tenantColumn.");
+  const [disturbed] = await ofDatabase.once(`disturbed by ${name}`, sender.deadline, () =>
+    rowSecurity.disturbedBy(queriesWithin(database, sender), name),
+  );
+  if (disturbed === undefined) return undefined;
+  return refused(
+    `A check would leave ${name} as '' on its connection, and a policy on ${disturbed} tests it for NULL, so your own queries there would see other rows. Have that policy read nullif(current_setting('${name}', true), ''); or use tenantColumn.`,
+  );
+}
+
+function seesRows({ parts }: Result): boolean {
+  return parts.some(({ key, newest }) => key !== null || !Number.isNaN(orderOf(newest)));
+}
+
+function formOf(tenant: string): keyof typeof STRANGERS {
+  if (UUID.test(tenant)) return "uuid";
+  return /^(0|-?[1-9]\d*)$/.test(tenant) ? "integer" : "text";
+}
+
+/** Refuses rows that a tenant who cannot exist would see too, or that are another tenant's. */
+export async function refusalOfPolicies({ origin, database, memo }: Place, result: Result, look: Look, sender: Sender): Promise<Finding | undefined> {
+  const { request, policies } = result;
+  if (!origin.tenantSetting || !seesRows(result)) return undefined;
+  const fateOf = (form: keyof typeof STRANGERS): Promise<"sees" | "blind" | "rejected"> =>
+    memo.learnt.once(`${form} stranger under ${policies}`, sender.deadline, async () => {
+      try {
+        const seen = await look([{ ...request, tenant: STRANGERS[form] }]);
+        return seen.some(seesRows) ? "sees" : "blind";
+      } catch (error) {
+        if (failureOf(database, error) !== "query-failed") throw error;
+        return "rejected";
+      }
+    });
+
+  const form = formOf(request.tenant ?? "");
+  const fate = await fateOf(form);
+  if (fate === "sees") {
+    return refused(
+      `A tenant that does not exist sees rows here, so the policies do not keep tenants apart by ${origin.tenantSetting}. Have every policy for this role compare with that setting, leave shared rows out with where, or use tenantColumn.`,
+    );
+  }
+  if (fate === "blind" || form !== "text") return undefined;
+  // The policy takes this text but not any text. If it casts, this is "007" for 7, or a UUID in capitals.
+  const isCast = (await fateOf("integer")) !== "rejected" || (await fateOf("uuid")) !== "rejected";
+  return isCast ? { asOf: null } : undefined;
+}
