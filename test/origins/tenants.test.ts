@@ -153,9 +153,7 @@ describe("tenants that share a statement", () => {
     );
     statements.length = 0;
     await checkAll(tenants);
-    expect(
-      statements.filter((sql) => sql.includes("texts") && !sql.includes("pg_class")),
-    ).toHaveLength(2);
+    expect(statements).toHaveLength(2);
   });
 
   test("a mistake that fails all of them is not tried for each", async () => {

@@ -14,7 +14,7 @@ function server(tables, { roundTripMs = 1, count = 50 } = {}) {
   const seen = { statements: 0, cancelled: 0, running: 0, most: 0 };
   const { db } = memory(`CREATE TABLE any_table AS SELECT ${T0} AS at`);
   async function run(sql, { timeoutMs, lockWaitMs }) {
-    const states = sql.match(/\bt\d+\b/g).map((table) => tables[table] ?? 0);
+    const states = [...new Set<string>(sql.match(/\bt\d+\b/g))].map((table) => tables[table] ?? 0);
     await sleep(roundTripMs);
     if (states.includes("not-found")) throw "not-found";
     if (states.includes("locked")) throw await sleep(lockWaitMs).then(() => "locked");

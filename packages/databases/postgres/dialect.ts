@@ -1,10 +1,4 @@
-import type {
-  Catalog,
-  Dialect,
-  Failure,
-  LogWriter,
-  TableName,
-} from "../../server/database.js";
+import type { Catalog, Dialect, Failure, LogWriter, TableName } from "../../server/database.js";
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith, loginRefusedWith } from "../failure.js";
 import { logCreators, logValues, upsertOnConflict } from "../log.js";
@@ -144,9 +138,13 @@ function serverZone(): string {
  * writes to partitions and children, and stay at 0 on a standby and where shards hold the rows.
  */
 function writeMarks(tables: readonly TableName[]): string {
-  const names = tables.map((table) => `"${table.map(doubleQuote).join(".").replace(/["\\]/g, "\\$&")}"`);
+  const names = tables.map(
+    (table) => `"${table.map(doubleQuote).join(".").replace(/["\\]/g, "\\$&")}"`,
+  );
   const ids = `${literal(`{${names.join(",")}}`)}::regclass[]::oid[]`;
-  const writes = ["inserted", "updated", "deleted"].map((kind) => `pg_stat_get_tuples_${kind}(oid)`);
+  const writes = ["inserted", "updated", "deleted"].map(
+    (kind) => `pg_stat_get_tuples_${kind}(oid)`,
+  );
   return `SELECT unnest(array_positions(${ids}, oid)) AS place,
     CASE WHEN NOT relhassubclass AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool
       THEN relfilenode || ':' || nullif(${writes.join(" + ")}, 0) END AS mark

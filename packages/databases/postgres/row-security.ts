@@ -27,6 +27,8 @@ export const rowSecurity: RowSecurity = {
          concat(pg_get_expr(polqual, polrelid), ' ', pg_get_expr(polwithcheck, polrelid)) AS policy
        WHERE strpos(policy, ${call}) > 0 ORDER BY 1`,
     );
-    return rows.flatMap(([table, policy]) => (tellsUnsetFromEmpty(String(policy)) ? [String(table)] : []));
+    return rows.flatMap(([table, policy]) =>
+      tellsUnsetFromEmpty(String(policy)) ? [String(table)] : [],
+    );
   },
 };

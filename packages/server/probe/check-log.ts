@@ -32,10 +32,15 @@ function severalRecords({ hasTenantRows }: LogOrigin): Finding {
 const nameOf = ({ source }: CheckRequest): string => (source.origin as LogOrigin).value;
 
 function planOf(log: Log, requests: readonly CheckRequest[], usesKey: boolean): LogPlan {
-  const { database, memo, origin: { table, hasTenantRows } } = log;
+  const {
+    database,
+    memo,
+    origin: { table, hasTenantRows },
+  } = log;
   const names = [...new Set(requests.map(nameOf))];
   const tenants = [...new Set(requests.flatMap(({ tenant }) => tenant ?? []))];
-  const listOf = (texts: string[]): string => texts.map((text) => database.literal(text)).join(", ");
+  const listOf = (texts: string[]): string =>
+    texts.map((text) => database.literal(text)).join(", ");
   // The database matches rows to names, since its collation decides which row a name finds.
   const cases = names.map((name, at) => `WHEN table_name = ${database.literal(name)} THEN '${at}'`);
   const conditions = [
@@ -55,13 +60,21 @@ function planOf(log: Log, requests: readonly CheckRequest[], usesKey: boolean): 
 
 export function planLog(log: Log, requests: readonly CheckRequest[]): Step<LogPlan> {
   const byTenant = groupBy(requests, ({ tenant }) => tenant).flat();
-  return { found: [], next: chunk(byTenant, ROWS_PER_PROBE).map((part) => planOf(log, part, true)) };
+  return {
+    found: [],
+    next: chunk(byTenant, ROWS_PER_PROBE).map((part) => planOf(log, part, true)),
+  };
 }
 
 /** The findings of a plan that has been sent. */
-export async function readLog({ log, names, requests }: LogPlan, sent: Promise<Answer>, sender: Sender): Promise<Findings> {
+export async function readLog(
+  { log, names, requests }: LogPlan,
+  sent: Promise<Answer>,
+  sender: Sender,
+): Promise<Findings> {
   const { database, origin } = log;
-  const keyOf = (at: Cell | undefined, tenant: Cell | undefined): string => `${at} ${origin.hasTenantRows ? tenant : ""}`;
+  const keyOf = (at: Cell | undefined, tenant: Cell | undefined): string =>
+    `${at} ${origin.hasTenantRows ? tenant : ""}`;
   try {
     const { rows, syncs } = await sent.catch((error: unknown) => {
       // One tenant's text may not fit a column of another type or character set, and must fail no other.
@@ -75,7 +88,10 @@ export async function readLog({ log, names, requests }: LogPlan, sent: Promise<A
       const [row, second] = byKey.get(keyOf(names.indexOf(nameOf(request)), request.tenant)) ?? [];
       if (!row || second) return { request, finding: row ? severalRecords(origin) : NO_RECORD };
       const followsSync = request.sync !== undefined && syncs.has(request.sync);
-      return { request, finding: { asOf: row.asOf, lastLoadedAt: row.lastLoadedAt, serverZone, followsSync } };
+      return {
+        request,
+        finding: { asOf: row.asOf, lastLoadedAt: row.lastLoadedAt, serverZone, followsSync },
+      };
     });
   } catch (error) {
     return foundForAll(requests, failureIn(database, error));

@@ -28,7 +28,11 @@ function hasEveryPart({ origin }: Table, { parts }: Result): boolean {
 }
 
 /** Where no row is as new as at the last check, rows have gone, and the older ones count again. */
-async function withOlderRows({ table, rows }: Plan, results: Result[], look: Look): Promise<Result[]> {
+async function withOlderRows(
+  { table, rows }: Plan,
+  results: Result[],
+  look: Look,
+): Promise<Result[]> {
   const lacking = new Set(rows.isRecent ? results.filter((one) => !hasEveryPart(table, one)) : []);
   if (lacking.size === 0) return results;
   const again = await look([...lacking].map(({ request }) => request));
@@ -37,9 +41,15 @@ async function withOlderRows({ table, rows }: Plan, results: Result[], look: Loo
 
 /** What the next check of an entry goes by. */
 function remember({ table }: Plan, result: Result, mark: string | undefined): void {
-  const { request: { memo }, answer, parts, isText } = result;
+  const {
+    request: { memo },
+    answer,
+    parts,
+    isText,
+  } = result;
   const isCostly = memo.since || memo.isBilled || answer.costMs >= COSTLY_MS;
-  const time = isCostly && hasEveryPart(table, result) ? earliest(parts.map(({ asOf }) => asOf)) : null;
+  const time =
+    isCostly && hasEveryPart(table, result) ? earliest(parts.map(({ asOf }) => asOf)) : null;
   memo.since = time === null ? undefined : { time, isText };
   memo.isApart = false;
   memo.mark = mark;
@@ -64,7 +74,8 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
   const isStored = isTable && origin.kind === "column";
   const ofClock = isStored ? undefined : await refusalOfClockSql(table, results, sender);
   const serverZone = await zoneFor(table, plan.requests, answer.rows, sender);
-  const isSharedScan = origin.tenantColumn && !canSeek(table) && !hasIndex(table, origin.tenantColumn);
+  const isSharedScan =
+    origin.tenantColumn && !canSeek(table) && !hasIndex(table, origin.tenantColumn);
   const scanMs = isSharedScan ? answer.costMs : undefined;
 
   function conclude(result: Result, refusal: Finding | undefined): Found {
@@ -75,7 +86,12 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
   }
   async function confirm(result: Result): Promise<Findings> {
     const refusal = (await refusalOfPolicies(table, result, look, sender)) ?? ofClock;
-    return [conclude(result, refusal ?? (isStored ? undefined : await refusalOfTicking(table, result, look, sender)))];
+    return [
+      conclude(
+        result,
+        refusal ?? (isStored ? undefined : await refusalOfTicking(table, result, look, sender)),
+      ),
+    ];
   }
   return results.map((result) =>
     result.refusal || (isStored && !origin.tenantSetting)
@@ -84,7 +100,11 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
   );
 }
 
-function fail({ database, name }: Table, requests: readonly CheckRequest[], error: unknown): Findings {
+function fail(
+  { database, name }: Table,
+  requests: readonly CheckRequest[],
+  error: unknown,
+): Findings {
   // dbt names each table's database, which on a replica may be called otherwise.
   const mayBeMisnamed = name.length > 2 && isWrongSql(database, error);
   const fix = `Check its names and grants, and that the connection reaches the database ${name[0]}; if dbt's name for that differs, map it in databaseNames.`;
@@ -96,17 +116,29 @@ function isWrongSql(database: Table["database"], error: unknown): boolean {
 }
 
 /** Whether a statement for several tenants may have failed because of only some of them. */
-async function mayBeOwnFault({ table, requests, isQuickOnly }: Plan, error: unknown, sender: Sender): Promise<boolean> {
+async function mayBeOwnFault(
+  { table, requests, isQuickOnly }: Plan,
+  error: unknown,
+  sender: Sender,
+): Promise<boolean> {
   if (error instanceof TooManyRows) return true;
   const failure = failureOf(table.database, error);
   if (failure !== "query-failed") return failure === "timeout" && isQuickOnly === true;
   // A statement that fails with no rows and no tenant's text is wrong for everyone.
   const nobody = requests.slice(0, 1).map((request) => ({ ...request, tenant: "0" }));
-  return lookIn(table, sender)(nobody, "1 = 0").then(() => true, () => false);
+  return lookIn(table, sender)(nobody, "1 = 0").then(
+    () => true,
+    () => false,
+  );
 }
 
 /** After a failure: tries plainer SQL, then fewer tenants together, and then gives up. */
-async function recover(plan: Plan, error: unknown, sender: Sender, isPart: boolean): Promise<Findings> {
+async function recover(
+  plan: Plan,
+  error: unknown,
+  sender: Sender,
+  isPart: boolean,
+): Promise<Findings> {
   const { table, requests, rows, marks } = plan;
   const { database, memo } = table;
   const again = (next: Plan, isOwnPart: boolean, onAnswer?: () => void): Promise<Findings> => {
@@ -114,7 +146,8 @@ async function recover(plan: Plan, error: unknown, sender: Sender, isPart: boole
     return checkTable({ ...next, marks }, sent, sender, isOwnPart);
   };
   if (sender.deadline.remainingMs() < 1) return fail(table, requests, error);
-  const isRefused = !(error instanceof TooManyRows) && failureOf(database, error) === "query-failed";
+  const isRefused =
+    !(error instanceof TooManyRows) && failureOf(database, error) === "query-failed";
   // Citus refuses a seek on a distributed table, and a column's type can change under a lower bound.
   if (isRefused && (canSeek(table) || rows.isRecent)) {
     const plain = planOf({ ...table, isPlain: true }, requests);
@@ -131,7 +164,12 @@ async function recover(plan: Plan, error: unknown, sender: Sender, isPart: boole
 }
 
 /** The findings of a plan that has been sent. `isPart`: it is a part of one that failed. */
-export async function checkTable(plan: Plan, sent: Promise<Answer>, sender: Sender, isPart = false): Promise<Findings> {
+export async function checkTable(
+  plan: Plan,
+  sent: Promise<Answer>,
+  sender: Sender,
+  isPart = false,
+): Promise<Findings> {
   try {
     return await read(plan, await sent, sender);
   } catch (error) {

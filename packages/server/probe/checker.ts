@@ -41,8 +41,12 @@ function proceed<Next>(
 function checkDatabase(located: [Located, ...Located[]], sender: Sender, memos: Memos): Findings {
   const [{ database }] = located;
   const marks = readMarks(database, located, sender);
-  const byTable = groupBy(located, ({ origin, name }) => (origin.kind === "log" ? name : origin)).flatMap((same) =>
-    typeof same[0].origin.table === "function" ? groupBy(same, ({ name }) => JSON.stringify(name)) : [same],
+  const byTable = groupBy(located, ({ origin, name }) =>
+    origin.kind === "log" ? name : origin,
+  ).flatMap((same) =>
+    typeof same[0].origin.table === "function"
+      ? groupBy(same, ({ name }) => JSON.stringify(name))
+      : [same],
   );
   const steps = byTable.map((same) => {
     const [{ origin, name, memo }] = same;
@@ -60,7 +64,11 @@ function checkDatabase(located: [Located, ...Located[]], sender: Sender, memos: 
   );
 }
 
-async function checkAll(requests: readonly CheckRequest[], sender: Sender, memos: Memos): Promise<Findings> {
+async function checkAll(
+  requests: readonly CheckRequest[],
+  sender: Sender,
+  memos: Memos,
+): Promise<Findings> {
   const called: Promise<Findings>[] = [];
   const steps = requests.flatMap((request) => {
     const { origin } = request.source;

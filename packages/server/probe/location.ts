@@ -63,7 +63,11 @@ export function tableFor(
 }
 
 /** Never throws or rejects. Only a `database` function makes it wait. */
-export function locate(request: CheckRequest, origin: Located["origin"], memos: Memos): Step<Located> | Promise<Step<Located>> {
+export function locate(
+  request: CheckRequest,
+  origin: Located["origin"],
+  memos: Memos,
+): Step<Located> | Promise<Step<Located>> {
   const { tenant, memo: own } = request;
   function refuse(error: unknown): Step<Located> {
     return { found: foundForAll([request], failed("query-failed", error)), next: [] };
@@ -81,11 +85,16 @@ export function locate(request: CheckRequest, origin: Located["origin"], memos: 
     if (request.isMeasured) allowLogin(database);
     try {
       const name = tableFor(origin.table, tenant, database);
-      return { found: [], next: [{ request, origin, database, name, memo: memoOf(database, name) }] };
+      return {
+        found: [],
+        next: [{ request, origin, database, name, memo: memoOf(database, name) }],
+      };
     } catch (error) {
       return refuse(error);
     }
   }
   const option = request.database ?? origin.database;
-  return typeof option === "function" ? databaseFor(option, tenant).then(within, refuse) : within(option);
+  return typeof option === "function"
+    ? databaseFor(option, tenant).then(within, refuse)
+    : within(option);
 }

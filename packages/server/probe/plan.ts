@@ -6,7 +6,13 @@ import { failureIn, foundForAll, type Step } from "./findings.js";
 import { queriesWithin } from "./gate.js";
 import { needsMark, type Marks } from "./marks.js";
 import { refusalOfSetting } from "./row-security.js";
-import { countsAllRows, failureSelect, groupedSelect, newestSelect, querySelect } from "./scan-sql.js";
+import {
+  countsAllRows,
+  failureSelect,
+  groupedSelect,
+  newestSelect,
+  querySelect,
+} from "./scan-sql.js";
 import { canSeek, MAX_SEEKS, seekSelects } from "./seek-sql.js";
 import type { Question, Sender } from "./send.js";
 import { flag, timeLiteral } from "./sql.js";
@@ -44,12 +50,18 @@ function guardsOf({ database, origin, name }: Table, tenants: readonly string[])
     tenant !== tenant.toLowerCase() && name.some((part) => part.includes(tenant));
   return {
     policies: origin.tenantSetting && database.rowSecurity?.policiesOf(name),
-    isFolded: flag(typeof origin.table === "function" && tenants.some(isInName) && database.foldsNames),
+    isFolded: flag(
+      typeof origin.table === "function" && tenants.some(isInName) && database.foldsNames,
+    ),
   };
 }
 
 /** Asks for the newest rows of some checks, among those that meet a filter. */
-export function planOf(table: Table, requests: readonly CheckRequest[], only: Omit<Rows, "tenants"> = {}): Plan {
+export function planOf(
+  table: Table,
+  requests: readonly CheckRequest[],
+  only: Omit<Rows, "tenants"> = {},
+): Plan {
   const { database, origin, memo, name } = table;
   const { tenantColumn, tenantSetting, failedAt } = origin;
   const tenants = requests.flatMap(({ tenant }) => tenant ?? []);
@@ -98,7 +110,12 @@ function mostTogether(table: Table): number {
   return Math.ceil(MAX_SEEKS[seeking] / (by ? (expectGroups?.length ?? 10) : 1));
 }
 
-function plansFor(place: Place, shape: Shape, requests: readonly CheckRequest[], marks?: Marks | null): Step<Plan> {
+function plansFor(
+  place: Place,
+  shape: Shape,
+  requests: readonly CheckRequest[],
+  marks?: Marks | null,
+): Step<Plan> {
   const { origin, database, memo, name } = place;
   const [best] = isAuto(origin) ? rankTimeColumns(shape.columns) : [{ name: origin.value }];
   if (!best) {
@@ -115,8 +132,14 @@ function plansFor(place: Place, shape: Shape, requests: readonly CheckRequest[],
     request.unlessMark !== undefined && request.unlessMark === marks?.get(request);
   const open = requests.filter((request) => !isUnchanged(request));
   const parts = [
-    ...chunk(open.filter((request) => !request.memo.isApart), mostTogether(table)),
-    ...chunk(open.filter((request) => request.memo.isApart), 1),
+    ...chunk(
+      open.filter((request) => !request.memo.isApart),
+      mostTogether(table),
+    ),
+    ...chunk(
+      open.filter((request) => request.memo.isApart),
+      1,
+    ),
   ];
   return {
     found: foundForAll(requests.filter(isUnchanged), { isUnchanged: true }),
@@ -128,13 +151,21 @@ async function learnShape({ database, name, memo }: Place, sender: Sender): Prom
   const run = queriesWithin(database, sender);
   return memo.learnt.once("shape", sender.deadline, async () => {
     const { catalog } = database;
-    const [columns = [], indexes = []] = await Promise.all([catalog?.columns(run, name), catalog?.indexes?.(run, name)]);
+    const [columns = [], indexes = []] = await Promise.all([
+      catalog?.columns(run, name),
+      catalog?.indexes?.(run, name),
+    ]);
     return { columns, indexes };
   });
 }
 
 /** Plans the checks of one table: at once, unless something must be learnt first. Never rejects. */
-export function planTable(place: Place, requests: readonly CheckRequest[], marks: Promise<Marks | null>, sender: Sender): Step<Plan> | Promise<Step<Plan>> {
+export function planTable(
+  place: Place,
+  requests: readonly CheckRequest[],
+  marks: Promise<Marks | null>,
+  sender: Sender,
+): Step<Plan> | Promise<Step<Plan>> {
   const { origin, database, memo } = place;
   // Types and indexes decide how keys are found.
   const needsShape = isAuto(origin) || ((origin.tenantColumn ?? origin.by) && database.catalog);

@@ -17,7 +17,8 @@ import { namesIn, orNothing } from "./views.js";
 
 /** Every zone's offset is a multiple of this. */
 const ZONE_STEP_MS = 15 * MINUTE_MS;
-const OTHER_CALLS = /\b(?!(max|min|coalesce|greatest|least|cast|in|from|and|or|as|select|where)\b)\w+\s*\(/i;
+const OTHER_CALLS =
+  /\b(?!(max|min|coalesce|greatest|least|cast|in|from|and|or|as|select|where)\b)\w+\s*\(/i;
 
 /** If a time could be the statement's own, how long until that would have changed. Otherwise null. */
 function untilNextTickMs(time: Cell | undefined, { clockMs, elapsedMs }: Answer): number | null {
@@ -33,18 +34,29 @@ function untilNextTickMs(time: Cell | undefined, { clockMs, elapsedMs }: Answer)
 }
 
 /** Whether the time comes only from columns of tables, as opposed to views and functions. */
-async function readsOnlyTables({ database, origin, name }: Table, sender: Sender): Promise<boolean> {
+async function readsOnlyTables(
+  { database, origin, name }: Table,
+  sender: Sender,
+): Promise<boolean> {
   const { catalog } = database;
   const sql = origin.kind === "column" ? "" : origin.value;
   if (!catalog?.indexes || mentionsClock(sql) || OTHER_CALLS.test(sql)) return false;
   const run = queriesWithin(database, sender);
   const tables = [...namesIn(sql, database), ...(origin.kind === "query" ? [] : [name])];
-  const described = await Promise.all(tables.map((table) => orNothing(database, catalog.columns(run, table))));
+  const described = await Promise.all(
+    tables.map((table) => orNothing(database, catalog.columns(run, table))),
+  );
   return described.every((columns = []) => isStoredTable(database, columns));
 }
 
-async function movesWithClock(table: Table, first: Result, key: string | null, look: Look): Promise<boolean> {
-  const newestIn = (result: Result | undefined): Cell => result?.parts.find((part) => part.key === key)?.newest ?? null;
+async function movesWithClock(
+  table: Table,
+  first: Result,
+  key: string | null,
+  look: Look,
+): Promise<boolean> {
+  const newestIn = (result: Result | undefined): Cell =>
+    result?.parts.find((part) => part.key === key)?.newest ?? null;
   await pause((untilNextTickMs(newestIn(first), first.answer) ?? 0) + 2);
   const [second] = await look([first.request]);
   const [before, after] = [newestIn(first), newestIn(second)];
@@ -57,21 +69,35 @@ async function movesWithClock(table: Table, first: Result, key: string | null, l
 }
 
 /** Refuses a time that a second look shows to be the clock, as from `now()` in a view. */
-export async function refusalOfTicking(table: Table, result: Result, look: Look, sender: Sender): Promise<Finding | undefined> {
+export async function refusalOfTicking(
+  table: Table,
+  result: Result,
+  look: Look,
+  sender: Sender,
+): Promise<Finding | undefined> {
   const { request, parts, answer } = result;
   const suspect = parts.find(({ newest }) => untilNextTickMs(newest, answer) !== null);
   if (!suspect) return undefined;
   const { learnt } = table.memo;
-  if (await learnt.once("is stored", sender.deadline, () => readsOnlyTables(table, sender))) return undefined;
+  if (await learnt.once("is stored", sender.deadline, () => readsOnlyTables(table, sender)))
+    return undefined;
   request.memo.learnt ??= new Learnt(table.database);
-  const isClock = await request.memo.learnt.once("ticks", sender.deadline, () => movesWithClock(table, result, suspect.key, look));
+  const isClock = await request.memo.learnt.once("ticks", sender.deadline, () =>
+    movesWithClock(table, result, suspect.key, look),
+  );
   return isClock ? { problem: diagnose("query-time") } : undefined;
 }
 
 /** Refuses a source whose SQL shows that its time is the clock, or its load time where that is its sync. */
-export async function refusalOfClockSql(table: Table, results: readonly Result[], sender: Sender): Promise<Finding | undefined> {
+export async function refusalOfClockSql(
+  table: Table,
+  results: readonly Result[],
+  sender: Sender,
+): Promise<Finding | undefined> {
   const { database, origin, memo } = table;
-  const timesMs = results.flatMap(({ parts }) => parts.map(({ newest }) => orderOf(newest))).filter(Number.isFinite);
+  const timesMs = results
+    .flatMap(({ parts }) => parts.map(({ newest }) => orderOf(newest)))
+    .filter(Number.isFinite);
   if (timesMs.length === 0) return undefined;
   memo.hasSeconds ||= timesMs.some((timeMs) => timeMs % MINUTE_MS !== 0);
   const find = (suspect: ClockSuspect, mayBeRounded: boolean): ReturnType<typeof findClock> =>

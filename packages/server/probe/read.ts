@@ -40,7 +40,9 @@ export type Look = (requests: readonly CheckRequest[], filter?: string) => Promi
 /** The tenants of one statement have more groups than it may give, so they must be asked for apart. */
 export class TooManyRows extends Error {}
 
-const refused = (fix: string, meaning?: string): Finding => ({ problem: diagnose("query-failed", { fix, meaning }) });
+const refused = (fix: string, meaning?: string): Finding => ({
+  problem: diagnose("query-failed", { fix, meaning }),
+});
 
 const TOO_MANY_GROUPS = refused(
   `The column in by has over ${MAX_GROUPS} values. Name a coarser one, list those that matter in expectGroups, or use tenantColumn if they are customers.`,
@@ -70,7 +72,11 @@ function partsIn(table: Table, rows: readonly ProbeRow[]): Part[] {
   return parts.filter(({ key, newest }) => expected.has(key) && newest !== null);
 }
 
-function refusalOf({ origin }: Table, all: readonly ProbeRow[], count: number): Finding | undefined {
+function refusalOf(
+  { origin }: Table,
+  all: readonly ProbeRow[],
+  count: number,
+): Finding | undefined {
   if (origin.tenantSetting && all.some(({ policies }) => !policies)) return NOT_SECURED;
   if (all.some(({ isFolded }) => isFolded)) return FOLDED_NAME;
   if (origin.by) return count > MAX_GROUPS ? TOO_MANY_GROUPS : undefined;
@@ -82,7 +88,8 @@ export function readRows({ table, requests, isLarge, mostRows }: Plan, answer: A
   // Skipping spends a row of the limit on each tenant's end.
   if (isLarge && answer.rows.length + requests.length >= mostRows) throw new TooManyRows();
   const byTenant = new Map<string | null, ProbeRow[]>();
-  for (const row of answer.rows) if (!row.isTable) append(byTenant, isLarge ? String(row.tenant) : null, row);
+  for (const row of answer.rows)
+    if (!row.isTable) append(byTenant, isLarge ? String(row.tenant) : null, row);
 
   return requests.map((request) => {
     const all = byTenant.get(isLarge ? request.tenant : null) ?? [];
@@ -91,7 +98,9 @@ export function readRows({ table, requests, isLarge, mostRows }: Plan, answer: A
       request,
       answer,
       parts: partsIn(table, rows),
-      lastLoadedAt: table.origin.loadedAtColumn ? latest(rows.map((row) => row.lastLoadedAt)) : null,
+      lastLoadedAt: table.origin.loadedAtColumn
+        ? latest(rows.map((row) => row.lastLoadedAt))
+        : null,
       failedAt: all.find(({ isFailure }) => isFailure)?.failedAt ?? null,
       isText: rows.some((row) => row.isText),
       policies: all[0]?.policies ?? null,
@@ -107,7 +116,9 @@ export function findingOf({ origin }: Table, result: Result, mark: string | unde
   const counts = parts.flatMap(({ key, count }) => (count > 0 ? `${key}:${count}` : [])).sort();
   const revision = `${counts.join()} ${(request.tenant === null && mark) || ""}`;
   const groups = parts.map(({ key, asOf, newest }): GroupFinding =>
-    origin.minRows ? { key, asOf, newest, hasTooFewRows: asOf === null && newest !== null } : { key, asOf },
+    origin.minRows
+      ? { key, asOf, newest, hasTooFewRows: asOf === null && newest !== null }
+      : { key, asOf },
   );
   if (origin.by) return { groups, lastLoadedAt, failedAt, revision, mark };
   const { asOf = null, newest, hasTooFewRows } = groups[0] ?? {};

@@ -19,11 +19,17 @@ const refused = (fix: string): Finding => ({ problem: diagnose("no-tenant", { fi
 
 /** Asked before the setting is ever made, since it cannot be taken off a connection again. */
 export async function refusalOfSetting(place: Place, sender: Sender): Promise<Finding | undefined> {
-  const { origin: { tenantSetting: name }, database, ofDatabase } = place;
+  const {
+    origin: { tenantSetting: name },
+    database,
+    ofDatabase,
+  } = place;
   const { rowSecurity } = database;
   if (!name) return undefined;
   if (!rowSecurity)
-    return refused("This tenant's engine has no row-level security for tenantSetting; use tenantColumn.");
+    return refused(
+      "This tenant's engine has no row-level security for tenantSetting; use tenantColumn.",
+    );
   const [disturbed] = await ofDatabase.once(`disturbed by ${name}`, sender.deadline, () =>
     rowSecurity.disturbedBy(queriesWithin(database, sender), name),
   );
@@ -43,7 +49,12 @@ function formOf(tenant: string): keyof typeof STRANGERS {
 }
 
 /** Refuses rows that a tenant who cannot exist would see too, or that are another tenant's. */
-export async function refusalOfPolicies({ origin, database, memo }: Place, result: Result, look: Look, sender: Sender): Promise<Finding | undefined> {
+export async function refusalOfPolicies(
+  { origin, database, memo }: Place,
+  result: Result,
+  look: Look,
+  sender: Sender,
+): Promise<Finding | undefined> {
   const { request, policies } = result;
   if (!origin.tenantSetting || !seesRows(result)) return undefined;
   const fateOf = (form: keyof typeof STRANGERS): Promise<"sees" | "blind" | "rejected"> =>

@@ -1,7 +1,16 @@
 import { castToText } from "../database.js";
 import { asText, enclose, exactText, flag, type Condition } from "./sql.js";
 import type { Select } from "./statement.js";
-import { fromSql, hasIndex, isOneOf, MAX_COUNTED_ROWS, newestRows, timeSql, type Rows, type Table } from "./table.js";
+import {
+  fromSql,
+  hasIndex,
+  isOneOf,
+  MAX_COUNTED_ROWS,
+  newestRows,
+  timeSql,
+  type Rows,
+  type Table,
+} from "./table.js";
 
 // Standard SQL that reads the rows a few times at most, whatever indexes there are.
 
@@ -34,11 +43,16 @@ export function querySelect(table: Table): Select {
 /** At most one row: the newest time as `part_newest`, and how many rows have it as `part_count`. */
 function newestPart(table: Table, conditions: Condition[], { isRecent }: Rows): string {
   const time = timeSql(table);
-  // The subquery is on the left, and so first: a time that is the clock has moved on by the right.
-  const isNewest = !isRecent && `(SELECT max(${time}) ${fromSql(table, ...conditions)}) <= ${time}`;
-  const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, isNewest);
-  const ofNewest = isRecent ? " GROUP BY row_time ORDER BY row_time DESC LIMIT 1" : "";
-  return `(SELECT ${isRecent ? "row_time" : "max(row_time)"} AS part_newest, count(*) AS part_count FROM ${rows}${ofNewest}) AS part`;
+  const newest = (bound: string): string =>
+    newestRows(table, MAX_COUNTED_ROWS, ...conditions, bound);
+  if (isRecent || table.database.columnar) {
+    return `(SELECT row_time AS part_newest, count(*) AS part_count FROM ${newest(`${time} IS NOT NULL`)}
+      GROUP BY row_time ORDER BY row_time DESC LIMIT 1) AS part`;
+  }
+  // A row store reads a table twice sooner than it sorts it. The subquery is on the left, and so
+  // first: a time that is the clock has moved on by the right.
+  const isNewest = `(SELECT max(${time}) ${fromSql(table, ...conditions)}) <= ${time}`;
+  return `(SELECT max(row_time) AS part_newest, count(*) AS part_count FROM ${newest(isNewest)}) AS part`;
 }
 
 /** For one tenant or none, without groups. An index on the time answers it at once. */
@@ -83,7 +97,10 @@ export function groupedSelect(table: Table, rows: Rows, mostRows: number): Selec
   const { minRows, expectGroups, by, tenantColumn } = origin;
   const quote = (name: string | undefined): string | undefined => name && database.quote(name);
   const keysOf = (tenant: Condition, group: Condition): string =>
-    [tenant && exactText(database, tenant), group && expectGroups ? exactText(database, group) : group]
+    [
+      tenant && exactText(database, tenant),
+      group && expectGroups ? exactText(database, group) : group,
+    ]
       .filter(Boolean)
       .join(", ");
   let [tenant, group] = [quote(tenantColumn), quote(by)];
@@ -110,7 +127,12 @@ export function groupedSelect(table: Table, rows: Rows, mostRows: number): Selec
     if (!countsAllRows(table)) count = "count(CASE WHEN row_time = row_newest THEN 1 END)";
   }
   // MySQL skips through an index from group to group, unless it has to count their rows.
-  const isSkipping = database.seeking === "union" && group === quote(by) && !tenant && column && hasIndex(table, by, column);
+  const isSkipping =
+    database.seeking === "union" &&
+    group === quote(by) &&
+    !tenant &&
+    column &&
+    hasIndex(table, by, column);
   const atNewest = `(SELECT count(*) ${fromSql(table, `${group} <=> part_group`, `${time} = part_newest`)})`;
   const list = listOf({
     part_tenant: tenant && `min(${castToText(database, tenant)})`,

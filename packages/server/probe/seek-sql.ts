@@ -27,7 +27,10 @@ interface Key {
 }
 
 /** For keys that cannot be in their column. */
-const NOTHING: Select = { fields: { count: "'0'" }, from: "FROM (SELECT 1) AS nothing WHERE 1 = 0" };
+const NOTHING: Select = {
+  fields: { count: "'0'" },
+  from: "FROM (SELECT 1) AS nothing WHERE 1 = 0",
+};
 
 function canName(table: Table, column: string): boolean {
   return keyLiteral(table, column, "0") !== undefined;
@@ -80,16 +83,25 @@ function fieldsOf(
   }
   const time = timeSql(table);
   const newest = nth(time, 1, inGroup);
-  const atNewest = newestRows(table, MAX_COUNTED_ROWS, ofTenant, inGroup, rows.filter, `${newest} <= ${time}`);
+  const atNewest = newestRows(
+    table,
+    MAX_COUNTED_ROWS,
+    ofTenant,
+    inGroup,
+    rows.filter,
+    `${newest} <= ${time}`,
+  );
   const isExpected = by && expectGroups && isOneOf(table, by, expectGroups);
   const { kind, holds } = columnNamed(table.columns, table.column ?? "") ?? {};
-  const mayBeText = holds === "anything" || (kind !== "instant" && kind !== "local" && kind !== "date");
+  const mayBeText =
+    holds === "anything" || (kind !== "instant" && kind !== "local" && kind !== "date");
   return {
     tenant: tenant && castToText(database, tenant.text),
     asOf: asText(database, nth(time, minRows ?? 1, inGroup)),
     newest: minRows ? asText(database, newest) : undefined,
     count: castToText(database, `(SELECT count(*) FROM ${atNewest})`),
-    lastLoadedAt: loadedAtColumn && asText(database, nth(database.quote(loadedAtColumn), 1, isExpected)),
+    lastLoadedAt:
+      loadedAtColumn && asText(database, nth(database.quote(loadedAtColumn), 1, isExpected)),
     isText: flag(mayBeText && database.isText?.(newest)),
   };
 }

@@ -41,7 +41,11 @@ export function split<T>(items: readonly T[]): T[][] {
 }
 
 /** Syncs first, so that their tables can join them; then cheapest first, ahead of troubled ones. */
-function batchesOf<Q extends Question>(all: readonly Q[], database: Database, mostMs: number): Q[][] {
+function batchesOf<Q extends Question>(
+  all: readonly Q[],
+  database: Database,
+  mostMs: number,
+): Q[][] {
   const isBatched = database.probing === "batched";
   const mayJoinSync = database.asText !== undefined || database.probing === "single";
   const syncs = new Set(all.flatMap(({ requests }) => requests.flatMap(({ sync }) => sync ?? [])));
@@ -86,7 +90,10 @@ export class Sender {
   send<Q extends Question>(database: Database, questions: readonly Q[]): [Q, Promise<Answer>][] {
     return batchesOf(questions, database, this.quickMs / 2).flatMap((batch) => {
       const answers = this.#sendTogether(database, batch);
-      return batch.map((question, at): [Q, Promise<Answer>] => [question, answers[at] as Promise<Answer>]);
+      return batch.map((question, at): [Q, Promise<Answer>] => [
+        question,
+        answers[at] as Promise<Answer>,
+      ]);
     });
   }
 
@@ -94,7 +101,8 @@ export class Sender {
   async ask(database: Database, question: Question): Promise<Answer> {
     const { memo, isQuickOnly } = question;
     const lane = memo.lastMs > this.quickMs && !isQuickOnly ? "long" : firstLane(database);
-    const work = (limits: StatementLimits): Promise<Answer[]> => this.#run(database, [question], limits);
+    const work = (limits: StatementLimits): Promise<Answer[]> =>
+      this.#run(database, [question], limits);
     try {
       return (await persist(database, this, work, { lane, mayRunLong: !isQuickOnly }))[0] as Answer;
     } catch (error) {
@@ -135,7 +143,11 @@ export class Sender {
   }
 
   /** One try. A batch that fails costs nobody anything: the question at fault pays when alone. */
-  async #run(database: Database, batch: readonly Question[], limits: StatementLimits): Promise<Answer[]> {
+  async #run(
+    database: Database,
+    batch: readonly Question[],
+    limits: StatementLimits,
+  ): Promise<Answer[]> {
     const { sql, read } = statementOf(database, batch);
     const syncs = this.#syncsSeenBy(batch);
     const requests = batch.length === 1 ? (batch[0]?.requests ?? []) : [];
@@ -152,7 +164,13 @@ export class Sender {
       const byQuestion = new Map<number, ProbeRow[]>();
       for (const row of rows.map(read)) append(byQuestion, Number(row.question), row);
       const clockMs = orderOf(rows[0] && read(rows[0]).clock);
-      return sharesMs.map((costMs, at) => ({ rows: byQuestion.get(at) ?? [], clockMs, elapsedMs, costMs, syncs }));
+      return sharesMs.map((costMs, at) => ({
+        rows: byQuestion.get(at) ?? [],
+        clockMs,
+        elapsedMs,
+        costMs,
+        syncs,
+      }));
     } catch (error) {
       const isOwnFault = failureOf(database, error) !== "locked";
       if (isOwnFault) this.charge(requests, performance.now() - running.startedMs);

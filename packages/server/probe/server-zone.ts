@@ -20,12 +20,14 @@ export async function zoneFor(
   rows: readonly { asOf?: Cell; newest?: Cell; lastLoadedAt?: Cell; failedAt?: Cell }[],
   sender: Sender,
 ): Promise<string | undefined> {
-  if (!database.serverZone || requests.every(({ source }) => source.timeZone !== null)) return undefined;
+  if (!database.serverZone || requests.every(({ source }) => source.timeZone !== null))
+    return undefined;
   const lacksZone = (time: Cell | undefined): boolean => {
     const read = time == null ? {} : parseTimestamp(time, "UTC");
     return "isWallTime" in read && read.isWallTime === true;
   };
-  if (!rows.some((row) => [row.asOf ?? row.newest, row.lastLoadedAt, row.failedAt].some(lacksZone))) return undefined;
+  if (!rows.some((row) => [row.asOf ?? row.newest, row.lastLoadedAt, row.failedAt].some(lacksZone)))
+    return undefined;
   const [[zone] = []] = await ofDatabase.once("zone", sender.deadline, () =>
     queriesWithin(database, sender)(`SELECT ${database.serverZone?.()}`),
   );

@@ -57,7 +57,10 @@ function marksOf(database: Database, all: readonly Asked[]): Branch[] {
 }
 
 /** One statement for many questions. Each row says which it answers, and has the server's clock. */
-export function statementOf(database: Database, all: readonly Asked[]): { sql: string; read: (row: Row) => ProbeRow } {
+export function statementOf(
+  database: Database,
+  all: readonly Asked[],
+): { sql: string; read: (row: Row) => ProbeRow } {
   // A time keeps its type only in a column that no other question fills.
   const setOf = (at: number): number => (database.asText ? 0 : at);
   const branches = marksOf(database, all);
@@ -71,10 +74,14 @@ export function statementOf(database: Database, all: readonly Asked[]): { sql: s
     ),
   );
   const union = branches.map(({ question, set, fields, from }) => {
-    const list = columns.map((one) => `${(one.set === set && fields[one.field]) || "NULL"} AS ${one.alias}`);
+    const list = columns.map(
+      (one) => `${(one.set === set && fields[one.field]) || "NULL"} AS ${one.alias}`,
+    );
     return `SELECT ${question} AS fk_question, ${list.join(", ")} ${from}`;
   });
-  const outer = ["fk_question", ...columns.map(({ alias }) => alias), database.clock].filter(Boolean);
+  const outer = ["fk_question", ...columns.map(({ alias }) => alias), database.clock].filter(
+    Boolean,
+  );
   const sql = `SELECT ${outer.join(", ")} FROM (${union.join(" UNION ALL ")}) AS probes`;
   return {
     sql: all[0]?.wrap?.(sql) ?? sql,

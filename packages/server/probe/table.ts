@@ -73,9 +73,7 @@ export function columnNamed(columns: readonly ColumnInfo[], name: string): Colum
 /** Whether an index starts with these columns, in this order. */
 export function hasIndex({ indexes }: Table, ...columns: (string | undefined)[]): boolean {
   const wanted = columns.filter((column) => column !== undefined);
-  return indexes.some((index) =>
-    wanted.every((column, at) => isSameName(index[at], column)),
-  );
+  return indexes.some((index) => wanted.every((column, at) => isSameName(index[at], column)));
 }
 
 export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;

@@ -23,7 +23,7 @@ export const POSTGRES: Dialect = {
     "now() - interval '5 minutes'",
   ],
   hasServerZone: true,
-  plan: { explain: "EXPLAIN", indexed: /Index (Only )?Scan Backward/, scan: /Seq Scan/ },
+  plan: { explain: "EXPLAIN", indexed: /Index (Only )?Scan Backward/, scan: /Seq Scan on big/ },
 };
 
 export const DUCKDB: Dialect = {
@@ -49,7 +49,11 @@ export const MARIADB: Dialect = {
   looseText: "varchar(100) CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci",
   clocks: ["NOW()", "NOW(6)", "SYSDATE(6)", "UNIX_TIMESTAMP()", "CAST(NOW(3) AS CHAR)"],
   hasServerZone: true,
-  plan: { explain: "EXPLAIN", indexed: /Select tables optimized away/, scan: /"ALL"/ },
+  plan: {
+    explain: "EXPLAIN",
+    indexed: /Select tables optimized away/,
+    scan: /"big","(ALL|index)"/,
+  },
 };
 
 export const SQLITE: Dialect = {

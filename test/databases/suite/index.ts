@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe } from "vitest";
+import { describeChanges } from "./changes.js";
 import type { Connected, Dialect, Engine } from "./engine.js";
 import { describeGroups } from "./groups.js";
 import { describeLog } from "./log.js";
@@ -13,6 +14,7 @@ const PARTS = {
   log: describeLog,
   tenants: describeTenants,
   groups: describeGroups,
+  changes: describeChanges,
   times: describeTimes,
   sources: describeSources,
 };

@@ -67,8 +67,8 @@ export function describeTenants(engine: Engine) {
     test("tenants that are due together get their own rows, by their exact text", async () => {
       const { database, statements } = recording(engine.database);
       expect(await readTenants(database, charges, Object.keys(expected))).toEqual(expected);
-      // The catalog, the rows, and a look for other offsets where times are text.
-      expect(statements.length).toBeLessThanOrEqual(4);
+      // The catalog, the rows, and where times are text, a look for other offsets and one for epochs.
+      expect(statements.length).toBeLessThanOrEqual(5);
     });
 
     test.each(["acme", "Acme", "acme ", "resume"])("so does %j alone", async (tenant) => {
