@@ -102,8 +102,12 @@ export function createClient(
     polls,
     isTimeless: !first.snapshot,
   });
-  const pageAfter = ({ summaries }: Page) =>
-    createPage(state, { tools, words, nowMs: nowMs(), polls, onStrayId: strayIds.add }, summaries);
+  let earlier = serverPage.summaries;
+  function pageAfter({ summaries }: Page) {
+    // Nobody may have read the last page, and all badges would then be drawn again.
+    if (summaries.size) earlier = summaries;
+    return createPage(state, { tools, words, nowMs: nowMs(), polls, onStrayId: strayIds.add }, earlier);
+  }
 
   const cached = lastAnswer(queryClient, first);
   if (cached) state = withCachedAnswer(state, cached);

@@ -15,7 +15,7 @@ export interface Part {
   /** By default, all that the provider has. */
   sources?: string[];
   snapshot?: FreshnessSnapshot;
-  /** Its data comes with a snapshot, which may still be on its way. Nothing else vouches for it. */
+  /** Its data comes with a snapshot, which may still be on its way. */
   expectsSnapshot?: boolean;
   /** What it was given as a snapshot is not one. */
   isUnreadable?: boolean;

@@ -35,7 +35,7 @@ export interface Page {
   summaries: ReadonlyMap<string | Part, Summary>;
 }
 
-export interface PageSetting {
+export interface PageInputs {
   tools: Tools;
   words: Words;
   nowMs: number;
@@ -46,8 +46,8 @@ export interface PageSetting {
   onStrayId?: (id: string) => void;
 }
 
-export function createPage(state: State, setting: PageSetting, earlier?: Page["summaries"]): Page {
-  const { tools, words, nowMs, polls, isTimeless, onStrayId } = setting;
+export function createPage(state: State, inputs: PageInputs, earlier?: Page["summaries"]): Page {
+  const { tools, words, nowMs, polls, isTimeless, onStrayId } = inputs;
   const { latest } = state;
   const summaries = new Map<string | Part, Summary>();
   const mounted = mountedData(state);

@@ -78,11 +78,12 @@ export function startReloading(getState: () => State, setState: (state: State) =
     return isAnyLeft;
   }
 
-  /** A snapshot says better what the data came with, if the part has one or got one meanwhile. */
+  /** A tile's snapshot says better what the data came with, as does one that came meanwhile. */
   function vouch({ key, snapshot, expectsSnapshot }: Part, readings: ParsedReadings = new Map()) {
+    if (expectsSnapshot && snapshot) return;
     const state = withHoldings(getState(), (holding) => {
       const { part } = holding;
-      const isVouched = part.key === key && part.snapshot === snapshot && !expectsSnapshot;
+      const isVouched = part.key === key && part.snapshot === snapshot;
       return isVouched ? { part, readings } : holding;
     });
     setState(state);

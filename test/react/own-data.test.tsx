@@ -395,6 +395,27 @@ describe.each([
   });
 });
 
+test("a tile that is handed no snapshot by its wrapper can still vouch", async () => {
+  await show(
+    <Page fetcher={serve(NEW).fetcher}>
+      <Tile snapshot={undefined} onNewData={async () => true} />
+    </Page>,
+  );
+  await pass(POLL);
+  expect(tile()).toBe("fresh");
+});
+
+test("a tile keeps its own reading when a GraphQL cache writes another query's over it", async () => {
+  const typed = (snapshot) => [{ ...snapshot.sources[0], __typename: "SourceFreshness" }];
+  const { server, old, draw } = await openOutdated();
+  draw({ ...old, sources: typed(server.snapshot()) });
+  expect(tile()).toBe("stale");
+  draw({ ...old, now: iso(NOW + 1), sources: typed(server.snapshot()) });
+  expect(tile()).toBe("unknown");
+  draw({ ...server.snapshot(), sources: typed(server.snapshot()) });
+  expect(tile()).toBe("fresh");
+});
+
 test("tiles that vouch are each asked as they mount", async () => {
   const { fetcher } = serve(NEW);
   const page = (ids) => (

@@ -207,3 +207,15 @@ test("many badges make one request per poll, and only those whose words change r
   // The ticks' and the query's.
   expect(vi.getTimerCount()).toBe(2);
 });
+
+test("a badge is drawn once as its page mounts", async () => {
+  const onRender = vi.fn();
+  await show(
+    <FreshnessProvider snapshot={fakeSnapshot()}>
+      <Profiler id="badge" onRender={onRender}>
+        <FreshnessBadge sources="orders" />
+      </Profiler>
+    </FreshnessProvider>,
+  );
+  expect(onRender).toHaveBeenCalledOnce();
+});

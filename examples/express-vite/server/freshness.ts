@@ -1,18 +1,14 @@
 import { drizzle } from "freshness-kit/drizzle";
-import { createFreshness, createHandler, toNodeListener } from "freshness-kit/server";
+import { createFreshness, createHandler } from "freshness-kit/server";
 import { db } from "./db";
 import { workspaceOf } from "./session";
 
 export const freshness = createFreshness({
   database: drizzle(db),
-  sources: {
-    orders: { label: "Orders", column: "updated_at", tenantColumn: "workspace", sla: "2h" },
-  },
+  sources: { orders: { label: "Orders", tenantColumn: "workspace", sla: "2h" } },
 });
 
-export const freshnessRoute = toNodeListener(
-  createHandler(freshness, {
-    tenant: (request) => workspaceOf(request.headers.get("cookie")),
-    authorize: (_, { action }) => action === "read",
-  }),
-);
+export const handler = createHandler(freshness, {
+  tenant: (request) => workspaceOf(request.headers.get("cookie")),
+  authorize: (_, { action }) => action === "read",
+});

@@ -1,11 +1,12 @@
 import express from "express";
+import { toNodeListener } from "freshness-kit/server";
 import { DIMENSIONS, ordersBy } from "./db";
-import { freshness, freshnessRoute } from "./freshness";
+import { freshness, handler } from "./freshness";
 import { graphqlHandler } from "./graphql";
 import { workspaceOf } from "./session";
 
 const app = express();
-app.use("/api/freshness", freshnessRoute);
+app.use("/api/freshness", toNodeListener(handler));
 app.all("/graphql", graphqlHandler);
 for (const dimension of DIMENSIONS) {
   app.get(`/api/orders/${dimension}`, async (request, response) => {
