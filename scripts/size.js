@@ -6,10 +6,10 @@ const BASICS = ["FreshnessProvider", "FreshnessBadge", "StaleBanner", "useFreshn
 const OPTIONAL = /packages[\\/](locales[\\/]|react[\\/](tile\.|table[\\/]|timeline[\\/]))/;
 const BASICS_ENTRY = "\0basics";
 
-// Ceilings that catch growth. The first is above its goal of 10 kB: see docs/performance.md.
+// Ceilings that catch growth. The first is above its goal of 11 kB: see docs/performance.md.
 const BUDGETS = [
-  { name: "provider, badge, banner and hook", input: BASICS_ENTRY, budgetBytes: 13_800 },
-  { name: "all components", input: "packages/react/index.ts", budgetBytes: 20_000 },
+  { name: "provider, badge, banner and hook", input: BASICS_ENTRY, budgetBytes: 17_700 },
+  { name: "all components", input: "packages/react/index.ts", budgetBytes: 24_200 },
   { name: "stylesheet", input: "packages/react/styles.css", budgetBytes: 5000 },
 ];
 

@@ -106,7 +106,11 @@ export function createClient(
   function pageAfter({ summaries }: Page) {
     // Nobody may have read the last page, and all badges would then be drawn again.
     if (summaries.size) earlier = summaries;
-    return createPage(state, { tools, words, nowMs: nowMs(), polls, onStrayId: strayIds.add }, earlier);
+    return createPage(
+      state,
+      { tools, words, nowMs: nowMs(), polls, onStrayId: strayIds.add },
+      earlier,
+    );
   }
 
   const cached = lastAnswer(queryClient, first);

@@ -202,7 +202,7 @@ test.each([
   ["no load time", null, 2],
   ["a load before its fetch", iso(NOW - MINUTE), 1],
 ])(
-  "a chart from before any provider ran, given %s, is fetched once more only if in doubt",
+  "a chart from before any provider ran, given %s, is fetched once more only if it may be older",
   async (_, lastLoadedAt, fetches) => {
     const server = serve({ asOf: iso(NOW - 5 * MINUTE), lastLoadedAt });
     const cache = new QueryClient();

@@ -184,7 +184,7 @@ describe.each(EXAMPLES)("$title", ({ name, browserCode, polledBy, overlay }) => 
       await page.waitForLoadState("networkidle");
       await page.getByText("3 orders").first().waitFor();
       const banner = page.locator(".fk-banner[data-status=stale]");
-      expect(await banner.innerText()).toMatch(/Orders.*5 hours ago/);
+      expect(await banner.innerText()).toMatch(/orders.*5 hours ago/i);
       // The stylesheet made it into the build.
       expect(await banner.evaluate((element) => getComputedStyle(element).display)).toBe("flex");
       page.on("load", () => complaints.push("the page was loaded again"));

@@ -27,7 +27,7 @@ async function expectMainJob(project: string) {
   expect(snapshot).toMatchObject({ dashboard: "sales", status: "stale", worst: "inventory" });
   expect(answer).toMatchObject({ status: "fresh", sources: [{ id: "orders" }] });
   expect(html).toMatch(/fk-banner[^>]*data-status="stale".*inventory.*5 hours ago.*logistics/);
-  expect(html).toMatch(/fk-badge[^>]*data-status="fresh".*Updated \d+ minutes ago/);
+  expect(html).toMatch(/<button[^>]*data-status="fresh"[^>]*>Updated \d+ minutes ago/);
 }
 
 /** The limit is on the files' own bytes. Blocks depend on the file system, so they are only told. */

@@ -5,7 +5,7 @@ import { workspaceOf } from "./session";
 
 export const freshness = createFreshness({
   database: drizzle(db),
-  sources: { orders: { label: "Orders", tenantColumn: "workspace", sla: "2h" } },
+  sources: { orders: { column: "updated_at", tenantColumn: "workspace", sla: "2h" } },
 });
 
 export const handler = createHandler(freshness, {
