@@ -30,6 +30,8 @@ export interface ColumnInfo {
   indexed: boolean | null;
   /** Where `kind` does not say which keys it can hold. */
   holds?: "integers" | "uuids" | "anything";
+  /** SQL for its value as a key, where `castToText` cannot take the column itself. */
+  keySql?: string;
 }
 
 export interface TableInfo {

@@ -3,6 +3,7 @@ import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } fro
 import { sqlEngine } from "../../packages/databases/sql/index.js";
 import { trino } from "../../packages/databases/trino/index.js";
 import type { Database } from "../../packages/server/database.js";
+import { queriesOf } from "../../packages/server/probe/gate.js";
 import { serveJson } from "./stand-ins/warehouse.js";
 import { freshnessOn, outcomes } from "./suite/engine.js";
 import { testRefusedLogin } from "./suite/login.js";
@@ -24,10 +25,15 @@ function serverOf(dialect: "postgres" | "redshift", error: object = { code: "28P
       server.refusedAtMinutes.push(Math.floor((Date.now() - startMs) / MINUTE));
       throw Object.assign(new Error("refused"), error);
     }
-    if (sql === "SELECT 1") return [[1]];
+    if (sql.startsWith("SELECT 1 ")) return [[1]];
     throw Object.assign(new Error("no such table"), { code: "42P01" });
   }
   return Object.assign(server, { database: sqlEngine({ dialect, query, billed: false }) });
+}
+
+function queries(database: Database, count: number) {
+  const run = queriesOf(database, MINUTE);
+  return Promise.all(Array.from({ length: count }, () => run("SELECT 1")));
 }
 
 function watch(database: Database, options = {}) {
@@ -61,6 +67,7 @@ describe("over hours", () => {
     expect(server.mostAtOnce).toBe(1);
     server.isRefusing = false;
     expect(await readFor(55)).toEqual(["not-found"]);
+    await Promise.all([readFor(1), queries(server.database, 4)]);
     expect(server.mostAtOnce).toBe(4);
   });
 

@@ -48,6 +48,12 @@ async function inSchema(run: RunQuery, schema: string | undefined): Promise<stri
   return isNamed("table_schema", name);
 }
 
+/** Redshift has no cast from a boolean to text. */
+function booleanAsText(name: string): string {
+  const column = doubleQuote(name);
+  return `CASE WHEN ${column} THEN 'true' WHEN NOT ${column} THEN 'false' END`;
+}
+
 // These views, unlike information_schema, include external tables and late-binding views.
 const catalog: Catalog = {
   async columns(run, table) {
@@ -62,7 +68,9 @@ const catalog: Catalog = {
       `SELECT column_name, data_type FROM ${columns} AND ${isNamed("table_name", name)}
        ORDER BY ordinal_position`,
     );
-    return toColumns(rows, KINDS);
+    return toColumns(rows, KINDS).map((column, at) =>
+      rows[at]?.[1] === "boolean" ? { ...column, keySql: booleanAsText(column.name) } : column,
+    );
   },
 
   views: (run, schema, names) =>

@@ -1,4 +1,5 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
+import { rowSecurity } from "../postgres/row-security.js";
 import { untilAborted, wholeMs } from "../waiting.js";
 import { DIALECTS } from "./dialects.js";
 import { withWrappedErrors } from "./errors.js";
@@ -14,6 +15,9 @@ export interface Orm {
 
 /** An ORM does not tell the size of its pool, so little of it is taken. */
 const CONCURRENCY = 2;
+
+/** An ORM takes one statement at a time. No SQL holds this character, so it can part two. */
+const NEXT_STATEMENT = "\0";
 
 function postgresLimits(timeoutMs: number, lockWaitMs: number): string {
   return `SELECT set_config('statement_timeout', '${timeoutMs}', true) AS statement_limit,
@@ -56,6 +60,10 @@ export function ormEngine(orm: Orm): Database {
   return {
     ...database,
     probing: "batched",
-    query: (sql, limits) => runTogether(orm, [sql], limits),
+    query: (sql, limits) => runTogether(orm, sql.split(NEXT_STATEMENT), limits),
+    rowSecurity: {
+      ...rowSecurity,
+      withSetting: (name, value, sql) => rowSecurity.withSetting(name, value, NEXT_STATEMENT + sql),
+    },
   };
 }

@@ -5,6 +5,7 @@ import {
   fromSql,
   hasIndex,
   isOneOf,
+  keySql,
   MAX_COUNTED_ROWS,
   newestRows,
   timeSql,
@@ -103,7 +104,7 @@ export function groupedSelect(table: Table, rows: Rows, mostRows: number): Selec
     ]
       .filter(Boolean)
       .join(", ");
-  let [tenant, group] = [quote(tenantColumn), quote(by)];
+  let [tenant, group] = [quote(tenantColumn), by && keySql(table, by)];
   let [time, loadedAt] = [timeSql(table), quote(origin.loadedAtColumn)];
   let from = fromSql(table, ...conditionsOf(table, rows));
   let nth = minRows ? database.nthGreatest?.(time, minRows) : undefined;

@@ -97,10 +97,15 @@ export function keyLiteral(table: Table, name: string, key: string): string | nu
   return isInteger || column.holds !== "integers" ? key : null;
 }
 
+/** A column of tenants or groups, as SQL that can be cast to text. */
+export function keySql({ database, columns }: Table, name: string): string {
+  return columnNamed(columns, name)?.keySql ?? database.quote(name);
+}
+
 /** A condition: a column's text is exactly one of the keys. */
 export function isOneOf(table: Table, name: string, keys: readonly string[]): string {
   const { database } = table;
-  const column = database.quote(name);
+  const column = keySql(table, name);
   const exact = isExactly(database, column, keys);
   const values = keys.map((key) => keyLiteral(table, name, key));
   if (values.includes(undefined)) return exact;

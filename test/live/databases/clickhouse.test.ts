@@ -109,10 +109,8 @@ describeEngine("ClickHouse", CLICKHOUSE, connect, {
       await expect.poll(statements.running, { timeout: 20_000 }).toBe(0);
     });
 
-    test("two users have different identities", async () => {
-      const own = await identityOf(engine.database);
-      expect(await identityOf(engine.database)).toBe(own);
-      expect(await identityOf(open({ username: "reader" }))).not.toBe(own);
+    test("a server too old to have an id lends no reading", async () => {
+      expect(await identityOf(engine.database)).toBeNull();
     });
 
     testRefusedLogin(() => open({ password: "wrong" }));

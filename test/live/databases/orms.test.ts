@@ -34,6 +34,7 @@ import {
   BRIEF_ON_POSTGRES,
   testSharedConnection,
 } from "../../databases/suite/shared-connection.js";
+import { readTenants } from "../../databases/suite/tenants.js";
 import { startMariadb, type MariadbServer } from "../support/mariadb.js";
 import { startPostgres, type PostgresServer } from "../support/postgres.js";
 
@@ -118,6 +119,23 @@ for (const [name, open] of Object.entries(ON_POSTGRES)) {
         "SELECT 1 FROM pg_sleep(600)",
         "SELECT pg_backend_pid(), (SELECT md5(string_agg(setting, ',')) FROM pg_settings) AS settings",
       );
+      test("tenantSetting reads each tenant's rows through the app's policy", async () => {
+        const role = `${name}_app`;
+        for (const text of [
+          `CREATE TABLE tickets AS SELECT 'a' AS org, TIMESTAMPTZ '${NOON}' AS at`,
+          "ALTER TABLE tickets ENABLE ROW LEVEL SECURITY",
+          "CREATE POLICY own ON tickets USING (org = current_setting('app.tenant'))",
+          `CREATE ROLE ${role}`,
+          `GRANT SELECT ON tickets TO ${role}`,
+          `SET ROLE ${role}`,
+        ])
+          await engine.sql(text);
+        const source = { table: "tickets", column: "at", tenantSetting: "app.tenant" };
+        const found = await readTenants(engine.database, source, ["a", "b"]).finally(() =>
+          engine.sql("RESET ROLE"),
+        );
+        expect(found).toEqual({ a: NOON, b: "no-rows" });
+      });
       testSharedConnection(engine, BRIEF_ON_POSTGRES);
       testRefusedLogin(() => open(postgres.url.replace("s3cret", "wrong")).database);
     },

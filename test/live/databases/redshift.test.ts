@@ -62,6 +62,18 @@ describeEngine("pg on a stand-in for Redshift", REDSHIFT, connect, {
       expect(await server.sql(open)).toEqual([]);
     });
 
+    test("groups by a boolean", async () => {
+      await server.sql(`CREATE TABLE flagged (is_test boolean, at timestamptz);
+        INSERT INTO flagged VALUES (true, '2026-06-15 11:00Z'), (false, '${NOON}'), (NULL, '2026-06-15 13:00Z')`);
+      const all = { table: "flagged", column: "at", by: "is_test" };
+      const sources = { all, real: { ...all, expectGroups: ["false"] } };
+      const snapshot = await freshnessOn(engine.database, sources).load();
+      expect(snapshot.sources.map(({ groups }) => groups?.oldest.map(({ key }) => key))).toEqual([
+        ["true", "false", null],
+        ["false"],
+      ]);
+    });
+
     test("reads a table by its database, schema and name", async () => {
       const it = { table: "postgres.public.events", column: "auto" };
       expect(await read(engine.database, { it })).toEqual({ it: "2026-06-15T12:30:00.000Z" });

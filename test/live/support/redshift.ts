@@ -2,14 +2,19 @@ import { once } from "node:events";
 import { connect, createServer, type AddressInfo } from "node:net";
 import { startPostgres } from "./postgres.js";
 
-// It is not Redshift: it is Postgres, behind a proxy that refuses what Redshift is documented to lack.
+// It is not Redshift: it is Postgres, behind a proxy that refuses what Redshift is documented to lack,
+// and a literal as a column of a check's subquery, whose type Redshift leaves unknown.
 
 const LACKED =
-  /\b(lock_timeout|ON CONFLICT|IS (NOT )?DISTINCT FROM|LATERAL|ctid|FILTER \(|RETURNING|COLLATE "|(to_regclass|to_jsonb?|obj_description|pg_is_in_recovery|pg_postmaster_start_time|clock_timestamp|transaction_timestamp|string_agg|array_agg|unnest|format|row_security_active)\()|\bE'|\(VALUES\b/i;
+  /\b(lock_timeout|ON CONFLICT|IS (NOT )?DISTINCT FROM|LATERAL|ctid|FILTER \(|RETURNING|COLLATE "|(to_regclass|to_jsonb?|obj_description|pg_is_in_recovery|pg_postmaster_start_time|clock_timestamp|transaction_timestamp|string_agg|array_agg|unnest|format|row_security_active)\()|\bE'|\(VALUES\b|(SELECT|,) '[^']*' AS fk_/i;
 
-// As in Redshift, a comparison with what COLLATE() gives ignores trailing spaces.
+// As in Redshift, a comparison with what COLLATE() gives ignores trailing spaces, and a boolean has no text.
 const VIEWS = `
   CREATE FUNCTION collated(it text, sensitivity text) RETURNS bpchar RETURN CAST(it AS bpchar);
+  CREATE FUNCTION uncastable(it boolean) RETURNS varchar LANGUAGE plpgsql
+    AS $$ BEGIN RAISE cannot_coerce USING MESSAGE = 'cannot cast type boolean to character varying'; END $$;
+  UPDATE pg_cast SET castfunc = 'uncastable'::regproc
+    WHERE castsource = 'boolean'::regtype AND casttarget = 'varchar'::regtype;
   CREATE VIEW svv_columns AS SELECT * FROM information_schema.columns;
   CREATE VIEW svv_all_columns AS
     SELECT table_catalog AS database_name, table_schema AS schema_name, * FROM svv_columns;
