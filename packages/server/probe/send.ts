@@ -40,6 +40,11 @@ export function split<T>(items: readonly T[]): T[][] {
   return chunk(items, Math.ceil(items.length / 8));
 }
 
+/** Whether a table and its sync can be read in one statement. */
+export function mayJoinSync({ asText, probing }: Database): boolean {
+  return asText !== undefined || probing === "single";
+}
+
 /** Syncs first, so that their tables can join them; then cheapest first, ahead of troubled ones. */
 function batchesOf<Q extends Question>(
   all: readonly Q[],
@@ -47,7 +52,6 @@ function batchesOf<Q extends Question>(
   mostMs: number,
 ): Q[][] {
   const isBatched = database.probing === "batched";
-  const mayJoinSync = database.asText !== undefined || database.probing === "single";
   const syncs = new Set(all.flatMap(({ requests }) => requests.flatMap(({ sync }) => sync ?? [])));
   const rankOf = ({ requests }: Q): number => (requests.some((one) => syncs.has(one)) ? 0 : 1);
   const batches: Q[][] = [];
@@ -67,7 +71,7 @@ function batchesOf<Q extends Question>(
     const batch = (wrap ? undefined : places.find(hasRoom)) ?? [];
     if (batch.push(question) === 1) batches.push(batch);
     if (batch.length === 1 && maySharePlace) open = batch;
-    if (!mayJoinSync || wrap) continue;
+    if (!mayJoinSync(database) || wrap) continue;
     for (const request of requests) if (syncs.has(request)) batchOfSync.set(request, batch);
   }
   return batches;

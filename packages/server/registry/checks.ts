@@ -3,13 +3,14 @@ import type { Source } from "../config/source.js";
 import type { Report } from "../errors.js";
 import type { Checker } from "../probe/check.js";
 import type { Store } from "../store/index.js";
-import { createPulse, join, type Pulse } from "../timers.js";
+import { createPulse, join, waitFor, type Pulse } from "../timers.js";
 import { createCeiling } from "./ceiling.js";
 import { isCostly, MIN_REST_MS } from "./due.js";
 import type { Check, Entry } from "./entry.js";
 import { upstreamEntries } from "./lineage.js";
 import type { Registry } from "./registry.js";
-import { createRunner } from "./run.js";
+import { createRunner, type Run } from "./run.js";
+import { mayShareStatement } from "./sync.js";
 
 export interface Checks {
   /**
@@ -43,7 +44,7 @@ const ASK_AGAIN_EVERY_MS = 1000;
 export function createChecks({ registry, checker, store, settings, report }: ChecksParts): Checks {
   const { now } = settings;
   const ceiling = createCeiling(report);
-  const run = createRunner({
+  const runTogether = createRunner({
     registry,
     checker,
     ceiling,
@@ -57,6 +58,27 @@ export function createChecks({ registry, checker, store, settings, report }: Che
         : undefined,
   });
   let gathering: Round | undefined;
+
+  /** A table that cannot share a statement with its sync is read after it, unless the sync is slow. */
+  async function runInOrder(entries: readonly Entry[], run: Run): Promise<unknown> {
+    const syncs = new Map<Entry, Entry>();
+    let due: Set<Entry> | undefined;
+    for (const entry of entries) {
+      const sync = registry.syncOf(entry);
+      if (sync && (due ??= new Set(entries)).has(sync) && !mayShareStatement(entry, sync))
+        syncs.set(entry, sync);
+    }
+    if (syncs.size === 0) return Promise.all(runTogether(entries, run));
+    const first = entries.filter((entry) => !syncs.has(entry));
+    const running = runTogether(first, run);
+    const awaited = new Set(syncs.values());
+    const tables = [...syncs.keys()];
+    // A page waits for a table, but a second read of a billed one costs money.
+    const isPatient = run.kind !== "routine" || tables.every(({ reading }) => reading?.isBilled);
+    const synced = Promise.all(running.filter((_, at) => awaited.has(first[at] as Entry)));
+    await waitFor(synced, isPatient ? settings.timeoutMs : settings.waitMs / 2);
+    return Promise.all([...running, ...runTogether(tables, run)]);
+  }
 
   /** A costly scan that answers for one tenant answers for all, so the others come along. */
   function shareScans(admitted: readonly Entry[], nowMs: number): void {
@@ -88,7 +110,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     gathering = undefined;
     const runs: Promise<unknown>[] = [];
     function check(due: readonly Entry[]): void {
-      runs.push(Promise.all(run(due, { pulse, kind: "routine" })));
+      runs.push(runInOrder(due, { pulse, kind: "routine" }));
     }
     if (!store) check(entries);
     else await store.readings.divide(entries, { check, skip: (entry) => entry.check?.settle() });
@@ -160,7 +182,7 @@ export function createChecks({ registry, checker, store, settings, report }: Che
     const entries = withSyncs(entry);
     await store?.readings.pull(entries);
     const pulse = createPulse();
-    await Promise.all(run(entries, { pulse, kind }));
+    await runInOrder(entries, { pulse, kind });
     pulse.stop();
     await store?.readings.flushed();
   }

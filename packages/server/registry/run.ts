@@ -136,7 +136,7 @@ export function createRunner(parts: RunParts): Runner {
   }
 
   /** Reads a table again, together with the others of its run that ask for that in this tick. */
-  async function repeat(entry: Entry, run: Run): Promise<Reading | null> {
+  async function repeat(entry: Entry, run: Run): Promise<void> {
     let next = repeats.get(run);
     if (!next) {
       const entries: Entry[] = [];
@@ -147,7 +147,9 @@ export function createRunner(parts: RunParts): Runner {
       repeats.set(run, (next = { entries, started }));
     }
     const at = next.entries.push(entry) - 1;
-    return (await next.started)[at] ?? null;
+    await (
+      await next.started
+    )[at];
   }
 
   async function finish(
@@ -174,8 +176,10 @@ export function createRunner(parts: RunParts): Runner {
     const checkedAtMs = wasFrozen ? askedAtMs : nowMs;
     let reading = nextReading(entry, { findings, sync, turn, askedAtMs, checkedAtMs, nowMs });
     const isPutOff = findings[0]?.isUnchanged === true;
-    if (attempt.sync && !run.isRepeat && (await hasMissedSync(attempt, reading, isPutOff)))
-      return repeat(entry, run);
+    if (attempt.sync && !run.isRepeat && (await hasMissedSync(attempt, reading, isPutOff))) {
+      await repeat(entry, run);
+      return null;
+    }
     if (entry.source.dependsOn.length > 0) reading = await withLineage(entry, reading, parts);
     conclude(attempt, findings, reading);
     return reading;

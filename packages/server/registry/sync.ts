@@ -1,7 +1,18 @@
 import type { Source } from "../config/source.js";
+import { mayJoinSync } from "../probe/send.js";
 import { isFailure } from "../problems.js";
+import { isCostly } from "./due.js";
+import type { Entry } from "./entry.js";
 import type { Facts, Reading } from "./reading.js";
 import { judgedAt } from "./times.js";
+
+/** Whether a table is likely to be read in one statement with its sync. */
+export function mayShareStatement({ source, reading }: Entry, { source: sync }: Entry): boolean {
+  if (source.origin.kind === "read" || sync.origin.kind === "read") return false;
+  const { database } = source.origin;
+  if (database !== sync.origin.database || (reading && isCostly(reading))) return false;
+  return typeof database === "function" || mayJoinSync(database);
+}
 
 /** The last good sync of a table that has just been read. `sync` is the reading of its `syncedBy`. */
 export function lastSyncOf(
