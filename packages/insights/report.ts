@@ -54,6 +54,8 @@ export interface SourceReport extends LimitReport {
   incidents: Incident[];
   /** Null until enough loads were seen. */
   cadence: Pick<Cadence, "kind" | "everyMs" | "text"> | null;
+  /** The longest that syncs ran and brought nothing, up to its `quietFor`. Null if none did. */
+  longestQuietMs: number | null;
   suggested: { sla: SlaOption; limit: string; alerts: number } | null;
   /** The other limits that dashboards hold this source to. */
   overrides: (LimitReport & { dashboards: string[] })[];
@@ -146,8 +148,11 @@ async function reportOn(source: Source, parts: ReportParts): Promise<SourceRepor
   const { store, tenant, range, parseSla } = parts;
   const loads: Load[] = [];
   const collect = collectInto(loads);
+  let longestQuietMs = 0;
   const timeMs = await store.history.countTime(id, tenant, range, (span) => {
     collect(span);
+    const { syncedAtMs, asOfMs } = span;
+    if (syncedAtMs && asOfMs) longestQuietMs = Math.max(longestQuietMs, syncedAtMs - asOfMs);
     return span;
   });
 
@@ -177,6 +182,7 @@ async function reportOn(source: Source, parts: ReportParts): Promise<SourceRepor
     observed: observedMs / (rangeMs || 1),
     incidents: (await store.incidents.list(query)).incidents,
     cadence: cadence && { kind: cadence.kind, everyMs: cadence.everyMs, text: cadence.text },
+    longestQuietMs: longestQuietMs || null,
     suggested,
     overrides: slas.slice(1).map((other) => ({
       dashboards: dashboards.filter(([, held]) => held === other).map(([name]) => name),

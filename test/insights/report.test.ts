@@ -35,6 +35,16 @@ describe("the report", () => {
     expect(report.withinSla).toBeCloseTo(1 - (3 * 46) / (22 * 24));
   });
 
+  test("takes a quiet table's syncs for its loads, and says how long it was quiet", async () => {
+    const newestAt = (ms) => ({ asOf: floor(ms, DAY), lastLoadedAt: floor(ms, HOUR) });
+    expect(await reportAfter(3, { sla: "2h", quietFor: "7d" }, newestAt)).toMatchObject({
+      withinSla: 1,
+      alerts: 0,
+      cadence: { kind: "hourly" },
+      longestQuietMs: 23 * HOUR,
+    });
+  });
+
   test("keeps a limit that caught a real outage, and tries the dashboards' limits too", async () => {
     const isOut = (ms) => ms > T0 + DAY && ms < T0 + DAY + 6 * HOUR;
     const newestAt = (ms) => (isOut(ms) ? T0 + DAY : floor(ms, HOUR));

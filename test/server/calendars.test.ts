@@ -1,9 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { parseComment } from "../../packages/server/importers/comments/comment.js";
+import { optionsIn } from "../../packages/server/importers/dbt/meta.js";
+import { checked } from "../../packages/server/importers/imported.js";
 import { parseTimestamp } from "../../packages/server/time/timestamp.js";
 import { fromWall, isTimeZone, toOffsetIso } from "../../packages/server/time/zone.js";
-import { HOUR, instance, iso, MINUTE } from "./support.js";
+import { HOUR, instance, iso, memory, MINUTE } from "./support.js";
 
 const DAY = 24 * HOUR;
 const DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
@@ -97,6 +100,25 @@ describe("a working day of the month", () => {
     [{ workingDay: "third" }, /workingDay: .*-1 for the last/],
   ])("refuses %j", (mistake, advice) => {
     expect(() => judged({ ...report, ...mistake }, "2026-06-15T12:00Z")).toThrow(advice);
+  });
+});
+
+test("YAML says it without quotes, as freshness.yml and dbt's meta hold it", async () => {
+  const written = parse(`
+    sla:
+      cron: 0 9 * * *
+      workingDay: 2
+      warnAfter: 3h
+      businessHours:
+        from: 09:00
+        to: 17:00
+        breaks: { from: 10:00, to: 10:30 }
+        halfDays: [{ day: 2026-07-03, to: 12:00 }]
+        holidays: 2026-07-01`);
+  const { sla } = checked("meta", { ...optionsIn(written), column: "at" });
+  expect(await judged(sla, "2026-06-15T12:00Z")).toMatchObject({
+    dueAt: "2026-07-03T09:00:00.000Z",
+    warnAt: "2026-07-06T09:30:00.000Z",
   });
 });
 
@@ -254,6 +276,22 @@ describe("a monthly key", () => {
       }),
       { seed: 22 },
     );
+  });
+
+  test.each(["2026-", "2026M", "2026"])("is followed in a column of %s06", async (year) => {
+    const { db, database } = memory("CREATE TABLE figures (month)");
+    const add = (month) => db.exec(`INSERT INTO figures VALUES (${year === "2026" ? year + month : `'${year}${month}'`})`);
+    const sources = { figures: { column: "month", sla: "40d", timeZone: "Asia/Tokyo" } };
+    const { only, clock } = instance({ database, sources });
+    ["04", "05"].forEach(add);
+    expect(await only("figures")).toMatchObject({ status: "warning", asOfMonth: "2026-05" });
+    add("06");
+    clock.now += HOUR;
+    expect(await only("figures")).toMatchObject({
+      status: "fresh",
+      asOf: "2026-05-31T15:00:00.000Z",
+      asOfMonth: "2026-06",
+    });
   });
 
   test("is not made of a date", () => {

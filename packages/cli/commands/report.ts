@@ -1,4 +1,4 @@
-import { adviseDuration, DAY_MS, parseDuration } from "../../core/shared.js";
+import { adviseDuration, DAY_MS, lengthText, parseDuration } from "../../core/shared.js";
 import { buildReport, type FreshnessReport, type SourceReport } from "../../insights/index.js";
 import { show } from "../../server/config/options.js";
 import { observe } from "../../server/observer.js";
@@ -24,13 +24,14 @@ function percent(share: number | null): string {
 
 function rowOf(source: SourceReport): Styled[] {
   const { id, limit, withinSla, observed, incidents, cadence, suggested, criesWolf } = source;
+  const quiet = source.longestQuietMs ? `, quiet for up to ${lengthText(source.longestQuietMs)}` : "";
   return [
     [id, "bold"],
     [limit, criesWolf ? "warning" : "plain"],
     percent(limit === "none" ? null : withinSla),
     percent(observed),
     String(incidents.length),
-    cadence?.text ?? ["too few seen", "dim"],
+    cadence ? cadence.text + quiet : ["too few seen", "dim"],
     suggested ? `${suggested.limit} (${counted(suggested.alerts, "alert")})` : "",
   ];
 }
