@@ -280,7 +280,10 @@ describe("a monthly key", () => {
 
   test.each(["2026-", "2026M", "2026"])("is followed in a column of %s06", async (year) => {
     const { db, database } = memory("CREATE TABLE figures (month)");
-    const add = (month) => db.exec(`INSERT INTO figures VALUES (${year === "2026" ? year + month : `'${year}${month}'`})`);
+    const add = (month) =>
+      db.exec(
+        `INSERT INTO figures VALUES (${year === "2026" ? year + month : `'${year}${month}'`})`,
+      );
     const sources = { figures: { column: "month", sla: "40d", timeZone: "Asia/Tokyo" } };
     const { only, clock } = instance({ database, sources });
     ["04", "05"].forEach(add);

@@ -24,7 +24,9 @@ function percent(share: number | null): string {
 
 function rowOf(source: SourceReport): Styled[] {
   const { id, limit, withinSla, observed, incidents, cadence, suggested, criesWolf } = source;
-  const quiet = source.longestQuietMs ? `, quiet for up to ${lengthText(source.longestQuietMs)}` : "";
+  const quiet = source.longestQuietMs
+    ? `, quiet for up to ${lengthText(source.longestQuietMs)}`
+    : "";
   return [
     [id, "bold"],
     [limit, criesWolf ? "warning" : "plain"],

@@ -1,7 +1,7 @@
 import { groupBy, lengthText } from "../../core/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { digest } from "../digest.js";
-import { isOutage, isTrouble, type EntryVerdict } from "./verdict.js";
+import { isOutage, isTrouble } from "./verdict.js";
 import {
   conditionText,
   evidence,
