@@ -225,8 +225,8 @@ describe("what the monitor is told of a mart", () => {
   async function assessed({ payments, mart }) {
     const { freshness, only, errors } = pipeline({}, { now: T0 }, { payments, mart });
     await only("mart");
-    const { select, assessItem } = runtimeOf(freshness);
-    return { ...assessItem(select({ sources: "mart" }).items[0], T0), errors };
+    const runtime = runtimeOf(freshness);
+    return { ...runtime.assessItem(runtime.select({ sources: "mart" }).items[0], T0), errors };
   }
 
   test.each([

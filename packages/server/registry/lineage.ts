@@ -8,7 +8,7 @@ import { earlier, judgedAt } from "./times.js";
 
 export interface LineageParts {
   registry: Registry;
-  now(): number;
+  now: () => number;
   /** Resolves when the entry has a current reading. */
   refresh(entry: Entry): Promise<void> | undefined;
   /** Stored readings from around a moment. None without a store. */

@@ -34,7 +34,7 @@ function oldestOf(replicas: readonly Interpretation[]): Interpretation {
   );
   const troubled = replicas.find(({ problem }) => problem);
   if (troubled) return troubled;
-  const revision = fingerprint(replicas.map((one) => one.facts.revision).sort());
+  const revision = fingerprint(replicas.map((one) => one.facts.revision ?? "").sort());
   return { facts: { ...facts, revision }, problem: null };
 }
 
