@@ -5,30 +5,16 @@ import {
   type Notice,
   type SourceFreshness,
   type Status,
-  type Verdict,
 } from "../../core/shared.js";
 import type { Definitions } from "../config/config.js";
 import { diagnose, type Diagnosis } from "../problems.js";
 import { NO_DEADLINES, type Sla } from "../sla/sla.js";
+import type { Assessment } from "./assessment.js";
 import type { Entry } from "./entry.js";
 import { NAMED_GROUPS } from "./interpret.js";
 import { isoOf } from "./iso.js";
 import type { Reading } from "./reading.js";
 import { judgedAt, NO_TIMES, type Times } from "./times.js";
-
-/** An entry under one SLA at one moment. */
-export interface Assessment extends Verdict {
-  /** As a snapshot shows it. Frozen, since many snapshots share it. */
-  freshness: SourceFreshness;
-  /** The problem with its fix, for operators. */
-  diagnosis: Diagnosis | null;
-  /** The status by its own newest record or sync, whatever it was built from. */
-  ownStatus: Status;
-  /** It is `upstream-unknown` only for want of a reading from its build, or of the build's time. */
-  lacksHistory: boolean;
-  /** With `by`, for operators: the groups of the snapshot, and all others that were missing or late. */
-  allGroups: (() => GroupFreshness[]) | undefined;
-}
 
 /** What an assessment depends on, beside the entry, the SLA and the clock. */
 export interface AssessOptions {

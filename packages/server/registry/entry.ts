@@ -3,7 +3,7 @@ import type { Source } from "../config/source.js";
 import type { CheckMemo } from "../probe/check.js";
 import { NO_DEADLINES, type Deadlines, type Sla } from "../sla/sla.js";
 import type { Pulse } from "../timers.js";
-import type { Assessment } from "./assess.js";
+import type { Assessment } from "./assessment.js";
 import { DUE_NOW, dueAfter, type Due } from "./due.js";
 import { periodsOf, withPeriods, type Period } from "./periods.js";
 import { SKEW_MS, type Reading } from "./reading.js";

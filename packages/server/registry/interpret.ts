@@ -175,7 +175,8 @@ export function interpret(
     const failedAtMs = instantOf(finding.failedAt, source, finding, nowMs) ?? undefined;
     // Rows that are too few to count are still drawn, so a page must hear of each that arrives.
     const { newest } = finding;
-    const revision = newest == null ? null : fingerprint([String(newest), finding.revision]);
+    const revision =
+      newest == null ? null : fingerprint([timeOf(newest, source, finding), finding.revision]);
     return { facts: { ...NO_FACTS, futureMs, failedAtMs, revision }, problem };
   }
   const parts = partsOf(source, finding);

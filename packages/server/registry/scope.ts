@@ -3,7 +3,8 @@ import type { Source } from "../config/source.js";
 import { toTenant, type TenantInput } from "../config/tenant.js";
 import { diagnose } from "../problems.js";
 import type { Sla } from "../sla/sla.js";
-import { withoutEntry, type Assessment } from "./assess.js";
+import { withoutEntry } from "./assess.js";
+import type { Assessment } from "./assessment.js";
 import type { Entry } from "./entry.js";
 import type { Registry } from "./registry.js";
 
