@@ -95,7 +95,7 @@ describeEngine("snowflake-sdk on a stand-in", SNOWFLAKE, connect, {
       await engine.database.catalog.tables(run);
       await engine.database.catalog.columns(run, ["events"]);
       expect(await identityOf(engine.database)).toContain("ACCOUNT");
-      expect(server.statements.map(({ wakes }) => wakes)).toEqual(Array(5).fill(false));
+      expect(server.statements.map(({ wakes }) => wakes)).toEqual(Array(6).fill(false));
     });
 
     test("a pool replaces sessions that have ended", async () => {

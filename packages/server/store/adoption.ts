@@ -2,7 +2,8 @@ import { diagnose, isFailure } from "../problems.js";
 import type { Entry } from "../registry/entry.js";
 import { NO_FACTS, type Reading } from "../registry/reading.js";
 import { digestOf, type Proof } from "./proofs.js";
-import { isAhead, type StoredReading } from "./readings.js";
+import { isAhead, selectReadings, type StoredReading } from "./readings.js";
+import { inParts, type Sql } from "./sql.js";
 
 /**
  * What an entry with no reading may keep of one that is not provably of its rows. It is never
@@ -22,14 +23,32 @@ function remainsOf(entry: Entry, stored: StoredReading, proof: Proof): Reading |
   return futureMs === null && !lineage ? null : { ...unproven, ...NO_FACTS, futureMs };
 }
 
+/** What no check can see, and needs no proof: that a table once had rows, and that a run failed. */
+function recall(entry: Entry, stored: StoredReading | undefined): void {
+  entry.hasHadRows ||= stored?.hasHadRows ?? false;
+  if (stored) entry.recordedFailureMs = stored.failedAtMs;
+}
+
+export function recallAll(sql: Sql, entries: readonly Entry[]): Promise<unknown> {
+  return inParts(entries, async (part) => {
+    const items = part.map((entry) => ({ entry }));
+    const stored = await selectReadings(sql, items);
+    part.forEach((entry, at) => recall(entry, stored[at]));
+  });
+}
+
 /** Takes into an entry as much of a stored reading as its proof allows. */
 export function adopt(entry: Entry, stored: StoredReading, proof: Proof, nowMs: number): void {
-  entry.hasHadRows ||= stored.hasHadRows;
-  entry.recordedFailureMs = stored.failedAtMs;
-  if (isAhead(stored.turn, nowMs)) return;
+  recall(entry, stored);
+  if (proof.kind === "pending" || isAhead(stored.turn, nowMs)) return;
   entry.follow(stored.turn);
   const isProven = proof.kind === "proven" && proof.text === stored.proof;
   const reading = isProven ? stored.reading : remainsOf(entry, stored, proof);
-  // Another instance's failure may be its own, such as a wrong password.
-  if (reading && entry.accept(reading) && isFailure(reading.problem)) entry.expire();
+  if (!reading || !entry.accept(reading)) return;
+  // Another instance's failure may be its own, such as a wrong password. And one that could not
+  // reach the store has taken an emptied table for a new one.
+  const isEmptied = entry.source.awaitsFirstLoad && entry.hasHadRows;
+  if (isFailure(reading.problem) || (isEmptied && reading.problem?.reason === "first-load")) {
+    entry.expire();
+  }
 }

@@ -15,7 +15,7 @@ export interface Guard {
   attempt<T>(work: Promise<T>): Outcome<T>;
   /** For a page. After a slow call, pages leave the store alone until that call is over. */
   briefly<T>(work: () => Promise<T>, patienceMs?: number): Outcome<T>;
-  /** For the monitor. It pauses only after a failure of its own, since it repeats what it cannot store. */
+  /** For work that costs a verdict or an alert if it is left out. Only a failure of such work pauses it. */
   patiently: <T>(work: () => Promise<T>) => Outcome<T>;
   isAvoided(): boolean;
   /** Ends the pause that follows a failure. */
@@ -23,7 +23,7 @@ export interface Guard {
 }
 
 const PAUSE_MS = 5000;
-const MONITOR_PATIENCE_MS = 10_000;
+const MAX_PATIENCE_MS = 10_000;
 
 export function createGuard(sql: Sql, settings: Settings, report: Report): Guard {
   // A few round trips to the store must leave most of `wait` to the source.
@@ -31,7 +31,7 @@ export function createGuard(sql: Sql, settings: Settings, report: Report): Guard
   const overdue = new Set<Pulse>();
   let pausedUntilMs = 0;
   let isFailing = false;
-  let hasFailedMonitor = false;
+  let hasFailedPatient = false;
 
   function fail(error: unknown): undefined {
     // Whoever only reads cannot set the store up, and has no need to.
@@ -54,7 +54,8 @@ export function createGuard(sql: Sql, settings: Settings, report: Report): Guard
 
   /** Undefined if the work is still going on after `patienceMs`. */
   function within<T>(running: Outcome<T>, patienceMs: number) {
-    return waitFor(Promise.all([running]), patienceMs);
+    const ended = running.then((outcome) => ({ outcome }));
+    return waitFor(ended, patienceMs);
   }
 
   function isAvoided(): boolean {
@@ -72,7 +73,7 @@ export function createGuard(sql: Sql, settings: Settings, report: Report): Guard
       if (isAvoided()) return undefined;
       const running = attempt(work());
       const ended = await within(running, patienceMs);
-      if (ended) return ended[0];
+      if (ended) return ended.outcome;
       const pulse = createPulse();
       overdue.add(pulse);
       void running.then(() => {
@@ -83,10 +84,10 @@ export function createGuard(sql: Sql, settings: Settings, report: Report): Guard
     },
 
     async patiently(work) {
-      if (hasFailedMonitor && performance.now() < pausedUntilMs) return undefined;
-      const ended = await within(attempt(work()), MONITOR_PATIENCE_MS);
-      hasFailedMonitor = !ended?.[0];
-      return ended ? ended[0] : fail(`no answer within ${MONITOR_PATIENCE_MS} ms`);
+      if (hasFailedPatient && performance.now() < pausedUntilMs) return undefined;
+      const ended = await within(attempt(work()), MAX_PATIENCE_MS);
+      hasFailedPatient = !ended?.outcome;
+      return ended ? ended.outcome : fail(`no answer within ${MAX_PATIENCE_MS} ms`);
     },
   };
 }

@@ -1,10 +1,10 @@
 import type { Database } from "../database.js";
+import { recallAll } from "./adoption.js";
 import { createGuard, type Guard } from "./guard.js";
 import { createNotices, type Notices } from "./notices.js";
 import type { StoreParts } from "./parts.js";
 import { createPast, type Past } from "./past.js";
 import { createProofs } from "./proofs.js";
-import { createReadOnly } from "./read-only.js";
 import { createSaving, type Saving } from "./saving.js";
 import { setUp } from "./schema/index.js";
 import { createSharing, type Sharing } from "./sharing.js";
@@ -28,6 +28,22 @@ export interface MonitorStore extends Pick<Guard, "patiently"> {
   sql: Sql;
   /** Gives a store that has failed another try, and says how often checks are to be expected. */
   beginPass(everyMs: number): void;
+}
+
+const READ_ONLY_PATIENCE_MS = 3000;
+
+/** For an instance that makes every check itself, and leaves no trace. */
+function createReadOnly({ sql, guard }: StoreParts): Store["readings"] {
+  return {
+    async divide(entries, { check }) {
+      await guard.briefly(() => recallAll(sql, entries), READ_ONLY_PATIENCE_MS);
+      check(entries);
+    },
+    pull: async () => {},
+    save: async () => {},
+    recordRun: async () => {},
+    flushed: async () => {},
+  };
 }
 
 export function createStore(

@@ -1,8 +1,6 @@
-import { groupBy } from "../../core/shared.js";
-import { gather } from "../probe/gather.js";
 import type { Entry } from "../registry/entry.js";
 import { pause, waitFor } from "../timers.js";
-import { adopt } from "./adoption.js";
+import { adopt, recallAll } from "./adoption.js";
 import type { StoreParts } from "./parts.js";
 import type { EntryProof } from "./proofs.js";
 import { claimChecks, selectReadings } from "./readings.js";
@@ -26,26 +24,21 @@ interface Sought extends EntryProof {
   seenTurn: number;
 }
 
-interface Pull {
-  entries: readonly Entry[];
-  patienceMs: number;
-  resolve: (pulling: Promise<void>) => void;
-}
-
 /** How long one instance's claim keeps the others from checking; also the cost of its crash. */
 const LEASE_MS = 5000;
+
+const mayBeNew = ({ source, reading }: Entry): boolean => source.awaitsFirstLoad && !reading;
 
 export function createSharing({ sql, guard, proofs, settings, registry }: StoreParts): Sharing {
   const { now } = settings;
   const leaseMs = Math.ceil(Math.min(LEASE_MS, settings.timeoutMs / 2));
 
-  /** Leaves out those whose database does not say in time who it is. */
   async function seek(entries: readonly Entry[], patienceMs: number): Promise<Sought[]> {
     if (guard.isAvoided()) return [];
     // At a cold start this opens the connection, which the check would have to wait for too.
     const proven = await proofs.of(entries, 3 * patienceMs);
     return proven
-      .filter(({ source, proof }) => proof.kind !== "pending" && registry.isDefined(source))
+      .filter(({ source }) => registry.isDefined(source))
       .map((one) => ({ ...one, seenTurn: 0 }));
   }
 
@@ -61,7 +54,7 @@ export function createSharing({ sql, guard, proofs, settings, registry }: StoreP
 
   /** One look at the store. Gives those that another instance is checking. */
   async function divideOnce(sought: readonly Sought[], skip: Outcomes["skip"]): Promise<Sought[]> {
-    // It may be the first to connect to the store.
+    // It may be the first to connect.
     if (!(await guard.briefly(() => adoptStored(sought), 2 * guard.patienceMs))) return [];
     const nowMs = now();
     const contested: Sought[] = [];
@@ -75,29 +68,7 @@ export function createSharing({ sql, guard, proofs, settings, registry }: StoreP
     return others?.value ?? [];
   }
 
-  async function pullNow(entries: readonly Entry[], patienceMs: number): Promise<void> {
-    await inParts(await seek(entries, patienceMs), async (part) => {
-      await guard.briefly(() => adoptStored(part), 2 * patienceMs);
-    });
-  }
-
-  /** The pulls of one tick, such as a `peek` for each tenant, share their statements. */
-  const addPull = gather<Pull>((pulls) => {
-    for (const alike of groupBy(pulls, ({ patienceMs }) => patienceMs)) {
-      const entries = new Set(alike.flatMap((pull) => pull.entries));
-      const pulling = pullNow([...entries], alike[0].patienceMs);
-      for (const { resolve } of alike) resolve(pulling);
-    }
-  });
-
-  return {
-    pull(entries, patienceMs = guard.patienceMs) {
-      const pulling = new Promise<void>((resolve) => addPull({ entries, patienceMs, resolve }));
-      // Each step has its own patience, and a caller who names one means it for them all.
-      return patienceMs === guard.patienceMs ? pulling : waitFor(pulling, patienceMs);
-    },
-
-    async divide(entries, { check, skip }) {
+  async function divideAll(entries: readonly Entry[], { check, skip }: Outcomes): Promise<void> {
       const undecided = new Set(entries);
       function checkAllBut(awaited: readonly Sought[]): void {
         const kept = new Set(awaited.map(({ entry }) => entry));
@@ -119,6 +90,39 @@ export function createSharing({ sql, guard, proofs, settings, registry }: StoreP
         checkAllBut(awaited);
         if (awaited.length > 0) await pause(pauseMs);
       }
+  }
+
+  /** The pulls of one tick, such as a `peek` for each tenant, share their statements. */
+  const gathering = new Map<number, { entries: Set<Entry>; done: Promise<unknown> }>();
+
+  function gather(patienceMs: number) {
+    const entries = new Set<Entry>();
+    const done = Promise.resolve().then(async () => {
+      gathering.delete(patienceMs);
+      await inParts(await seek([...entries], patienceMs), async (part) => {
+        await guard.briefly(() => adoptStored(part), 2 * patienceMs);
+      });
+    });
+    gathering.set(patienceMs, { entries, done });
+    return { entries, done };
+  }
+
+  return {
+    pull(entries, patienceMs = guard.patienceMs) {
+      const batch = gathering.get(patienceMs) ?? gather(patienceMs);
+      for (const entry of entries) batch.entries.add(entry);
+      // Each step has its own patience, and a caller who names one means it for them all.
+      return patienceMs === guard.patienceMs ? batch.done : waitFor(batch.done, patienceMs);
+    },
+
+    async divide(entries, outcomes) {
+      const [unsure, others] = [entries.filter(mayBeNew), entries.filter((one) => !mayBeNew(one))];
+      await Promise.all([
+        divideAll(others, outcomes),
+        // Only the store tells an emptied table from a new one, so it is asked even when it is slow.
+        unsure.length > 0 &&
+          guard.patiently(() => recallAll(sql, unsure)).then(() => divideAll(unsure, outcomes)),
+      ]);
     },
   };
 }

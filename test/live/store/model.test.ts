@@ -23,7 +23,7 @@ const oldestRegion = (rows) => {
 };
 
 /** Each kind of source, with what it must find in some rows. */
-const KINDS = {
+const KINDS: Record<string, [object, (rows, tenant) => number | null]> = {
   all: [{}, newest],
   where: [{ where: "region = 'eu'" }, (rows) => newest(rows.filter((row) => row.region === "eu"))],
   by: [{ by: "region" }, oldestRegion],
@@ -81,7 +81,9 @@ const create = (
 async function createWorld() {
   const clock = { now: T0 };
   const pools = [];
-  onTestFinished(async () => void (await Promise.all(pools.map((pool) => pool.end()))));
+  onTestFinished(async () => {
+ for (const pool of pools) await pool.end();
+});
   function poolOf(user, options = {}) {
     const connectionString = server.url.replace("//postgres", `//${user}`);
     pools.push(new pg.Pool({ connectionString, ...options }).on("error", () => {}));

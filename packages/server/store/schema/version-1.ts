@@ -98,13 +98,13 @@ export interface Letter {
 }
 
 /** The key of the route to `onError`, then and now. */
-const LOG_KEYS = { then: "85e79e12c6cc", now: "b486010ac5e7" };
+const LOG_KEYS = { old: "85e79e12c6cc", now: "b486010ac5e7" };
 
 /** A waiting alert, with the fields that a notifier can now count on. */
 export function upgradeLetter({ alert, to, recipients }: Letter): Letter {
   const added = { tenant: null, affects: [], fix: null, ...NO_ANNOTATIONS, url: null };
   const incidents = alert.incidents.map((incident) => ({ ...incident, ...added }));
-  const keyOf = (key: string): string => (key === LOG_KEYS.then ? LOG_KEYS.now : key);
+  const keyOf = (key: string): string => (key === LOG_KEYS.old ? LOG_KEYS.now : key);
   return {
     alert: Object.assign(alert, { incidents, incidentCount: incidents.length }),
     to: keyOf(to),

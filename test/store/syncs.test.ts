@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { beforeEach, describe, expect, test } from "vitest";
+import { buildReport } from "../../packages/monitor/index.js";
+import { HOUR, iso, MINUTE, T0 } from "../server/support.js";
+import { app, DAY, engines, tables } from "./support.js";
+
+describe.each(Object.keys(engines))("in a %s store", (engine) => {
+  let store, clock, database, db;
+  const sources = {
+    sync: { sla: "1h", column: "at" },
+    refunds: { sla: "1h", column: "at", syncedBy: "sync", quietFor: "7d" },
+    signups: { sla: "1h", column: "at", whenEmpty: "first-load" },
+    imports: { sla: "1h", perTenant: true, read: () => T0 - MINUTE },
+  };
+  const start = (options = {}) => app({ store, database, sources, ...options }, clock);
+
+  beforeEach(async () => {
+    clock = { now: T0 };
+    ({ store } = await engines[engine]());
+    ({ database, db } = tables({ sync: T0 - MINUTE, refunds: T0 - 3 * DAY, signups: T0 }));
+    await start().freshness.setup();
+  });
+
+  test("a quiet table's history and report go by its sync", async () => {
+    const one = start({ cacheTtl: "0s" });
+    for (let runs = 0; runs < 30; runs++, clock.now += 2 * MINUTE) {
+      if (runs % 5 === 0) db.exec(`UPDATE sync SET at = ${clock.now}`);
+      await one.only("refunds");
+    }
+    const { readings, timeMs } = await one.store.history.read("refunds", { fromMs: T0 });
+    expect(timeMs).toMatchObject({ fresh: HOUR, warning: 0, stale: 0 });
+    expect(readings).toHaveLength(6);
+    expect(readings[0]).toMatchObject({
+      asOf: iso(T0 - 3 * DAY),
+      syncedAt: iso(T0),
+      maxAgeMs: 10 * MINUTE,
+    });
+    const report = await buildReport(one.freshness, { sources: ["refunds"] });
+    expect(report.sources).toMatchObject([{ withinSla: 1, alerts: 0 }]);
+  });
+
+  test.each([
+    ["shares readings", {}],
+    ["lends none", { identify: undefined }],
+  ])("a failed run reaches an instance whose engine %s, until one succeeds", async (_, more) => {
+    const page = start({ database: { ...database, ...more } });
+    await page.only("refunds");
+    await start().freshness.record("sync", { failed: true });
+    clock.now += MINUTE;
+    expect(await page.only("refunds")).toMatchObject({ status: "fresh", failedAt: iso(T0) });
+    expect((await start({ name: "blog" }).only("sync")).failedAt).toBeUndefined();
+
+    await start().freshness.record("sync");
+    clock.now += MINUTE;
+    expect((await page.only("sync")).failedAt).toBeUndefined();
+  });
+
+  test("a failed run is one tenant's, and is refused while the store is down", async () => {
+    await start().freshness.record("imports", { failed: true, tenant: "acme" });
+    const failedFor = async (tenant) =>
+      (await start().freshness.load({ sources: "imports", tenant })).sources[0].failedAt;
+    expect([await failedFor("acme"), await failedFor("globex")]).toEqual([iso(T0), undefined]);
+    store.failure = () => Promise.reject(new Error("down"));
+    await expect(start().freshness.record("sync", { failed: true })).rejects.toThrow("down");
+  });
+
+  describe("a table that has had rows is no longer new", () => {
+    const reasonOf = async (one) => (await one.only("signups")).problem?.reason;
+    beforeEach(async () => {
+      await start().only("signups");
+      db.exec("DELETE FROM signups");
+      clock.now += MINUTE;
+    });
+
+    test("after a restart or an edit, but it is to another app", async () => {
+      const edited = { signups: { ...sources.signups, where: "at > 0" } };
+      expect(await reasonOf(start())).toBe("no-rows");
+      expect(await reasonOf(start({ sources: edited }))).toBe("no-rows");
+      expect(await reasonOf(start({ name: "blog" }))).toBe("first-load");
+    });
+
+    test("to a cold start whose database and store are slower than a page waits", async () => {
+      const slowly = (ask) => (...given) => sleep(300).then(() => ask(...given));
+      const { freshness } = start({
+        wait: "250ms",
+        database: { ...database, identify: slowly(database.identify) },
+        store: { ...store, query: slowly(store.query) },
+      });
+      const { sources: [first] } = await freshness.load({ sources: "signups" }, { wait: "20s" });
+      expect(first.problem?.reason).toBe("no-rows");
+    });
+  });
+});
