@@ -80,13 +80,18 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     });
 
     test("to a cold start whose database and store are slower than a page waits", async () => {
-      const slowly = (ask) => (...given) => sleep(300).then(() => ask(...given));
+      const slowly =
+        (ask) =>
+        (...given) =>
+          sleep(300).then(() => ask(...given));
       const { freshness } = start({
         wait: "250ms",
         database: { ...database, identify: slowly(database.identify) },
         store: { ...store, query: slowly(store.query) },
       });
-      const { sources: [first] } = await freshness.load({ sources: "signups" }, { wait: "20s" });
+      const {
+        sources: [first],
+      } = await freshness.load({ sources: "signups" }, { wait: "20s" });
       expect(first.problem?.reason).toBe("no-rows");
     });
   });

@@ -69,27 +69,27 @@ export function createSharing({ sql, guard, proofs, settings, registry }: StoreP
   }
 
   async function divideAll(entries: readonly Entry[], { check, skip }: Outcomes): Promise<void> {
-      const undecided = new Set(entries);
-      function checkAllBut(awaited: readonly Sought[]): void {
-        const kept = new Set(awaited.map(({ entry }) => entry));
-        const own = [...undecided].filter((entry) => !kept.has(entry));
-        for (const entry of own) undecided.delete(entry);
-        if (own.length > 0) check(own);
-      }
-      function settle(entry: Entry): void {
-        undecided.delete(entry);
-        skip(entry);
-      }
+    const undecided = new Set(entries);
+    function checkAllBut(awaited: readonly Sought[]): void {
+      const kept = new Set(awaited.map(({ entry }) => entry));
+      const own = [...undecided].filter((entry) => !kept.has(entry));
+      for (const entry of own) undecided.delete(entry);
+      if (own.length > 0) check(own);
+    }
+    function settle(entry: Entry): void {
+      undecided.delete(entry);
+      skip(entry);
+    }
 
-      let awaited = await seek(entries, guard.patienceMs);
+    let awaited = await seek(entries, guard.patienceMs);
+    checkAllBut(awaited);
+    const givesUpAtMs = performance.now() + 2 * leaseMs;
+    for (let pauseMs = 20; awaited.length > 0; pauseMs = Math.min(1.5 * pauseMs, 250)) {
+      const left = await inParts(awaited, (part) => divideOnce(part, settle));
+      awaited = performance.now() < givesUpAtMs ? left : [];
       checkAllBut(awaited);
-      const givesUpAtMs = performance.now() + 2 * leaseMs;
-      for (let pauseMs = 20; awaited.length > 0; pauseMs = Math.min(1.5 * pauseMs, 250)) {
-        const left = await inParts(awaited, (part) => divideOnce(part, settle));
-        awaited = performance.now() < givesUpAtMs ? left : [];
-        checkAllBut(awaited);
-        if (awaited.length > 0) await pause(pauseMs);
-      }
+      if (awaited.length > 0) await pause(pauseMs);
+    }
   }
 
   /** The pulls of one tick, such as a `peek` for each tenant, share their statements. */

@@ -1,6 +1,7 @@
 import { ClickHouseLogLevel, createClient } from "@clickhouse/client";
 import { expect, test } from "vitest";
 import { clickhouse } from "../../../packages/databases/clickhouse/index.js";
+import { identityOf } from "../../databases/identity-of.js";
 import { CLICKHOUSE_26 } from "../../databases/suite/dialects.js";
 import {
   createTable,
@@ -52,6 +53,12 @@ describeEngine("the engine of ClickHouse 26", CLICKHOUSE_26, connect, {
         );
         expect(outcomes(await freshness.load())).toEqual({ ticking: "query-time" });
       }
+    });
+
+    test("a client's settings are part of its identity", async () => {
+      const own = await identityOf(engine.database);
+      expect(await identityOf(open())).toBe(own);
+      expect([own, null]).not.toContain(await identityOf(open({ final: 1 })));
     });
 
     test("under the app's query cache, a check works and sees a new row", async () => {

@@ -82,8 +82,8 @@ async function createWorld() {
   const clock = { now: T0 };
   const pools = [];
   onTestFinished(async () => {
- for (const pool of pools) await pool.end();
-});
+    for (const pool of pools) await pool.end();
+  });
   function poolOf(user, options = {}) {
     const connectionString = server.url.replace("//postgres", `//${user}`);
     pools.push(new pg.Pool({ connectionString, ...options }).on("error", () => {}));
@@ -126,6 +126,7 @@ async function createWorld() {
     return KINDS[id.split(".")[1]][1](rows, tenant);
   }
 
+  const seen = { reused: 0, fresh: 0, late: 0, empty: 0 };
   function boot() {
     const [database, customers] = [engineOf("reader"), engineOf("customer")];
     const sources = Object.fromEntries(
@@ -154,7 +155,6 @@ async function createWorld() {
   const running = [boot(), boot()];
   await running[0].freshness.setup();
 
-  const seen = { readings: 0, reused: 0, fresh: 0, late: 0, empty: 0 };
   function judge({ id, status, asOf, measuredAt, problem }, tenant) {
     const about = `${id} for ${tenant} at ${iso(clock.now)}`;
     const asOfMs = asOf === null ? null : Date.parse(asOf);
@@ -178,7 +178,6 @@ async function createWorld() {
         mostMs,
       );
     }
-    seen.readings++;
     seen.reused += Number(measuredMs < clock.now);
     seen[asOf === null ? "empty" : isFresh ? "fresh" : "late"]++;
   }

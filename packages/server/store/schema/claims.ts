@@ -11,8 +11,17 @@ export const UNNAMED = "unnamed,";
 export const appOfSet = `CASE WHEN sets.is_moved = 1 THEN sets.app ELSE '${UNNAMED}' || sets.id END`;
 
 const SPAN = [
-  "tenant", "from_ms", "until_ms", "checked_at_ms", "measured_at_ms", "as_of_ms",
-  "last_loaded_at_ms", "warn_at_ms", "stale_at_ms", "reason", "upstream",
+  "tenant",
+  "from_ms",
+  "until_ms",
+  "checked_at_ms",
+  "measured_at_ms",
+  "as_of_ms",
+  "last_loaded_at_ms",
+  "warn_at_ms",
+  "stale_at_ms",
+  "reason",
+  "upstream",
 ];
 
 /** What a set has in each table, beside its app and its source. */

@@ -28,8 +28,19 @@ interface Location extends Pick<RowSet, "definition" | "place" | "site"> {
 /** A set that was used this shortly before the end of another may have run beside it. */
 const LAPSE_MS = 10 * MINUTE_MS;
 const ORIGIN_KEYS = [
-  "kind", "read", "database", "table", "value", "hasTenantRows", "loadedAtColumn", "where",
-  "tenantColumn", "tenantSetting", "by", "expectGroups", "minRows",
+  "kind",
+  "read",
+  "database",
+  "table",
+  "value",
+  "hasTenantRows",
+  "loadedAtColumn",
+  "where",
+  "tenantColumn",
+  "tenantSetting",
+  "by",
+  "expectGroups",
+  "minRows",
 ];
 const START = "extract(epoch FROM pg_postmaster_start_time())";
 const SESSION = "current_database(), session_user, current_user, current_setting('search_path')";

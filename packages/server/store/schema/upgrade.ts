@@ -9,8 +9,14 @@ import { upgradeLetter, upgradeState, VERSION_1, type Letter } from "./version-1
 
 const VERSION_2 = {
   tables: [
-    "definitions", "readings", "history", "incidents", "notices",
-    "alert_revision", "alert_states", "deliveries",
+    "definitions",
+    "readings",
+    "history",
+    "incidents",
+    "notices",
+    "alert_revision",
+    "alert_states",
+    "deliveries",
   ],
   views: {},
 };
