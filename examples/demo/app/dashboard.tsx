@@ -76,7 +76,7 @@ function Card<Name extends ChartName>({ workspace, charts, source, Chart }: Card
       <FreshnessTile
         sources={source}
         snapshot={chart?.snapshot}
-        onNewData={() => refetch()}
+        onNewData={() => refetch({ throwOnError: true })}
         badge={false}
         className="card"
       >

@@ -141,3 +141,18 @@ test("an open frame says so when its token is refused", async () => {
     expect(await frame.locator("main").innerText()).toContain("token was refused");
   });
 });
+
+test("a quiet source's sync and its failed run show in its row, its facts and its frame", async () => {
+  const { url } = await serveShop(
+    `  runs: { sla: 2h, table: orders, column: at, failedAt: "'${ago(0.5)}'" }
+  quiet: { sla: 2h, table: old, column: at, syncedBy: runs, quietFor: 7d }`,
+  );
+  const { page } = await openPage();
+  const words = /Synced .* ago.*The last sync failed/s;
+  await page.goto(`${url}/?search=quiet&token=${READ}`);
+  await page.getByRole("row").filter({ hasText: words }).getByRole("link").click();
+  const facts = await page.getByRole("region", { name: "Facts" }).innerText();
+  expect(facts).toMatch(/Last sync[^]*Last failed run[^]*7 days\s+Synced by\s+runs/);
+  await page.goto(`${url}/sources/quiet/embed?token=${READ}`);
+  await page.locator(".fk-badge[data-status=fresh]").filter({ hasText: words }).waitFor();
+});
