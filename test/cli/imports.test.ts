@@ -156,7 +156,7 @@ describe("discover", () => {
     const { cli, path } = workspace();
     await runOnDuckdb(path("shop.duckdb"), ORDERS);
     await cli("init duckdb:shop.duckdb");
-    expect((await cli("check")).stdout).toMatch(/fresh +orders +\d+ minutes ago +2h /);
+    expect((await cli("check")).stdout).toMatch(/fresh +orders +\d+ minutes ago +2 hours /);
   });
 
   test("a table that loses its comment stays unknown, across a restart, until it is retired", async () => {
