@@ -34,11 +34,9 @@ ${more}`,
     CREATE TABLE charges (org TEXT, at TEXT);
     INSERT INTO charges VALUES ('acme', '${ago(1)}'), ('globex', '${ago(9)}')`);
   const { url, stop } = await serve();
+  const answer = async () => (await fetch(`${url}/api/freshness?token=${READ}`)).text();
   const settled = () =>
-    eventually(async () => {
-      const body = await (await fetch(`${url}/api/freshness?token=${READ}`)).text();
-      expect(body.includes("checking")).toBe(false);
-    });
+    expect.poll(async () => (await answer()).includes("checking"), { timeout: 90_000 }).toBe(false);
   async function restartWith(readToken: string) {
     await stop();
     await serve({ READ_TOKEN: readToken }, `--port ${new URL(url).port}`);
