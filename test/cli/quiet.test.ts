@@ -59,6 +59,16 @@ describe("a synced source", () => {
     });
   });
 
+  test("is ranked by its sync, and not by its newest record", async () => {
+    const config = `${QUIET}  orders: { table: runs, column: at, where: status = 'other' }`;
+    const { json } = await quiet(72, { ok: 0.07, other: 0.5 }, config).serve();
+    expect((await json("/overview.json")).screen.listing.ids).toEqual([
+      "orders",
+      "refunds",
+      "runs",
+    ]);
+  });
+
   test("is quiet without end only where the file says null", async () => {
     const withEnd = (end) => quiet(720, { ok: 0.07 }, QUIET.replace("7d", end)).cli("check");
     expect((await withEnd("null")).code).toBe(0);

@@ -57,12 +57,13 @@ export class Rows {
 
   ofEntry(entry: Entry, sla = this.#worstSla(entry)): Row {
     const { source } = entry;
+    const { syncedAtMs, asOfMs } = entry.timesUnder(sla);
     return {
       id: source.id,
       label: source.label,
       owner: source.owner,
       status: this.observer.statusOf(entry, sla, this.nowMs),
-      asOfMs: entry.timesUnder(sla).asOfMs,
+      asOfMs: syncedAtMs ?? asOfMs,
       hasSla: sla.limits !== null,
       isCalm: isCalm(entry.reading?.problem),
       source,
