@@ -17,6 +17,7 @@ const SETUPS = {
   live: ["test/live/support/build.ts"],
   package: ["test/package/support/pack.ts"],
   account: [],
+  "clickhouse-26": [],
 };
 
 export default defineConfig({
@@ -32,7 +33,13 @@ export default defineConfig({
         test: {
           name: "node",
           include: ["test/**/*.test.{ts,tsx}"],
-          exclude: ["test/react/**", "test/live/**", "test/package/**", "test/account/**"],
+          exclude: [
+            "test/react/**",
+            "test/live/**",
+            "test/package/**",
+            "test/account/**",
+            "test/clickhouse-26/**",
+          ],
           // PGlite takes seconds to start on a busy machine.
           testTimeout: 30_000,
           hookTimeout: 60_000,

@@ -46,7 +46,7 @@ test("a Postgres host that sleeps is billed, and has no change marks to wake it"
   const pool = new pg.Pool();
   expect(postgres(pool).billed).toBe(false);
   expect(postgres(pool, { billed: true }).billed).toBe(true);
-  expect(postgres(pool, { billed: true }).changeMarks).toBeUndefined();
+  expect(postgres(pool, { billed: true })).not.toHaveProperty("changeMarks");
   expect(() => postgres(pool, { billed: "yes" } as never)).toThrow("postgres.billed");
 });
 

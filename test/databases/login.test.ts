@@ -75,7 +75,7 @@ describe("over hours", () => {
     const server = serverOf("postgres");
     const store = {
       ...server.database,
-      transact: async (_, limits) => void (await server.database.query("COMMIT", limits)),
+      transact: (_, limits) => server.database.query("COMMIT", limits).then(() => {}),
     };
     await watch(store, { store, name: "shop" }).readFor(30);
     expect(server.refusedAtMinutes).toEqual([0, 1, 11]);

@@ -1,4 +1,3 @@
-import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
 import type { Cell, Row } from "../../server/database.js";
 import { EngineError } from "../failure.js";
 
@@ -9,6 +8,8 @@ import { EngineError } from "../failure.js";
 export type Ask = (sql: string, zone?: string) => Promise<Row[]>;
 
 export const UTC = "+00:00";
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
 
 /** NaN for anything but a time of day without a zone. */
 export function wallMs(cell: Cell | undefined): number {

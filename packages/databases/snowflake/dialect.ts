@@ -48,7 +48,7 @@ const REFUSALS =
 const login = loginRefusedWith(({ code, message }) =>
   code === undefined
     ? REFUSALS.test(String(message))
-    : /^39[04]\d{3}$/.test(String(code)) && !SESSION_ENDED.includes(Number(code)),
+    : /^39[04]\d{3}$/.test(`${Number(code)}`) && !SESSION_ENDED.includes(Number(code)),
 );
 
 const KINDS: Kinds = [

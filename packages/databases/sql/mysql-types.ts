@@ -1,7 +1,13 @@
-import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
 import type { Row } from "../../server/database.js";
 import { EngineError } from "../failure.js";
-import { askOffsets, wallTimesIn, withInstants, type Ask } from "../mysql/instants.js";
+import {
+  askOffsets,
+  HOUR_MS,
+  MINUTE_MS,
+  wallTimesIn,
+  withInstants,
+  type Ask,
+} from "../mysql/instants.js";
 
 /** An offset that no session has, and that no pipeline's interval is likely to equal. */
 const OTHER_ZONE = "+07:13";

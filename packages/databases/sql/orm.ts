@@ -54,8 +54,9 @@ export function ormEngine(orm: Orm): Database {
     concurrency: dialect === "sqlite" ? 1 : CONCURRENCY,
   };
   if (dialect === "mysql") return database;
-  database.transact = async (statements, limits) =>
-    void (await runTogether(orm, statements, limits));
+  database.transact = async (statements, limits) => {
+    await runTogether(orm, statements, limits);
+  };
   if (dialect === "sqlite") return database;
   return {
     ...database,

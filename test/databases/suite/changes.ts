@@ -92,8 +92,10 @@ export function describeChanges(engine: Engine) {
   test.for([{}, { tenantColumn }])(
     "a sync and its table are read in one statement: %j",
     async (shape, { skip }) => {
-      const { asText, probing } = engine.database;
-      skip(!asText && probing !== "single", "the engine sends a statement for each source");
+      skip(
+        !engine.database.asText && engine.database.probing !== "single",
+        "the engine sends a statement for each source",
+      );
       const { database, statements } = recording(engine.database);
       const freshness = freshnessOn(
         database,

@@ -4,14 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { freePort } from "./free-port.js";
-import { startServer } from "./server-process.js";
+import { freePort } from "../live/support/free-port.js";
+import { startServer } from "../live/support/server-process.js";
 
 const local = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 /** The engine of ClickHouse 26 on loopback, in a zone that is not UTC. It has no users, and runs one query at a time. */
 export async function startChdb() {
-  const installer = local("../../../scripts/install-chdb.js");
+  const installer = local("../../scripts/install-chdb.js");
   const home = (await promisify(execFile)(process.execPath, [installer])).stdout.trim();
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;

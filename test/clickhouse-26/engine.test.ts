@@ -1,8 +1,8 @@
 import { ClickHouseLogLevel, createClient } from "@clickhouse/client";
 import { expect, test } from "vitest";
-import { clickhouse } from "../../../packages/databases/clickhouse/index.js";
-import { identityOf } from "../../databases/identity-of.js";
-import { CLICKHOUSE_26 } from "../../databases/suite/dialects.js";
+import { clickhouse } from "../../packages/databases/clickhouse/index.js";
+import { identityOf } from "../databases/identity-of.js";
+import { CLICKHOUSE_26 } from "../databases/suite/dialects.js";
 import {
   createTable,
   freshnessOn,
@@ -10,9 +10,9 @@ import {
   NOON,
   outcomes,
   read,
-} from "../../databases/suite/engine.js";
-import { describeEngine } from "../../databases/suite/index.js";
-import { startChdb } from "../support/chdb.js";
+} from "../databases/suite/engine.js";
+import { describeEngine } from "../databases/suite/index.js";
+import { startChdb } from "./chdb.js";
 
 let server: Awaited<ReturnType<typeof startChdb>>;
 const clients = [];
