@@ -20,11 +20,11 @@ import type { TimestampInput } from "./config/source-options.js";
 import type { Source } from "./config/source.js";
 import { parseTenant, type TenantInput } from "./config/tenant.js";
 import { describeError } from "./errors.js";
-import { recordLoad } from "./probe/log.js";
+import { createLogs, recordLoad } from "./probe/log.js";
 import { explain } from "./problems.js";
 import { isoOf } from "./registry/iso.js";
 import type { Scope, Selection } from "./registry/scope.js";
-import { createRuntime, RUNTIME, storeOf, type Runtime } from "./runtime.js";
+import { Runtime, RUNTIME, storeOf } from "./runtime.js";
 import { inForeground, waitFor } from "./timers.js";
 
 /** Keeps work running after its request is answered, on a host that would end it. */
@@ -140,11 +140,11 @@ function tenantOfLoad(
 }
 
 function instanceOf(runtime: Runtime): Freshness {
-  const { settings, registry, store } = runtime;
+  const { settings, checks, store } = runtime;
   const { now } = settings;
   const askedWithoutTenant = new WeakSet<Source>();
 
-  const sourceOf = (id: string): Source => sourceNamed(registry.sources, id, ["id"]);
+  const sourceOf = (id: string): Source => sourceNamed(runtime.sources, id, ["id"]);
 
   function snapshotOf(selection: Selection, nowMs: number): FreshnessSnapshot {
     const assessments = selection.items.map((item) =>
@@ -169,9 +169,9 @@ function instanceOf(runtime: Runtime): Freshness {
     selection: Selection,
     scope?: Scope,
   ): Promise<FreshnessSnapshot> {
-    const { sources } = registry;
+    const { sources } = runtime;
     await work;
-    return snapshotOf(sources === registry.sources ? selection : runtime.select(scope), now());
+    return snapshotOf(sources === runtime.sources ? selection : runtime.select(scope), now());
   }
 
   function reportMissingTenant({ items }: Selection): void {
@@ -192,7 +192,7 @@ function instanceOf(runtime: Runtime): Freshness {
     const scope = { sources: [id], ...parseOptions(measureSchema, options) };
     const selection = runtime.select(scope);
     const work = [
-      ...selection.entries.map((entry) => runtime.measure(entry, kind)),
+      ...selection.entries.map((entry) => checks.measure(entry, kind)),
       store?.notices.refresh(now()),
     ];
     const { sources } = await snapshotAfter(
@@ -206,26 +206,19 @@ function instanceOf(runtime: Runtime): Freshness {
   async function record(id: string, options: RecordOptions = {}): Promise<SourceFreshness> {
     const source = sourceOf(id);
     const { tenant: given, failed, ...load } = parseOptions(recordSchema, options);
-    const entry = registry.entryOf(source, tenantOfLoad(source, given, failed));
+    const entry = runtime.entryOf(source, tenantOfLoad(source, given, failed));
     const action = `record(${show(id)})`;
-    const measureNow = () => measure(id, given === undefined ? {} : { tenant: given }, "record");
-    async function keepFailure(atMs: number | null): Promise<SourceFreshness> {
-      const { readings } = storeOf(runtime, "failed runs are");
-      if (entry) {
-        await explained(action, readings.recordRun(entry, atMs));
-        entry.recordedFailureMs = atMs;
-      }
-      return measureNow();
-    }
-
     if (failed && load.asOf !== undefined)
       throw new ConfigError(["asOf"], "cannot go with failed, which loads nothing; drop one");
-    if (failed) return keepFailure(now());
-    await explained(action, recordLoad(source, entry?.tenant ?? null, load, settings));
-    const measured = await measureNow();
-    // A good run ends a recorded failure even if it brought no rows, but a tenant's ends only its own.
-    const endsFailure = entry?.recordedFailureMs && (source.isPerTenant || given == null);
-    return endsFailure && measured.failedAt ? keepFailure(null) : measured;
+    if (failed) {
+      const { readings } = storeOf(runtime, "failed runs are");
+      if (entry) await explained(action, readings.recordFailure(entry, now()));
+    } else {
+      await explained(action, recordLoad(source, entry?.tenant ?? null, load, settings));
+      // A good run ends a failure even if it brought no rows, but a tenant's ends only its own.
+      if (entry && (source.isPerTenant || given == null)) await store?.readings.endFailure(entry);
+    }
+    return measure(id, given === undefined ? {} : { tenant: given }, "record");
   }
 
   async function load(scope?: Scope, options?: LoadOptions): Promise<FreshnessSnapshot> {
@@ -235,7 +228,7 @@ function instanceOf(runtime: Runtime): Freshness {
       : {};
     if (selection.entries.length < selection.items.length) reportMissingTenant(selection);
     const nowMs = now();
-    if (scope?.check) for (const entry of selection.entries) runtime.askAgain(entry, nowMs);
+    if (scope?.check) for (const entry of selection.entries) checks.askAgain(entry, nowMs);
     const checked = runtime.refreshAll(selection.entries, nowMs);
     if (!checked) return snapshotOf(selection, nowMs);
     // A check that another request began may have died with it, so this wait has an end too.
@@ -257,7 +250,7 @@ function instanceOf(runtime: Runtime): Freshness {
     async peek(scope) {
       const selection = runtime.select(scope);
       if (!store || selection.entries.length === 0) return snapshotOf(selection, now());
-      const stored = store.readings.pull(selection.entries, Math.max(settings.waitMs, 1000));
+      const stored = store.sharing.peek(selection.entries);
       return snapshotAfter(Promise.all([stored, store.notices.refresh(now())]), selection, scope);
     },
 
@@ -269,21 +262,21 @@ function instanceOf(runtime: Runtime): Freshness {
       });
       const { notices, readings } = storeOf(runtime, "notices are");
       // Whether it ends with an incident goes by the stored reading, so that must be a current one.
-      const entry = change.notice && registry.entryOf(source, change.tenant);
+      const entry = change.notice && runtime.entryOf(source, change.tenant);
       if (entry) await waitFor(runtime.refresh(entry) ?? Promise.resolve(), NOTICE_WAIT_MS);
       await readings.flushed();
       await explained(`setNotice(${show(id)})`, notices.set(source, change));
     },
 
     async setup() {
-      await explained("setup() of the log", runtime.createLogs(registry.sources.values()));
+      await explained("setup() of the log", createLogs(runtime.sources.values(), settings));
       if (store) await explained("setup() of the store", store.setup());
     },
   };
 }
 
 export function createInstance(options: FreshnessOptions, storeUse: StoreUse): Freshness {
-  const runtime = createRuntime(options, storeUse);
+  const runtime = new Runtime(options, storeUse);
   return Object.assign(instanceOf(runtime), { [RUNTIME]: runtime });
 }
 

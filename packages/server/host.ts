@@ -2,6 +2,7 @@
 import type { FreshnessOptions } from "./config/config.js";
 import type { Source } from "./config/source.js";
 import type { Freshness } from "./freshness.js";
+import { createLogs } from "./probe/log.js";
 import { runtimeOf } from "./runtime.js";
 
 export { MAX_SOURCES } from "./config/config.js";
@@ -21,5 +22,5 @@ export function redefine(freshness: Freshness, options: FreshnessOptions): void 
 
 /** Creates the log that a source is read from, where it is missing. */
 export function createLog(freshness: Freshness, source: Source): Promise<void> {
-  return runtimeOf(freshness).createLogs([source]);
+  return createLogs([source], runtimeOf(freshness).settings);
 }

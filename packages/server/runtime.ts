@@ -1,4 +1,3 @@
-import type { Status } from "../core/shared.js";
 import {
   parseConfig,
   type FreshnessOptions,
@@ -6,38 +5,103 @@ import {
   type StoreUse,
 } from "./config/config.js";
 import { ConfigError, fix } from "./config/options.js";
-import type { Source } from "./config/source.js";
 import { createReport, type Report } from "./errors.js";
-import { createChecker } from "./probe/checker.js";
-import { createLogs } from "./probe/log.js";
 import { assess, statusOf } from "./registry/assess.js";
 import type { Assessment } from "./registry/assessment.js";
-import { createChecks, type Checks } from "./registry/checks.js";
+import { Checks } from "./registry/checks.js";
 import type { Entry } from "./registry/entry.js";
 import { Registry } from "./registry/registry.js";
 import { select, type Scope, type Selected, type Selection } from "./registry/scope.js";
 import type { Sla } from "./sla/sla.js";
-import { createStore, type Store } from "./store/index.js";
+import { Store } from "./store/index.js";
 
-/** The inside of an instance, for the server alone. Other packages see it through observer.ts. */
-export interface Runtime extends Checks {
-  settings: Settings;
-  registry: Registry;
-  store: Store | undefined;
-  report: Report;
-  /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
-  define(options: FreshnessOptions): void;
-  /** Creates the logs that these sources are read from, where they are missing. */
-  createLogs(sources: Iterable<Source>): Promise<void>;
-  select(scope?: Scope): Selection;
-  /** An entry under one of its source's `slas`. By default, as an operator sees it. */
-  assess(entry: Entry, sla: Sla, nowMs: number, isForTenant?: boolean): Assessment;
-  /** An item of a selection, whether or not it has an entry. */
-  assessItem(item: Selected, nowMs: number, isForTenant?: boolean): Assessment;
-  /** `refresh` of some entries and of the notices. Undefined where all of them are current. */
-  refreshAll(entries: readonly Entry[], nowMs: number): Promise<unknown> | undefined;
+/** How one notifier of a running monitor is doing. */
+export interface DeliveryHealth {
+  /** Its place in the options, such as `owners.data-eng.0`. */
+  notifier: string;
+  waiting: number;
+  /** The age of the oldest alert that waits. */
+  oldestWaitingMs: number | null;
+  /** Failed attempts since this process began. */
+  failures: number;
+  isFailing: boolean;
+  /** Why it is failing, without a secret. */
+  lastError: string | null;
+}
+
+/** The inside of an instance: its registry, with its checks and store. Other packages see an `Observer`. */
+export class Runtime extends Registry {
+  readonly settings: Settings;
+  readonly name: Settings["name"];
+  readonly waitMs: number;
+  readonly timeoutMs: number;
+  readonly report: Report;
+  readonly store: Store | undefined;
+  readonly checks: Checks;
   /** The `status` of `assess`, at less cost. */
-  statusOf(entry: Entry, sla: Sla, nowMs: number): Status;
+  readonly statusOf = statusOf;
+  /** How the notifiers of the instance's monitor are doing, for metrics and the status page. */
+  deliveries = (): DeliveryHealth[] => [];
+
+  constructor(options: unknown, storeUse: StoreUse) {
+    const { settings, definitions } = parseConfig(options, storeUse);
+    super(definitions, settings.now);
+    this.settings = settings;
+    ({ name: this.name, waitMs: this.waitMs, timeoutMs: this.timeoutMs } = settings);
+    this.report = createReport(settings.onError);
+    const parts = { registry: this, settings, report: this.report };
+    this.store = settings.store && new Store(settings.store, parts);
+    this.checks = new Checks({ ...parts, store: this.store });
+  }
+
+  /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */
+  define(options: FreshnessOptions): void {
+    this.replace(parseConfig(options).definitions);
+  }
+
+  select(scope?: Scope): Selection {
+    return select(this, scope);
+  }
+
+  /** Checks an entry if that is due. Undefined where its reading is current. Never rejects. */
+  refresh(entry: Entry): Promise<unknown> | undefined {
+    return this.checks.refresh(entry);
+  }
+
+  /** `refresh`, also where its reading is current. */
+  recheck(entry: Entry): Promise<unknown> | undefined {
+    entry.expire();
+    return this.checks.refresh(entry);
+  }
+
+  /** `refresh` of some entries and of the notices. */
+  refreshAll(entries: readonly Entry[], nowMs: number): Promise<unknown> | undefined {
+    const pending: Promise<unknown>[] = [];
+    for (const entry of entries) {
+      const checked = this.checks.refresh(entry, nowMs);
+      if (checked) pending.push(checked);
+    }
+    const noticed = this.store?.notices.refresh(nowMs);
+    if (noticed) pending.push(noticed);
+    return pending.length > 1 ? Promise.all(pending) : pending[0];
+  }
+
+  /** An entry under one of its source's `slas`. By default, as an operator sees it. */
+  assess(entry: Entry, sla: Sla, nowMs: number, isForTenant = false): Assessment {
+    const notice = this.store?.notices.of(entry, nowMs)?.notice ?? null;
+    return assess(entry, sla, nowMs, { sources: this.sources, notice, isForTenant });
+  }
+
+  /** An item of a selection, whether or not it has an entry. */
+  assessItem(item: Selected, nowMs: number, isForTenant = false): Assessment {
+    if (item.kind !== "entry") return item.assessment;
+    return this.assess(item.entry, item.sla, nowMs, isForTenant);
+  }
+
+  /** The monitor's side of `deliveries`. */
+  offerDeliveries(health: () => DeliveryHealth[]): void {
+    this.deliveries = health;
+  }
 }
 
 /**
@@ -58,41 +122,4 @@ export function storeOf({ store }: Pick<Runtime, "store">, kept = "history is"):
   if (store) return store;
   const advice = `is missing; ${kept} kept in a store, such as postgres(pool) or sqlite(db)`;
   throw new ConfigError(["store"], advice);
-}
-
-export function createRuntime(options: unknown, storeUse: StoreUse): Runtime {
-  const { settings, definitions } = parseConfig(options, storeUse);
-  const report = createReport(settings.onError);
-  const registry = new Registry(definitions, settings.now);
-  const store = settings.store && createStore(settings.store, { settings, registry, report });
-  const runtime: Runtime = {
-    ...createChecks({ registry, checker: createChecker(settings), store, settings, report }),
-    settings,
-    registry,
-    store,
-    report,
-    statusOf,
-    define: (next) => registry.define(parseConfig(next).definitions),
-    createLogs: (sources) => createLogs(sources, settings),
-    select: (scope) => select(registry, scope),
-    assess(entry, sla, nowMs, isForTenant = false) {
-      const notice = store?.notices.of(entry, nowMs)?.notice ?? null;
-      return assess(entry, sla, nowMs, { sources: registry.sources, notice, isForTenant });
-    },
-    assessItem: (item, nowMs, isForTenant) =>
-      item.kind === "entry"
-        ? runtime.assess(item.entry, item.sla, nowMs, isForTenant)
-        : item.assessment,
-    refreshAll(entries, nowMs) {
-      const pending: Promise<unknown>[] = [];
-      for (const entry of entries) {
-        const checked = runtime.refresh(entry, nowMs);
-        if (checked) pending.push(checked);
-      }
-      const noticed = store?.notices.refresh(nowMs);
-      if (noticed) pending.push(noticed);
-      return pending.length > 1 ? Promise.all(pending) : pending[0];
-    },
-  };
-  return runtime;
 }

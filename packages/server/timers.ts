@@ -110,3 +110,22 @@ export async function join(work: Promise<unknown>): Promise<boolean> {
     return false;
   }
 }
+
+/** Runs work once for the items of all the calls of one tick. */
+export function inBatches<Item, Result>(
+  work: (items: Item[]) => Result | Promise<Result>,
+): (items: readonly Item[]) => Promise<Result> {
+  let batch: { items: Set<Item>; done: Promise<Result> } | undefined;
+  return (given) => {
+    const items = batch?.items ?? new Set<Item>();
+    for (const item of given) items.add(item);
+    batch ??= {
+      items,
+      done: Promise.resolve().then(() => {
+        batch = undefined;
+        return work([...items]);
+      }),
+    };
+    return batch.done;
+  };
+}

@@ -133,6 +133,23 @@ test("each tenant goes by its own sync", async () => {
   expect((await Promise.all(loads)).map(({ status }) => status)).toEqual(["fresh", "stale"]);
 });
 
+test("in a rush of new tenants, each keeps its sync", async () => {
+  const { freshness } = instance({
+    wait: "1m",
+    defaults: { sla: "1h" },
+    sources: {
+      sync: { perTenant: true, read: () => T0 },
+      table: { perTenant: true, syncedBy: "sync", quietFor: "7d", read: () => T0 - DAY },
+    },
+  });
+  const loads = Array.from({ length: 3000 }, (_, tenant) =>
+    freshness.load({ sources: "table", tenant }),
+  );
+  expect(new Set((await Promise.all(loads)).map(({ status }) => status))).toEqual(
+    new Set(["fresh"]),
+  );
+});
+
 test("one heartbeat for 50 tables is read once, and each table once", async () => {
   const [beat, read] = [vi.fn(() => T0 - MINUTE), vi.fn(() => T0 - 3 * DAY)];
   const ids = Array.from({ length: 50 }, (_, at) => `table${at}`);
@@ -189,6 +206,14 @@ describe("the order of the two checks", () => {
     const { answers, only, clock } = withReads({ table: T0 - DAY, sync: T0 }, {}, { sync });
     await only("table");
     answers.sync = clock.now += HOUR + 1;
+    expect((await only("table")).status).toBe("fresh");
+  });
+
+  test("so it is at the table's first check, if the sync was read long before", async () => {
+    const sync = { sla: "26h", cacheTtl: "1d", read: () => answers.sync };
+    const { answers, only, clock } = withReads({ table: T0 - DAY, sync: T0 }, {}, { sync });
+    await only("sync");
+    answers.sync = clock.now += 2 * HOUR;
     expect((await only("table")).status).toBe("fresh");
   });
 
@@ -272,6 +297,15 @@ describe("whenEmpty", () => {
       expect((await only("refunds")).problem.reason).toMatch(/no-rows|missing-group/);
     },
   );
+
+  test("ends with rows that are too few to count", async () => {
+    const source = { whenEmpty: "first-load", minRows: 5, syncedBy: undefined, quietFor: undefined };
+    const { only, db, clock } = refunds({ record: MINUTE }, source);
+    await only("refunds");
+    db.exec("DELETE FROM refunds");
+    clock.now += MINUTE;
+    expect((await only("refunds")).problem.reason).toBe("no-rows");
+  });
 
   test("does not hide a table that is missing", async () => {
     const { only } = refunds({}, { whenEmpty: "first-load", table: "refnuds" });

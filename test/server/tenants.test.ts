@@ -12,7 +12,7 @@ function app() {
     defaults: { sla: "2h", owner: "data-eng" },
     sources: { sync: { perTenant: true, read: sync }, rates: { read: rates } },
   });
-  const { registry } = runtimeOf(made.freshness);
+  const registry = runtimeOf(made.freshness);
   const held = () => registry.entriesOf(registry.sources.get("sync")).map(({ tenant }) => tenant);
   return { ...made, sync, rates, registry, held };
 }

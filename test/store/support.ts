@@ -37,7 +37,7 @@ export function app(options, clock) {
   const store = storeOf(runtime);
   const { sql } = store.monitor;
   let checks = 0;
-  runtime.registry.subscribe(({ kind }) => (checks += Number(kind === "check")));
+  runtime.subscribe(({ kind }) => (checks += Number(kind === "check")));
   return {
     ...made,
     runtime,

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, describe, expect, test } from "vitest";
 import { buildReport } from "../../packages/monitor/index.js";
-import { HOUR, iso, MINUTE, T0 } from "../server/support.js";
+import { createInstance } from "../../packages/server/host.js";
+import { HOUR, iso, MINUTE, T0, watched } from "../server/support.js";
 import { app, DAY, engines, tables } from "./support.js";
 
 describe.each(Object.keys(engines))("in a %s store", (engine) => {
@@ -37,6 +38,45 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     });
     const report = await buildReport(one.freshness, { sources: ["refunds"] });
     expect(report.sources).toMatchObject([{ withinSla: 1, alerts: 0 }]);
+  });
+
+  test("a job that finds the database down does not take a quiet table for a stale one", async () => {
+    await start().freshness.measure("refunds");
+    clock.now += MINUTE;
+    const flaky = watched(database);
+    flaky.failure = () => Promise.reject(new Error("down"));
+    const job = start({ database: flaky });
+    expect(await job.only("refunds")).toMatchObject({
+      status: "unknown",
+      syncedAt: iso(T0 - MINUTE),
+    });
+
+    // Nothing has shown that the stored sync was of these rows.
+    flaky.failure = undefined;
+    db.exec("DROP TABLE sync");
+    clock.now += MINUTE;
+    expect((await job.freshness.measure("refunds")).status).toBe("stale");
+  });
+
+  test("a new process reads the sync again before it says that a table is late", async () => {
+    const slow = { sources: { ...sources, sync: { sla: "26h", column: "at", cacheTtl: "1d" } } };
+    await start(slow).freshness.measure("refunds");
+    db.exec(`UPDATE sync SET at = ${(clock.now += HOUR)}`);
+    expect((await start(slow).only("refunds")).status).toBe("fresh");
+  });
+
+  test("a table's stored reading does not outlast a correction of its sync", async () => {
+    await start().freshness.measure("refunds");
+    const corrected = { ...sources, sync: { ...sources.sync, where: "at < 0" } };
+    expect((await start({ sources: corrected }).only("refunds")).status).toBe("stale");
+  });
+
+  test("a good run ends a failure although the store is slower than a page waits", async () => {
+    await start().freshness.record("sync", { failed: true });
+    const query = (...given) => sleep(300).then(() => store.query(...given));
+    await start({ wait: "250ms", store: { ...store, query } }).freshness.record("sync");
+    clock.now += MINUTE;
+    expect((await start().only("sync")).failedAt).toBeUndefined();
   });
 
   test.each([
@@ -79,20 +119,26 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
       expect(await reasonOf(start({ name: "blog" }))).toBe("first-load");
     });
 
-    test("to a cold start whose database and store are slower than a page waits", async () => {
+    test("to an instance that only reads", async () => {
+      const options = { name: "shop", store, database, sources, now: () => clock.now };
+      const { problem } = await createInstance(options, "read-only").measure("signups");
+      expect(problem?.reason).toBe("no-rows");
+    });
+
+    test.each([
+      ["load", async (one) => (await one.load({ sources: "signups" }, { wait: "20s" })).sources[0]],
+      ["measure", (one) => one.measure("signups")],
+    ])("to a cold %s whose database and store are slower than a page waits", async (_, ask) => {
       const slowly =
-        (ask) =>
+        (send) =>
         (...given) =>
-          sleep(300).then(() => ask(...given));
+          sleep(300).then(() => send(...given));
       const { freshness } = start({
         wait: "250ms",
         database: { ...database, identify: slowly(database.identify) },
         store: { ...store, query: slowly(store.query) },
       });
-      const {
-        sources: [first],
-      } = await freshness.load({ sources: "signups" }, { wait: "20s" });
-      expect(first.problem?.reason).toBe("no-rows");
+      expect((await ask(freshness)).problem?.reason).toBe("no-rows");
     });
   });
 });

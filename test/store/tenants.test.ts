@@ -66,7 +66,7 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
       };
       const { runtime, freshness } = start({ name: `of-${count}`, store: counting });
       const tenants = Array.from({ length: count }, (_, at) => 10_000 + at).map(String);
-      runtime.registry.listTenants(tenants);
+      runtime.listTenants(tenants);
       await Promise.all(tenants.map((tenant) => freshness.load({ sources: "syncs", tenant })));
       await runtime.store?.readings.flushed();
       return { count: sent.length, longest: Math.max(...sent.map(({ length }) => length)) };

@@ -1,5 +1,6 @@
+import { fingerprint } from "../fingerprint.js";
 import { ConfigError, show, sourceNamed } from "./options.js";
-import type { Source } from "./source.js";
+import { definitionOf, type Source } from "./source.js";
 
 const replicasOf = ({ origin }: Source): readonly unknown[] =>
   origin.kind === "read" ? [] : origin.replicas;
@@ -63,9 +64,9 @@ export function linkDependencies(sources: ReadonlyMap<string, Source>): void {
     let depth = 0;
     const upstream = upstreamOf(source, sources);
     for (const one of upstream) one.isUpstream = true;
-    for (const one of [...upstream, ...syncOf(source, sources)]) {
-      depth = Math.max(depth, 1 + depthOf(one));
-    }
+    const syncs = syncOf(source, sources);
+    for (const one of [...upstream, ...syncs]) depth = Math.max(depth, 1 + depthOf(one));
+    for (const sync of syncs) source.syncDefinition = fingerprint([sync.id, definitionOf(sync)]);
     if (depth > MAX_CHAIN) throw tooLong();
     chain.delete(source.id);
     depths.set(source, depth);

@@ -62,6 +62,8 @@ export interface Source {
   dependsOn: readonly string[];
   /** `by` is the id of the source whose `asOf` is the last sync; null for its own last load. */
   sync: { by: string | null; quietForMs: number } | null;
+  /** Stands for the source that `syncedBy` names, since this one's readings rest on that too. */
+  syncDefinition?: string;
   /** Whether `replicas` was given, if only as an empty list: the user's word on what charts read. */
   namesReplicas: boolean;
   /** Calm until it is first seen with rows. */
@@ -175,8 +177,9 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
  * All that decides a source's readings and can be compared as text: not its limit or its names, nor
  * which database or function it is given.
  */
-export function definitionOf({ origin, timeZone, isPerTenant, dependsOn, sync }: Source): string {
-  const parts = [origin, timeZone, isPerTenant, dependsOn, ...(sync ? [sync.by] : [])];
+export function definitionOf(source: Source): string {
+  const { origin, timeZone, isPerTenant, dependsOn, sync, syncDefinition = null } = source;
+  const parts = [origin, timeZone, isPerTenant, dependsOn, ...(sync ? [syncDefinition] : [])];
   return JSON.stringify(parts, (key, value: unknown) => {
     if (key === "read" || typeof value === "function") return "function";
     if (key === "replicas") return (value as unknown[]).length || undefined;

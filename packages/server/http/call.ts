@@ -48,8 +48,8 @@ export interface Call {
 
 export type Route = (call: Call, context: Context<RouterEnv>) => Promise<Response>;
 
-export function requireSource({ registry }: Runtime, id: string): Source {
-  const source = registry.sources.get(id);
+export function requireSource(runtime: Runtime, id: string): Source {
+  const source = runtime.sources.get(id);
   if (source) return source;
   throw new HttpError(404, "not-found", `No dataset ${show(id)} is configured.`);
 }

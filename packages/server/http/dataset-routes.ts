@@ -8,13 +8,13 @@ import { HttpError, respondJson } from "./response.js";
 async function peekDatasets(call: Call): Promise<[FreshnessSnapshot, Dataset[]]> {
   const { freshness, runtime, scope } = call;
   const { dashboard, sources = [] } = scope;
-  if (dashboard !== undefined && !runtime.registry.dashboards.has(dashboard)) {
+  if (dashboard !== undefined && !runtime.dashboards.has(dashboard)) {
     throw new HttpError(404, "not-found", `No dashboard ${show(dashboard)} is configured.`);
   }
   for (const id of [sources].flat()) requireSource(runtime, id);
 
   const snapshot = await freshness.peek(scope);
-  const slas = dashboard === undefined ? undefined : runtime.registry.dashboards.get(dashboard);
+  const slas = dashboard === undefined ? undefined : runtime.dashboards.get(dashboard);
   const moment = { nowMs: Date.parse(snapshot.now), isJustTaken: false };
   const datasets = snapshot.sources.map((reading) => {
     const source = requireSource(runtime, reading.id);
@@ -46,7 +46,7 @@ export const listDashboards: Route = async ({ freshness, runtime, scope, caller 
   const { now, sources } = await freshness.peek(scope);
   const inScope = new Set(sources.map(({ id }) => id));
   const verdictOf = (item: Selected) => runtime.assessItem(item, Date.parse(now));
-  const dashboards = [...runtime.registry.dashboards].flatMap(([id, slas]) => {
+  const dashboards = [...runtime.dashboards].flatMap(([id, slas]) => {
     const ids = [...slas.keys()].map((source) => source.id);
     // `authorize` was asked about the scope only.
     if (!ids.every((source) => inScope.has(source))) return [];

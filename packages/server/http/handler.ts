@@ -85,10 +85,10 @@ const optionsSchema = strictOptions({
   tenant: v.optional(callback<TenantOf>("give a function from the request to its tenant's id")),
 });
 
-function idsIn({ registry }: Runtime, { dashboard, sources }: Scope): string[] {
+function idsIn(runtime: Runtime, { dashboard, sources }: Scope): string[] {
   if (dashboard === undefined)
-    return [...new Set([sources ?? [...registry.sources.keys()]].flat())];
-  return Array.from(registry.dashboards.get(dashboard)?.keys() ?? [], ({ id }) => id);
+    return [...new Set([sources ?? [...runtime.sources.keys()]].flat())];
+  return Array.from(runtime.dashboards.get(dashboard)?.keys() ?? [], ({ id }) => id);
 }
 
 function admitAuthorized(runtime: Runtime, authorize: Authorize, tenantOf?: TenantOf): Admit {

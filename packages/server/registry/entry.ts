@@ -53,7 +53,8 @@ export class Entry {
     public source: Source,
     /** Null for a shared source. */
     readonly tenant: string | null,
-    private readonly onReading: (entry: Entry) => void,
+    /** The entries of the same tenant, by source id. They last as long as any of them is in use. */
+    readonly siblings: Map<string, Entry>,
   ) {}
 
   /** It has no reading to answer from, so the ceiling does not hold it. */
@@ -123,9 +124,9 @@ export class Entry {
     this.#acceptedTurn = reading.turn;
     this.follow(reading.turn);
     this.#isExpired = this.isHeld = false;
-    this.hasHadRows ||= reading.asOfMs !== null;
+    const { asOfMs, futureMs, problem } = reading;
+    this.hasHadRows ||= (asOfMs ?? futureMs) !== null || problem?.reason === "too-few-rows";
     this.#take(reading);
-    this.onReading(this);
     return true;
   }
 
@@ -139,6 +140,12 @@ export class Entry {
   demand(turn: number): void {
     this.#demandedTurn = Math.max(this.#demandedTurn, turn);
     this.follow(turn - 1);
+  }
+
+  /** A demand that the ceiling does not hold. */
+  insist(turn: number): void {
+    this.demand(turn);
+    if (this.isDemanded) this.expire();
   }
 
   /** Goes on under a source that reads the same rows, with whatever names and limits it has now. */

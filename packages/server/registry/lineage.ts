@@ -1,18 +1,16 @@
-import type { Source } from "../config/source.js";
 import { diagnose } from "../problems.js";
+import type { Store } from "../store/index.js";
 import type { Entry } from "./entry.js";
-import { periodAt, periodsOf, type Period, type UpstreamReading } from "./periods.js";
+import { periodAt, periodsOf, type Period } from "./periods.js";
 import type { LateUpstream, Lineage, Reading } from "./reading.js";
 import type { Registry } from "./registry.js";
 import { earlier, judgedAt } from "./times.js";
 
 export interface LineageParts {
   registry: Registry;
-  now: () => number;
+  store: Store | undefined;
   /** Resolves when the entry has a current reading. */
-  refresh(entry: Entry): Promise<void> | undefined;
-  /** Stored readings from around a moment. None without a store. */
-  pastReadings(entry: Entry, atMs: number): Promise<UpstreamReading[]>;
+  refresh: (entry: Entry) => Promise<void> | undefined;
 }
 
 const NO_HISTORY = diagnose("upstream-unknown");
@@ -28,7 +26,7 @@ export function upstreamEntries(entry: Entry, registry: Registry): Entry[] {
   const ids = new Set(entry.source.dependsOn);
   const entries: Entry[] = [];
   for (const id of ids) {
-    const source: Source | undefined = registry.sources.get(id);
+    const source = registry.sources.get(id);
     const upstream = source?.sla.limits && registry.entryBeside(entry, id);
     if (upstream) entries.push(upstream);
     else for (const further of source?.dependsOn ?? []) ids.add(further);
@@ -58,7 +56,7 @@ async function periodOf(
   async function lookAgain(): Promise<void> {
     entry.expire();
     // Only a warehouse's marks are prompt enough to speak of a build that has just happened.
-    if (!entry.reading?.isBilled) entry.demand(Math.min(atMs, parts.now()));
+    if (!entry.reading?.isBilled) entry.demand(Math.min(atMs, parts.registry.now()));
     await parts.refresh(entry);
   }
 
@@ -66,7 +64,7 @@ async function periodOf(
   if (mayBeCutShort(entry, atMs)) await lookAgain();
   const seen = periodAt(entry.periods, atMs);
   if (seen?.late && atMs <= seen.toMs) return seen;
-  const past = await parts.pastReadings(entry, atMs);
+  const past = (await parts.store?.history.around(entry, atMs)) ?? [];
   const stored = past.flatMap((reading) => periodsOf(entry.source.id, reading));
   const known = (): Period | undefined => periodAt([...entry.periods, ...stored], atMs);
   // Its cached reading is from before the build, and only a later one can speak of that moment.

@@ -72,6 +72,7 @@ export function nextReading(entry: Entry, outcome: Outcome): Reading {
     groups: facts.groups,
     revision: facts.revision,
     newestRowMs: facts.newestRowMs,
+    isUnproven: facts.isUnproven,
     failedAtMs: failureSince(facts, sync, entry.recordedFailureMs),
     lastSyncMs: hasFailed ? previous?.lastSyncMs : lastSyncOf(source, facts, sync, previous),
     lostAsOfMs: (facts.asOfMs ?? -Infinity) < bestMs ? bestMs : undefined,

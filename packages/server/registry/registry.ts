@@ -1,50 +1,45 @@
-import type { Definitions } from "../config/config.js";
+import type { Definitions, Settings } from "../config/config.js";
 import { definitionOf, type Source } from "../config/source.js";
-import { diagnose, type Diagnosis } from "../problems.js";
+import type { Report } from "../errors.js";
+import type { Diagnosis } from "../problems.js";
 import { Entry } from "./entry.js";
+import { unproven, type Reading } from "./reading.js";
 import { Tenants } from "./tenants.js";
 
 export type Change =
   /** The entry has a new reading, from its own check or from the store. */
   | { kind: "reading"; entry: Entry }
-  /** This instance made a check, or was told by a change mark that it need not (`isPutOff`). */
-  | {
-      kind: "check";
-      entry: Entry;
-      durationMs: number;
-      costMs: number;
-      problem: Diagnosis | null;
-      isPutOff: boolean;
-    }
-  /** `define` has run. Sources that it kept are new objects, under the same ids. */
+  /** This instance made a check, or was told by a change mark that it need not. */
+  | { kind: "check"; entry: Entry; durationMs: number; costMs: number; problem: Diagnosis | null }
+  /** There was a reload. Sources that it kept are new objects, under the same ids. */
   | { kind: "defined"; removed: Source[] };
 
-const databaseOf = ({ origin }: Source): unknown => "database" in origin && origin.database;
-const replicasOf = ({ origin }: Source): readonly unknown[] =>
-  "replicas" in origin ? origin.replicas : [];
-
-/** What `definitionOf` cannot compare. */
-function functionsOf({ origin }: Source): unknown[] {
-  return Object.values(origin).filter((part) => typeof part === "function");
+/** What an instance gives its checks and its store. */
+export interface InstanceParts {
+  registry: Registry;
+  settings: Settings;
+  report: Report;
 }
+
+// `definitionOf` can compare neither databases nor functions.
+const databasesOf = ({ origin }: Source): unknown[] =>
+  origin.kind === "read" || typeof origin.database === "function"
+    ? []
+    : [origin.database, ...origin.replicas];
+const functionsOf = ({ origin }: Source): unknown[] =>
+  Object.values(origin).filter((part) => typeof part === "function");
 
 /** Carries an entry over to its source's new definition. False if that reads other rows. */
 function carryOver(entry: Entry, source: Source): boolean {
   const { source: old, reading } = entry;
-  const isSameDatabase =
-    databaseOf(old) === databaseOf(source) || typeof databaseOf(source) === "function";
-  const hasSameReplicas = replicasOf(source).every((given, at) => given === replicasOf(old)[at]);
-  if (!isSameDatabase || !hasSameReplicas || definitionOf(old) !== definitionOf(source))
-    return false;
-  const functions = functionsOf(old);
-  if (functionsOf(source).every((given, at) => given === functions[at])) {
+  const hasSame = (listOf: typeof databasesOf): boolean =>
+    listOf(source).every((given, at) => given === listOf(old)[at]);
+  if (!hasSame(databasesOf) || definitionOf(old) !== definitionOf(source)) return false;
+  if (hasSame(functionsOf)) {
     entry.redefine(source, reading);
   } else {
     // Another function may read other rows, so the facts prove nothing until it has answered.
-    entry.redefine(
-      source,
-      reading && { ...reading, problem: reading.problem ?? diagnose("checking") },
-    );
+    entry.redefine(source, reading && unproven(reading));
     entry.memos = [];
     entry.expire();
   }
@@ -59,14 +54,17 @@ export class Registry implements Definitions {
   readonly #tenants: Tenants;
   readonly #listeners = new Set<(change: Change) => void>();
 
-  constructor({ sources, dashboards }: Definitions, now: () => number) {
+  constructor(
+    { sources, dashboards }: Definitions,
+    readonly now: () => number,
+  ) {
     this.sources = sources;
     this.dashboards = dashboards;
     this.#tenants = new Tenants(now);
   }
 
-  /** Replaces the sources and dashboards. A source that still reads the same rows keeps its entries. */
-  define({ sources, dashboards }: Definitions): void {
+  /** A reload. A source that still reads the same rows keeps its entries. */
+  replace({ sources, dashboards }: Definitions): void {
     const removed = [...this.sources.values()].filter(({ id }) => !sources.has(id));
     this.sources = sources;
     this.dashboards = dashboards;
@@ -81,21 +79,16 @@ export class Registry implements Definitions {
 
   /** Made on first use. A shared source has one for all; a per-tenant one has none without a tenant. */
   entryOf(source: Source, tenant: string | null): Entry | undefined {
-    const own = source.isPerTenant ? tenant : null;
-    if (source.isPerTenant && own === null) return undefined;
-    // A caller may hold a source from before a reload, whose readings must not enter the new one's.
-    if (!this.isDefined(source)) return new Entry(source, own, this.#onReading);
-    const entries = own === null ? this.#shared : this.#tenants.entriesOf(own);
-    let entry = entries.get(source.id);
-    if (!entry) entries.set(source.id, (entry = new Entry(source, own, this.#onReading)));
-    return entry;
+    if (!source.isPerTenant) return this.#entryAmong(this.#shared, source, null);
+    if (tenant === null) return undefined;
+    return this.#entryAmong(this.#tenants.entriesOf(tenant), source, tenant);
   }
 
   /** Another source's entry for the same tenant. It does not count as a use of that tenant. */
-  entryBeside({ tenant }: Entry, id: string): Entry | undefined {
+  entryBeside({ tenant, siblings }: Entry, id: string): Entry | undefined {
     const source = this.sources.get(id);
-    const kept = tenant === null ? undefined : this.#tenants.find(tenant)?.get(id);
-    return kept ?? (source && this.entryOf(source, tenant));
+    if (source?.isPerTenant && tenant !== null) return this.#entryAmong(siblings, source, tenant);
+    return source && this.entryOf(source, null);
   }
 
   /** The entry of the source that `syncedBy` names. */
@@ -106,7 +99,7 @@ export class Registry implements Definitions {
 
   /** A shared source's one entry, or those of the known tenants that are in use. */
   entriesOf(source: Source): Entry[] {
-    if (!source.isPerTenant) return [this.entryOf(source, null) ?? []].flat();
+    if (!source.isPerTenant) return [this.#entryAmong(this.#shared, source, null)];
     return Array.from(this.#tenants.all(), (entries) => entries.get(source.id) ?? []).flat();
   }
 
@@ -120,9 +113,19 @@ export class Registry implements Definitions {
     this.#tenants.list(tenants);
   }
 
-  /** Whether an entry is shared, or its tenant is listed or has data. Others leave no lasting trace. */
-  isKnown({ tenant }: Entry): boolean {
-    return tenant === null || this.#tenants.isKnown(tenant);
+  /** Whether it is defined, and is shared or has a tenant that is listed or has data. Others leave no trace. */
+  isKept({ source, tenant }: Entry): boolean {
+    return this.isDefined(source) && (tenant === null || this.#tenants.isKnown(tenant));
+  }
+
+  /** Gives an entry a reading, and tells of it. False if one that began later is already there. */
+  accept(entry: Entry, reading: Reading): boolean {
+    if (!entry.accept(reading)) return false;
+    if (!this.isDefined(entry.source)) return true;
+    if (entry.tenant !== null && reading.asOfMs !== null)
+      this.#tenants.confirm(entry.tenant, entry.siblings);
+    this.publish({ kind: "reading", entry });
+    return true;
   }
 
   subscribe(listener: (change: Change) => void): () => void {
@@ -134,10 +137,12 @@ export class Registry implements Definitions {
     for (const listener of this.#listeners) listener(change);
   }
 
-  readonly #onReading = (entry: Entry): void => {
-    if (!this.isDefined(entry.source)) return;
-    if (entry.tenant !== null && entry.reading?.asOfMs != null)
-      this.#tenants.confirm(entry.tenant, entry);
-    this.publish({ kind: "reading", entry });
-  };
+  #entryAmong(siblings: Map<string, Entry>, source: Source, tenant: string | null): Entry {
+    const known = siblings.get(source.id);
+    if (known?.source === source) return known;
+    const entry = new Entry(source, tenant, siblings);
+    // A caller may hold a source from before a reload, whose readings must not enter the new one's.
+    if (this.isDefined(source)) siblings.set(source.id, entry);
+    return entry;
+  }
 }

@@ -1,34 +1,32 @@
 import { isCalm } from "../../core/shared.js";
-import type { Report } from "../errors.js";
 import type { Checker, CheckRequest, Finding } from "../probe/check.js";
+import { createChecker } from "../probe/checker.js";
 import { explain } from "../problems.js";
-import type { Pulse } from "../timers.js";
+import type { Store } from "../store/index.js";
+import { inBatches, waitFor, type Pulse } from "../timers.js";
 import { expectedCostMs, type Ceiling } from "./ceiling.js";
 import type { Check, Entry } from "./entry.js";
 import { withLineage, type LineageParts } from "./lineage.js";
 import { costOf, nextReading } from "./next-reading.js";
 import type { Reading } from "./reading.js";
-import { deadlinesPassed, lastSyncOf } from "./sync.js";
+import type { InstanceParts } from "./registry.js";
+import { deadlinesPassed, lastSyncOf, mayShareStatement } from "./sync.js";
 
-export interface RunParts extends LineageParts {
-  checker: Checker;
-  ceiling: Ceiling;
-  report: Report;
-  /** Stores the entry's reading, where there is a store. */
-  save(entry: Entry): Promise<void> | undefined;
+export interface CheckParts extends InstanceParts {
+  store: Store | undefined;
 }
 
-/** The checks that go to the checker in one call. */
-export interface Run {
+/** Each gives its entry's new reading, or null if that was dropped. */
+type Running = Map<Entry, Promise<Reading | null>>;
+
+/** What checks that began together have in common. */
+interface Run {
   pulse: Pulse;
   /** Only a routine check is shared with callers, put off by a mark, or counted by the ceiling. */
   kind: "routine" | "measure" | "record";
-  /** These tables are being read again after their syncs. That is done once, however slow a sync. */
-  isRepeat?: boolean;
+  /** Reads tables again after their syncs. Left out in that second read, since there is no third. */
+  repeat?: (entries: readonly Entry[]) => Promise<Running>;
 }
-
-/** Checks entries together. Each promise gives the entry's reading, or null if that was dropped. */
-type Runner = (entries: readonly Entry[], run: Run) => Promise<Reading | null>[];
 
 /** One entry's check, as things stood when it began. */
 interface Attempt {
@@ -42,61 +40,173 @@ interface Attempt {
   expectedMs: number;
   /** The check that callers were waiting on. */
   shared: Check | null;
-  /** Its `syncedBy`, with that one's reading then, and its check if that is in the same run. */
-  sync?: { entry: Entry; reading: Reading | null; attempt: Attempt | undefined };
-  finished?: Promise<Reading | null>;
+  /** The reading of its `syncedBy`. */
+  syncReading: Reading | null;
+  finished: Promise<Reading | null> | undefined;
 }
 
 const NO_REPLICA = [undefined];
 
-function begin(entry: Entry, nowMs: number, startedMs: number, { kind, isRepeat }: Run): Attempt {
-  const { source, tenant, memos } = entry;
-  const { origin } = source;
-  const databases = origin.kind !== "read" && origin.replicas.length ? origin.replicas : NO_REPLICA;
-  const isRoutine = kind === "routine";
-  const isMeasured = kind === "measure";
-  const unlessMark = isRoutine && !isRepeat ? entry.markAt(nowMs) : undefined;
-  return {
-    entry,
-    requests: databases.map((database, at) => {
-      const memo = (memos[at] ??= {});
-      return { source, tenant, database, unlessMark, isMeasured, memo, sync: undefined };
-    }),
-    memos,
-    // A measurement comes after a routine check that another instance began in the same ms.
-    turn: entry.nextTurn(isRoutine ? nowMs : nowMs + 1),
-    askedAtMs: nowMs,
-    startedMs,
-    expectedMs: expectedCostMs(entry),
-    shared: isRoutine ? entry.check : null,
-  };
-}
+/** Takes entries through the checker, and gives each its next reading. */
+export class Runner {
+  readonly #checker: Checker;
+  readonly #lineage: LineageParts;
 
-export function createRunner(parts: RunParts): Runner {
-  const { registry, checker, ceiling, report, now } = parts;
-  const repeats = new WeakMap<Run, { entries: Entry[]; started: Promise<ReturnType<Runner>> }>();
-
-  function reportNewProblem(entry: Entry, { problem }: Reading, detail: string | undefined): void {
-    const { source, tenant, reported } = entry;
-    // Any request may name a tenant, and one that has no data is no fault.
-    const isEmpty = problem?.reason === "no-rows" || problem?.reason === "no-record";
-    const fault = isCalm(problem) || (isEmpty && !registry.isKnown(entry)) ? null : problem;
-    entry.reported = fault?.reason ?? detail ?? null;
-    if (entry.reported === null || entry.reported === reported) return;
-    const context = {
-      source: source.id,
-      reason: fault?.reason ?? null,
-      ...(tenant !== null && { tenant }),
-    };
-    report([fault && explain(fault), detail].filter(Boolean).join(" Details: "), context);
+  constructor(
+    private readonly parts: CheckParts,
+    private readonly ceiling: Ceiling,
+    /** For the entries that a reading depends on: its sync, and what it was built from. */
+    private readonly refresh: LineageParts["refresh"],
+  ) {
+    this.#checker = createChecker(parts.settings);
+    this.#lineage = { registry: parts.registry, store: parts.store, refresh };
   }
 
-  function conclude(attempt: Attempt, findings: Finding[], reading: Reading): void {
-    const { entry, shared, startedMs } = attempt;
-    if (entry.accept(reading)) {
-      const saved = parts.save(entry);
+  /** A table that cannot share a statement with its sync is read after it, unless the sync is slow. */
+  async run(entries: readonly Entry[], { pulse, kind }: Run): Promise<unknown> {
+    const { registry, settings } = this.parts;
+    const repeat = inBatches((again: Entry[]) => this.#send(again, { pulse, kind }));
+    const run = { pulse, kind, repeat };
+    const syncs = new Map<Entry, Entry>();
+    let due: Set<Entry> | undefined;
+    for (const entry of entries) {
+      const sync = registry.syncOf(entry);
+      if (sync && (due ??= new Set(entries)).has(sync) && !mayShareStatement(entry, sync))
+        syncs.set(entry, sync);
+    }
+    const first = entries.filter((entry) => !syncs.has(entry));
+    const running = this.#send(first, run);
+    if (syncs.size === 0) return Promise.all(running.values());
+
+    const tables = [...syncs.keys()];
+    // A page waits for a table, but a second read of a billed one costs money.
+    const isPatient = kind !== "routine" || tables.every(({ reading }) => reading?.isBilled);
+    const synced = Promise.all([...syncs.values()].flatMap((sync) => running.get(sync) ?? []));
+    await waitFor(synced, isPatient ? settings.timeoutMs : settings.waitMs / 2);
+    return Promise.all([...running.values(), ...this.#send(tables, run).values()]);
+  }
+
+  #begin(entry: Entry, { kind, repeat }: Run, nowMs: number, startedMs: number): Attempt {
+    const { source, tenant, memos } = entry;
+    const { origin } = source;
+    const hasReplicas = origin.kind !== "read" && origin.replicas.length > 0;
+    const isRoutine = kind === "routine";
+    const isMeasured = kind === "measure";
+    const unlessMark = isRoutine && repeat ? entry.markAt(nowMs) : undefined;
+    return {
+      entry,
+      requests: (hasReplicas ? origin.replicas : NO_REPLICA).map((database, at) => {
+        const memo = (memos[at] ??= {});
+        return { source, tenant, database, unlessMark, isMeasured, memo, sync: undefined };
+      }),
+      memos,
+      // A measurement comes after a routine check that another instance began in the same ms.
+      turn: entry.nextTurn(isRoutine ? nowMs : nowMs + 1),
+      askedAtMs: nowMs,
+      startedMs,
+      expectedMs: expectedCostMs(entry),
+      shared: isRoutine ? entry.check : null,
+      syncReading: this.parts.registry.syncOf(entry)?.reading ?? null,
+      finished: undefined,
+    };
+  }
+
+  /** One call of the checker. */
+  #send(entries: readonly Entry[], run: Run): Running {
+    const { registry } = this.parts;
+    const [nowMs, startedMs] = [registry.now(), performance.now()];
+    const attempts = new Map<Entry | undefined, Attempt>();
+    for (const entry of entries) attempts.set(entry, this.#begin(entry, run, nowMs, startedMs));
+    const requests: CheckRequest[] = [];
+    for (const attempt of attempts.values()) {
+      const ofSync = attempts.get(registry.syncOf(attempt.entry))?.requests;
+      for (const request of attempt.requests) {
+        request.sync = ofSync?.find(({ database }) => database === request.database);
+        requests.push(request);
+      }
+    }
+
+    const findings = this.#checker(requests);
+    const running: Running = new Map();
+    let at = 0;
+    for (const attempt of attempts.values()) {
+      const { entry, shared, expectedMs } = attempt;
+      if (shared) this.ceiling.spend(entry, expectedMs, nowMs);
+      const answers = findings.slice(at, (at += attempt.requests.length));
+      attempt.finished = this.#finish(attempt, answers, attempts.get(registry.syncOf(entry)), run);
+      running.set(entry, attempt.finished);
+    }
+    return running;
+  }
+
+  async #finish(
+    attempt: Attempt,
+    answers: Promise<Finding>[],
+    ofSync: Attempt | undefined,
+    { pulse, repeat }: Run,
+  ): Promise<Reading | null> {
+    const { entry, turn, askedAtMs, shared } = attempt;
+    const { registry, store } = this.parts;
+    const findings: Finding[] = [];
+    for (const answer of answers) findings.push(await answer);
+    const nowMs = registry.now();
+    // After a freeze, an answer is as old as its question, and a timeout is not the source's fault.
+    const wasFrozen = pulse.isBroken();
+    const checkedAtMs = wasFrozen ? askedAtMs : nowMs;
+    if (shared && !wasFrozen)
+      this.ceiling.spend(entry, costOf(findings) - attempt.expectedMs, nowMs);
+    const isVoid = wasFrozen && findings.some(({ problem }) => problem?.reason === "timeout");
+    // New memos mean that a reload has given the source another function meanwhile.
+    if ((isVoid && shared) || entry.memos !== attempt.memos) {
+      shared?.settle();
+      return null;
+    }
+
+    const followsSync = ofSync && findings.every((finding) => finding.followsSync);
+    const sync = (followsSync ? await ofSync.finished : null) ?? attempt.syncReading;
+    const outcome = { findings, sync, turn, askedAtMs, checkedAtMs, nowMs };
+    let reading = nextReading(entry, outcome);
+    if (store && !entry.reading && reading.problem?.reason === "first-load") {
+      // Only the store tells an emptied table from a new one, so it is asked even when it is slow.
+      await store.sharing.recall([entry]);
+      reading = nextReading(entry, outcome);
+    }
+    if (repeat && entry.source.sync?.by && (await this.#hasMissedSync(attempt, reading, ofSync)))
+      return (await repeat([entry])).get(entry) ?? null;
+    if (entry.source.dependsOn.length > 0)
+      reading = await withLineage(entry, reading, this.#lineage);
+    this.#conclude(attempt, findings, reading);
+    return reading;
+  }
+
+  /**
+   * Before a table is said to be late, its sync is read after that deadline. True if that answer
+   * came too late to count, and would change the table's status:
+   *
+   *     sync   |------------| 4 minutes old
+   *     table     |----| 3 days old         |----| read again, and fresh
+   */
+  async #hasMissedSync(attempt: Attempt, reading: Reading, ofSync?: Attempt): Promise<boolean> {
+    const { entry, askedAtMs } = attempt;
+    const { source } = entry;
+    const passed = deadlinesPassed(source, reading, reading.lastSyncMs, askedAtMs);
+    const sync = this.parts.registry.syncOf(entry);
+    if (!sync || passed.length === 0) return false;
+    await ofSync?.finished;
+    sync.insist(Math.max(...passed) + 1);
+    if (sync.check || sync.isDemanded) await this.refresh(sync);
+    const isPutOff = reading.askedAtMs < askedAtMs;
+    const ifReadNow = isPutOff ? { ...reading, measuredAtMs: askedAtMs } : reading;
+    const lastSyncMs = lastSyncOf(source, ifReadNow, sync.reading, null);
+    return deadlinesPassed(source, reading, lastSyncMs, askedAtMs).length < passed.length;
+  }
+
+  #conclude({ entry, shared, startedMs }: Attempt, findings: Finding[], reading: Reading): void {
+    const { registry, store } = this.parts;
+    if (registry.accept(entry, reading)) {
+      const saved = store?.readings.save(entry);
       entry.check?.settle(saved);
-      reportNewProblem(entry, reading, findings.find(({ detail }) => detail)?.detail);
+      this.#reportNewProblem(entry, reading, findings.find(({ detail }) => detail)?.detail);
     }
     // Overtaken, it still releases its own callers, but not those of a check opened since.
     shared?.settle();
@@ -106,112 +216,19 @@ export function createRunner(parts: RunParts): Runner {
       durationMs: performance.now() - startedMs,
       costMs: costOf(findings),
       problem: reading.problem,
-      isPutOff: findings[0]?.isUnchanged === true,
     });
   }
 
-  /**
-   * Whether a table is late, and its sync has an answer that came too late to count:
-   *
-   *     sync   |------------| 4 minutes old
-   *     table     |----| 3 days old         |----| read again, and fresh
-   */
-  async function hasMissedSync(
-    attempt: Attempt,
-    reading: Reading,
-    isPutOff: boolean,
-  ): Promise<boolean> {
-    const { entry, sync, askedAtMs } = attempt;
-    const { source } = entry;
-    if (!sync) return false;
-    const passed = deadlinesPassed(source, reading, reading.lastSyncMs, askedAtMs);
-    if (passed === 0) return false;
-    await (sync.attempt?.finished ?? (sync.entry.check && parts.refresh(sync.entry)));
-    const ifReadNow = isPutOff ? { ...reading, measuredAtMs: askedAtMs } : reading;
-    const lastSyncMs = lastSyncOf(source, ifReadNow, sync.entry.reading, null);
-    // A table that a mark has put off is costly, and is read only if that changes its status.
-    return isPutOff
-      ? deadlinesPassed(source, reading, lastSyncMs, askedAtMs) < passed
-      : (lastSyncMs ?? 0) > (reading.lastSyncMs ?? 0);
+  #reportNewProblem(entry: Entry, { problem }: Reading, detail: string | undefined): void {
+    const { registry, report } = this.parts;
+    const { source, tenant, reported } = entry;
+    // Any request may name a tenant, and one that has no data is no fault.
+    const isEmpty = problem?.reason === "no-rows" || problem?.reason === "no-record";
+    const fault = isCalm(problem) || (isEmpty && !registry.isKept(entry)) ? null : problem;
+    entry.reported = fault?.reason ?? detail ?? null;
+    if (entry.reported === null || entry.reported === reported) return;
+    const context = { source: source.id, reason: fault?.reason ?? null };
+    const message = [fault && explain(fault), detail].filter(Boolean).join(" Details: ");
+    report(message, tenant === null ? context : { ...context, tenant });
   }
-
-  /** Reads a table again, together with the others of its run that ask for that in this tick. */
-  async function repeat(entry: Entry, run: Run): Promise<void> {
-    let next = repeats.get(run);
-    if (!next) {
-      const entries: Entry[] = [];
-      const started = Promise.resolve().then(() => {
-        repeats.delete(run);
-        return runTogether(entries, { ...run, isRepeat: true });
-      });
-      repeats.set(run, (next = { entries, started }));
-    }
-    const at = next.entries.push(entry) - 1;
-    await (
-      await next.started
-    )[at];
-  }
-
-  async function finish(
-    attempt: Attempt,
-    answers: Promise<Finding>[],
-    run: Run,
-  ): Promise<Reading | null> {
-    const findings: Finding[] = [];
-    for (const answer of answers) findings.push(await answer);
-    const { entry, turn, askedAtMs, shared } = attempt;
-    const nowMs = now();
-    // After a freeze, an answer is as old as its question, and a timeout is not the source's fault.
-    const wasFrozen = run.pulse.isBroken();
-    if (shared && !wasFrozen) ceiling.spend(entry, costOf(findings) - attempt.expectedMs, nowMs);
-    const hasTimedOut = findings.some(({ problem }) => problem?.reason === "timeout");
-    // New memos mean that a reload has given the source another function meanwhile.
-    if ((wasFrozen && hasTimedOut && shared) || entry.memos !== attempt.memos) {
-      shared?.settle();
-      return null;
-    }
-    let sync = attempt.sync?.reading ?? null;
-    if (attempt.sync?.attempt && findings.every(({ followsSync }) => followsSync))
-      sync = (await attempt.sync.attempt.finished) ?? sync;
-    const checkedAtMs = wasFrozen ? askedAtMs : nowMs;
-    let reading = nextReading(entry, { findings, sync, turn, askedAtMs, checkedAtMs, nowMs });
-    const isPutOff = findings[0]?.isUnchanged === true;
-    if (attempt.sync && !run.isRepeat && (await hasMissedSync(attempt, reading, isPutOff))) {
-      await repeat(entry, run);
-      return null;
-    }
-    if (entry.source.dependsOn.length > 0) reading = await withLineage(entry, reading, parts);
-    conclude(attempt, findings, reading);
-    return reading;
-  }
-
-  function linkSyncs(attempts: readonly Attempt[]): void {
-    const synced = attempts.filter(({ entry }) => entry.source.sync?.by);
-    if (synced.length === 0) return;
-    const byEntry = new Map(attempts.map((attempt) => [attempt.entry, attempt]));
-    for (const attempt of synced) {
-      const entry = registry.syncOf(attempt.entry);
-      if (!entry) continue;
-      const together = byEntry.get(entry);
-      attempt.sync = { entry, reading: entry.reading, attempt: together };
-      attempt.requests.forEach((request, at) => (request.sync = together?.requests[at]));
-    }
-  }
-
-  function runTogether(entries: readonly Entry[], run: Run): Promise<Reading | null>[] {
-    const [nowMs, startedMs] = [now(), performance.now()];
-    const attempts = entries.map((entry) => begin(entry, nowMs, startedMs, run));
-    linkSyncs(attempts);
-    const requests: CheckRequest[] = [];
-    for (const attempt of attempts) requests.push(...attempt.requests);
-    const findings = checker(requests);
-    let at = 0;
-    return attempts.map((attempt) => {
-      const answers = findings.slice(at, (at += attempt.requests.length));
-      if (attempt.shared) ceiling.spend(attempt.entry, attempt.expectedMs, nowMs);
-      return (attempt.finished = finish(attempt, answers, run));
-    });
-  }
-
-  return runTogether;
 }

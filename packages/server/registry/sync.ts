@@ -30,7 +30,8 @@ export function lastSyncOf(
   if (sync && !sync.problem) return seen(sync.lineage?.late?.asOfMs ?? sync.asOfMs);
   // A sync that cannot be read adds nothing, but the last one stands while its rows do.
   const isUnread = !sync || isFailure(sync.problem);
-  return isUnread && asOfMs >= (previous?.asOfMs ?? Infinity) ? previous?.lastSyncMs : undefined;
+  const stands = previous && !previous.isUnproven && asOfMs >= (previous.asOfMs ?? Infinity);
+  return isUnread && stands ? previous.lastSyncMs : undefined;
 }
 
 /** The last failed run, of the source or of its sync, if nothing has been loaded or synced since. */
@@ -44,17 +45,17 @@ export function failureSince(
   return failedMs > goodMs ? failedMs : undefined;
 }
 
-/** How many of its deadlines a table with these rows and this sync has passed. */
+/** The deadlines that a table with these rows and this sync has passed. */
 export function deadlinesPassed(
   source: Source,
   { asOfMs, problem }: Reading,
   lastSyncMs: number | undefined,
   nowMs: number,
-): number {
+): number[] {
   const judgedAtMs = judgedAt(source, asOfMs, lastSyncMs);
-  if (judgedAtMs === null || problem) return 0;
+  if (judgedAtMs === null || problem) return [];
   return source.slas
     .map((sla) => sla.deadlines(judgedAtMs))
-    .flatMap(({ warnAtMs, staleAtMs }) => [warnAtMs, staleAtMs])
-    .filter((atMs) => atMs !== null && atMs < nowMs).length;
+    .flatMap(({ warnAtMs, staleAtMs }) => [warnAtMs ?? Infinity, staleAtMs ?? Infinity])
+    .filter((atMs) => atMs < nowMs);
 }

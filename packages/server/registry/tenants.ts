@@ -57,20 +57,15 @@ export class Tenants {
     return held.entries;
   }
 
-  /** The same, where the tenant is in use, without counting as a use. */
-  find(tenant: string): Map<string, Entry> | undefined {
-    return (this.#listed.get(tenant) ?? this.#known.get(tenant))?.entries;
-  }
-
   isKnown(tenant: string): boolean {
     return this.#listed.has(tenant) || this.#known.has(tenant);
   }
 
-  /** An entry has found data for its tenant. In a rush, it may have been dropped while it looked. */
-  confirm(tenant: string, entry: Entry): void {
-    if (!this.isKnown(tenant)) this.#known.use(tenant, this.#take(tenant), this.now());
-    const entries = this.find(tenant);
-    if (entries && !entries.has(entry.source.id)) entries.set(entry.source.id, entry);
+  /** One of these entries has found data. In a rush, they may have been dropped while it looked. */
+  confirm(tenant: string, entries: Held["entries"]): void {
+    if (this.isKnown(tenant)) return;
+    this.#unknown.delete(tenant);
+    this.#known.use(tenant, { entries, usedAtMs: 0 }, this.now());
   }
 
   /** These stay, idle or not, until the next list leaves them out. That drops them. */

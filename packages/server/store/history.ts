@@ -1,23 +1,28 @@
-import { DAY_MS, isWorse, toIso, type Reason, type Status } from "../../core/shared.js";
-import type { Incident } from "./incidents.js";
+import { isWorse, toIso, type Reason, type Status } from "../../core/shared.js";
+import { sourceNamed } from "../config/options.js";
+import type { Entry } from "../registry/entry.js";
+import { isoOf } from "../registry/iso.js";
+import type { UpstreamReading } from "../registry/periods.js";
+import { inForeground } from "../timers.js";
+import type { Incident, Incidents } from "./incidents.js";
+import type { StoreParts } from "./parts.js";
+import { LONG_PATIENCE_MS } from "./proofs.js";
 import {
-  allUnobserved,
   countSpan,
+  DEFAULT_LIMIT,
+  forEachSpan,
+  rangeOf,
+  selectAround,
   statusIn,
+  type PastQuery,
   type Span,
   type TimeInStatus,
   type TimeRange,
 } from "./spans.js";
 
-export interface HistoryQuery {
+export interface HistoryQuery extends PastQuery {
   /** Needed for a per-tenant source, which has no history without one. */
   tenant?: string | null | undefined;
-  /** Default: a day before `toMs`. */
-  fromMs?: number | undefined;
-  /** Default, and at most: now. */
-  toMs?: number | undefined;
-  /** The most readings, and the most incidents. Default: 500. */
-  limit?: number | undefined;
 }
 
 /** What checks found between `from` and `to`. Time between two readings is unobserved. */
@@ -63,10 +68,6 @@ interface Stretch extends TimeRange {
   observedMs: number;
 }
 
-export const DEFAULT_LIMIT = 500;
-
-const isoOf = (atMs: number): string => new Date(atMs).toISOString();
-
 function stretchOf(span: Span): Stretch {
   const { fromMs, toMs } = span;
   const judgedMs = span.syncedAtMs ?? span.asOfMs;
@@ -106,36 +107,70 @@ function toReading({ fromMs, toMs, worst, status, maxAgeMs, observedMs }: Stretc
   };
 }
 
-/** A range that ends no later than now. */
-export function rangeOf(query: Pick<HistoryQuery, "fromMs" | "toMs">, nowMs: number): TimeRange {
-  const toMs = Math.floor(Math.min(query.toMs ?? Infinity, nowMs));
-  return { fromMs: Math.floor(Math.min(query.fromMs ?? toMs - DAY_MS, toMs)), toMs };
-}
+/** What checks have found. It writes nothing, and but for `around`, rejects when the store fails. */
+export class Histories {
+  constructor(
+    private readonly parts: StoreParts,
+    private readonly incidents: Incidents,
+  ) {}
 
-/** Makes at most `limit` readings of the spans that `forEach` visits, oldest first. */
-export async function summarize(
-  range: TimeRange,
-  limit: number,
-  forEach: (visit: (span: Span) => void) => Promise<void>,
-): Promise<Omit<History, "source" | "incidents" | "incidentCount">> {
-  const timeMs = allUnobserved(range);
-  const exact: Stretch[] = [];
-  const buckets = new Map<number, Stretch>();
-  await forEach((span) => {
-    countSpan(timeMs, span);
-    const stretch = stretchOf(span);
-    if (exact.length <= limit) exact.push(stretch);
-    const firstMs = (exact[0] ?? stretch).fromMs;
-    const bucket = Math.floor((limit * (span.fromMs - firstMs)) / (range.toMs + 1 - firstMs));
-    const earlier = buckets.get(bucket);
-    buckets.set(bucket, earlier ? merge(earlier, stretch) : stretch);
-  });
-  const isMerged = exact.length > limit;
-  return {
-    from: isoOf(range.fromMs),
-    to: isoOf(range.toMs),
-    timeMs,
-    isMerged,
-    readings: Array.from(isMerged ? buckets.values() : exact, toReading),
-  };
+  rangeOf(query: PastQuery): TimeRange {
+    return rangeOf(query, this.parts.registry.now());
+  }
+
+  async read(id: string, query: HistoryQuery = {}): Promise<History> {
+    const { tenant = null, limit = DEFAULT_LIMIT } = query;
+    const range = this.rangeOf(query);
+    const exact: Stretch[] = [];
+    const buckets = new Map<number, Stretch>();
+    const timeMs = await this.countTime(id, tenant, range, (span) => {
+      const stretch = stretchOf(span);
+      if (exact.length <= limit) exact.push(stretch);
+      const firstMs = (exact[0] ?? stretch).fromMs;
+      const bucket = Math.floor((limit * (span.fromMs - firstMs)) / (range.toMs + 1 - firstMs));
+      const earlier = buckets.get(bucket);
+      buckets.set(bucket, earlier ? merge(earlier, stretch) : stretch);
+      return span;
+    });
+    const isMerged = exact.length > limit;
+    const listed = await this.incidents.list({ ...range, sources: [id], tenant, limit });
+    return {
+      source: id,
+      ...(tenant !== null && { tenant }),
+      from: isoOf(range.fromMs),
+      to: isoOf(range.toMs),
+      timeMs,
+      isMerged,
+      readings: Array.from(isMerged ? buckets.values() : exact, toReading),
+      incidents: listed.incidents,
+      incidentCount: listed.total,
+    };
+  }
+
+  /**
+   * The time in each status. `see` is given the spans in order, cut to the range and to each
+   * other, and gives each as it is to be counted.
+   */
+  async countTime(
+    id: string,
+    tenant: string | null,
+    range: TimeRange,
+    see: (span: Span) => Span,
+  ): Promise<TimeInStatus> {
+    const { sql, registry } = this.parts;
+    const { isPerTenant } = sourceNamed(registry.sources, id, ["id"]);
+    const unobserved = Math.max(0, range.toMs - range.fromMs);
+    const timeMs = { fresh: 0, warning: 0, stale: 0, unknown: 0, unobserved };
+    if (isPerTenant && tenant === null) return timeMs;
+    const whose = { id, tenant: isPerTenant ? tenant : null };
+    await inForeground(forEachSpan(sql, whose, range, (span) => countSpan(timeMs, see(span))));
+    return timeMs;
+  }
+
+  /** The stored readings that could speak of a moment. */
+  async around({ source: { id }, tenant }: Entry, atMs: number): Promise<UpstreamReading[]> {
+    const { sql, guard } = this.parts;
+    const select = () => selectAround(sql, { id, tenant }, atMs);
+    return (await guard.briefly(select, LONG_PATIENCE_MS))?.value ?? [];
+  }
 }

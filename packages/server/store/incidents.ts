@@ -1,7 +1,10 @@
 import { toIso, type Reason, type Status } from "../../core/shared.js";
+import { sourceNamed } from "../config/options.js";
 import type { Row } from "../database.js";
-import type { TimeRange } from "./spans.js";
-import { NO_TENANT, toNumber, toText, type Sql } from "./sql.js";
+import { inForeground } from "../timers.js";
+import type { StoreParts } from "./parts.js";
+import { DEFAULT_LIMIT, rangeOf, type PastQuery } from "./spans.js";
+import { NO_TENANT, toNumber, toText } from "./sql.js";
 
 export type Trouble = Exclude<Status, "fresh">;
 
@@ -41,15 +44,17 @@ export interface IncidentDetails {
   isRemoved?: boolean | undefined;
 }
 
-export interface IncidentFilter extends TimeRange {
+export interface IncidentQuery extends PastQuery {
+  /** Ids. Default: all. */
+  sources?: readonly string[] | undefined;
   /** Left out: everyone's. A tenant: its own and those of shared sources. Null: only the latter. */
   tenant?: string | null | undefined;
+  /** Left out: both kinds. */
   isOpen?: boolean | undefined;
-  limit: number;
-  offset: number;
+  offset?: number | undefined;
 }
 
-export interface IncidentList {
+interface IncidentList {
   /** Open ones first, then newest first. */
   incidents: Incident[];
   /** How many match, on all pages. */
@@ -75,23 +80,29 @@ function toIncident(row: Row): Incident {
   };
 }
 
-/** The incidents of these sources that touch a range. */
-export async function selectIncidents(
-  sql: Sql,
-  ids: readonly string[],
-  { fromMs, toMs, tenant, isOpen, limit, offset }: IncidentFilter,
-): Promise<IncidentList> {
-  if (ids.length === 0) return { incidents: [], total: 0 };
-  const from = [
-    `FROM freshness_incidents WHERE ${sql.ofApp} AND source_id IN ${sql.tuple(ids)}`,
-    `since_ms <= ${toMs} AND coalesce(ended_at_ms, ${toMs}) >= ${fromMs}`,
-    ...(tenant === undefined ? [] : [`tenant IN ${sql.tuple([tenant ?? NO_TENANT, NO_TENANT])}`]),
-    ...(isOpen === undefined ? [] : [`ended_at_ms IS ${isOpen ? "" : "NOT "}NULL`]),
-  ].join(" AND ");
-  const [[total] = []] = await sql.query(`SELECT count(*) ${from}`);
-  const rows = await sql.query(
-    `SELECT source_id, tenant, since_ms, opened_at_ms, ended_at_ms, status, reason, details ${from}
-    ORDER BY ended_at_ms IS NULL DESC, since_ms DESC, source_id, tenant LIMIT ${limit} OFFSET ${offset}`,
-  );
-  return { incidents: rows.map(toIncident), total: Number(total) };
+/** What monitors have recorded. */
+export class Incidents {
+  constructor(private readonly parts: StoreParts) {}
+
+  /** Those that touch a range. Rejects when the store fails. */
+  async list(query: IncidentQuery = {}): Promise<IncidentList> {
+    const { sql, registry } = this.parts;
+    const { sources, tenant, isOpen, limit = DEFAULT_LIMIT, offset = 0 } = query;
+    for (const id of sources ?? []) sourceNamed(registry.sources, id, ["id"]);
+    const ids = sources ?? [...registry.sources.keys()];
+    if (ids.length === 0) return { incidents: [], total: 0 };
+    const { fromMs, toMs } = rangeOf(query, registry.now());
+    const from = [
+      `FROM freshness_incidents WHERE ${sql.ofApp} AND source_id IN ${sql.tuple(ids)}`,
+      `since_ms <= ${toMs} AND coalesce(ended_at_ms, ${toMs}) >= ${fromMs}`,
+      ...(tenant === undefined ? [] : [`tenant IN ${sql.tuple([tenant ?? NO_TENANT, NO_TENANT])}`]),
+      ...(isOpen === undefined ? [] : [`ended_at_ms IS ${isOpen ? "" : "NOT "}NULL`]),
+    ].join(" AND ");
+    const page = `SELECT source_id, tenant, since_ms, opened_at_ms, ended_at_ms, status, reason, details
+      ${from} ORDER BY ended_at_ms IS NULL DESC, since_ms DESC, source_id, tenant
+      LIMIT ${limit} OFFSET ${offset}`;
+    const [[total] = []] = await inForeground(sql.query(`SELECT count(*) ${from}`));
+    const rows = await inForeground(sql.query(page));
+    return { incidents: rows.map(toIncident), total: Number(total) };
+  }
 }

@@ -1,27 +1,15 @@
 import type { Database } from "../database.js";
-import { recallAll } from "./adoption.js";
-import { createGuard, type Guard } from "./guard.js";
-import { createNotices, type Notices } from "./notices.js";
+import type { InstanceParts } from "../registry/registry.js";
+import { Guard } from "./guard.js";
+import { Histories } from "./history.js";
+import { Incidents } from "./incidents.js";
+import { Notices } from "./notices.js";
 import type { StoreParts } from "./parts.js";
-import { createPast, type Past } from "./past.js";
-import { createProofs } from "./proofs.js";
-import { createSaving, type Saving } from "./saving.js";
+import { Proofs } from "./proofs.js";
+import { Saving } from "./saving.js";
 import { setUp } from "./schema/index.js";
-import { createSharing, type Sharing } from "./sharing.js";
+import { Sharing } from "./sharing.js";
 import { createSql, describeStoreError, type Sql } from "./sql.js";
-
-/** An instance's store, as typed operations. */
-export interface Store extends Past {
-  /** Creates or migrates the tables. */
-  setup(): Promise<void>;
-  /** One line, without credentials, for an error that an operation rejected with. */
-  describeError(error: unknown): string;
-  /** Whether such an error says that the tables are not there. */
-  isMissing(error: unknown): boolean;
-  readings: Sharing & Omit<Saving, "checkEveryMs">;
-  notices: Notices;
-  monitor: MonitorStore;
-}
 
 /** What a monitor needs to keep tables of its own. */
 export interface MonitorStore extends Pick<Guard, "patiently"> {
@@ -30,52 +18,49 @@ export interface MonitorStore extends Pick<Guard, "patiently"> {
   beginPass(everyMs: number): void;
 }
 
-const READ_ONLY_PATIENCE_MS = 3000;
+/** An instance's store, as typed operations. */
+export class Store {
+  readonly sharing: Sharing;
+  readonly readings: Saving;
+  readonly history: Histories;
+  readonly incidents: Incidents;
+  readonly notices: Notices;
+  readonly monitor: MonitorStore;
+  readonly #parts: StoreParts;
 
-/** For an instance that makes every check itself, and leaves no trace. */
-function createReadOnly({ sql, guard }: StoreParts): Store["readings"] {
-  return {
-    async divide(entries, { check }) {
-      await guard.briefly(() => recallAll(sql, entries), READ_ONLY_PATIENCE_MS);
-      check(entries);
-    },
-    pull: async () => {},
-    save: async () => {},
-    recordRun: async () => {},
-    flushed: async () => {},
-  };
-}
-
-export function createStore(
-  database: Database,
-  given: Pick<StoreParts, "settings" | "registry" | "report">,
-): Store {
-  const { settings, report } = given;
-  const sql = createSql(database, settings.name ?? "", settings.timeoutMs);
-  const guard = createGuard(sql, settings, report);
-  const parts = { ...given, sql, guard, proofs: createProofs(settings) };
-  const notices = createNotices(parts);
-  const saving = createSaving(parts, notices);
-  return {
-    ...createPast(parts),
-    notices,
-    readings:
-      settings.storeUse === "read-only"
-        ? createReadOnly(parts)
-        : { ...saving, ...createSharing(parts) },
-    describeError: (error) => describeStoreError(sql, error),
-    isMissing: (error) => database.classify(error) === "not-found",
-    monitor: {
+  constructor(database: Database, instance: InstanceParts) {
+    const { settings, report } = instance;
+    const sql = createSql(database, settings.name ?? "", settings.timeoutMs);
+    const guard = new Guard(sql, settings, report);
+    const parts = (this.#parts = { ...instance, sql, guard, proofs: new Proofs(settings) });
+    this.sharing = new Sharing(parts);
+    this.notices = new Notices(parts);
+    this.readings = new Saving(parts, this.notices);
+    this.incidents = new Incidents(parts);
+    this.history = new Histories(parts, this.incidents);
+    this.monitor = {
       sql,
-      patiently: guard.patiently,
-      beginPass(everyMs) {
-        saving.checkEveryMs = everyMs;
+      patiently: (work) => guard.patiently(work),
+      beginPass: (everyMs) => {
+        this.readings.checkEveryMs = everyMs;
         guard.resume();
       },
-    },
-    async setup() {
-      await setUp(parts);
-      guard.resume();
-    },
-  };
+    };
+  }
+
+  /** Creates or migrates the tables. */
+  async setup(): Promise<void> {
+    await setUp(this.#parts);
+    this.#parts.guard.resume();
+  }
+
+  /** One line, without credentials, for an error that an operation rejected with. */
+  describeError(error: unknown): string {
+    return describeStoreError(this.#parts.sql, error);
+  }
+
+  /** Whether such an error says that the tables are not there. */
+  isMissing(error: unknown): boolean {
+    return this.#parts.sql.database.classify(error) === "not-found";
+  }
 }

@@ -21,13 +21,6 @@ export interface EntryProof {
   proof: Proof;
 }
 
-export interface Proofs {
-  /** Never rejects, and waits for a database at most its patience. */
-  of(entries: readonly Entry[], patienceMs?: number): Promise<EntryProof[]>;
-  /** When checks begin or cease to fail, the server that answers next may be another. */
-  noteCheck(source: Source, hasFailed: boolean): void;
-}
-
 /** One call of `identify`. */
 interface Question {
   askedAtMs: number;
@@ -41,6 +34,10 @@ const RETRY_AFTER_MS = 5000;
 export const LONG_PATIENCE_MS = 5000;
 
 const FAILED: Proof = { kind: "failed" };
+
+export function withoutProof(entry: Entry): EntryProof {
+  return { entry, source: entry.source, proof: { kind: "pending" } };
+}
 
 const digests = new WeakMap<Source, string>();
 
@@ -57,92 +54,93 @@ function databasesOf({ origin }: Source) {
   return origin.replicas.length > 0 ? origin.replicas : [origin.database];
 }
 
-export function createProofs({ now, timeoutMs }: Settings): Proofs {
-  const questions = new WeakMap<Database, Question>();
+async function identify(database: Database, timeoutMs: number): Promise<Proof> {
+  const text = await database.identify?.((sql) =>
+    runAlone(database, timeoutMs, (limits) => database.query(sql, limits)),
+  );
+  return text ? { kind: "proven", text } : { kind: "none" };
+}
 
-  function stands({ billed }: Database, { askedAtMs, startedMs, answer }: Question): boolean {
-    // The question may have died with the request that put it.
-    if (answer.kind === "pending") return performance.now() - startedMs < timeoutMs;
-    // An engine that bills must be left to idle.
-    if (billed) return true;
-    const lastsMs = answer.kind === "failed" ? RETRY_AFTER_MS : ASK_AGAIN_AFTER_MS;
-    return Math.abs(now() - askedAtMs) < lastsMs;
-  }
+/** Shows which rows each entry reads, so that a stored reading stands in only for the same. */
+export class Proofs {
+  readonly #questions = new WeakMap<Database, Question>();
 
-  async function identify(database: Database): Promise<Proof> {
-    const text = await database.identify?.((sql) =>
-      runAlone(database, timeoutMs, (limits) => database.query(sql, limits)),
-    );
-    return text ? { kind: "proven", text } : { kind: "none" };
-  }
+  constructor(private readonly settings: Settings) {}
 
-  function ask(database: Database): Question {
-    const question: Question = {
-      askedAtMs: now(),
-      startedMs: performance.now(),
-      answer: { kind: "pending" },
-      answered: identify(database)
-        // The check that follows meets the same failure, and reports it.
-        .catch(() => FAILED)
-        .then((answer) => (question.answer = answer)),
+  /** Never rejects, and waits for a database at most its patience. */
+  of(entries: readonly Entry[], patienceMs = LONG_PATIENCE_MS): Promise<EntryProof[]> {
+    // Thousands of tenants share one wait for their database.
+    const identities = new Map<Database, Promise<Proof>>();
+    const proofOf = async ({ source, tenant }: Entry): Promise<Proof> => {
+      const context = { tenant: tenant ?? "" };
+      const table = "table" in source.origin ? source.origin.table : null;
+      const parts = [digestOf(source), typeof table === "function" ? table(context) : null];
+      for (const given of databasesOf(source)) {
+        const database =
+          typeof given === "function"
+            ? await waitFor(Promise.resolve(given(context)), patienceMs)
+            : given;
+        if (!database) return { kind: "pending" };
+        const asked = identities.get(database) ?? this.#identityOf(database, patienceMs);
+        identities.set(database, asked);
+        const identity = await asked;
+        if (identity.kind !== "proven") return identity;
+        parts.push(identity.text);
+      }
+      return { kind: "proven", text: fingerprint(parts) };
     };
-    questions.set(database, question);
-    return question;
+    return Promise.all(
+      entries.map(async (entry) => ({
+        entry,
+        source: entry.source,
+        proof: await proofOf(entry).catch(() => FAILED),
+      })),
+    );
+  }
+
+  /** When checks begin or cease to fail, the server that answers next may be another. */
+  noteCheck(source: Source, hasFailed: boolean): void {
+    for (const database of databasesOf(source)) {
+      if (typeof database === "function") continue;
+      const kind = this.#questions.get(database)?.answer.kind;
+      // A billed engine is asked again only when a check has just woken it.
+      const isOutdated = hasFailed ? kind === "proven" && !database.billed : kind === "failed";
+      if (isOutdated) this.#questions.delete(database);
+    }
   }
 
   /** Patience runs from the question, so a database that hangs costs one wait. */
-  async function identityOf(database: Database, patienceMs: number): Promise<Proof> {
-    const last = questions.get(database);
-    const question = last && stands(database, last) ? last : ask(database);
+  async #identityOf(database: Database, patienceMs: number): Promise<Proof> {
+    const last = this.#questions.get(database);
+    const question = last && this.#stands(database, last) ? last : this.#ask(database);
     // A query that is billed costs more than a wait.
     const endsAtMs = question.startedMs + (database.billed ? LONG_PATIENCE_MS : patienceMs);
     if (question.answer.kind === "pending" && performance.now() < endsAtMs) {
       const isAlive = await waitFor(join(question.answered), endsAtMs - performance.now());
-      if (isAlive === false) questions.delete(database);
+      if (isAlive === false) this.#questions.delete(database);
     }
     return question.answer;
   }
 
-  return {
-    of(entries, patienceMs = LONG_PATIENCE_MS) {
-      /** Thousands of tenants share one wait for their database. */
-      const identities = new Map<Database, Promise<Proof>>();
-      async function proofOf({ source, tenant }: Entry): Promise<Proof> {
-        const { origin } = source;
-        const context = { tenant: tenant ?? "" };
-        const table = "table" in origin ? origin.table : null;
-        const parts = [digestOf(source), typeof table === "function" ? table(context) : null];
-        for (const given of databasesOf(source)) {
-          const database =
-            typeof given === "function"
-              ? await waitFor(Promise.resolve(given(context)), patienceMs)
-              : given;
-          if (!database) return { kind: "pending" };
-          const asked = identities.get(database) ?? identityOf(database, patienceMs);
-          identities.set(database, asked);
-          const identity = await asked;
-          if (identity.kind !== "proven") return identity;
-          parts.push(identity.text);
-        }
-        return { kind: "proven", text: fingerprint(parts) };
-      }
-      return Promise.all(
-        entries.map(async (entry) => ({
-          entry,
-          source: entry.source,
-          proof: await proofOf(entry).catch(() => FAILED),
-        })),
-      );
-    },
+  #stands({ billed }: Database, { askedAtMs, startedMs, answer }: Question): boolean {
+    // The question may have died with the request that put it.
+    if (answer.kind === "pending") return performance.now() - startedMs < this.settings.timeoutMs;
+    const lastsMs = answer.kind === "failed" ? RETRY_AFTER_MS : ASK_AGAIN_AFTER_MS;
+    // An engine that bills must be left to idle.
+    return Boolean(billed) || Math.abs(this.settings.now() - askedAtMs) < lastsMs;
+  }
 
-    noteCheck(source, hasFailed) {
-      for (const database of databasesOf(source)) {
-        if (typeof database === "function") continue;
-        const { kind } = questions.get(database)?.answer ?? {};
-        // A billed engine is asked again only when a check has just woken it.
-        const isOutdated = hasFailed ? kind === "proven" && !database.billed : kind === "failed";
-        if (isOutdated) questions.delete(database);
-      }
-    },
-  };
+  #ask(database: Database): Question {
+    const question: Question = {
+      askedAtMs: this.settings.now(),
+      startedMs: performance.now(),
+      answer: { kind: "pending" },
+      answered: identify(database, this.settings.timeoutMs)
+        // The check that follows meets the same failure, and reports it.
+        .catch(() => FAILED)
+        .then((answer) => (question.answer = answer)),
+    };
+    this.#questions.set(database, question);
+    return question;
+  }
 }

@@ -13,7 +13,7 @@ export interface StoredReading {
   /** Null for a row that only holds a claim or a failed run. */
   reading: Reading | null;
   hasHadRows: boolean;
-  failedAtMs: number | null;
+  recordedFailureMs: number | null;
 }
 
 interface OfEntry {
@@ -38,40 +38,37 @@ function fromRowsOf(sql: Sql, items: readonly OfEntry[]): string {
     WHERE ${sql.ofApp} AND source_id = asked.column1 AND tenant = asked.column2`;
 }
 
-/** In the order of the items. */
-export async function selectReadings(
+/** Those of the items that have a row, each with its row. */
+export async function selectReadings<T extends OfEntry>(
   sql: Sql,
-  items: readonly OfEntry[],
-): Promise<(StoredReading | undefined)[]> {
+  items: readonly T[],
+): Promise<[T, StoredReading][]> {
+  const byId = new Map(items.map((item) => [idOf(...keyOf(item.entry)), item]));
   const rows = await sql.query(
-    `SELECT source_id, tenant, turn, definition, proof, reading, has_had_rows, failed_at_ms
+    `SELECT source_id, tenant, turn, definition, proof, reading, has_had_rows, recorded_failure_ms
     ${fromRowsOf(sql, items)}`,
   );
-  const stored = new Map<string, StoredReading>();
-  for (const [source, tenant, turn, digest, proof, json, hasHadRows, failedAt] of rows) {
-    stored.set(idOf(source, tenant), {
+  return rows.map(([source, tenant, turn, digest, proof, json, hasHadRows, failure]) => [
+    byId.get(idOf(source, tenant)) as T,
+    {
       turn: Number(turn),
       digest: toText(digest),
       proof: toText(proof),
       reading: json === null ? null : (JSON.parse(String(json)) as Reading),
       hasHadRows: Number(hasHadRows) === 1,
-      failedAtMs: toNumber(failedAt),
-    });
-  }
-  return items.map(({ entry }) => stored.get(idOf(...keyOf(entry))));
+      recordedFailureMs: toNumber(failure),
+    },
+  ]);
 }
 
-/**
- * Claims the next check of each entry that nobody holds, or has checked since `seenTurn` was read.
- * Gives the others.
- */
-export async function claimChecks<T extends OfEntry & { seenTurn: number }>(
+/** Claims each entry's next check, unless it is held or its turn has moved on. Gives those lost. */
+export async function claimChecks<T extends OfEntry>(
   sql: Sql,
   items: readonly T[],
-  { nowMs, leaseMs }: { nowMs: number; leaseMs: number },
+  { seenTurns, nowMs, leaseMs }: { seenTurns: Map<Entry, number>; nowMs: number; leaseMs: number },
 ): Promise<T[]> {
-  const values = inKeyOrder(items).map(({ entry, seenTurn }) =>
-    sql.row([...keyOf(entry), seenTurn, nowMs + leaseMs]),
+  const values = inKeyOrder(items).map(({ entry }) =>
+    sql.row([...keyOf(entry), seenTurns.get(entry) ?? 0, nowMs + leaseMs]),
   );
   const rows = await sql.query(
     `INSERT INTO freshness_readings AS stored (${KEY}, turn, claimed_until_ms)
@@ -85,18 +82,20 @@ export async function claimChecks<T extends OfEntry & { seenTurn: number }>(
   return items.filter(({ entry }) => !claimed.has(idOf(...keyOf(entry))));
 }
 
-export function saveRun(sql: Sql, entry: Entry, failedAtMs: number | null): Promise<void> {
+/** Keeps when a run failed, or with null that one has succeeded. */
+export function saveFailure(sql: Sql, entry: Entry, atMs: number | null): Promise<void> {
   return sql.transact([
-    failedAtMs === null
-      ? `UPDATE freshness_readings SET failed_at_ms = NULL
-        WHERE (${KEY}) = ${sql.row(keyOf(entry))} AND failed_at_ms IS NOT NULL`
-      : `INSERT INTO freshness_readings (${KEY}, turn, failed_at_ms)
-        VALUES ${sql.row([...keyOf(entry), 0, failedAtMs])}
-        ON CONFLICT (${KEY}) DO UPDATE SET failed_at_ms = excluded.failed_at_ms`,
+    atMs === null
+      ? `UPDATE freshness_readings SET recorded_failure_ms = NULL
+        WHERE (${KEY}) = ${sql.row(keyOf(entry))} AND recorded_failure_ms IS NOT NULL`
+      : `INSERT INTO freshness_readings (${KEY}, turn, recorded_failure_ms)
+        VALUES ${sql.row([...keyOf(entry), 0, atMs])}
+        ON CONFLICT (${KEY}) DO UPDATE SET ${overwrite(["recorded_failure_ms"])}`,
   ]);
 }
 
-const FACTS = ["as_of_ms", "synced_at_ms", "last_loaded_at_ms", "warn_at_ms", "stale_at_ms"];
+const TIMES = ["as_of_ms", "synced_at_ms", "last_loaded_at_ms", "warn_at_ms", "stale_at_ms"];
+const FACTS = [...TIMES, "failed_at_ms"];
 const WORDS = ["reason", "upstream"];
 const SPAN = ["until_ms", "checked_at_ms", "measured_at_ms", ...FACTS, ...WORDS];
 const READING = ["turn", "definition", "proof", "reading", "is_fresh", ...SPAN];
@@ -128,7 +127,7 @@ function valuesOf(sql: Sql, item: Unsaved, marginMs: number): string {
     ...keyOf(entry), checkedAtMs, Number(entry.hasHadRows),
     turn, digestOf(source), proof, JSON.stringify(reading), Number(isFresh),
     untilMs, checkedAtMs, measuredAtMs, asOfMs, syncedAtMs, lastLoadedAtMs, warnAtMs, staleAtMs,
-    problem?.reason ?? null, lineage?.late?.id ?? null,
+    reading.failedAtMs ?? null, problem?.reason ?? null, lineage?.late?.id ?? null,
   ]);
 }
 

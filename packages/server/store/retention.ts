@@ -13,7 +13,7 @@ const TABLES = [
   [
     "freshness_readings",
     "source_id, tenant",
-    ["coalesce(until_ms, claimed_until_ms, failed_at_ms)"],
+    ["coalesce(until_ms, claimed_until_ms, recorded_failure_ms)"],
   ],
   ["freshness_notices", "source_id, tenant", ["until_ms"]],
 ] as const;

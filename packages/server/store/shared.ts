@@ -1,8 +1,7 @@
 // What the monitor, insights and the command line may use of the store.
 export type { History, PastReading } from "./history.js";
-export type { Incident, IncidentDetails, Trouble } from "./incidents.js";
+export type { Incident, IncidentDetails, IncidentQuery, Trouble } from "./incidents.js";
 export type { MonitorStore, Store } from "./index.js";
 export { createPace } from "./pace.js";
-export type { IncidentQuery } from "./past.js";
 export type { Span, TimeInStatus, TimeRange } from "./spans.js";
 export { inParts, insertAll, NO_TENANT, overwrite, toNumber, type Sql } from "./sql.js";

@@ -1,4 +1,4 @@
-import { judge, lacksRows, type Reason, type Status } from "../../core/shared.js";
+import { DAY_MS, judge, lacksRows, type Reason, type Status } from "../../core/shared.js";
 import type { Row } from "../database.js";
 import { isReason } from "../problems.js";
 import type { UpstreamReading } from "../registry/periods.js";
@@ -8,6 +8,23 @@ import { NO_TENANT, toNumber, toText, type Sql } from "./sql.js";
 export interface TimeRange {
   fromMs: number;
   toMs: number;
+}
+
+/** Which part of the past to read. */
+export interface PastQuery {
+  /** Default: a day before `toMs`. */
+  fromMs?: number | undefined;
+  /** Default, and at most: now. */
+  toMs?: number | undefined;
+  /** The most readings, and the most incidents. Default: 500. */
+  limit?: number | undefined;
+}
+
+export const DEFAULT_LIMIT = 500;
+
+export function rangeOf(query: PastQuery, nowMs: number): TimeRange {
+  const toMs = Math.floor(Math.min(query.toMs ?? Infinity, nowMs));
+  return { fromMs: Math.floor(Math.min(query.fromMs ?? toMs - DAY_MS, toMs)), toMs };
 }
 
 /** A stretch of time in which every check found the same facts. */
@@ -20,6 +37,7 @@ export interface Span extends TimeRange {
   lastLoadedAtMs: number | null;
   warnAtMs: number | null;
   staleAtMs: number | null;
+  failedAtMs: number | null;
   reason: Reason | null;
 }
 
@@ -27,7 +45,7 @@ export interface Span extends TimeRange {
 export type TimeInStatus = Record<Status | "unobserved", number>;
 
 /** Whose spans: a source's, and for a per-tenant source, one tenant's. */
-export interface SpansOf {
+interface SpansOf {
   id: string;
   tenant: string | null;
 }
@@ -37,7 +55,7 @@ const ROWS_PER_PAGE = 5000;
 const NEIGHBOURS = 10;
 
 const COLUMNS = `from_ms, until_ms, checked_at_ms, as_of_ms, synced_at_ms, last_loaded_at_ms,
-  warn_at_ms, stale_at_ms, reason`;
+  warn_at_ms, stale_at_ms, failed_at_ms, reason`;
 
 function fromSpansOf(sql: Sql, { id, tenant }: SpansOf): string {
   return `FROM freshness_history
@@ -45,7 +63,7 @@ function fromSpansOf(sql: Sql, { id, tenant }: SpansOf): string {
 }
 
 function toSpan(row: Row): Span {
-  const [from, until, checkedAt, asOf, syncedAt, loadedAt, warnAt, staleAt, reason] = row;
+  const [from, until, checkedAt, asOf, syncedAt, loadedAt, warnAt, staleAt, failed, reason] = row;
   return {
     fromMs: Number(from),
     toMs: Number(until),
@@ -55,6 +73,7 @@ function toSpan(row: Row): Span {
     lastLoadedAtMs: toNumber(loadedAt),
     warnAtMs: toNumber(warnAt),
     staleAtMs: toNumber(staleAt),
+    failedAtMs: toNumber(failed),
     reason: reason == null ? null : isReason(reason) ? reason : "query-failed",
   };
 }
@@ -127,10 +146,6 @@ export async function selectAround(
 export function statusIn({ asOfMs, warnAtMs, staleAtMs, reason }: Span, atMs: number): Status {
   const hasSla = warnAtMs !== null;
   return judge({ asOfMs, warnAtMs, staleAtMs, hasSla, hasProblem: reason !== null }, atMs);
-}
-
-export function allUnobserved({ fromMs, toMs }: TimeRange): TimeInStatus {
-  return { fresh: 0, warning: 0, stale: 0, unknown: 0, unobserved: Math.max(0, toMs - fromMs) };
 }
 
 /** Moves a span's time from `unobserved` to the statuses that it passed through. */

@@ -6,7 +6,7 @@ const OF_ENTRY = "app TEXT NOT NULL, source_id TEXT NOT NULL, tenant TEXT NOT NU
 /** What a stretch of equal readings says. */
 const SPAN = `from_ms BIGINT, until_ms BIGINT, checked_at_ms BIGINT, measured_at_ms BIGINT,
   as_of_ms BIGINT, synced_at_ms BIGINT, last_loaded_at_ms BIGINT, warn_at_ms BIGINT, stale_at_ms BIGINT,
-  reason TEXT, upstream TEXT`;
+  reason TEXT, upstream TEXT, failed_at_ms BIGINT`;
 
 /** It is needed before there is an instance to set the store up, so it is also made on first use. */
 export const CREATE_DISCOVERED = `CREATE TABLE IF NOT EXISTS freshness_discovered (
@@ -19,7 +19,7 @@ export const TABLES: readonly string[] = [
     retention_ms BIGINT NOT NULL, retention_at_ms BIGINT NOT NULL)`,
   `CREATE TABLE freshness_readings (${OF_ENTRY}, turn BIGINT NOT NULL, claimed_until_ms BIGINT,
     definition TEXT, proof TEXT, reading TEXT, is_fresh INTEGER,
-    has_had_rows INTEGER NOT NULL DEFAULT 0, failed_at_ms BIGINT, ${SPAN},
+    has_had_rows INTEGER NOT NULL DEFAULT 0, recorded_failure_ms BIGINT, ${SPAN},
     PRIMARY KEY (app, source_id, tenant))`,
   `CREATE TABLE freshness_history (${OF_ENTRY}, ${SPAN},
     PRIMARY KEY (app, source_id, tenant, from_ms))`,
