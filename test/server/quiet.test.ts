@@ -299,7 +299,12 @@ describe("whenEmpty", () => {
   );
 
   test("ends with rows that are too few to count", async () => {
-    const source = { whenEmpty: "first-load", minRows: 5, syncedBy: undefined, quietFor: undefined };
+    const source = {
+      whenEmpty: "first-load",
+      minRows: 5,
+      syncedBy: undefined,
+      quietFor: undefined,
+    };
     const { only, db, clock } = refunds({ record: MINUTE }, source);
     await only("refunds");
     db.exec("DELETE FROM refunds");

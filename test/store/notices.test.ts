@@ -23,8 +23,7 @@ describe.each(Object.keys(engines))("a notice in a %s store", (engine) => {
     return (await one.freshness.load(scope)).sources[0].notice?.text;
   };
   const isMuting = (id, tenant: string | null = null) =>
-    owner.store.notices.of({ source: owner.runtime.sources.get(id), tenant }, clock.now)
-      ?.isMuting;
+    owner.store.notices.of({ source: owner.runtime.sources.get(id), tenant }, clock.now)?.isMuting;
 
   beforeEach(async () => {
     clock = { now: T0 };

@@ -120,7 +120,14 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     });
 
     test("to an instance that only reads", async () => {
-      const options = { name: "shop", store, database, sources, now: () => clock.now };
+      const options = {
+        name: "shop",
+        store,
+        database,
+        sources,
+        now: () => clock.now,
+        onError() {},
+      };
       const { problem } = await createInstance(options, "read-only").measure("signups");
       expect(problem?.reason).toBe("no-rows");
     });

@@ -86,8 +86,7 @@ const optionsSchema = strictOptions({
 });
 
 function idsIn(runtime: Runtime, { dashboard, sources }: Scope): string[] {
-  if (dashboard === undefined)
-    return [...new Set([sources ?? [...runtime.sources.keys()]].flat())];
+  if (dashboard === undefined) return [...new Set([sources ?? [...runtime.sources.keys()]].flat())];
   return Array.from(runtime.dashboards.get(dashboard)?.keys() ?? [], ({ id }) => id);
 }
 

@@ -181,7 +181,7 @@ export class Runner {
 
   /**
    * Before a table is said to be late, its sync is read after that deadline. True if that answer
-   * came too late to count, and would change the table's status:
+   * came too late to count:
    *
    *     sync   |------------| 4 minutes old
    *     table     |----| 3 days old         |----| read again, and fresh
@@ -198,7 +198,10 @@ export class Runner {
     const isPutOff = reading.askedAtMs < askedAtMs;
     const ifReadNow = isPutOff ? { ...reading, measuredAtMs: askedAtMs } : reading;
     const lastSyncMs = lastSyncOf(source, ifReadNow, sync.reading, null);
-    return deadlinesPassed(source, reading, lastSyncMs, askedAtMs).length < passed.length;
+    // A table that a mark has put off is costly, and is read only if that changes its status.
+    return isPutOff
+      ? deadlinesPassed(source, reading, lastSyncMs, askedAtMs).length < passed.length
+      : (lastSyncMs ?? 0) > (reading.lastSyncMs ?? 0);
   }
 
   #conclude({ entry, shared, startedMs }: Attempt, findings: Finding[], reading: Reading): void {

@@ -58,7 +58,7 @@ export class Saving {
   async flushed(): Promise<void> {
     // A write may have died with its request, so it is awaited only while it gets on.
     const isOver = this.#flushing && join(this.#flushing).then(() => true);
-    for (let seen = -1; isOver && seen !== this.#partsSaved; ) {
+    for (let seen = -1; isOver && seen !== this.#partsSaved;) {
       seen = this.#partsSaved;
       if (await waitFor(isOver, STALLED_MS)) return;
     }
@@ -88,7 +88,8 @@ export class Saving {
     for (const part of chunk([...unsaved], ROWS_PER_STATEMENT)) {
       await pace();
       if (!(await guard.attempt(this.#saveAll(part.map(([entry]) => entry))))) return;
-      for (const [entry, reading] of part) if (unsaved.get(entry) === reading) unsaved.delete(entry);
+      for (const [entry, reading] of part)
+        if (unsaved.get(entry) === reading) unsaved.delete(entry);
       this.#partsSaved++;
     }
     if (this.notices.awaitsRecovery()) await guard.attempt(this.notices.endRecovered());
