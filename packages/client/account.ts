@@ -36,19 +36,19 @@ export interface Legacy {
 }
 
 /** A new client shows nothing that came under other headers, the `snapshot` option included. */
-export function inherit(settings: ClientSettings, page: Part, legacy?: Legacy): Legacy {
+export function inherit(settings: ClientSettings, part: Part, legacy?: Legacy): Legacy {
   const { tenant } = settings;
-  const { snapshot } = page;
-  let state = firstState(page, tenant);
-  if (!legacy || snapshot !== legacy.state.page.part.snapshot) return { first: settings, state };
+  const { snapshot } = part;
+  let state = firstState(part, tenant);
+  if (!legacy || snapshot !== legacy.state.provider.part.snapshot) return { first: settings, state };
 
   const foreign = accountOf(legacy.first) === accountOf(settings) ? legacy.foreign : snapshot;
   if (foreign === snapshot) state = { ...state, latest: undefined };
   // The token may only have been renewed, and then the page's data is as old as it was.
   if (legacy.first.target === settings.target) {
     const { former = legacy.state } = legacy.state;
-    const kept = { ...legacy.state.page, part: page };
-    state = snapshot || tenant ? { ...state, page: kept } : { ...state, former };
+    const kept = { ...legacy.state.provider, part };
+    state = snapshot || tenant ? { ...state, provider: kept } : { ...state, former };
   }
   return { first: settings, state, foreign };
 }

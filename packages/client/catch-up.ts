@@ -80,7 +80,7 @@ export function startCatchUp(
   }
 
   function readingOf(query: Query, id: string, latest: ParsedReading): ParsedReading {
-    const { clock, page } = getState();
+    const { clock, provider } = getState();
     const { dataUpdatedAt } = query.state;
     const provenance = provenanceOf(query);
     // It was fetched or restored while nobody followed it.
@@ -89,7 +89,7 @@ export function startCatchUp(
     // Then it is no newer than the page, and holds no record that is newer than its fetch.
     const fetchedMs = dataUpdatedAt ? dataUpdatedAt + timeOn(clock) - Date.now() : Infinity;
     const held =
-      provenance.readings.get(id) ?? asFetchedAt(page.readings.get(id) ?? latest, fetchedMs);
+      provenance.readings.get(id) ?? asFetchedAt(provider.readings.get(id) ?? latest, fetchedMs);
     const reading = assumed(held, latest);
     provenance.readings.set(id, reading);
     return reading;

@@ -5,7 +5,7 @@ import { timeOn } from "./clock.js";
 import { connect, lastAnswer, type Connection } from "./connection.js";
 import type { Part } from "./holding.js";
 import { isFor } from "./is-snapshot.js";
-import { withPageCaughtUp } from "./mounted.js";
+import { withProviderCaughtUp } from "./mounted.js";
 import { createPage, type Page } from "./page.js";
 import { nextDeadlineMs, type ParsedReading } from "./reading.js";
 import { startReloading, type Reloader } from "./reload.js";
@@ -60,7 +60,7 @@ function wordSettingsOf({ locale, timeZone, messages, exact }: ClientSettings): 
 }
 
 /** The provider's own props. Its snapshot stays the same object until one that differs is given. */
-function pagePartOf(settings: ClientSettings, tools: Tools, before?: Part): Part {
+function providerPartOf(settings: ClientSettings, tools: Tools, before?: Part): Part {
   const { snapshot, scope, onNewData } = settings;
   return {
     key: before?.key ?? {},
@@ -83,7 +83,7 @@ export function createClient(
   const tiles = new Map<object, Part>();
   const loneReadings = new Set<ParsedReading>();
   const strayIds = createStrayIds(first);
-  const inherited = inherit(first, pagePartOf(first, tools, legacy?.state.page.part), legacy);
+  const inherited = inherit(first, providerPartOf(first, tools, legacy?.state.provider.part), legacy);
 
   let { state } = inherited;
   let settings = first;
@@ -126,11 +126,11 @@ export function createClient(
 
   /** Makes the next page, and tells those who listen. */
   function setState(next: State) {
-    state = withPageCaughtUp(next);
+    state = withProviderCaughtUp(next);
     page = pageAfter(page);
     const readings = [
       ...(state.latest?.values() ?? []),
-      ...[state.page, ...state.tiles.values()].flatMap((held) => [...held.readings.values()]),
+      ...[state.provider, ...state.tiles.values()].flatMap((held) => [...held.readings.values()]),
       ...[...state.queries.values()].flat().flatMap((query) => query.reading ?? []),
       ...loneReadings,
     ];
@@ -202,8 +202,8 @@ export function createClient(
       wordSettings = nextWordSettings;
 
       // A page whose snapshot is taken away is still drawn from it, as while a router navigates.
-      const before = state.page.part;
-      const part = pagePartOf(
+      const before = state.provider.part;
+      const part = providerPartOf(
         { ...next, snapshot: next.snapshot ?? before.snapshot },
         tools,
         before,

@@ -1,4 +1,4 @@
-import type { FreshnessSnapshot } from "../core/shared.js";
+import type { FreshnessSnapshot, SourceFreshness } from "../core/shared.js";
 import {
   describesData,
   hasChanged,
@@ -29,6 +29,8 @@ export interface Holding {
   part: Part;
   /** What the data came with, or a later reading of the same data. */
   readings: ParsedReadings;
+  /** For the provider: the last readings that all tiles and queries had caught up with. */
+  lastDrawn?: ParsedReadings;
   /** It was asked for newer data, and none came. */
   hasFailed?: boolean;
 }
@@ -58,7 +60,7 @@ export function assumed(held: ParsedReading | undefined, latest: ParsedReading):
   if (!held) return latest;
   // After a failed check the first real reading is the baseline, though the data may be older.
   const isBaseline = !describesData(held) && hasChanged(held, latest);
-  return isBaseline ? { ...latest, isOutdated: true } : confirmed(held, latest);
+  return isBaseline ? { ...latest, isOlderData: true } : confirmed(held, latest);
 }
 
 /** Whether the data must be loaded, or loaded again. */
@@ -73,27 +75,30 @@ export function isAwaitingSnapshot({ part, reading, hasFailed }: Held): boolean 
 
 /**
  * A GraphQL cache that keys objects by `id`, as Apollo's does, writes one query's source into the
- * snapshots of all others. It was then checked after its own snapshot was taken.
+ * snapshots of all others. It was then checked after its snapshot was taken, or contradicts it.
  */
-function isOverwritten({ source, answeredMs }: ParsedReading): boolean {
-  return "__typename" in source && Date.parse(source.measuredAt ?? "") > answeredMs;
+function isOverwritten(source: SourceFreshness, snapshot: FreshnessSnapshot): boolean {
+  const isLater = Date.parse(source.measuredAt ?? "") > Date.parse(snapshot.now);
+  const differs = source.id === snapshot.worst && source.status !== snapshot.status;
+  return "__typename" in source && (isLater || differs);
 }
 
 /** The holding of a part with these props, given what was known under its earlier ones. */
-export function holdingOf(part: Part, known: Holding | undefined): Holding {
+export function holdingOf(part: Part, known?: Holding): Holding {
   const { snapshot } = part;
   if (known && known.part.snapshot === snapshot) return { ...known, part };
+  if (!snapshot) return { part, readings: new Map() };
 
   // A cache gives the same data again with its old snapshot, and what polls added to that stays.
-  const earlier = known?.part.snapshot?.tenant === snapshot?.tenant ? known : undefined;
+  const earlier = known?.part.snapshot?.tenant === snapshot.tenant ? known : undefined;
   const readings = new Map<string, ParsedReading>();
-  let hasFailed = Boolean(snapshot) && earlier?.hasFailed;
-  for (const [id, reading] of snapshot ? readingsOf(snapshot) : []) {
+  let hasFailed = earlier?.hasFailed;
+  for (const [id, reading] of readingsOf(snapshot)) {
     const before = earlier?.readings.get(id);
-    if (!isOverwritten(reading)) {
+    if (!isOverwritten(reading.source, snapshot)) {
       const isLater = before && before.answeredMs > reading.answeredMs;
       readings.set(id, isLater ? confirmed(reading, before) : reading);
-    } else if (before && earlier?.part.snapshot?.now === snapshot?.now) {
+    } else if (before && earlier?.part.snapshot?.now === snapshot.now) {
       readings.set(id, before);
     }
     hasFailed &&= isSameData(before, readings.get(id));

@@ -53,7 +53,7 @@ export function createPage(state: State, inputs: PageInputs, earlier?: Page["sum
   const mounted = mountedData(state);
   const outage = isDown(state) ? UNREACHABLE : null;
   const isAnswerAwaited = !latest && polls && !outage;
-  const ids = idsOf([...sourcesOf(state, state.page.part), ...mounted.keys()]);
+  const ids = idsOf([...sourcesOf(state, state.provider.part), ...mounted.keys()]);
 
   const tied = (id: string, tie?: string) =>
     state.queries.get(id)?.filter(({ ties }) => tie && ties?.includes(tie)) ?? [];

@@ -15,7 +15,7 @@ export interface ParsedReading extends Evidence {
   /** The `now` of its snapshot. */
   answeredMs: number;
   /** It stands for data that was loaded before it, so it is the same as no later reading. */
-  isOutdated?: boolean;
+  isOlderData?: boolean;
 }
 
 /** By source id. */
@@ -63,7 +63,7 @@ function outlineOf({ source: { asOf, lastLoadedAt, problem } }: ParsedReading, h
 export function hasChanged(held: ParsedReading, latest: ParsedReading): boolean {
   const [before, now] = [held.source, latest.source];
   if (!describesData(latest) && !now.revision) return false;
-  if (held.isOutdated) return true;
+  if (held.isOlderData) return true;
   if (before.revision && now.revision) return before.revision !== now.revision;
   const hasSync = Boolean(before.syncedAt || now.syncedAt);
   return outlineOf(held, hasSync) !== outlineOf(latest, hasSync);
@@ -96,7 +96,7 @@ export function asFetchedAt(reading: ParsedReading, fetchedMs: number): ParsedRe
     warnAt: earlier(warnAtMs),
     staleAt: earlier(staleAtMs),
   };
-  return { ...readingOf({ ...source, ...times, lastLoadedAt: null }), isOutdated: true };
+  return { ...readingOf({ ...source, ...times, lastLoadedAt: null }), isOlderData: true };
 }
 
 /** The first deadline of some readings that has not passed, or `Infinity`. */

@@ -17,8 +17,8 @@ interface Need extends Held {
 
 /** The last call of one part's `onNewData`. */
 interface Attempt {
-  /** What the part held. For as long as that stays the same, calls bring nothing. */
-  held: string;
+  /** Names the data that the part held. For as long as that stays the same, calls bring nothing. */
+  dataKey: string;
   /** The answer that caused it. */
   answer: ParsedReadings | undefined;
   waitMs: number;
@@ -38,7 +38,7 @@ function needsOf(state: State, isForced?: boolean): Map<Part, Need[]> {
   for (const [id, helds] of mountedData(state)) {
     const latest = state.latest?.get(id);
     for (const held of latest ? helds : []) {
-      const caller = held.part && (held.part.onNewData ? held.part : state.page.part);
+      const caller = held.part && (held.part.onNewData ? held.part : state.provider.part);
       const need = { ...held, id, isWanting: Boolean(latest && isWanting(held, latest)) };
       if (caller?.onNewData && (need.isWanting || isForced)) append(needs, caller, need);
     }
@@ -79,12 +79,13 @@ export function startReloading(getState: () => State, setState: (state: State) =
   }
 
   /** A tile's snapshot says better what the data came with, as does one that came meanwhile. */
-  function vouch({ key, snapshot, expectsSnapshot }: Part, readings: ParsedReadings = new Map()) {
+  function vouch({ key, snapshot, expectsSnapshot }: Part, ids: string[], answer?: ParsedReadings) {
     if (expectsSnapshot && snapshot) return;
+    const vouched = [...(answer ?? [])].filter(([id]) => ids.includes(id));
     const state = withHoldings(getState(), (holding) => {
-      const { part } = holding;
+      const { part, readings } = holding;
       const isVouched = part.key === key && part.snapshot === snapshot;
-      return isVouched ? { part, readings } : holding;
+      return isVouched ? { part, readings: new Map([...readings, ...vouched]) } : holding;
     });
     setState(state);
   }
@@ -97,7 +98,7 @@ export function startReloading(getState: () => State, setState: (state: State) =
     try {
       const result = part.onNewData?.(ids);
       // A plain `true` is not awaited, so that a page of nothing but freshness is never behind.
-      if (result === true || (await result) === true) vouch(part, attempt.answer);
+      if (result === true || (await result) === true) vouch(part, ids, attempt.answer);
       afterGrace(() => {
         if (!fail(needs) || needs.every(({ hasFailed }) => hasFailed)) return;
         console.warn(
@@ -125,18 +126,18 @@ export function startReloading(getState: () => State, setState: (state: State) =
     //   call ── unmounted ── the same old data ── mounted ── call ── …
     const unmounted = new Map<string, Attempt>();
     for (const [key, attempt] of attempts) {
-      const isMounted = key === state.page.part.key || state.tiles.has(key);
-      if (!isMounted) unmounted.set(attempt.held, attempt);
+      const isMounted = key === state.provider.part.key || state.tiles.has(key);
+      if (!isMounted) unmounted.set(attempt.dataKey, attempt);
       const isDone = isMounted ? !attempt.isRunning : isOver(attempt, attempt.waitMs);
       if (isDone && !wanting.has(key)) attempts.delete(key);
     }
 
     for (const [part, own] of needs) {
-      const held = JSON.stringify(
+      const dataKey = JSON.stringify(
         own.map(({ id, reading }) => [id, reading?.source.revision ?? reading?.source.asOf]),
       );
-      const last = attempts.get(part.key) ?? unmounted.get(held);
-      const isRepeat = last?.held === held;
+      const last = attempts.get(part.key) ?? unmounted.get(dataKey);
+      const isRepeat = last?.dataKey === dataKey;
       const isBusy = last?.isRunning && !isOver(last, MAX_WAIT_MS);
       const isEarly =
         last && (last.answer === state.latest || (isRepeat && !isOver(last, last.waitMs)));
@@ -147,7 +148,7 @@ export function startReloading(getState: () => State, setState: (state: State) =
       const isLoading = !isRepeat && !isForced && own.every(isAwaitingSnapshot);
       const waitMs = Math.min(isRepeat ? last.waitMs * 2 : intervalMs, MAX_WAIT_MS);
       const attempt = {
-        held,
+        dataKey,
         answer: isLoading ? last?.answer : state.latest,
         waitMs,
         atMs: nowMs,

@@ -17,6 +17,10 @@ function hasLastingProblem({ asOfMs, source: { problem } }: ParsedReading): bool
   return asOfMs === null || lacksRows(reason) || isCalm(problem) || reason === "upstream-unknown";
 }
 
+function hasLaterSync(reading: ParsedReading, than: ParsedReading): boolean {
+  return reading.answeredMs > than.answeredMs && (reading.asOfMs ?? 0) > (than.asOfMs ?? Infinity);
+}
+
 function oldestOf(readings: (ParsedReading | undefined)[]): ParsedReading | undefined {
   return readings.sort((a, b) => (a?.asOfMs ?? 0) - (b?.asOfMs ?? 0))[0];
 }
@@ -44,7 +48,8 @@ export function shownOf(
   // Data may have come with a later check than the last poll's.
   const current = held
     ? last
-    : (oldestOf(own.map((one) => (hasChanged(one, last) ? one : last))) ?? last);
+    : (oldestOf(own.map((one) => (hasChanged(one, last) || hasLaterSync(one, last) ? one : last))) ??
+      last);
 
   let reading = current;
   const hasFailed = outdated.some((one) => one.hasFailed);
@@ -65,7 +70,10 @@ export function shownOf(
   const newest = current.answeredMs > last.answeredMs ? current : last;
   const { label, owner, measuredAt, notice, failedAt } = newest.source;
   const isMissing = own.length < helds.length;
-  const problem = isMissing ? NOT_LOADED : (outage ?? newest.source.problem);
+  const flawed = own.find((one) => hasLastingProblem(one) && (!answer || hasChanged(one, answer)));
+  const problem = isMissing
+    ? NOT_LOADED
+    : (outage ?? newest.source.problem ?? flawed?.source.problem ?? null);
   if (reading !== newest || problem !== newest.source.problem) {
     reading = readingOf({
       ...reading.source,
@@ -74,7 +82,7 @@ export function shownOf(
       measuredAt,
       notice,
       failedAt,
-      problem: problem ?? (hasLastingProblem(reading) ? reading.source.problem : null),
+      problem,
     });
   }
   return {

@@ -11,9 +11,11 @@ export interface State {
   /** The readings of the newest answer. */
   latest?: ParsedReadings;
   /** The provider's own holding: the page's data that no tile or query speaks for. */
-  page: Holding;
+  provider: Holding;
   /** The tiles and hooks that have their own data, by their keys. */
   tiles: ReadonlyMap<object, Holding>;
+  /** The tiles that have none. They draw a tagged query's data, or else the provider's. */
+  plainTiles: Part[];
   /** The app's tagged queries that are on the page, by source id. */
   queries: ReadonlyMap<string, Held[]>;
   /** Polls that failed in a row. */
@@ -36,14 +38,21 @@ export function isDown({ failures, latest }: State): boolean {
   return failures >= (latest ? FAILURES_OF_AN_OUTAGE : 1);
 }
 
-export function firstState(page: Part, tenant: string | undefined): State {
-  const state = { clock: { liveMs: 0 }, tenant, tiles: new Map(), queries: new Map(), failures: 0 };
-  return withPageSnapshot({ ...state, page: holdingOf(page, undefined) });
+export function firstState(provider: Part, tenant: string | undefined): State {
+  return withProviderSnapshot({
+    clock: { liveMs: 0 },
+    tenant,
+    provider: holdingOf(provider),
+    tiles: new Map(),
+    plainTiles: [],
+    queries: new Map(),
+    failures: 0,
+  });
 }
 
 /** The provider's snapshot is also an answer, and tells the time. */
-function withPageSnapshot(state: State): State {
-  const { snapshot } = state.page.part;
+function withProviderSnapshot(state: State): State {
+  const { snapshot } = state.provider.part;
   if (!snapshot) return state;
   const serverMs = Date.parse(snapshot.now);
   return {
@@ -56,19 +65,21 @@ function withPageSnapshot(state: State): State {
 }
 
 /** Takes the props of the provider, and of the tiles that are mounted. */
-export function withParts(state: State, page: Part, tiles: Part[]): State {
+export function withParts(state: State, provider: Part, tiles: Part[]): State {
+  const own = tiles.filter((part) => !isAssumed(part));
   const next = {
     ...state,
-    page: holdingOf(page, state.page),
-    tiles: new Map(tiles.map((part) => [part.key, holdingOf(part, state.tiles.get(part.key))])),
+    provider: holdingOf(provider, state.provider),
+    tiles: new Map(own.map((part) => [part.key, holdingOf(part, state.tiles.get(part.key))])),
+    plainTiles: tiles.filter(isAssumed),
   };
-  return page.snapshot === state.page.part.snapshot ? next : withPageSnapshot(next);
+  return provider.snapshot === state.provider.part.snapshot ? next : withProviderSnapshot(next);
 }
 
 /** Changes the holding of the provider and of each tile. */
 export function withHoldings(state: State, change: (holding: Holding) => Holding): State {
   const tiles = new Map([...state.tiles].map(([key, holding]) => [key, change(holding)]));
-  return { ...state, page: change(state.page), tiles };
+  return { ...state, provider: change(state.provider), tiles };
 }
 
 /** Takes an answer that another provider got. It says nothing of this page's data. */
@@ -77,7 +88,7 @@ export function withCachedAnswer(state: State, { snapshot, sentMs }: Answer): St
   return clock.replayed ? state : { ...state, clock, latest: readingsOf(snapshot) };
 }
 
-/** A page that gives no evidence of its data is taken to hold what was first seen. */
+/** A part that gives no evidence of its data. Such a provider is taken to hold what was first seen. */
 export function isAssumed({ snapshot, onNewData, expectsSnapshot }: Part): boolean {
   return !snapshot && !onNewData && !expectsSnapshot;
 }
@@ -89,14 +100,14 @@ export function withAnswer(state: State, { snapshot, sentMs }: Answer): State {
 
   function answered(holding: Holding): Holding {
     const { part } = holding;
-    const isPage = holding === state.page;
+    const isProvider = holding === state.provider;
     const readings = new Map(holding.readings);
     for (const [id, reading] of latest) {
-      const before = isPage && former?.latest?.get(id);
+      const before = isProvider && former?.latest?.get(id);
       // The same data under new headers: the token was renewed, and the page is as old as it was.
       const isRenewed = before && !hasChanged(before, reading);
-      const held = (isRenewed ? former?.page : holding)?.readings.get(id);
-      if (isAssumed(part) || (isPage && !held && !part.onNewData)) {
+      const held = (isRenewed ? former?.provider : holding)?.readings.get(id);
+      if (isAssumed(part) || (isProvider && !held && !part.onNewData)) {
         readings.set(id, assumed(held, reading));
       } else if (held) {
         readings.set(id, confirmed(held, reading));

@@ -1,4 +1,4 @@
-import type { Translation } from "./translation.js";
+import type { WholeTranslation } from "./translation.js";
 
 /**
  * Arabic. Translated by a language model, and not reviewed by a native speaker.
@@ -7,7 +7,7 @@ import type { Translation } from "./translation.js";
  * <FreshnessProvider locale="ar" messages={ar}>…</FreshnessProvider>
  * ```
  */
-export const ar: Translation = {
+export const ar: WholeTranslation = {
   updated: "آخر تحديث: {age}",
   updatedAt: "آخر تحديث: {time}",
   synced: "آخر مزامنة: {age}",

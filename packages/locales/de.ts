@@ -1,4 +1,4 @@
-import type { Translation } from "./translation.js";
+import type { WholeTranslation } from "./translation.js";
 
 /**
  * German. Translated by a language model, and not reviewed by a native speaker.
@@ -7,7 +7,7 @@ import type { Translation } from "./translation.js";
  * <FreshnessProvider locale="de" messages={de}>…</FreshnessProvider>
  * ```
  */
-export const de: Translation = {
+export const de: WholeTranslation = {
   updated: "Stand: {age}",
   updatedAt: "Stand: {time}",
   synced: "Synchronisiert: {age}",

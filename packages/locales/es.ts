@@ -1,4 +1,4 @@
-import type { Translation } from "./translation.js";
+import type { WholeTranslation } from "./translation.js";
 
 /**
  * Spanish. Translated by a language model, and not reviewed by a native speaker.
@@ -7,7 +7,7 @@ import type { Translation } from "./translation.js";
  * <FreshnessProvider locale="es" messages={es}>…</FreshnessProvider>
  * ```
  */
-export const es: Translation = {
+export const es: WholeTranslation = {
   updated: "Actualizado: {age}",
   updatedAt: "Actualizado: {time}",
   synced: "Sincronizado: {age}",

@@ -1,4 +1,4 @@
-import type { Translation } from "./translation.js";
+import type { WholeTranslation } from "./translation.js";
 
 /**
  * French. Translated by a language model, and not reviewed by a native speaker.
@@ -7,7 +7,7 @@ import type { Translation } from "./translation.js";
  * <FreshnessProvider locale="fr" messages={fr}>…</FreshnessProvider>
  * ```
  */
-export const fr: Translation = {
+export const fr: WholeTranslation = {
   updated: "Mise à jour\u00a0: {age}",
   updatedAt: "Mise à jour\u00a0: {time}",
   synced: "Synchronisation\u00a0: {age}",

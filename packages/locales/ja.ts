@@ -1,4 +1,4 @@
-import type { Translation } from "./translation.js";
+import type { WholeTranslation } from "./translation.js";
 
 /**
  * Japanese. Translated by a language model, and not reviewed by a native speaker.
@@ -7,7 +7,7 @@ import type { Translation } from "./translation.js";
  * <FreshnessProvider locale="ja" messages={ja}>…</FreshnessProvider>
  * ```
  */
-export const ja: Translation = {
+export const ja: WholeTranslation = {
   updated: "更新：{age}",
   updatedAt: "更新：{time}",
   synced: "同期：{age}",

@@ -1,4 +1,4 @@
-import type { Translation } from "./translation.js";
+import type { WholeTranslation } from "./translation.js";
 
 /**
  * Portuguese, as written in Brazil. Translated by a language model, and not reviewed by a native speaker.
@@ -7,7 +7,7 @@ import type { Translation } from "./translation.js";
  * <FreshnessProvider locale="pt" messages={pt}>…</FreshnessProvider>
  * ```
  */
-export const pt: Translation = {
+export const pt: WholeTranslation = {
   updated: "Última atualização: {age}",
   updatedAt: "Última atualização: {time}",
   synced: "Última sincronização: {age}",

@@ -1,4 +1,4 @@
-import type { Translation } from "./translation.js";
+import type { WholeTranslation } from "./translation.js";
 
 /**
  * Chinese, in simplified characters. Translated by a language model, and not reviewed by a native speaker.
@@ -7,7 +7,7 @@ import type { Translation } from "./translation.js";
  * <FreshnessProvider locale="zh" messages={zh}>…</FreshnessProvider>
  * ```
  */
-export const zh: Translation = {
+export const zh: WholeTranslation = {
   updated: "更新于{age}",
   updatedAt: "更新于{time}",
   synced: "同步于{age}",

@@ -42,13 +42,18 @@ export interface OwnData {
 /** Tells the provider that a tile has come, gone or changed. */
 export const TilesChangedContext = /* @__PURE__ */ createContext<() => void>(() => {});
 
-/** Counts some data among the page's, and gives the function that picks its summary from a page. */
-export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary {
+/**
+ * Counts some data among the page's, and gives the function that picks its summary from a page. A
+ * plain tile has no data of its own, and yet shows that the provider's is drawn.
+ */
+export function useOwnData(data: OwnData, tie?: string, isTile?: boolean): (page: Page) => Summary {
   const { sources, snapshot: given, onNewData } = data;
   const client = useClient();
   const onTilesChanged = useContext(TilesChangedContext);
   const expectsSnapshot = "snapshot" in data;
   const reloads = Boolean(onNewData);
+  const isOwn = expectsSnapshot || reloads;
+  const isCounted = isOwn || (isTile && !tie);
 
   // Neither an inline callback nor an inline list makes it another part.
   const [key] = useState(() => createRef<OwnData["onNewData"]>());
@@ -56,7 +61,7 @@ export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary
   const named = sources == null ? undefined : JSON.stringify(idsOf(sources));
 
   const part = useMemo((): Part | null => {
-    if (!expectsSnapshot && !reloads) return null;
+    if (!isCounted) return null;
     const snapshot = isSnapshot(given) ? given : undefined;
     return {
       key,
@@ -67,7 +72,7 @@ export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary
       onNewData: reloads ? (ids) => key.current?.(ids) : undefined,
       tie,
     };
-  }, [key, expectsSnapshot, reloads, given, named, tie]);
+  }, [key, isCounted, expectsSnapshot, reloads, given, named, tie]);
   useMistake(
     part?.isUnreadable
       ? "snapshot: cannot use this value; pass the one that loadWith() gives"
@@ -83,5 +88,5 @@ export function useOwnData(data: OwnData, tie?: string): (page: Page) => Summary
   useBeforePaint(part, mount);
 
   // From the props, not from what the client was last told, so that it moves with its chart.
-  return (page) => (part ? page.summarizePart(part) : page.summarize(sources, tie));
+  return (page) => (part && isOwn ? page.summarizePart(part) : page.summarize(sources, tie));
 }

@@ -45,5 +45,5 @@ function useTie({ queryKeys, snapshot, sources: named }: TileData): string | und
 
 /** Gives the function that picks a tile's summary from a page. */
 export function useTile(data: TileData): (page: Page) => Summary {
-  return useOwnData(data, useTie(data));
+  return useOwnData(data, useTie(data), true);
 }

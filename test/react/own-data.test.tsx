@@ -296,6 +296,44 @@ describe("the page's badge and banner", () => {
     expect(banner()).not.toBeVisible();
   });
 
+  test("speak of the provider's data while the only tile awaits its snapshot", async () => {
+    const server = serve(OLD);
+    const old = server.snapshot();
+    await pass(1000);
+    server.orders = NEW;
+    await show(
+      <Page snapshot={old} fetcher={server.fetcher}>
+        <Tile snapshot={undefined} />
+      </Page>,
+    );
+    expect([tile(), status()]).toEqual(["loading", "stale"]);
+  });
+
+  test.each([true, false])(
+    "show that a part is missing from a chart that is not the oldest (polling: %s)",
+    async (polls) => {
+      const older = fakeSnapshot({ orders: { age: "30m", revision: "1" } });
+      const partial = fakeSnapshot({ orders: { groups: { eu: null, us: "20m" }, revision: "2" } });
+      await pass(1000);
+      await show(
+        <Page fetcher={polls ? serve(NEW).fetcher : undefined}>
+          <Tile snapshot={older} />
+          <Tile id="partial" snapshot={partial} />
+        </Page>,
+      );
+      expect([tile(), tile("partial"), status()]).toEqual(["fresh", "unknown", "unknown"]);
+    },
+  );
+
+  test("offer to reload a page that awaited a first load, once that has come", async () => {
+    const server = serve("first-load");
+    await show(<Page snapshot={server.snapshot()} fetcher={server.fetcher} />);
+    expect(banner()).not.toBeVisible();
+    server.orders = NEW;
+    await pass(POLL);
+    expect(banner()).toHaveTextContent(/Newer data available.*Reload/);
+  });
+
   test("are never fresher than a chart, however loads, caches and mounts interleave", async () => {
     const step = fc.oneof(
       fc.record({ kind: fc.constant("load") }),
@@ -414,6 +452,84 @@ test("a tile keeps its own reading when a GraphQL cache writes another query's o
   expect(tile()).toBe("unknown");
   draw({ ...server.snapshot(), sources: typed(server.snapshot()) });
   expect(tile()).toBe("fresh");
+});
+
+test("a tile is unknown when a GraphQL cache gives it another tenant's earlier reading", async () => {
+  const [b] = fakeSnapshot({ orders: NEW }, { tenant: "b" }).sources;
+  await pass(1000);
+  const a = fakeSnapshot({ orders: OLD }, { tenant: "a" });
+  await show(
+    <Page tenant="a" fetcher={() => new Promise(() => {})}>
+      <Tile snapshot={{ ...a, sources: [{ ...b, __typename: "SourceFreshness" }] }} />
+    </Page>,
+  );
+  expect(tile()).toBe("unknown");
+});
+
+test("a tile with no data of its own does not catch up because the tile beside it did", async () => {
+  const server = serve(OLD);
+  const old = server.snapshot();
+  const page = (isPlainShown) => (
+    <Page snapshot={old} fetcher={server.fetcher}>
+      <Tile snapshot={server.snapshot()} />
+      {isPlainShown && <Tile id="plain" sources="orders" />}
+    </Page>
+  );
+  const { rerender } = await show(page(true));
+  server.orders = NEW;
+  await pass(POLL);
+  rerender(page(true));
+  expect([tile(), tile("plain"), status()]).toEqual(["fresh", "stale", "stale"]);
+  rerender(page(false));
+  expect(status()).toBe("fresh");
+  rerender(page(true));
+  expect([tile("plain"), status()]).toEqual(["stale", "stale"]);
+});
+
+test("a page stays fresh while its only tile gives way to a spinner", async () => {
+  const server = serve(OLD);
+  const old = server.snapshot();
+  const page = (chart) => (
+    <Page snapshot={old} fetcher={server.fetcher}>
+      {chart}
+    </Page>
+  );
+  const { rerender } = await show(page(<Tile snapshot={old} />));
+  server.orders = NEW;
+  await pass(POLL);
+  rerender(page(<Tile snapshot={server.snapshot()} />));
+  rerender(page(null));
+  expect(status()).toBe("fresh");
+});
+
+test("a tile that vouched for one source is asked again when it turns to another", async () => {
+  const { fetcher } = fakeServer({ orders: MINUTE, stock: MINUTE });
+  const onNewData = vi.fn(async ([id]) => id === "orders");
+  const page = (sources) => (
+    <Page fetcher={fetcher}>
+      <Tile sources={sources} onNewData={onNewData} />
+    </Page>
+  );
+  const { rerender } = await show(page("orders"));
+  expect(tile()).toBe("fresh");
+  rerender(page("stock"));
+  expect(tile()).toBe("loading");
+  await pass(POLL);
+  expect([tile(), onNewData.mock.calls]).toEqual(["loading", [[["orders"]], [["stock"]]]]);
+});
+
+test("a provider that does not poll lets a tile's later sync count", async () => {
+  const synced = () => fakeSnapshot({ orders: { ...OLD, synced: "1m" } });
+  const first = synced();
+  const page = (snapshot) => (
+    <Page snapshot={first}>
+      <Tile snapshot={snapshot} />
+    </Page>
+  );
+  const { rerender } = await show(page(first));
+  await pass(4 * HOUR);
+  rerender(page(synced()));
+  expect([tile(), status()]).toEqual(["fresh", "fresh"]);
 });
 
 test("tiles that vouch are each asked as they mount", async () => {
