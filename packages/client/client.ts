@@ -3,11 +3,12 @@ import { audienceOf, inherit, type Legacy } from "./account.js";
 import { startCatchUp, type CatchUp, type Tie } from "./catch-up.js";
 import { timeOn } from "./clock.js";
 import { connect, lastAnswer, type Connection } from "./connection.js";
+import type { Feed } from "./feed.js";
 import type { Part } from "./holding.js";
 import { isFor } from "./is-snapshot.js";
 import { withProviderCaughtUp } from "./mounted.js";
 import { createPage, type Page } from "./page.js";
-import { nextDeadlineMs, type ParsedReading } from "./reading.js";
+import { nextDeadlineMs } from "./reading.js";
 import { startReloading, type Reloader } from "./reload.js";
 import { fetchJson, isRefusal, type PollOutcome } from "./request.js";
 import type { ClientSettings } from "./settings.js";
@@ -18,22 +19,15 @@ import type { Tools } from "./tools.js";
 import { createWords, type WordSettings } from "./words.js";
 
 /** One page's state, for one scope, account and tenant. Creating it starts nothing. */
-export interface Client {
+export interface Client extends Feed<Page> {
   identity: string;
   /** Stands for the server, the account and the tenant in a query key. It holds no secret. */
   audience: string;
   endpoint: string | undefined;
-  polls: boolean;
   /** The app's cache, where it has one. */
   appClient: QueryClient | undefined;
   /** The app's, or else one of the client's own. */
   queryClient: QueryClient;
-  /** The best estimate of the server's clock. */
-  nowMs: () => number;
-  getPage: () => Page;
-  /** The page as the server drew it, however late hydration comes. */
-  serverPage: Page;
-  subscribe: (listener: () => void) => () => void;
   /**
    * Polls and catches up until the result is called. `onOtherAccount` is told when a `headers`
    * function turns out to give other values, and is given the client to use from then on.
@@ -43,14 +37,10 @@ export interface Client {
   update: (settings: ClientSettings | null) => void;
   /** Notes a tile's data for the next `update`, or with null its going. False if nothing changed. */
   setTile: (key: object, part: Part | null) => boolean;
-  /** Has the server check again now, and reloads the page's data. Never rejects. */
-  refresh: () => Promise<void>;
   /** Asks with the client's headers and credentials. */
   fetchJson: (url: string, signal?: AbortSignal) => Promise<unknown>;
   /** Follows some queries as if they were tagged, until the result is called. */
   addTie: (tie: Tie) => () => void;
-  /** Ticks at the deadlines of a reading from elsewhere, until the result is called. */
-  addDeadlines: (reading: ParsedReading) => () => void;
   /** The client for settings of another identity, or for another cache. */
   createSuccessor: (settings: ClientSettings, appClient: QueryClient | undefined) => Client;
 }
@@ -81,7 +71,6 @@ export function createClient(
   const audience = audienceOf(first);
   const ties = new Set<Tie>();
   const tiles = new Map<object, Part>();
-  const loneReadings = new Set<ParsedReading>();
   const strayIds = createStrayIds(first);
   const inherited = inherit(first, providerPartOf(first, tools, legacy?.state.provider.part), legacy);
 
@@ -132,9 +121,8 @@ export function createClient(
       ...(state.latest?.values() ?? []),
       ...[state.provider, ...state.tiles.values()].flatMap((held) => [...held.readings.values()]),
       ...[...state.queries.values()].flat().flatMap((query) => query.reading ?? []),
-      ...loneReadings,
     ];
-    ticker.notify(nextDeadlineMs(readings, page.nowMs));
+    ticker.notify(page.nowMs, readings);
   }
 
   /** Reloads first: what is vouched for at once is never shown as outdated. */
@@ -175,6 +163,7 @@ export function createClient(
     getPage: () => page,
     serverPage,
     subscribe: ticker.subscribe,
+    addDeadlines: ticker.addDeadlines,
     createSuccessor,
     start(onOtherAccount) {
       const handOver = () => connection && onOtherAccount(createSuccessor(settings, appClient));
@@ -228,11 +217,6 @@ export function createClient(
         ties.delete(tie);
         catchUp?.retie();
       };
-    },
-    addDeadlines(reading) {
-      loneReadings.add(reading);
-      ticker.wakeAfter(nextDeadlineMs([reading], page.nowMs));
-      return () => void loneReadings.delete(reading);
     },
   };
 }

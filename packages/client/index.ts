@@ -1,6 +1,8 @@
+export { mistakeIn } from "./advice.js";
 export { causesOf, lateGroupsOf } from "./causes.js";
 export { createClient, type Client } from "./client.js";
 export { coverage, dataThrough, type Coverage } from "./coverage.js";
+export { createLoneFeed, type Feed, type Moment } from "./feed.js";
 export { joined, type DisplayState } from "./label.js";
 export type { Part } from "./holding.js";
 export { isSnapshot } from "./is-snapshot.js";
@@ -10,6 +12,6 @@ export type { ClientOptions, Fetcher, FetcherRequest, Sources } from "./options.
 export type { Page } from "./page.js";
 export { idsOf, readSettings, type Ids } from "./settings.js";
 export { changedSince, hasNews, type Summary } from "./summary.js";
-export type { Tools } from "./tools.js";
+export type { Tab, Tools } from "./tools.js";
 export type { SourceVerdict } from "./verdict.js";
 export { createWords, LISTED, type Words } from "./words.js";

@@ -5,6 +5,7 @@ import {
   toIso,
   type PlainSla,
 } from "../core/shared.js";
+import { adviceOn } from "./advice.js";
 import { blankSource, readingOf, type ParsedReading } from "./reading.js";
 import { summaryOf, type Summary } from "./summary.js";
 import { verdictAt } from "./verdict.js";
@@ -27,7 +28,7 @@ export function createLoneSource(asOf: unknown, sla: PlainSla): LoneSource {
     time && limitMs ? new Date(time.asOfMs + limitMs).toJSON() : null;
   let mistake = null;
   try {
-    const limits = parsePlainSla(sla);
+    const limits = parsePlainSla(sla, (text) => adviceOn("sla", text));
     source.hasSla = limits !== null;
     source.warnAt = after(limits?.warnAfterMs);
     source.staleAt = after(limits?.staleAfterMs);

@@ -4,6 +4,8 @@ export type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>> & { other
 /** Text with at most one `{placeholder}`, a function of that value, or, for a count, its forms. */
 export type Message = string | PluralForms | ((value: string) => string);
 
+export const DEFAULT_LOCALE = "en-GB";
+
 export const ENGLISH = {
   /** A badge's age. `{age}` is "4 minutes ago", "yesterday" or "3 Jun". */
   updated: "Updated {age}",

@@ -1,4 +1,5 @@
 import type { Problem } from "../core/shared.js";
+import type { Moment } from "./feed.js";
 import { holdingOf, isAwaitingSnapshot, type Held, type Part } from "./holding.js";
 import { heldBy, mountedData, sourcesOf } from "./mounted.js";
 import { idsOf, type Ids } from "./settings.js";
@@ -15,9 +16,7 @@ const UNREACHABLE: Problem = {
 };
 
 /** A client's state at one moment, as components read it. It never changes. */
-export interface Page {
-  nowMs: number;
-  words: Words;
+export interface Page extends Moment {
   /** The tenant that was named, or else that of the first answer. */
   tenant: string | undefined;
   /** The server is taken to be out of reach. */

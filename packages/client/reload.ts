@@ -1,4 +1,5 @@
 import { append, MINUTE_MS } from "../core/shared.js";
+import { adviceOn } from "./advice.js";
 import { stopwatchMs } from "./clock.js";
 import { isAwaitingSnapshot, isSameData, isWanting, type Held, type Part } from "./holding.js";
 import { mountedData } from "./mounted.js";
@@ -101,10 +102,8 @@ export function startReloading(getState: () => State, setState: (state: State) =
       if (result === true || (await result) === true) vouch(part, ids, attempt.answer);
       afterGrace(() => {
         if (!fail(needs) || needs.every(({ hasFailed }) => hasFailed)) return;
-        console.warn(
-          `freshness-kit: onNewData brought no newer snapshot of ${ids.join(", ")}. Pass the one ` +
-            "from loadWith() as `snapshot`, or resolve to true once the data is on the page.",
-        );
+        const what = `onNewData brought no newer snapshot of ${ids.join(", ")}`;
+        console.warn(`freshness-kit: ${what}; ${adviceOn("onNewData")}`);
       });
     } catch (error) {
       console.warn("freshness-kit:", error);

@@ -1,11 +1,7 @@
-import {
-  adviseDuration,
-  DAY_MS,
-  formatInstant,
-  parseDuration,
-  type FreshnessSnapshot,
-} from "../core/shared.js";
+import { DAY_MS, formatInstant, parseDuration, type FreshnessSnapshot } from "../core/shared.js";
+import { mistakeIn, type Topic } from "./advice.js";
 import { isFor, isSnapshot } from "./is-snapshot.js";
+import { DEFAULT_LOCALE } from "./messages.js";
 import type { ClientOptions, PollScope } from "./options.js";
 
 /** Options that have been checked. A wrong one is listed in `mistakes`, and has its default. */
@@ -52,48 +48,37 @@ export function attempt<Result>(run: () => Result): Result | undefined {
 }
 
 export function readSettings(options: ClientOptions): ClientSettings {
-  const { endpoint, headers, credentials, sources, pollInterval } = options;
+  const { endpoint, headers, credentials, sources } = options;
   const mistakes: string[] = [];
-  function read<Name extends keyof ClientOptions, Value>(
+  function read<Name extends Topic & keyof ClientOptions, Value>(
     name: Name,
-    advice: string,
     parse: (value: NonNullable<ClientOptions[Name]>) => Value | false,
   ): Value | undefined {
     const value = options[name];
     if (value == null) return undefined;
     const parsed = attempt(() => parse(value));
     if (parsed) return parsed;
-    const shown = typeof value === "object" ? "this value" : `"${String(value)}"`;
-    mistakes.push(`${name}: cannot use ${shown}; ${advice}`);
+    mistakes.push(mistakeIn(name, value));
     return undefined;
   }
 
-  const intervalAdvice =
-    typeof pollInterval === "string" && !parseDuration(pollInterval)
-      ? adviseDuration(pollInterval)
-      : 'try "15s", or up to a day';
-  const intervalMs = read("pollInterval", intervalAdvice, (value) => {
+  const intervalMs = read("pollInterval", (value) => {
     const ms = typeof value === "number" ? value : (parseDuration(value) ?? 0);
     return ms > 0 && ms <= DAY_MS && ms;
   });
-  const locale = read("locale", 'try "en-GB"', (value) => Intl.getCanonicalLocales(value)[0]);
-  const timeZone = read(
-    "timeZone",
-    'try "Europe/Berlin"',
-    (value) => formatInstant(0, "en", { timeZone: value }) && value,
-  );
+  const locale = read("locale", (value) => Intl.getCanonicalLocales(value)[0]);
+  const timeZone = read("timeZone", (zone) => formatInstant(0, "en", { timeZone: zone }) && zone);
   const headersDigest =
     typeof headers === "function" || options.fetcher || !endpoint
       ? undefined
-      : read("headers", "give names and values that fetch accepts", () => digestOfHeaders(headers));
-  const given = read("snapshot", "pass what load() gives", (value) => isSnapshot(value) && value);
+      : read("headers", () => digestOfHeaders(headers));
+  const given = read("snapshot", (value) => isSnapshot(value) && value);
   // No answer is for the tenant "", so a wrong tenant never stands for any tenant.
   const tenant =
     options.tenant == null
       ? (given?.tenant ?? undefined)
       : (read(
           "tenant",
-          "give its id, as text",
           (value) => (typeof value === "string" || Number.isSafeInteger(value)) && String(value),
         ) ?? "");
 
@@ -107,7 +92,7 @@ export function readSettings(options: ClientOptions): ClientSettings {
     // Any other, such as the last workspace's during a navigation, is no evidence.
     snapshot: given && isFor(given, options.dashboard, tenant) ? given : undefined,
     tenant,
-    locale: locale ?? "en-GB",
+    locale: locale ?? DEFAULT_LOCALE,
     timeZone,
     scope,
     intervalMs: intervalMs ?? 15_000,

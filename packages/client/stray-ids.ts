@@ -1,4 +1,5 @@
 import type { FreshnessSnapshot } from "../core/shared.js";
+import { adviceOn } from "./advice.js";
 import type { ClientSettings } from "./settings.js";
 
 export interface StrayIds {
@@ -29,8 +30,7 @@ export function createStrayIds({ scope, polls, snapshot }: ClientSettings): Stra
       }
     },
     add(id) {
-      if (isSettled)
-        tell(id, "check its spelling, or add it to the provider's dashboard or sources");
+      if (isSettled) tell(id, adviceOn("id"));
     },
   };
 }

@@ -1,4 +1,4 @@
-import { adviseDuration, parseDuration, type Duration } from "./duration.js";
+import { parseDuration, type Duration } from "./duration.js";
 
 /** Warning after one limit and stale after another; `"2h"` is short for `{ warnAfter: "2h" }`. */
 export type PlainSla = Duration | { warnAfter?: Duration; staleAfter?: Duration | null };
@@ -20,10 +20,10 @@ export function completeLimits(warnAfterMs?: number, staleAfterMs?: number | nul
 }
 
 /** The limits of an SLA given outside the server's options, or null for `"none"`. */
-export function parsePlainSla(sla: PlainSla): Limits | null {
+export function parsePlainSla(sla: PlainSla, advise: (text: unknown) => string): Limits | null {
   if (sla === "none") return null;
   const refuse = (text?: Duration): never => {
-    throw new Error(`sla: cannot use ${JSON.stringify(sla)}; ${adviseDuration(text)}`);
+    throw new Error(`sla: cannot use ${JSON.stringify(sla)}; ${advise(text)}`);
   };
   const parse = <Unset extends null | undefined>(text: Duration | Unset) =>
     text == null ? text : parseDuration(text) || refuse(text);

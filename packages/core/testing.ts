@@ -108,7 +108,7 @@ function fakeSource(id: string, fake: FakeSource, nowMs: number): SourceFreshnes
   if (status && !STATUSES.includes(status)) {
     refuse(`"${status}" is not a status; try one of ${STATUSES.join(", ")}`);
   }
-  const limits = parsePlainSla(sla);
+  const limits = parsePlainSla(sla, adviseDuration);
   const warnMs = limits?.warnAfterMs ?? 2 * HOUR_MS;
   const staleMs = limits?.staleAfterMs ?? null;
 

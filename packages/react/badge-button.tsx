@@ -12,7 +12,7 @@ import {
   type ReactNode,
   type Ref,
 } from "react";
-import type { Client, Page, Summary } from "../client/index.js";
+import type { Feed, Moment, Page, Summary } from "../client/index.js";
 import { Details } from "./details.js";
 import { toFreshnessSummary, type FreshnessSummary } from "./use-freshness.js";
 import { Mistake } from "./use-mistake.js";
@@ -42,34 +42,32 @@ export interface BadgeLook extends Omit<ButtonHTMLAttributes<HTMLButtonElement>,
   children?: ReactElement | ((freshness: FreshnessSummary) => ReactNode);
 }
 
-/** The part of a page that a badge speaks of. */
-type Summarize = (page: Page) => Summary;
-
 /** What the tile around a badge speaks of. */
-export const TileContext = /* @__PURE__ */ createContext<Summarize | null>(null);
+export const TileContext = /* @__PURE__ */ createContext<((page: Page) => Summary) | null>(null);
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
 
-interface BadgeButtonProps {
-  client: Client;
-  summarize: Summarize;
+interface BadgeButtonProps<Fed extends Moment> {
+  feed: Feed<Fed>;
+  /** Picks what the badge speaks of. */
+  summarize: (page: Fed) => Summary;
   look: BadgeLook;
   buttonRef?: Ref<HTMLButtonElement>;
 }
 
 /** The button of every kind of badge. Without a render prop, it is drawn only when its words change. */
-export function BadgeButton({
-  client,
+export function BadgeButton<Fed extends Moment>({
+  feed,
   summarize,
   look,
   buttonRef,
-}: BadgeButtonProps): ReactElement {
+}: BadgeButtonProps<Fed>): ReactElement {
   const { compact, exact, asChild, children, ...rest } = look;
   const isRenderProp = typeof children === "function";
   // One subscription for each badge, since that is most of what it costs to mount.
-  const shown = usePage(client, (page) => (isRenderProp ? summarize(page) : summarize(page).label));
+  const shown = usePage(feed, (page) => (isRenderProp ? summarize(page) : summarize(page).label));
   const label = "label" in shown ? shown.label : shown;
-  const drawn = isRenderProp ? children(toFreshnessSummary(shown as Summary, client)) : children;
+  const drawn = isRenderProp ? children(toFreshnessSummary(shown as Summary, feed)) : children;
   const [anchor, setAnchor] = useState<HTMLButtonElement | null>(null);
   const child = asChild && isValidElement<ButtonProps>(drawn) ? drawn : null;
   const own = child?.props ?? {};
@@ -121,7 +119,7 @@ export function BadgeButton({
       )}
       {asChild && !child && <Mistake text="asChild: needs one element, such as <Badge />" />}
       {anchor && (
-        <Details client={client} summarize={summarize} anchor={anchor} setAnchor={setAnchor} />
+        <Details feed={feed} summarize={summarize} anchor={anchor} setAnchor={setAnchor} />
       )}
     </>
   );

@@ -44,7 +44,7 @@ export const FreshnessBadge = /* @__PURE__ */ forwardRef<HTMLButtonElement, Fres
       );
     return (
       <BadgeButton
-        client={requireClient(client)}
+        feed={requireClient(client)}
         summarize={ofTile && !sources ? ofTile : (page) => page.summarize(sources)}
         look={look}
         buttonRef={ref}

@@ -3,8 +3,8 @@
 import { useEffect, useRef, type ReactElement } from "react";
 import {
   lateGroupsOf,
-  type Client,
-  type Page,
+  type Feed,
+  type Moment,
   type SourceVerdict,
   type Summary,
 } from "../client/index.js";
@@ -12,7 +12,7 @@ import { Button, reloadPage } from "./button.js";
 import { NoticeText } from "./notice.js";
 import { usePage } from "./use-page.js";
 
-function SourceDetails({ verdict, page }: { verdict: SourceVerdict; page: Page }) {
+function SourceDetails({ verdict, page }: { verdict: SourceVerdict; page: Moment }) {
   const { source, state, label, causes } = verdict;
   const { asOf, dueAt } = source;
   const period = source.asOfMonth ?? source.asOfDay;
@@ -60,9 +60,9 @@ function SourceDetails({ verdict, page }: { verdict: SourceVerdict; page: Page }
 /** Escape closes the details, and so do a press and the focus outside them. */
 const CLOSERS = ["keydown", "pointerdown", "focusin"];
 
-interface DetailsProps {
-  client: Client;
-  summarize: (page: Page) => Summary;
+interface DetailsProps<Fed extends Moment> {
+  feed: Feed<Fed>;
+  summarize: (page: Fed) => Summary;
   anchor: HTMLButtonElement;
   setAnchor: (anchor: null) => void;
 }
@@ -71,8 +71,9 @@ interface DetailsProps {
  * A native popover, so no card can clip it. It is made of spans because a badge may sit in a
  * paragraph; the breaks serve unstyled pages.
  */
-export function Details({ client, summarize, anchor, setAnchor }: DetailsProps): ReactElement {
-  const page = usePage(client, (current) => current);
+export function Details<Fed extends Moment>(props: DetailsProps<Fed>): ReactElement {
+  const { feed, summarize, anchor, setAnchor } = props;
+  const page = usePage(feed, (current) => current);
   const { words, nowMs } = page;
   const { verdicts, sources, reason, label } = summarize(page);
   const [measuredAt = null] = sources.flatMap((source) => source.measuredAt ?? []).sort();
@@ -135,7 +136,7 @@ export function Details({ client, summarize, anchor, setAnchor }: DetailsProps):
           {verdicts.some((verdict) => verdict.isOutdated) && (
             <Button onClick={reloadPage}>{words.say("reload")}</Button>
           )}
-          {client.polls && <Button onClick={client.refresh}>{words.say("refresh")}</Button>}
+          {feed.polls && <Button onClick={feed.refresh}>{words.say("refresh")}</Button>}
         </span>
       </span>
     </span>

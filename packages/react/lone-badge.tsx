@@ -1,15 +1,15 @@
 "use client";
 
 import { useContext, useEffect, useMemo, type ReactElement, type Ref } from "react";
-import { createClient, createLoneSource, readSettings, type Client } from "../client/index.js";
+import { createLoneFeed, createLoneSource, type Feed } from "../client/index.js";
 import type { PlainSla } from "../core/shared.js";
 import { BadgeButton, type BadgeLook } from "./badge-button.js";
-import { TOOLS } from "./tools.js";
+import { TAB } from "./tab.js";
 import { useMistake } from "./use-mistake.js";
 import { ClientContext, usePage } from "./use-page.js";
 
 /** The timer and the words of all badges that have no provider. */
-const LONE_CLIENT: Client = /* @__PURE__ */ createClient(/* @__PURE__ */ readSettings({}), TOOLS);
+const LONE_FEED = /* @__PURE__ */ createLoneFeed(TAB);
 
 interface LoneBadgeProps {
   /** Only to say that it cannot be used. */
@@ -22,19 +22,19 @@ interface LoneBadgeProps {
 
 /** A badge that was given its own time and limit. */
 export function LoneBadge({ sources, asOf, sla, look, buttonRef }: LoneBadgeProps): ReactElement {
-  const client = useContext(ClientContext) ?? LONE_CLIENT;
+  const feed: Feed = useContext(ClientContext) ?? LONE_FEED;
   const { reading, mistake, summarize } = useMemo(() => createLoneSource(asOf, sla), [asOf, sla]);
   useMistake(sources ? "sources: cannot go with asOf or sla; remove either" : mistake);
-  useEffect(() => client.addDeadlines(reading), [client, reading]);
+  useEffect(() => feed.addDeadlines(reading), [feed, reading]);
 
   // Its HTML was drawn at another moment. React leaves what differs at hydration as it is, so a
   // new key replaces the element straight afterwards.
-  const isHydrated = usePage(client, (page) => page !== client.serverPage);
+  const isHydrated = usePage(feed, (page) => page !== feed.serverPage);
   return (
     <BadgeButton
       key={String(isHydrated)}
-      client={client}
-      summarize={(page) => summarize(page.words, client.nowMs())}
+      feed={feed}
+      summarize={(page) => summarize(page.words, feed.nowMs())}
       look={
         isHydrated || typeof look.children !== "function"
           ? look

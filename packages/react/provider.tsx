@@ -1,6 +1,6 @@
 "use client";
 
-import { QueryClientContext } from "@tanstack/react-query";
+import { notifyManager, QueryClient, QueryClientContext, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
 import {
   useContext,
   useEffect,
@@ -12,11 +12,13 @@ import {
 import { createClient, readSettings, type ClientOptions } from "../client/index.js";
 import { startAnnouncing } from "./announcer.js";
 import type { Messages } from "./messages.js";
-import { TOOLS } from "./tools.js";
+import { TAB } from "./tab.js";
 import { useBeforePaint } from "./use-before-paint.js";
 import { useMistake } from "./use-mistake.js";
 import { TilesChangedContext } from "./use-own-data.js";
 import { ClientContext } from "./use-page.js";
+
+const TOOLS = { ...TAB, QueryClient, QueryObserver, notifyManager, replaceEqualDeep };
 
 export interface FreshnessProviderProps extends ClientOptions {
   /** Replacements for any string, problems included. */

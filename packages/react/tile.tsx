@@ -59,7 +59,7 @@ export const FreshnessTile = /* @__PURE__ */ forwardRef<HTMLDivElement, Freshnes
         <TileContext.Provider value={summarize}>{drawn}</TileContext.Provider>
         {badge && (
           <div className="fk-mark">
-            <BadgeButton client={client} summarize={summarize} look={{ compact: true }} />
+            <BadgeButton feed={client} summarize={summarize} look={{ compact: true }} />
           </div>
         )}
       </div>

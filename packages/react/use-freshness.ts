@@ -4,9 +4,9 @@ import { useMemo } from "react";
 import {
   coverage,
   dataThrough,
-  type Client,
   type Coverage,
   type DisplayState,
+  type Feed,
   type Sources,
   type Summary,
 } from "../client/index.js";
@@ -45,7 +45,7 @@ export interface FreshnessSummary {
   refresh: () => Promise<void>;
 }
 
-export function toFreshnessSummary(summary: Summary, { refresh }: Client): FreshnessSummary {
+export function toFreshnessSummary(summary: Summary, { refresh }: Feed): FreshnessSummary {
   const { label: _label, verdicts: _verdicts, reason: _reason, ...fields } = summary;
   return {
     ...fields,

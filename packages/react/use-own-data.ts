@@ -12,6 +12,7 @@ import {
 import {
   idsOf,
   isSnapshot,
+  mistakeIn,
   type Page,
   type Part,
   type Sources,
@@ -73,11 +74,7 @@ export function useOwnData(data: OwnData, tie?: string, isTile?: boolean): (page
       tie,
     };
   }, [key, isCounted, expectsSnapshot, reloads, given, named, tie]);
-  useMistake(
-    part?.isUnreadable
-      ? "snapshot: cannot use this value; pass the one that loadWith() gives"
-      : null,
-  );
+  useMistake(part?.isUnreadable ? mistakeIn("snapshot", given) : null);
 
   const mount = useCallback(
     (mounted: Part | null) => {

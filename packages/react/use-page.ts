@@ -1,9 +1,9 @@
 "use client";
 
 import { createContext, useContext, useSyncExternalStore } from "react";
-import type { Client, Ids, Page, Summary, Words } from "../client/index.js";
+import type { Client, Feed, Ids, Moment, Summary, Words } from "../client/index.js";
 
-export const ClientContext = createContext<Client | undefined>(undefined);
+export const ClientContext = /* @__PURE__ */ createContext<Client | undefined>(undefined);
 
 export function requireClient(client: Client | undefined): Client {
   if (!client) throw new Error("<FreshnessProvider> is missing");
@@ -14,12 +14,15 @@ export function useClient(): Client {
   return requireClient(useContext(ClientContext));
 }
 
-/** A part of a client's page. The component is drawn again when that part is another object. */
-export function usePage<Part>(client: Client, select: (page: Page) => Part): Part {
+/** Something on a feed's page. The component is drawn again when that is another object. */
+export function usePage<Page extends Moment, Value>(
+  feed: Feed<Page>,
+  select: (page: Page) => Value,
+): Value {
   return useSyncExternalStore(
-    client.subscribe,
-    () => select(client.getPage()),
-    () => select(client.serverPage),
+    feed.subscribe,
+    () => select(feed.getPage()),
+    () => select(feed.serverPage),
   );
 }
 

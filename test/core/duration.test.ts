@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseDuration } from "../../packages/core/duration.js";
+import { adviseDuration, parseDuration } from "../../packages/core/duration.js";
 import { parsePlainSla } from "../../packages/core/limits.js";
 import { createFreshness } from "../../packages/server/index.js";
 
@@ -62,7 +62,7 @@ test.each([
   ["1:30", "hours or minutes"],
 ])("names what is unclear about %j, on the server and in a badge", (text, advice) => {
   const sources = { t: { sla: "1h", read: () => null } };
-  expect(() => parsePlainSla(text)).toThrow(advice);
+  expect(() => parsePlainSla(text, adviseDuration)).toThrow(advice);
   expect(() => createFreshness({ sources: { t: { ...sources.t, sla: text } } })).toThrow(advice);
   expect(() => createFreshness({ sources, cacheTtl: text })).toThrow(advice);
 });

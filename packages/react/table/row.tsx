@@ -81,7 +81,7 @@ export function Row({ verdict, hasOwners, ...look }: RowProps): ReactElement {
       </th>
       <td className="fk-verdict">
         <BadgeButton
-          client={useClient()}
+          feed={useClient()}
           summarize={(page) => page.summarize(id)}
           look={{ compact: true }}
         />{" "}

@@ -1,11 +1,6 @@
-import { notifyManager, QueryClient, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
-import type { Tools } from "../client/index.js";
+import type { Tab } from "../client/index.js";
 
-export const TOOLS: Tools = {
-  QueryClient,
-  QueryObserver,
-  notifyManager,
-  replaceEqualDeep,
+export const TAB: Tab = {
   isHidden: () => document.hidden,
   // Not TanStack Query's focus manager, which some apps turn off.
   onWake(listener) {
