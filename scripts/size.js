@@ -4,47 +4,52 @@ import { build } from "vite";
 
 const BASICS = ["FreshnessProvider", "FreshnessBadge", "StaleBanner", "useFreshness"];
 const OPTIONAL = /packages[\\/](locales[\\/]|react[\\/](tile\.|table[\\/]|timeline[\\/]))/;
-const BASICS_ENTRY = "\0basics";
+const ALLOWED = /packages[\\/](react|client|core)[\\/]|@tanstack[\\/]/;
+const ENTRY = "\0app";
 
 // Ceilings that catch growth. The first is above its goal of 11 kB: see docs/performance.md.
+// React is never counted, and TanStack Query only for an app that would not otherwise have it.
 const BUDGETS = [
-  { name: "provider, badge, banner and hook", input: BASICS_ENTRY, budgetBytes: 17_700 },
+  { name: "provider, badge, banner and hook", names: BASICS, budgetBytes: 17_600 },
+  { name: "the same with TanStack Query", names: BASICS, countsQuery: true, budgetBytes: 26_500 },
+  { name: "a lone badge", names: ["FreshnessBadge"], countsQuery: true, budgetBytes: 8600 },
   { name: "all components", input: "packages/react/index.ts", budgetBytes: 24_200 },
   { name: "stylesheet", input: "packages/react/styles.css", budgetBytes: 5000 },
 ];
 
-/** An app that imports only the basics. */
-const basics = {
-  name: "basics",
-  resolveId: (id) => (id === BASICS_ENTRY ? id : null),
+/** An app that imports only some names. */
+const app = (names) => ({
+  name: "app",
+  resolveId: (id) => (id === ENTRY ? id : null),
   load: (id) =>
-    id === BASICS_ENTRY
-      ? `export { ${BASICS.join()} } from ${JSON.stringify(resolve("packages/react/index.ts"))};`
+    id === ENTRY
+      ? `export { ${names.join()} } from ${JSON.stringify(resolve("packages/react/index.ts"))};`
       : null,
-};
+});
 
-for (const { name, input, budgetBytes } of BUDGETS) {
+for (const { name, names, input = ENTRY, countsQuery, budgetBytes } of BUDGETS) {
   const { output } = await build({
     configFile: false,
     logLevel: "error",
-    plugins: [basics],
+    plugins: [app(names)],
+    define: { "process.env.NODE_ENV": '"production"' },
     build: {
       write: false,
       modulePreload: false,
       rolldownOptions: {
         input,
-        external: [/^react($|\/)/, "@tanstack/react-query"],
+        external: [/^react($|\/)/, ...(countsQuery ? [] : ["@tanstack/react-query"])],
         preserveEntrySignatures: "strict",
       },
     },
   });
   const ids = output
     .flatMap((file) => Object.entries(file.modules ?? {}))
-    .filter(([id, module]) => id !== BASICS_ENTRY && module.renderedLength > 0)
+    .filter(([id, module]) => id !== ENTRY && module.renderedLength > 0)
     .map(([id]) => id);
-  const foreign = ids.find((id) => !/packages[\\/](react|client|core)[\\/]/.test(id));
+  const foreign = ids.find((id) => !ALLOWED.test(id));
   if (foreign) throw new Error(`${foreign} must not reach a browser`);
-  const unasked = input === BASICS_ENTRY && ids.find((id) => OPTIONAL.test(id));
+  const unasked = names && ids.find((id) => OPTIONAL.test(id));
   if (unasked) throw new Error(`${unasked} must cost nothing to an app that does not import it`);
   // Every emitted file counts, so that a lazy chunk cannot hide from the budget.
   const bytes = output.reduce(

@@ -40,7 +40,8 @@ export function inherit(settings: ClientSettings, part: Part, legacy?: Legacy): 
   const { tenant } = settings;
   const { snapshot } = part;
   let state = firstState(part, tenant);
-  if (!legacy || snapshot !== legacy.state.provider.part.snapshot) return { first: settings, state };
+  if (!legacy || snapshot !== legacy.state.provider.part.snapshot)
+    return { first: settings, state };
 
   const foreign = accountOf(legacy.first) === accountOf(settings) ? legacy.foreign : snapshot;
   if (foreign === snapshot) state = { ...state, latest: undefined };

@@ -34,6 +34,6 @@ export function adviceOn(topic: Topic, value?: unknown): string {
 
 /** Names a prop, its value and the fix. */
 export function mistakeIn(prop: Topic, value: unknown): string {
-  const shown = typeof value === "object" ? "this value" : `"${String(value)}"`;
+  const shown = typeof value === "object" ? "this value" : `"${String(value as string | number)}"`;
   return `${prop}: cannot use ${shown}; ${adviceOn(prop, value)}`;
 }

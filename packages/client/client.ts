@@ -72,7 +72,11 @@ export function createClient(
   const ties = new Set<Tie>();
   const tiles = new Map<object, Part>();
   const strayIds = createStrayIds(first);
-  const inherited = inherit(first, providerPartOf(first, tools, legacy?.state.provider.part), legacy);
+  const inherited = inherit(
+    first,
+    providerPartOf(first, tools, legacy?.state.provider.part),
+    legacy,
+  );
 
   let { state } = inherited;
   let settings = first;

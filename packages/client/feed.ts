@@ -10,8 +10,10 @@ export interface Moment {
 }
 
 /** What a badge subscribes to: a client, or the clock of the badges that have no provider. */
-export interface Feed<Page extends Moment = Moment>
-  extends Pick<Ticker, "subscribe" | "addDeadlines"> {
+export interface Feed<Page extends Moment = Moment> extends Pick<
+  Ticker,
+  "subscribe" | "addDeadlines"
+> {
   /** The best estimate of the server's clock. */
   nowMs: () => number;
   getPage: () => Page;
@@ -32,5 +34,12 @@ export function createLoneFeed(tab: Tab): Feed {
     ticker.notify(page.nowMs);
   });
   const serverPage = { words: createWords(settings, "UTC"), nowMs: 0 };
-  return { ...ticker, nowMs, getPage: () => page, serverPage, polls: false, refresh: async () => {} };
+  return {
+    ...ticker,
+    nowMs,
+    getPage: () => page,
+    serverPage,
+    polls: false,
+    refresh: async () => {},
+  };
 }

@@ -43,7 +43,8 @@ export function mountedData(state: State): Map<string, Held[]> {
     if (plainIds.has(id) && !queries.has(id)) {
       if (onNewData || held.reading) append(mounted, id, held);
     } else if (onNewData) {
-      if (snapshot || !others.some(({ part }) => part && !part.onNewData)) append(mounted, id, held);
+      if (snapshot || !others.some(({ part }) => part && !part.onNewData))
+        append(mounted, id, held);
     } else if (held.reading && others.every(isAwaitingSnapshot)) {
       append(mounted, id, { ...held, reading: provider.lastDrawn?.get(id) ?? held.reading });
     }

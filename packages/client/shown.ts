@@ -48,8 +48,9 @@ export function shownOf(
   // Data may have come with a later check than the last poll's.
   const current = held
     ? last
-    : (oldestOf(own.map((one) => (hasChanged(one, last) || hasLaterSync(one, last) ? one : last))) ??
-      last);
+    : (oldestOf(
+        own.map((one) => (hasChanged(one, last) || hasLaterSync(one, last) ? one : last)),
+      ) ?? last);
 
   let reading = current;
   const hasFailed = outdated.some((one) => one.hasFailed);

@@ -44,7 +44,8 @@ const TITLES = {
 const isListed = ({ hasSla, status }: SourceVerdict) => hasSla && status !== "fresh";
 
 /** Waiting for a first load is no news, until it has come and the page lacks it. */
-const isNews = (one: SourceVerdict) => isListed(one) && (one.state !== "first-load" || one.isBehind);
+const isNews = (one: SourceVerdict) =>
+  isListed(one) && (one.state !== "first-load" || one.isBehind);
 
 function hasSomethingToSay({ verdicts, reason }: Summary): boolean {
   return reason !== null || verdicts.some((one) => isNews(one) || one.source.notice);

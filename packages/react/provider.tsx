@@ -1,6 +1,12 @@
 "use client";
 
-import { notifyManager, QueryClient, QueryClientContext, QueryObserver, replaceEqualDeep } from "@tanstack/react-query";
+import {
+  notifyManager,
+  QueryClient,
+  QueryClientContext,
+  QueryObserver,
+  replaceEqualDeep,
+} from "@tanstack/react-query";
 import {
   useContext,
   useEffect,
