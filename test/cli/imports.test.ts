@@ -208,6 +208,42 @@ sources: { api: { sla: 2h, table: orders, column: loaded_at } }`,
     });
   });
 
+  test("a comment's syncedBy does too, and a sync that is gone stops no server", async () => {
+    const { cli, serve, path } = workspace({
+      "freshness.yml": `database: duckdb:shop.duckdb\nreplicas: [duckdb:shop.duckdb]\ndiscover: { prefix: shop. }
+sources: { own: { sla: 2h, table: refunds, column: loaded_at, syncedBy: shop.orders, quietFor: 7d } }`,
+    });
+    await runOnDuckdb(
+      path("shop.duckdb"),
+      `${ORDERS}; CREATE TABLE refunds AS SELECT TIMESTAMPTZ '${ago(72)}' AS loaded_at;
+       COMMENT ON TABLE refunds IS 'freshness: sla=2h syncedBy=orders quietFor=never'`,
+    );
+    expect(outcomes((await cli("check --json")).stdout)).toEqual({
+      "shop.orders": "fresh",
+      "shop.refunds": "fresh",
+      own: "fresh",
+    });
+    await runOnDuckdb(path("shop.duckdb"), comment("No limit."));
+    const { json } = await serve();
+    await eventually(async () =>
+      expect(outcomes(await json("/api/freshness"))).toMatchObject({
+        "shop.orders": "not-configured",
+        own: "stale",
+      }),
+    );
+  });
+
+  test("two configs in one folder do not miss each other's tables", async () => {
+    const { cli, serve, path } = workspace({
+      "freshness.yml": "database: duckdb:shop.duckdb\ndiscover: true",
+      "staging.yml": "database: duckdb:staging.duckdb\ndiscover: true",
+    });
+    await runOnDuckdb(path("shop.duckdb"), ORDERS);
+    await runOnDuckdb(path("staging.duckdb"), ORDERS.replaceAll("orders", "trial"));
+    await (await serve({}, "--config staging.yml")).stop();
+    expect(outcomes((await cli("check --json")).stdout)).toEqual({ orders: "fresh" });
+  });
+
   test("serve starts before its database, and follows each change of a comment", async () => {
     const { serve, path } = workspace({
       "freshness.yml": `${CONFIG}${QUICK}monitor: { mute: [absent, { sources: [later] }] }`,

@@ -89,14 +89,14 @@ sources:
     });
     const space = shop();
     const text = (await space.cli("doctor orders")).stdout;
-    expect(text).toMatch(/orders +[\d.]+ m?s +[\d.]+ m?s +every \d/);
+    expect(text).toMatch(/orders +(under )?[\d.]+ m?s +every \d/);
 
     sql("CREATE TABLE t (at)");
-    const { costs } = JSON.parse((await cli("doctor --json pinned costly")).stdout);
+    const { costs } = JSON.parse((await cli("doctor --json")).stdout);
     const [pinned, costly] = costs;
     expect(pinned.everyMs).toBe(300_000);
     expect(costly.routineMs).toBeGreaterThan(20);
-    expect(costly.everyMs).toBeGreaterThan(100 * Math.min(costly.wholeMs, costly.routineMs));
+    expect(costly.everyMs).toBeGreaterThan(100 * costly.routineMs / 2);
   });
 
   test("without a tenant, proposes the index and says that no rows were looked at", async () => {

@@ -190,6 +190,31 @@ test("an alert's link shows one tenant's verdict, history and notices", async ()
   expect((await overview()).snapshot.sources[0].notice).toBeNull();
 });
 
+test("a tenant's open incident shows in its row, and one that is held open in its source's", async () => {
+  const problem = { reason: "timeout" };
+  let isStopped = true;
+  const { overview, watch } = await serving((clock) => {
+    const read = ({ tenant }) =>
+      tenant === "initech"
+        ? { problem }
+        : new Date(tenant === "globex" && isStopped ? START - 9 * HOUR : clock.nowMs);
+    return { sources: { charges: { sla: "2h", perTenant: true, read } } };
+  }, TENANTS);
+  // An incident is held open once its source has relapsed.
+  for (const stopped of [true, false, true, false]) {
+    isStopped = stopped;
+    await watch(0.3);
+  }
+  expect((await overview("source=charges")).facts).toMatchObject({
+    ",globex": { freshSince: expect.any(String) },
+    ",initech": { since: new Date(START).toISOString() },
+  });
+  expect((await overview()).facts.charges).toMatchObject({
+    since: new Date(START).toISOString(),
+    heldOpen: ["globex"],
+  });
+});
+
 test("a snippet's token opens its embed, which names no tenant, and none of the page's data", async () => {
   const url = "https://freshness.example.com/";
   const withShared = (clock) => ({

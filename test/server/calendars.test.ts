@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { parseComment } from "../../packages/server/importers/comments/comment.js";
 import { optionsIn } from "../../packages/server/importers/dbt/meta.js";
-import { checked } from "../../packages/server/importers/imported.js";
+import { checked } from "../../packages/server/importers/written.js";
 import { parseTimestamp } from "../../packages/server/time/timestamp.js";
 import { fromWall, isTimeZone, toOffsetIso } from "../../packages/server/time/zone.js";
 import { HOUR, instance, iso, memory, MINUTE } from "./support.js";

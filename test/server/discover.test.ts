@@ -54,7 +54,7 @@ test("reads groups, rows, tenants, lineage and a runbook", async () => {
   await pglite.exec(
     `COMMENT ON TABLE "Marts".scratch IS 'freshness: sla=2h by=region expect_groups=eu, us minRows=1,000 tenantColumn=org dependsOn=healthy,api runbook=https://wiki.example.com/a?b=c.'`,
   );
-  const sources = await discoverSources(database, { schema: "Marts", beside: { api: {} } });
+  const sources = await discoverSources(database, { schema: "Marts" });
   await pglite.exec(`COMMENT ON TABLE "Marts".scratch IS NULL`);
   expect(sources.scratch).toMatchObject({
     by: "region",

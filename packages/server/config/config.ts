@@ -19,6 +19,7 @@ import {
 import { createSlaParser, type Sla, type SlaOption } from "../sla/sla.js";
 import { linkDependencies } from "./dependencies.js";
 import { ID_RULE, isId } from "./ids.js";
+import { standInFor } from "./imported.js";
 import {
   anyDatabaseOption,
   databaseOption,
@@ -114,15 +115,12 @@ export const storeOption = v.pipe(
   ),
 );
 
-const table = (example: string): v.GenericSchema<unknown, Record<string, unknown>> =>
-  keyed(`give an object such as ${example}`);
-
-const SOURCES_EXAMPLE = '{ orders: { sla: "2h" } }';
+const SOURCES_ADVICE = 'give an object such as { orders: { sla: "2h" } }';
 
 const optionsSchema = strictOptions(
   {
-    sources: table(SOURCES_EXAMPLE),
-    dashboards: v.optional(table('{ sales: ["orders"] }'), {}),
+    sources: keyed(SOURCES_ADVICE),
+    dashboards: v.optional(keyed('give an object such as { sales: ["orders"] }'), {}),
     database: v.optional(anyDatabaseOption),
     replicas: replicasOption,
     defaults: v.optional(
@@ -153,7 +151,7 @@ const optionsSchema = strictOptions(
     now: v.optional(callback<() => number>("give a function that returns epoch milliseconds")),
     onError: v.optional(callback<OnError>("give a function")),
   },
-  { sources: `give an object such as ${SOURCES_EXAMPLE}` },
+  { sources: SOURCES_ADVICE },
 );
 
 function parseEach<T>(
@@ -215,10 +213,16 @@ function parseDefinitions(options: v.InferOutput<typeof optionsSchema>): Definit
     cacheTtlMs: options.cacheTtl,
     parseSla,
   };
-  const sources = parseEach("sources", options.sources, (id, option) =>
-    parseSource(id, option, defaults),
-  );
-  linkDependencies(sources);
+  const standIn = (id: string, error: unknown): Source =>
+    parseSource(id, standInFor(id, options.sources[id], error), defaults);
+  const sources = parseEach("sources", options.sources, (id, option) => {
+    try {
+      return parseSource(id, option, defaults);
+    } catch (error) {
+      return standIn(id, error);
+    }
+  });
+  linkDependencies(sources, standIn);
   const dashboards = parseEach("dashboards", options.dashboards, (name, option) =>
     parseDashboard(name, option, sources, defaults),
   );

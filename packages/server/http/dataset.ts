@@ -42,10 +42,17 @@ function refreshOf({ limits, cron, timeZone }: Sla, nowMs: number): Refresh {
   return { kind: "scheduled", nextAt, meaning: `${schedule}; ${next}.` };
 }
 
-function meaningOf({ problem, asOf, asOfDay, measuredAt }: SourceFreshness): string {
-  if (problem) return problem.meaning;
+function readingInWords(source: SourceFreshness): string {
+  const { asOf, asOfDay, asOfMonth, measuredAt, syncedAt, lastSyncAt } = source;
   const taken = measuredAt ? `, as measured at ${measuredAt}` : "";
-  return `The newest record is from ${asOfDay ?? asOf}${taken}.`;
+  const newest = `The newest record is from ${asOfMonth ?? asOfDay ?? asOf}${taken}.`;
+  if (lastSyncAt) return `${newest} Syncs still run, last at ${lastSyncAt}, but bring nothing.`;
+  return syncedAt ? `${newest} A sync at ${syncedAt} found nothing newer.` : newest;
+}
+
+function meaningOf(source: SourceFreshness): string {
+  const failure = source.failedAt ? ` The last sync failed at ${source.failedAt}.` : "";
+  return (source.problem?.meaning ?? readingInWords(source)) + failure;
 }
 
 export function toDataset(

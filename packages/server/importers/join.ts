@@ -1,12 +1,11 @@
 import { ANNOTATION_KEYS } from "../config/annotations.js";
+import { cannotRead, isUnreadable } from "../config/imported.js";
 import { isRecord } from "../config/options.js";
 import { ORIGIN_KEYS } from "../config/source-options.js";
-import { brokenDependents, linksOf } from "./dependencies.js";
-import { cannotRead, isUnreadable } from "./imported.js";
 
 type Options = Record<string, unknown>;
 
-export interface Parts {
+interface Declared {
   imported: ReadonlyMap<string, unknown>;
   /** What the config file itself has. */
   sources: Options;
@@ -27,18 +26,15 @@ const NOT_IMPORTED = {
   }),
 };
 
-function keeping(options: Options, isKept: (key: string) => boolean): Options {
-  return Object.fromEntries(Object.entries(options).filter(([key]) => isKept(key)));
-}
+const NO_ORIGIN = Object.fromEntries(ORIGIN_KEYS.map((key) => [key, undefined]));
 
 /** The file's options win over imported ones, key by key; a new origin replaces the old one. */
 function overlay(imported: unknown, own: unknown): unknown {
   if (!isRecord(imported) || !isRecord(own)) return own;
-  if (ORIGIN_KEYS.some((key) => key in own)) {
-    return { ...keeping(imported, (key) => !ORIGIN_KEYS.some((origin) => origin === key)), ...own };
-  }
+  if (ORIGIN_KEYS.some((key) => key in own)) return { ...imported, ...NO_ORIGIN, ...own };
   if (!isUnreadable(imported)) return { ...imported, ...own };
-  return { ...imported, ...keeping(own, (key) => NAMES_AND_LIMIT.includes(key)) };
+  const kept = Object.entries(own).filter(([key]) => NAMES_AND_LIMIT.includes(key));
+  return { ...imported, ...Object.fromEntries(kept) };
 }
 
 function idsIn(dashboard: unknown): unknown[] {
@@ -46,8 +42,8 @@ function idsIn(dashboard: unknown): unknown[] {
 }
 
 /** Imported sources together with a config file's own, by id. */
-export function joinSources(parts: Parts): Map<string, unknown> {
-  const { imported, sources, dashboards, hasDefaultSla, mayLack } = parts;
+export function joinSources(declared: Declared): Map<string, unknown> {
+  const { imported, sources, dashboards, hasDefaultSla, mayLack } = declared;
   const all = new Map(imported);
   for (const [id, own] of Object.entries(sources)) {
     // Without an SLA, an entry only adds to an import.
@@ -57,13 +53,10 @@ export function joinSources(parts: Parts): Map<string, unknown> {
 
   const named = [
     ...Object.values(dashboards).flatMap(idsIn),
-    ...Object.values(sources).flatMap(linksOf),
+    ...Object.values(sources).flatMap((own) => (isRecord(own) ? [own.dependsOn, own.syncedBy].flat() : [])),
   ];
   for (const id of mayLack ? named : []) {
     if (typeof id === "string" && !all.has(id)) all.set(id, NOT_IMPORTED);
   }
-
-  // A wrong link in the file itself is a mistake like any other there.
-  const declaredByOthers = [...imported.keys()].filter((id) => linksOf(sources[id]).length === 0);
-  return new Map([...all, ...brokenDependents(declaredByOthers, all)]);
+  return all;
 }

@@ -1,5 +1,7 @@
+import { malformed, ownerName } from "../config/imported.js";
 import { ConfigError, type OptionPath } from "../config/options.js";
-import { splitTable } from "../config/source-options.js";
+import { parseSourceOptions, splitTable, type SourceOptions } from "../config/source-options.js";
+import { parseSla } from "../sla/sla.js";
 
 // Source options as they are written in freshness.yml, a table's comment or dbt's meta, where there
 // are no functions, and where a number may be text.
@@ -49,4 +51,16 @@ export function fromWritten(
     if (options[key] !== undefined) converted[key] = convert(options[key]);
   }
   return converted;
+}
+
+/** What others wrote, if it is right; otherwise a source that says what is wrong with it. */
+export function checked(where: string, written: Record<string, unknown>): SourceOptions {
+  try {
+    const options = fromWritten(written, []);
+    parseSla(parseSourceOptions(options, []).sla, ["sla"]);
+    return options as unknown as SourceOptions;
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    return malformed(where, error.message, ownerName(written.owner));
+  }
 }

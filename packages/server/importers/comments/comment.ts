@@ -1,7 +1,8 @@
 import { ANNOTATION_KEYS } from "../../config/annotations.js";
-import { checked, malformed, ownerName } from "../imported.js";
+import { malformed, ownerName } from "../../config/imported.js";
 import { show, suggest } from "../../config/options.js";
 import type { SourceOptions } from "../../config/source-options.js";
+import { checked } from "../written.js";
 import { LIMIT_KEYS, limitIn, splitList } from "./limit.js";
 
 const WHERE = "The freshness line in this table's comment";

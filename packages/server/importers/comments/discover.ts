@@ -2,20 +2,19 @@ import * as v from "valibot";
 import { parseOptions, strictOptions, text } from "../../config/options.js";
 import { databaseOption, type SourceOptions } from "../../config/source-options.js";
 import type { Database } from "../../database.js";
-import { besideOption, withSoundDependencies } from "../dependencies.js";
-import type { Imported } from "../imported.js";
+import { asImported, type Imported } from "../../config/imported.js";
 import { listTables } from "./tables.js";
 
 export interface DiscoverOptions {
   /** Default: the connection's own. */
   schema?: string;
-  /** The app's other sources, where a comment's `dependsOn` names one of them. */
+  /** Has no effect: `createFreshness` checks the sources that a comment names. */
   beside?: Record<string, unknown>;
 }
 
 const optionsSchema = strictOptions({
   schema: v.optional(text('name a schema, such as "public"')),
-  beside: besideOption,
+  beside: v.optional(v.unknown()),
 });
 
 /**
@@ -29,8 +28,9 @@ export async function discoverSources(
   options: DiscoverOptions = {},
 ): Promise<Imported<SourceOptions>> {
   parseOptions(databaseOption, database, ["database"]);
-  const { schema, beside } = parseOptions(optionsSchema, options);
+  const { schema } = parseOptions(optionsSchema, options);
   const tables = await listTables(database, schema);
-  const declared = tables.flatMap(({ id, source }) => (source ? [[id, source] as const] : []));
-  return withSoundDependencies(Object.fromEntries(declared), beside);
+  return Object.fromEntries(
+    tables.flatMap(({ id, source }) => (source ? [[id, asImported(source)]] : [])),
+  );
 }

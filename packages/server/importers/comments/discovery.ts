@@ -1,9 +1,9 @@
 import { toId } from "../../config/ids.js";
+import { asImported, cannotRead } from "../../config/imported.js";
 import type { SourceOptions } from "../../config/source-options.js";
 import type { Database } from "../../database.js";
 import { describeError } from "../../errors.js";
 import { diagnose } from "../../problems.js";
-import { cannotRead } from "../imported.js";
 import { SeenSources, type Seen } from "./seen.js";
 import { listTables } from "./tables.js";
 
@@ -53,11 +53,11 @@ export class Discovery {
       [this.#idOf(name)].find((id) => declared.has(id) || lost.has(id)) ?? name;
     for (const [id, source] of declared) {
       const { dependsOn, syncedBy } = source;
-      declared.set(id, {
-        ...source,
-        ...(dependsOn && { dependsOn: [dependsOn].flat().map(inFull) }),
-        ...(syncedBy && { syncedBy: inFull(syncedBy) }),
-      });
+      const links = {
+        dependsOn: dependsOn && [dependsOn].flat().map(inFull),
+        syncedBy: syncedBy && inFull(syncedBy),
+      };
+      declared.set(id, asImported({ ...source, ...links }));
     }
     if (!this.isComplete) this.#standIn ??= this.#createStandIn();
     if (this.#standIn) declared.set(this.options.id, this.#standIn);

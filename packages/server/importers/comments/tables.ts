@@ -11,7 +11,7 @@ export interface ListedTable extends TableInfo {
   id: string;
   /** It is one of freshness-kit's, and holds no data of the app's. */
   isOwn: boolean;
-  /** What its comment declares, if anything. Its `dependsOn` has not been checked yet. */
+  /** What its comment declares, if anything. */
   source: SourceOptions | undefined;
 }
 

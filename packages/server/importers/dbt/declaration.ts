@@ -1,5 +1,5 @@
 import { MAX_DURATION_MS, MINUTE_MS, parseDuration } from "../../../core/shared.js";
-import { ownerName } from "../imported.js";
+import { ownerName } from "../../config/imported.js";
 import { isRecord } from "../../config/options.js";
 import type { DbtFreshness, DbtNode, Manifest, Threshold } from "./artifact.js";
 import { isProse, optionsIn } from "./meta.js";

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { callback, parseOptions, strictOptions } from "../../config/options.js";
 import { databaseOption } from "../../config/source-options.js";
-import { besideOption, withSoundDependencies } from "../dependencies.js";
 import { importProject, projectOptions, type DbtImport } from "./project.js";
 import type { Database } from "../../database.js";
 import type { LoadResults } from "./results.js";
@@ -17,7 +16,7 @@ export interface DbtOptions {
   lineage?: boolean;
   /** What dbt's databases are called on your connection, such as `{ analytics: "analytics_replica" }`. */
   databaseNames?: Record<string, string>;
-  /** The app's other sources, where a `dependsOn` in `meta` names one of them. */
+  /** Has no effect: `createFreshness` checks the sources that `meta` names. */
   beside?: Record<string, unknown>;
 }
 
@@ -27,7 +26,7 @@ const optionsSchema = strictOptions({
     callback<LoadResults>("give a function that returns the parsed sources.json"),
   ),
   database: v.optional(databaseOption),
-  beside: besideOption,
+  beside: v.optional(v.unknown()),
 });
 
 /**
@@ -36,7 +35,5 @@ const optionsSchema = strictOptions({
  * @example createFreshness({ database: postgres(pool), ...fromDbt(manifest, { lineage: true }) })
  */
 export function fromDbt(manifest: unknown, options: DbtOptions = {}): DbtImport {
-  const { beside, ...rest } = parseOptions(optionsSchema, options);
-  const { sources, dashboards } = importProject(manifest, rest);
-  return { sources: withSoundDependencies(sources, beside), dashboards };
+  return importProject(manifest, parseOptions(optionsSchema, options));
 }

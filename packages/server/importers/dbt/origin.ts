@@ -1,7 +1,7 @@
 import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import type { Read } from "../../config/source-options.js";
 import { enclose } from "../../probe/sql.js";
-import { cannotRead, MISCONFIGURED } from "../imported.js";
+import { cannotRead, MISCONFIGURED } from "../../config/imported.js";
 import type { DbtNode } from "./artifact.js";
 import type { Declaration } from "./declaration.js";
 import { fillThis, type Relation } from "./relation.js";
@@ -50,9 +50,9 @@ function reading(read: Read, { options }: Declaration): Options {
 }
 
 function beyondResults({ options }: Declaration): string | undefined {
-  return String(options.table).includes("{tenant}")
-    ? "a table for each tenant"
-    : BEYOND_RESULTS.find((key) => options[key] !== undefined);
+  if (String(options.table).includes("{tenant}")) return "a table for each tenant";
+  if (options.quietFor !== undefined && !options.syncedBy) return "quietFor without syncedBy";
+  return BEYOND_RESULTS.find((key) => options[key] !== undefined);
 }
 
 /** Whether dbt's own results say all that this node asks for. */

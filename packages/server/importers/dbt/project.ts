@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { ConfigError, fix, keyed, text } from "../../config/options.js";
+import { asImported, type Imported } from "../../config/imported.js";
+import { ConfigError, keyed, text, trueOrFalse } from "../../config/options.js";
 import type { SourceOptions } from "../../config/source-options.js";
 import type { Database } from "../../database.js";
-import { isPerTenant } from "../dependencies.js";
-import { checked, type Imported } from "../imported.js";
+import { checked } from "../written.js";
 import { identify, type DbtNode, type Manifest } from "./artifact.js";
 import { declarationOf } from "./declaration.js";
 import { assignIds } from "./ids.js";
@@ -27,7 +27,7 @@ interface ProjectOptions {
 
 /** The options that are written alike in code and in freshness.yml. */
 export const projectOptions = {
-  lineage: v.optional(v.boolean(fix("give true or false")), false),
+  lineage: v.optional(trueOrFalse, false),
   databaseNames: v.optional(
     v.pipe(
       keyed('give names such as { analytics: "replica" }'),
@@ -94,7 +94,10 @@ function trackedIn(manifest: Manifest, options: ProjectOptions): Map<string, Tra
   );
 }
 
-/** A project's sources, whose `dependsOn` has not been checked yet, and its dashboards. */
+function isPerTenant({ tenantColumn, tenantSetting, perTenant, table }: SourceOptions): boolean {
+  return Boolean(tenantColumn || tenantSetting || perTenant) || typeof table === "function";
+}
+
 export function importProject(manifest: unknown, options: ProjectOptions): DbtImport {
   checkManifest(manifest);
   const tracked = trackedIn(manifest, options);
@@ -118,7 +121,7 @@ export function importProject(manifest: unknown, options: ProjectOptions): DbtIm
 
   const sources = [...tracked].map(([uniqueId, { id, source }]) => [
     id,
-    options.lineage ? withLineage(uniqueId, source) : source,
+    asImported(options.lineage ? withLineage(uniqueId, source) : source),
   ]);
   const dashboards = [...assignIds(enabled(manifest.exposures))].map(([uniqueId, name]) => [
     name,

@@ -1,9 +1,7 @@
 import type { Reason } from "../../core/shared.js";
-import { ConfigError } from "../config/options.js";
 import { diagnose } from "../problems.js";
-import { parseSla } from "../sla/sla.js";
-import { parseSourceOptions, type Read, type SourceOptions } from "../config/source-options.js";
-import { fromWritten } from "./written.js";
+import { ConfigError } from "./options.js";
+import type { Read, SourceOptions } from "./source-options.js";
 
 // Sources that come from what others wrote, in dbt or in a table's comment. A mistake there makes
 // one source unknown; it must not stop the app that imports it.
@@ -53,14 +51,25 @@ export function malformed(where: string, cause: string, owner?: string): SourceO
   };
 }
 
-/** The options if they are right; otherwise a source that says what is wrong with them. */
-export function checked(where: string, written: Record<string, unknown>): SourceOptions {
-  try {
-    const options = fromWritten(written, []);
-    parseSla(parseSourceOptions(options, []).sla, ["sla"]);
-    return options as unknown as SourceOptions;
-  } catch (error) {
-    if (!(error instanceof ConfigError)) throw error;
-    return malformed(where, error.message, ownerName(written.owner));
-  }
+/** Registered, since a bundler may give an importer and `createFreshness` separate copies of this file. */
+const WRITTEN = Symbol.for("freshness-kit.written-by-others");
+
+/** Notes what others wrote, in a way that outlasts a spread with the app's own options. */
+export function asImported(options: SourceOptions): SourceOptions {
+  return Object.assign({}, options, { [WRITTEN]: options });
+}
+
+/**
+ * The options that replace a source's where only the whole config shows their mistake, as with a
+ * `syncedBy` that names no source. Throws the error unless it is in an option that others wrote.
+ */
+export function standInFor(id: string, option: unknown, error: unknown): SourceOptions {
+  const { [WRITTEN]: written, ...given } = Object(option);
+  if (!written || !(error instanceof ConfigError)) throw error;
+  const [, ofSource, key = ""] = error.path;
+  // A mistake in another source, such as a cycle, was reached through this one's links.
+  const keys = ofSource === id ? [key] : ["dependsOn", "syncedBy"];
+  if (!keys.some((one) => written[one] !== undefined && written[one] === given[one])) throw error;
+  const standIn = malformed("What was imported for this source", error.message);
+  return { ...standIn, owner: given.owner, label: given.label };
 }
