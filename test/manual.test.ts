@@ -76,9 +76,9 @@ test.each(configs)("the config at $page:$fenceLine loads", async ({ code }) => {
   const cwd = workspace({ "freshness.yml": code }).folder;
   const host = { cwd, env, stdout: output, stderr: output, untilStopped: async () => {} };
   const context = { host, terminal: new Terminal(host) };
-  await withProject(context, { store: "none" }, async ({ file, freshness }) => {
-    parseSettings(file.option("serve"), {}, context);
-    parseMonitor(file.option("monitor"), context.terminal, false)(freshness);
+  await withProject(context, { store: "none" }, async (project) => {
+    parseSettings(project.file.option("serve"), {}, context);
+    parseMonitor(project, context.terminal);
   });
   expect(written).toEqual([]);
 });

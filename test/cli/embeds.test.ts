@@ -79,6 +79,13 @@ test("an image is fresh until the first of its sources' limits, which need not b
   ]);
 });
 
+test("an image is never green, since it may be seen first after its deadline", () => {
+  const svg = badgeSvg("x", fakeSnapshot({ a: { age: "10m", sla: "1h" } }), "UTC");
+  const fills = [...svg.matchAll(/fill="#(\w\w)(\w\w)(\w\w)"/g)];
+  expect(fills.length).toBeGreaterThan(0);
+  expect(fills.filter(([, red, green, blue]) => green > red && green > blue)).toEqual([]);
+});
+
 test("an image of a paused source says so, and turns late with the source beside it", () => {
   const svg = badgeSvg("x", fakeSnapshot({ a: "paused", b: { age: "119m" } }), "UTC");
   expect([0, 61_000].flatMap((afterMs) => wordsAfter(svg, afterMs))).toEqual(["paused", "late"]);

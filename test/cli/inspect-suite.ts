@@ -237,6 +237,22 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
     });
   });
 
+  test(`init on ${dialect.name} makes a dashboard of a view's tables, in another schema too`, async () => {
+    // SQLite has one schema, and the others have a second.
+    const schema = dialect.name === "SQLite" ? "main" : "marts";
+    if (schema !== "main") await target.sql("CREATE SCHEMA marts");
+    await create(`${schema}.sales`, "instant", series(99, 1, 30), false);
+    await target.sql(`CREATE VIEW ${schema}.overview AS SELECT loaded_at FROM ${schema}.sales
+      UNION ALL SELECT loaded_at FROM hourly`);
+    const { cli } = workspace();
+    const env = { DATABASE_URL: target.url };
+    expect((await cli(`init --schema ${schema}`, env)).stdout).toMatch(/overview +a view, so a/);
+    expect(outcomes((await cli("check --json --dashboard overview", env)).stdout)).toEqual({
+      sales: "stale",
+      hourly: "fresh",
+    });
+  });
+
   test(`init on ${dialect.name} names a schema that is misspelt`, async () => {
     const { stderr } = await workspace().cli("init --schema mian", { DATABASE_URL: target.url });
     expect(stderr).toMatch(/"mian" was not found|no such table: mian/);

@@ -96,7 +96,7 @@ sources:
     const [pinned, costly] = costs;
     expect(pinned.everyMs).toBe(300_000);
     expect(costly.routineMs).toBeGreaterThan(20);
-    expect(costly.everyMs).toBeGreaterThan(100 * costly.routineMs / 2);
+    expect(costly.everyMs).toBeGreaterThan((100 * costly.routineMs) / 2);
   });
 
   test("without a tenant, proposes the index and says that no rows were looked at", async () => {

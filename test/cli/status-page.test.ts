@@ -28,7 +28,7 @@ async function serving(optionsAt, { monitor: monitorOptions = {}, settings: give
   const monitor = createMonitor(freshness, { every: "10m", notify() {}, ...monitorOptions });
   const settings = { readToken: READ, allowedOrigins: [], allowedHosts: [], ...given };
   const access = new ServeAccess(settings, observer, { warn() {} });
-  const app = createApp({ freshness, observer, monitor, settings, access });
+  const app = createApp({ freshness, observer, settings, access });
   const get = (path, token = READ) =>
     app(new Request(`http://localhost${path}`, { headers: { authorization: `Bearer ${token}` } }));
   const json = async (path) => (await get(path)).json();

@@ -6,14 +6,14 @@ import {
   type FreshnessSnapshot,
   type Status,
 } from "../../core/shared.js";
-import { observe, type Assessment, type Sla } from "../../server/observer.js";
-import { withProject } from "../config/project.js";
-import { counted } from "../counted.js";
-import { loadInFull } from "../load-in-full.js";
-import { periodText } from "../period-text.js";
+import type { Scope } from "../../server/index.js";
+import type { Assessment, Sla } from "../../server/observer.js";
+import { withProject, type Project } from "../config/project.js";
+import { withProgress } from "../terminal/progress.js";
 import { markOf, stateOf } from "../terminal/status-mark.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
+import { counted, periodText } from "../wording.js";
 import { noteOf, describeNotice, minuteOf } from "./causes.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
@@ -87,12 +87,27 @@ function jsonOf(snapshot: FreshnessSnapshot, checked: Checked[]): object {
   return { ...snapshot, sources };
 }
 
+/** Waits for every check, so that nothing is `checking`: each ends by `timeout` at the latest. */
+function loadInFull(
+  context: Context,
+  { freshness, observer }: Project,
+  scope: Scope,
+): Promise<FreshnessSnapshot> {
+  const waiting = new Set(observer.select(scope).entries);
+  return withProgress(context, "Checked", waiting.size, (step) => {
+    const unsubscribe = observer.subscribe((change) => {
+      if (change.kind === "reading" && waiting.delete(change.entry)) step();
+    });
+    return freshness.load(scope, { wait: "1d" }).finally(unsubscribe);
+  });
+}
+
 export function check(context: Context, names: string[], flags: CheckFlags): Promise<number> {
   const { terminal } = context;
-  return withProject(context, { config: flags.config, store: "read" }, async ({ freshness }) => {
-    const observer = observe(freshness);
-    const scope = scopeOf(freshness, names, flags.dashboard, flags.tenant);
-    const snapshot = await loadInFull(context, freshness, scope);
+  return withProject(context, { ...flags, store: "read" }, async (project) => {
+    const { observer } = project;
+    const scope = scopeOf(observer, names, flags);
+    const snapshot = await loadInFull(context, project, scope);
     const checked = observer.select(scope).items.map((item): Checked => ({
       ...observer.assessItem(item, Date.parse(snapshot.now)),
       sla: "sla" in item ? item.sla : null,

@@ -4,7 +4,7 @@ import { ConfigError } from "../../server/config/options.js";
 import { Connector, parseFileUrl } from "../connect/connector.js";
 import { installCommand } from "../connect/driver.js";
 import { findSqlite } from "../connect/sqlite-file.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import { UsageError, type Host } from "../host.js";
 import type { Proposal } from "../inspect/propose.js";
 import { writeStarter } from "../inspect/starter-config.js";

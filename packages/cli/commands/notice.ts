@@ -1,8 +1,6 @@
 import { adviseDuration, parseDuration } from "../../core/shared.js";
 import { show } from "../../server/config/options.js";
-import type { Freshness } from "../../server/index.js";
-import { observe } from "../../server/observer.js";
-import { withProject } from "../config/project.js";
+import { withProject, type Project } from "../config/project.js";
 import { NEED_A_STORE } from "../config/store.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
@@ -47,12 +45,11 @@ function checkArguments(
 }
 
 function change(
-  freshness: Freshness,
+  { freshness, observer }: Project,
   id: string,
   text: string | undefined,
   { from, until, url, mute, tenant, allTenants }: NoticeFlags,
 ): Promise<void> {
-  const observer = observe(freshness);
   if (observer.sources.get(id)?.isPerTenant && tenant === undefined && !allTenants) {
     throw new UsageError(`${id} is per tenant; add --tenant <id> or --all-tenants`);
   }
@@ -72,35 +69,30 @@ export function notice(
 ): Promise<number> {
   const { terminal } = context;
   checkArguments(id, text, flags);
-  return withProject(
-    context,
-    { config: flags.config, store: "existing" },
-    async ({ freshness }) => {
-      if (id !== undefined) requireOneSource(freshness, "notice", id);
-      const observer = observe(freshness);
-      const { store } = observer;
-      if (!store) throw new Error(`notices ${NEED_A_STORE}`);
-      await store.setup();
-      if (id !== undefined && (text !== undefined || flags.end)) {
-        await change(freshness, id, text, flags);
-      }
+  return withProject(context, { ...flags, store: "existing" }, async (project) => {
+    const { observer } = project;
+    if (id !== undefined) requireOneSource(observer, "notice", id);
+    const { store } = observer;
+    if (!store) throw new Error(`notices ${NEED_A_STORE}`);
+    await store.setup();
+    if (id !== undefined && (text !== undefined || flags.end)) {
+      await change(project, id, text, flags);
+    }
 
-      await store.notices.refresh(observer.now());
-      const notices = store.notices
-        .list(observer.now())
-        .filter(({ source }) => id === undefined || source === id)
-        .filter(({ tenant }) => flags.tenant === undefined || !tenant || tenant === flags.tenant);
-      const rows = notices.map(({ source, tenant, notice: words, isMuting }): Styled[] => [
-        [source, "bold"],
-        tenant ?? (observer.sources.get(source)?.isPerTenant ? ["all", "dim"] : ""),
-        isMuting ? "muted" : "",
-        describeNotice(words),
-      ]);
-      if (flags.json) terminal.printJson({ notices });
-      else if (rows.length === 0)
-        terminal.print(`No notice${id === undefined ? "s" : ` on ${id}`}.`);
-      else terminal.printLines(layOutTable(["SOURCE", "TENANT", "ALERTS", "NOTICE"], rows));
-      return 0;
-    },
-  );
+    await store.notices.refresh(observer.now());
+    const notices = store.notices
+      .list(observer.now())
+      .filter(({ source }) => id === undefined || source === id)
+      .filter(({ tenant }) => flags.tenant === undefined || !tenant || tenant === flags.tenant);
+    const rows = notices.map(({ source, tenant, notice: words, isMuting }): Styled[] => [
+      [source, "bold"],
+      tenant ?? (observer.sources.get(source)?.isPerTenant ? ["all", "dim"] : ""),
+      isMuting ? "muted" : "",
+      describeNotice(words),
+    ]);
+    if (flags.json) terminal.printJson({ notices });
+    else if (rows.length === 0) terminal.print(`No notice${id === undefined ? "s" : ` on ${id}`}.`);
+    else terminal.printLines(layOutTable(["SOURCE", "TENANT", "ALERTS", "NOTICE"], rows));
+    return 0;
+  });
 }

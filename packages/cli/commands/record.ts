@@ -1,9 +1,8 @@
 import { formatAge, isCalm, type SourceFreshness } from "../../core/shared.js";
-import { observe } from "../../server/observer.js";
 import { waitFor } from "../../server/timers.js";
 import { withProject } from "../config/project.js";
 import { NEED_A_STORE } from "../config/store.js";
-import { periodText } from "../period-text.js";
+import { periodText } from "../wording.js";
 import { recordCreatingLog } from "../record-load.js";
 import { markOf } from "../terminal/status-mark.js";
 import type { Context } from "../terminal/terminal.js";
@@ -38,10 +37,9 @@ function hasLeftReading({ asOf, problem }: SourceFreshness): boolean {
 
 export function record(context: Context, id: string, flags: RecordFlags): Promise<number> {
   const { terminal } = context;
-  const { config, tenant, replace, failed } = flags;
-  return withProject(context, { config, store: "existing" }, async ({ freshness }) => {
-    requireOneSource(freshness, "record", id);
-    const observer = observe(freshness);
+  const { tenant, replace, failed } = flags;
+  return withProject(context, { ...flags, store: "existing" }, async ({ freshness, observer }) => {
+    requireOneSource(observer, "record", id);
     const { store } = observer;
     if (failed && !store) throw new Error(`failed runs ${NEED_A_STORE}`);
     // A pipeline may run before serve ever has. A store that fails is reported by the record itself.

@@ -1,10 +1,9 @@
 import { adviseDuration, DAY_MS, lengthText, parseDuration } from "../../core/shared.js";
 import { buildReport, type FreshnessReport, type SourceReport } from "../../insights/index.js";
 import { show } from "../../server/config/options.js";
-import { observe } from "../../server/observer.js";
 import { withProject } from "../config/project.js";
 import { slaAsYaml } from "../config/yaml-text.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
@@ -78,27 +77,22 @@ export function report(
       `--since cannot read ${show(flags.since)}; ${adviseDuration(flags.since)}`,
     );
   }
-  return withProject(
-    context,
-    { config: flags.config, store: "existing" },
-    async ({ freshness }) => {
-      const { dashboard, tenant } = flags;
-      const observer = observe(freshness);
-      const { items } = observer.select(scopeOf(freshness, names, dashboard, tenant));
-      const { store } = observer;
-      if (!store) throw new Error(NO_HISTORY);
-      const chosen = items.filter(({ kind }) => kind !== "no-tenant" || names.length > 0);
-      const options = { sources: chosen.map(({ id }) => id), tenant, days: sinceMs / DAY_MS };
-      const built = await buildReport(freshness, options).catch((error: unknown) => {
-        if (store.isMissing(error)) throw new Error(NOT_SET_UP);
-        throw asFlagError(error, "the history could not be read");
-      });
-      const leftOut = counted(items.length - chosen.length, "per-tenant source");
-      const note: Styled[][] =
-        chosen.length < items.length ? [[[`${leftOut} left out; add --tenant <id>.`, "dim"]]] : [];
-      if (flags.json) context.terminal.printJson(built);
-      else context.terminal.printLines([...linesOf(built), ...note]);
-      return 0;
-    },
-  );
+  return withProject(context, { ...flags, store: "existing" }, async ({ freshness, observer }) => {
+    const { tenant } = flags;
+    const { items } = observer.select(scopeOf(observer, names, flags));
+    const { store } = observer;
+    if (!store) throw new Error(NO_HISTORY);
+    const chosen = items.filter(({ kind }) => kind !== "no-tenant" || names.length > 0);
+    const options = { sources: chosen.map(({ id }) => id), tenant, days: sinceMs / DAY_MS };
+    const built = await buildReport(freshness, options).catch((error: unknown) => {
+      if (store.isMissing(error)) throw new Error(NOT_SET_UP);
+      throw asFlagError(error, "the history could not be read");
+    });
+    const leftOut = counted(items.length - chosen.length, "per-tenant source");
+    const note: Styled[][] =
+      chosen.length < items.length ? [[[`${leftOut} left out; add --tenant <id>.`, "dim"]]] : [];
+    if (flags.json) context.terminal.printJson(built);
+    else context.terminal.printLines([...linesOf(built), ...note]);
+    return 0;
+  });
 }

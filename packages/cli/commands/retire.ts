@@ -9,7 +9,7 @@ export function retire(
   ids: string[],
   flags: { config?: string },
 ): Promise<number> {
-  return withProject(context, { config: flags.config, store: "existing" }, async (project) => {
+  return withProject(context, { ...flags, store: "existing" }, async (project) => {
     if (project.discoveries.some((one) => !one.isComplete)) {
       throw new Error("it is not known which sources are gone, so none was retired");
     }

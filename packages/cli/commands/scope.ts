@@ -1,6 +1,6 @@
 import { show, suggest } from "../../server/config/options.js";
-import type { Freshness, Scope } from "../../server/index.js";
-import { observe } from "../../server/observer.js";
+import type { Scope } from "../../server/index.js";
+import type { Observer } from "../../server/observer.js";
 import { UsageError } from "../host.js";
 
 export interface ScopeFlags {
@@ -17,13 +17,8 @@ function requireKnown(noun: string, id: string, known: ReadonlyMap<string, unkno
 }
 
 /** The scope that a command's arguments name. A name that is not configured is a usage error. */
-export function scopeOf(
-  freshness: Freshness,
-  names: readonly string[],
-  dashboard?: string,
-  tenant?: string,
-): Scope {
-  const observer = observe(freshness);
+export function scopeOf(observer: Observer, names: string[], flags: ScopeFlags): Scope {
+  const { dashboard, tenant } = flags;
   if (tenant !== undefined && observer.select({ sources: [], tenant }).tenant === null) {
     throw new UsageError(`--tenant cannot read ${show(tenant)}; give 1 to 200 characters`);
   }
@@ -39,7 +34,7 @@ export function scopeOf(
 }
 
 /** For a command that changes one source. */
-export function requireOneSource(freshness: Freshness, command: string, id: string): void {
+export function requireOneSource(observer: Observer, command: string, id: string): void {
   if (id.includes(",")) throw new UsageError(`${command} takes one source; run it once for each`);
-  requireKnown("source", id, observe(freshness).sources);
+  requireKnown("source", id, observer.sources);
 }

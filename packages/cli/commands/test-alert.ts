@@ -11,10 +11,8 @@ export interface TestAlertFlags {
 /** It checks no source and opens no store, so it is safe beside a running `serve`. */
 export function testAlert(context: Context, flags: TestAlertFlags): Promise<number> {
   const { terminal } = context;
-  return withProject(context, { config: flags.config, store: "none" }, async (project) => {
-    const { file, freshness } = project;
-    const hasImports = Boolean(file.content.dbt || file.content.discover);
-    const monitor = parseMonitor(file.option("monitor"), terminal, hasImports)(freshness);
+  return withProject(context, { ...flags, store: "none" }, async (project) => {
+    const monitor = parseMonitor(project, terminal);
     const results = (await monitor.sendTest()).map(({ notifier, error }) => ({
       notifier,
       error: error && terminal.redact(error),

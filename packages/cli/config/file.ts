@@ -5,7 +5,8 @@ import { describeError } from "../../server/errors.js";
 import { UsageError } from "../host.js";
 import type { Context } from "../terminal/terminal.js";
 import { fillEnvironment } from "./environment.js";
-import { YamlMistake } from "./yaml-mistake.js";
+import { YamlMistake } from "./yaml-value.js";
+import { parseYaml, placeInYaml } from "./yaml.js";
 
 const NAMES = ["freshness.yml", "freshness.yaml", "freshness.config.ts", "freshness.config.js"];
 const MAX_BYTES = 16 * 1024 * 1024;
@@ -60,8 +61,7 @@ export async function readConfigFile(context: Context, given?: string): Promise<
   const mistakeAt = (line: number, message: string): UsageError =>
     new UsageError(`${name}:${line}: ${message}`);
 
-  async function parseAsYaml(): Promise<Parsed> {
-    const { parseYaml, placeInYaml } = await import("./yaml.js");
+  function parseAsYaml(): Parsed {
     try {
       return {
         content: parseYaml(text),
@@ -93,7 +93,7 @@ export async function readConfigFile(context: Context, given?: string): Promise<
     }
   }
 
-  const parsed = await (/\.[cm]?[jt]s$/.test(path) ? parseAsModule() : parseAsYaml());
+  const parsed = /\.[cm]?[jt]s$/.test(path) ? await parseAsModule() : parseAsYaml();
   const { content } = parsed;
   if (!isRecord(content)) {
     throw mistakeAt(1, 'holds no options; it needs "database:" and "sources:" at least');

@@ -10,9 +10,9 @@ import {
   type OptionPath,
 } from "../../server/config/options.js";
 import type { Database } from "../../server/database.js";
-import type { Freshness } from "../../server/index.js";
 import { queriesOf } from "../../server/probe/index.js";
-import { observe, type Observer } from "../../server/observer.js";
+import type { Observer } from "../../server/observer.js";
+import type { Project } from "./project.js";
 import type { Terminal } from "../terminal/terminal.js";
 
 const NOTIFIERS = { slack, webhook, email, alertmanager };
@@ -76,12 +76,13 @@ function toTenants(option: unknown, observer: Observer): unknown {
   };
 }
 
-/** Reads the `monitor` option once, and gives a function that makes an instance's monitor. */
+/** The monitor that the file's `monitor` option describes. */
 export function parseMonitor(
-  option: unknown = {},
+  { file, observer }: Project,
   terminal: Terminal,
-  hasImports: boolean,
-): (freshness: Freshness, statusUrl?: string) => Monitor {
+  statusUrl?: string,
+): Monitor {
+  const option = file.option("monitor") ?? {};
   if (!isRecord(option)) {
     throw new ConfigError(["monitor"], "give its options, such as notify, owners and every");
   }
@@ -99,11 +100,10 @@ export function parseMonitor(
       toNotifiers(own, ["monitor", "owners", name], terminal),
     ]),
   );
-  return (freshness, statusUrl) =>
-    under(["monitor"], () => {
-      const observer = observe(freshness);
-      const tenants = toTenants(option.tenants, observer);
-      const options = { statusUrl, ...option, notify, owners, tenants };
-      return monitorOf(observer, parseMonitorOptions(options, observer, hasImports));
-    });
+  const hasImports = Boolean(file.content.dbt || file.content.discover);
+  return under(["monitor"], () => {
+    const tenants = toTenants(option.tenants, observer);
+    const options = { statusUrl, ...option, notify, owners, tenants };
+    return monitorOf(observer, parseMonitorOptions(options, observer, hasImports));
+  });
 }

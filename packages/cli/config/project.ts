@@ -1,16 +1,15 @@
 import { ConfigError, suggest } from "../../server/config/options.js";
-import type { Database } from "../../server/database.js";
 import { createConsoleLog } from "../../server/errors.js";
 import { createInstance, redefine, toId, type Discovery } from "../../server/host.js";
 import type { Freshness, FreshnessOptions } from "../../server/index.js";
-import { observe } from "../../server/observer.js";
+import { observe, type Observer } from "../../server/observer.js";
 import { Connector } from "../connect/connector.js";
 import type { Context } from "../terminal/terminal.js";
 import { changedSet } from "./changes.js";
 import { createDatabases } from "./databases.js";
 import { readConfigFile, type ConfigFile } from "./file.js";
 import { createSourceReader, type SourceSet } from "./sources.js";
-import { connectStore } from "./store.js";
+import { connectStore, type StoreNeed } from "./store.js";
 
 const PASSED_ON = [
   "name",
@@ -34,18 +33,8 @@ const SOURCE_KEYS = [
 const KEYS = [...SOURCE_KEYS, "store", "monitor", "serve", ...PASSED_ON];
 const MODULE_KEYS = ["now", "onError"];
 
-export interface ProjectOptions {
-  /** `--config`. */
-  config?: string;
-  /**
-   * `existing` leaves the store out where it is a file that `serve` has not made yet. `read` does
-   * without one that cannot be opened too, and takes only notices and the past from it.
-   */
-  store: "none" | "read" | "existing" | "create";
-}
-
 /** What `dbt` and `discover` give, which changes while a server runs. */
-export interface Imports {
+interface Imports {
   /** Reads them again and redefines the instance. True if anything changed; a mistake changes nothing. */
   reload(): Promise<boolean>;
   /** Whether `discover` still awaits its first listing. */
@@ -56,6 +45,7 @@ export interface Imports {
 export interface Project {
   file: ConfigFile;
   freshness: Freshness;
+  observer: Observer;
   discoveries: readonly Discovery[];
   /** Only for a server whose file imports sources. */
   imports?: Imports;
@@ -86,58 +76,40 @@ async function build(
   { terminal }: Context,
   file: ConfigFile,
   connector: Connector,
-  { store: need }: ProjectOptions,
+  need: StoreNeed,
 ): Promise<Project> {
   if (typeof Object(file.content.freshness).load === "function") {
     const freshness = file.content.freshness as Freshness;
-    observe(freshness);
-    return { file, freshness, discoveries: [] };
+    return { file, freshness, observer: observe(freshness), discoveries: [] };
   }
   checkKeys(file.content);
   const warn = (message: string): void => terminal.warn(message);
   const databases = createDatabases(file, connector);
 
-  function storeIfAny(loss: string): Promise<Database | undefined> {
-    return connectStore(file, connector, "existing", warn).catch((error: unknown) => {
-      if (!(error instanceof ConfigError)) throw error;
-      warn(`${loss} without the store: ${error.advice}`);
-      return undefined;
-    });
-  }
-
-  async function openStore(): Promise<Database | undefined> {
-    if (need === "read") return storeIfAny("Notices and past readings are left out");
-    return need === "none" ? undefined : connectStore(file, connector, need, warn);
-  }
-
   const settings = {
     ...Object.fromEntries([...PASSED_ON, "now"].map((key) => [key, file.option(key)])),
     database: await databases.resolve(file.option("database"), ["database"]),
     replicas: await databases.resolveAll(file.option("replicas"), ["replicas"]),
-    store: await openStore(),
+    store: await connectStore(file, connector, need, warn),
     onError: file.option("onError") ?? createConsoleLog(warn),
   };
-  const name = file.option("name") as string | undefined;
   // Only the config files of one folder share the default store, so a file's own name tells them apart.
-  const ownName =
-    settings.store && file.option("store") === undefined ? toId(file.stem) : undefined;
+  const ownName = file.option("store") === undefined ? toId(file.stem) : undefined;
+  const name = file.option("name") as string | undefined;
   const optionsOf = (set: SourceSet): FreshnessOptions =>
-    ({ ...settings, name: name ?? ownName, ...set }) as FreshnessOptions;
+    ({ ...settings, name: name ?? (settings.store && ownName), ...set }) as FreshnessOptions;
 
-  /** A command that keeps nothing still asks which sources were seen, where it can. */
-  async function storeOfSeen(): Promise<Database | undefined> {
-    if (need !== "none" || !file.content.discover) return settings.store;
-    return storeIfAny("A table that has lost its comment goes unnoticed");
-  }
-
+  // A command that keeps nothing still asks which sources were seen, where it can.
+  const isAsking = need === "none" && file.content.discover;
+  const store = isAsking ? await connectStore(file, connector, "read", warn) : settings.store;
   const isServing = need === "create";
-  const memory = { name, store: await storeOfSeen(), remembers: isServing };
+  const memory = { name: name ?? ownName, store, remembers: isServing };
   const { read, discoveries } = await createSourceReader(file, databases, memory, warn);
   let current = await read(isServing ? "start" : "command");
   const freshness = inFileTerms(() =>
     createInstance(optionsOf(current), need === "read" ? "read-only" : "app"),
   );
-  const project = { file, freshness, discoveries };
+  const project = { file, freshness, observer: observe(freshness), discoveries };
   if (!isServing || !(file.content.dbt || file.content.discover)) return project;
 
   const isPartial = (): boolean => discoveries.some((one) => !one.isComplete);
@@ -156,13 +128,13 @@ async function build(
 /** Reads the config, runs a command on it and closes its connections. Errors get their line. */
 export async function withProject<T>(
   context: Context,
-  options: ProjectOptions,
+  { config, store }: { config?: string; store: StoreNeed },
   command: (project: Project) => Promise<T>,
 ): Promise<T> {
-  const file = await readConfigFile(context, options.config);
+  const file = await readConfigFile(context, config);
   const connector = new Connector(context, file.folder);
   try {
-    return await command(await build(context, file, connector, options));
+    return await command(await build(context, file, connector, store));
   } catch (error) {
     throw file.locate(error);
   } finally {

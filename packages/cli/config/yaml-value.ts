@@ -1,8 +1,19 @@
 import { isAlias, isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
 import { isRecord, show } from "../../server/config/options.js";
-import { QUOTE, YamlMistake } from "./yaml-mistake.js";
 
 // The library's own `toJS` searches the whole document for each alias, which takes quadratic time.
+
+/** A mistake in the YAML itself. It never quotes a value, since any line may hold a secret. */
+export class YamlMistake extends Error {
+  constructor(
+    readonly offset: number,
+    advice: string,
+  ) {
+    super(advice);
+  }
+}
+
+export const QUOTE = "a value holds characters that mean something in YAML; put it in quotes";
 
 /** With every alias written out. 50,000 sources of 20 options each are a fifth of it. */
 const MAX_VALUES = 5_000_000;

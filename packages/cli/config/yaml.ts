@@ -1,8 +1,7 @@
 import { isMap, isScalar, isSeq, parseDocument, visit, type Document } from "yaml";
 import { show, type ConfigError, type OptionPath } from "../../server/config/options.js";
 import { MAX_SOURCES } from "../../server/host.js";
-import { QUOTE, YamlMistake } from "./yaml-mistake.js";
-import { hideBraces, offsetOf, showBraces, toValue } from "./yaml-value.js";
+import { hideBraces, offsetOf, QUOTE, showBraces, toValue, YamlMistake } from "./yaml-value.js";
 
 const INDENT = "the indentation is off; line this key up with its neighbours, using spaces";
 const ADVICE: Record<string, string> = {

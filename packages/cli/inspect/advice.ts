@@ -6,12 +6,12 @@ import {
   lengthText,
   limitText,
 } from "../../core/shared.js";
-import type { SampledTime, TimeColumn } from "./sample.js";
-import type { InspectedTable } from "./table.js";
-import type { Sla } from "../../server/observer.js";
+import type { Database } from "../../server/database.js";
+import type { Sla, Source } from "../../server/observer.js";
 import { yamlText } from "../config/yaml-text.js";
 import { proposeLimit } from "./limit.js";
-import { pastTimes, recentTimes } from "./times.js";
+import { findPlaceholders } from "./placeholders.js";
+import { pastTimes, recentTimes, type SampledTime, type TimeColumn } from "./sample.js";
 import { offsetMsOf, zoneAt } from "./zone.js";
 
 /** One thing that `doctor` prints. */
@@ -34,8 +34,8 @@ export interface Advice {
 }
 
 /** What is known of a source that reads a table. */
-export interface SampledTable {
-  table: InspectedTable;
+interface SampledTable {
+  database: Database;
   time: TimeColumn;
   sampled: readonly SampledTime[];
   nowMs: number;
@@ -44,8 +44,8 @@ export interface SampledTable {
 /** No two zones are further apart. */
 const MAX_OFFSET_MS = 26 * HOUR_MS;
 
-export function findFutureRows({ table, time, sampled, nowMs }: SampledTable): Advice | undefined {
-  const placeholders = table.placeholdersIn(time, sampled, nowMs);
+function findFutureRows({ database, time, sampled, nowMs }: SampledTable): Advice | undefined {
+  const placeholders = findPlaceholders(database, time, sampled, nowMs);
   if (placeholders) {
     return {
       kind: "placeholder-rows",
@@ -82,7 +82,7 @@ function adviseZone(shiftMs: number, { time, nowMs }: SampledTable): string {
   return `Set timeZone to the zone that the pipeline writes in${zone ? `, such as  timeZone: ${zone}` : "."}`;
 }
 
-export function findWrongZone(evidence: SampledTable): Advice | undefined {
+function findWrongZone(evidence: SampledTable): Advice | undefined {
   const { time, sampled, nowMs } = evidence;
   const times = pastTimes(sampled, nowMs + MAX_OFFSET_MS);
   const newest = sampled.find(({ atMs }) => atMs === times.at(-1));
@@ -110,9 +110,9 @@ export function findWrongZone(evidence: SampledTable): Advice | undefined {
   };
 }
 
-export function findTextOrder({ table, time, sampled }: SampledTable): Advice | undefined {
+function findTextOrder({ database, time, sampled }: SampledTable): Advice | undefined {
   // SQLite keeps text in a column of any type.
-  const mayBeText = time.column?.kind === "text" || table.engine === "sqlite";
+  const mayBeText = time.column?.kind === "text" || database.engine === "sqlite";
   if (!mayBeText) return undefined;
   const swapped = pairsOf(sampled.filter(({ atMs }) => atMs !== null)).find(
     ([greater, lesser]) => Number(lesser.atMs) - Number(greater.atMs) > 1000,
@@ -132,7 +132,7 @@ export function findTextOrder({ table, time, sampled }: SampledTable): Advice | 
 }
 
 /** One or two late loads are incidents. A limit cries wolf when it is missed again and again. */
-export function findTightLimit(
+function findTightLimit(
   { time, sampled, nowMs }: SampledTable,
   sla: Sla,
   dashboard?: string,
@@ -151,4 +151,13 @@ export function findTightLimit(
     problem: `${limit} is tighter than the cadence: ${misses} gaps in ${lengthText(spanMs)} of rows were longer.`,
     fix: `Set  sla: ${proposed}  or, if loads follow a timetable, give the SLA a matching cron or businessHours.`,
   };
+}
+
+export function adviceFromRows(evidence: SampledTable, { sla, dashboards }: Source): Advice[] {
+  const others = dashboards.filter(([, own]) => own !== sla);
+  return [
+    ...[findFutureRows, findWrongZone, findTextOrder].map((find) => find(evidence)),
+    findTightLimit(evidence, sla),
+    ...others.map(([name, own]) => findTightLimit(evidence, own, name)),
+  ].filter((advice) => advice !== undefined);
 }

@@ -1,9 +1,8 @@
 import { isCalm } from "../../core/shared.js";
 import { describeError } from "../../server/errors.js";
-import type { Diagnosis, Source } from "../../server/observer.js";
+import type { Diagnosis } from "../../server/observer.js";
 import type { Advice } from "./advice.js";
-import { examineTable, NO_TENANT, type Examination } from "./examine-table.js";
-import { adviseOn } from "./problem.js";
+import { examineTable, NO_TENANT, type Examination, type Examined } from "./examine-table.js";
 
 const NO_OWNER: Advice = {
   kind: "no-owner",
@@ -21,18 +20,34 @@ const CAUSES: readonly Advice["kind"][] = [
   "unreadable",
 ];
 
-/** `problem` is what the source's check found. A per-tenant source with no tenant had none. */
-export async function examine(
-  source: Source,
-  tenant: string | null,
-  problem: Diagnosis | null,
-  nowMs: number,
-): Promise<Examination> {
+function shellWord(text: string): string {
+  return /^\w[\w.-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** What the source's own check came back with, and what to do about it. */
+function adviseOn(problem: Diagnosis, { source: { id, origin }, tenant }: Examined): Advice {
+  const { reason } = problem;
+  if (origin.kind === "log" && (reason === "no-record" || reason === "not-found")) {
+    const lack = reason === "no-record" ? `has no row for ${origin.value}` : "was not found";
+    const whose = tenant === null ? "" : ` --tenant ${shellWord(tenant)}`;
+    return {
+      kind: "no-log-row",
+      problem: `The log ${origin.table.join(".")} ${lack}.`,
+      fix: `Set column to read the table itself, or end each load with  freshness-kit record ${shellWord(id)}${whose} --as-of <time>`,
+    };
+  }
+  const fix = problem.fix ?? "Correct the source's options, or its rows.";
+  const kind = reason === "no-time-zone" ? "time-zone" : "unreadable";
+  return { kind, problem: problem.meaning, fix };
+}
+
+export async function examine(examined: Examined): Promise<Examination> {
+  const { source, tenant, problem } = examined;
   const { origin, sla, owner } = source;
   const hasRows = origin.kind === "column" || origin.kind === "expression";
   const { advice, notes, skipped }: Examination =
     hasRows && problem?.reason !== "unreachable"
-      ? await examineTable({ source, origin, tenant, problem, nowMs }).catch((error: unknown) => ({
+      ? await examineTable(origin, examined).catch((error: unknown) => ({
           advice: [],
           skipped: describeError(error),
         }))
@@ -42,11 +57,11 @@ export async function examine(
   const isExplained = advice.some(({ kind }) => CAUSES.includes(kind));
   return {
     advice: [
-      ...(isFault && !isExplained ? [adviseOn(problem, source, tenant)] : []),
+      ...(isFault && !isExplained ? [adviseOn(problem, examined)] : []),
       ...advice,
       ...(sla.limits && !owner ? [NO_OWNER] : []),
     ],
-    ...(notes && { notes }),
+    notes,
     skipped: isFault ? undefined : skipped,
   };
 }

@@ -1,8 +1,7 @@
 import { DAY_MS } from "../../core/shared.js";
 import { cadenceOf } from "../../insights/index.js";
-import type { SampledTime } from "./sample.js";
 import { slaAsYaml } from "../config/yaml-text.js";
-import { recentTimes } from "./times.js";
+import { recentTimes, type SampledTime } from "./sample.js";
 
 export interface ProposedLimit {
   /** As YAML. */

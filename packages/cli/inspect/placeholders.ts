@@ -6,7 +6,7 @@ import type { SampledTime, TimeColumn } from "./sample.js";
 const FAR_MS = 366 * DAY_MS;
 const LAST_DAY_MS = Date.UTC(9999, 0, 1);
 
-export interface Placeholders {
+interface Placeholders {
   example: string;
   /** A filter that leaves them out, and keeps the source's own. */
   where: string;

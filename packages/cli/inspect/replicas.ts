@@ -1,10 +1,9 @@
 import type { Database } from "../../server/database.js";
 import type { Source } from "../../server/observer.js";
 import { queriesOf } from "../../server/probe/index.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import type { Advice } from "./advice.js";
-
-const TIMEOUT_MS = 10_000;
+import { CATALOG_TIMEOUT_MS } from "./table.js";
 
 /** Gives a function that speaks of each database once, at the first source that names no replicas. */
 export function createReplicaFinder(): (source: Source) => Promise<Advice[]> {
@@ -16,7 +15,7 @@ export function createReplicaFinder(): (source: Source) => Promise<Advice[]> {
     asked.add(database);
     // A database that cannot be asked has its own finding already.
     const count = await database.catalog
-      ?.countReplicas?.(queriesOf(database, TIMEOUT_MS))
+      ?.countReplicas?.(queriesOf(database, CATALOG_TIMEOUT_MS))
       .catch(() => 0);
     if (!count) return [];
     return [

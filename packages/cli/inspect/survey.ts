@@ -3,9 +3,8 @@ import { describeError } from "../../server/errors.js";
 import { listTables } from "../../server/host.js";
 import { withProgress } from "../terminal/progress.js";
 import type { Context } from "../terminal/terminal.js";
-import { inspectEach } from "./each-table.js";
 import { propose, type Proposal } from "./propose.js";
-import { InspectedTable } from "./table.js";
+import { inspectEach, openTable, tablesUnderView } from "./table.js";
 import { serverZoneOf } from "./zone.js";
 
 /** A view's own column is fresh while any one of its tables is, so it becomes a dashboard of them. */
@@ -60,8 +59,8 @@ export async function survey(
     undeclared.filter(({ isView }) => isView),
     async (view) => {
       // A view that cannot be opened is proposed by itself, which then gives the cause.
-      const names = await InspectedTable.open(database, view.name)
-        .then((opened) => opened.tablesUnder())
+      const names = await openTable(database, view.name)
+        .then(tablesUnderView)
         .catch(() => []);
       return { view, tables: names.map(tableNamed).filter(({ isView }) => !isView) };
     },

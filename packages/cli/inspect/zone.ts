@@ -1,9 +1,9 @@
 import { HOUR_MS, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
 import type { ColumnInfo, Database } from "../../server/database.js";
 import { queriesOf, serverZoneIn } from "../../server/probe/index.js";
-import type { SampledTime } from "./sample.js";
 import { isTimeZone, toWall } from "../../server/values.js";
-import { recentTimes } from "./times.js";
+import { recentTimes, type SampledTime } from "./sample.js";
+import { CATALOG_TIMEOUT_MS } from "./table.js";
 
 const EXAMPLES = `UTC Europe/Berlin Europe/Athens Europe/Istanbul Asia/Dubai Asia/Karachi
   Asia/Kolkata Asia/Dhaka Asia/Bangkok Asia/Shanghai Asia/Tokyo Australia/Brisbane Australia/Sydney
@@ -19,12 +19,10 @@ export function zoneAt(offsetMs: number, nowMs: number): string | undefined {
   return EXAMPLES.find((name) => offsetMsOf(name, nowMs) === offsetMs);
 }
 
-const TIMEOUT_MS = 30_000;
-
 /** The server's own name for its zone. Null where it is in UTC, or has none of its own. */
 export async function serverZoneOf(database: Database): Promise<string | null> {
   if (!database.serverZone) return null;
-  const [row] = await queriesOf(database, TIMEOUT_MS)(`SELECT ${database.serverZone()}`);
+  const [row] = await queriesOf(database, CATALOG_TIMEOUT_MS)(`SELECT ${database.serverZone()}`);
   return serverZoneIn(row?.[0]).serverZone ?? null;
 }
 

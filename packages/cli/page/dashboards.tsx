@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { FreshnessTile } from "../../react/index.js";
-import { counted, numberText } from "../counted.js";
+import { counted, numberText } from "../wording.js";
 import { hrefOfDashboard, hrefWith, Link } from "./address.js";
 import type { DashboardTile, ListScreen } from "./data.js";
 

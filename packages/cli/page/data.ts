@@ -81,6 +81,8 @@ export interface OperatorFacts {
   since?: string | undefined;
   /** Set while its incident is held open after a recovery. */
   freshSince?: string | null | undefined;
+  /** The tenants whose incidents are held open, where this stands for all. */
+  heldOpen?: string[];
   /** Where this stands for all tenants of a source. It then has the worst one's times. */
   tenants?: { counts: Listing["counts"]; worst: string[] };
   /** Where this stands for the sources of a database that is down. */
@@ -172,7 +174,7 @@ export interface Embeddable {
   sourceCount: number;
 }
 
-export interface ScreenProps<Shown extends Screen> {
+export interface ScreenProps<Shown extends Screen = Screen> {
   screen: Shown;
   overview: Overview;
   /** The address that the overview is for. */

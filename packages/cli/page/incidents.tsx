@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { parseDuration } from "../../core/shared.js";
 import { IncidentItem, Pager, RangeChoice, useNowMs } from "../../react/shared.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import { hrefOfSource, hrefWith, Link, navigate } from "./address.js";
 import type { Address, IncidentPage } from "./data.js";
 

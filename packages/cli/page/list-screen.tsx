@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import type { Listing, TableQuery } from "../../core/shared.js";
 import { FreshnessTable } from "../../react/index.js";
 import { useNowMs, useSummary, useWords } from "../../react/shared.js";
-import { counted, numberText } from "../counted.js";
+import { counted, numberText } from "../wording.js";
 import { hrefOfDashboard, hrefWith, navigate } from "./address.js";
 import { Dashboards } from "./dashboards.js";
 import type { ListScreen, ScreenProps } from "./data.js";

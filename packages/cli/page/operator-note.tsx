@@ -1,7 +1,7 @@
 import { Fragment, type ReactElement } from "react";
 import type { TableColumn } from "../../react/index.js";
 import { useNowMs, useWords } from "../../react/shared.js";
-import { counted, numberText } from "../counted.js";
+import { counted, numberText } from "../wording.js";
 import { hrefOfSource, Link } from "./address.js";
 import type { Named, OperatorFacts, Overview } from "./data.js";
 
@@ -36,7 +36,7 @@ export function SourceLinks(props: { sources: Named[]; tenant?: string | null })
 
 /** What a row tells an operator, and would not tell a reader. */
 export function OperatorNote(props: Partial<OperatorFacts> & { isFresh: boolean }): ReactElement {
-  const { fix, runbook, tenants, outage, freshSince, isFresh } = props;
+  const { fix, runbook, tenants, outage, freshSince, heldOpen = [], isFresh } = props;
   const { clockTime } = useWords();
   const nowMs = useNowMs();
   return (
@@ -56,6 +56,13 @@ export function OperatorNote(props: Partial<OperatorFacts> & { isFresh: boolean 
       {freshSince && isFresh && (
         <small>
           Fresh since {clockTime(freshSince, nowMs)}. Its incident stays open to see if that lasts.
+        </small>
+      )}
+      {heldOpen.length > 0 && (
+        <small>
+          Fresh again, with the incident open to see if that lasts:{" "}
+          {heldOpen.slice(0, 3).join(", ")}
+          {andMore(heldOpen.length - 3)}
         </small>
       )}
       {runbook && !isFresh && (

@@ -8,8 +8,7 @@ import {
   useSummary,
   useWords,
 } from "../../react/shared.js";
-import { counted } from "../counted.js";
-import { periodText } from "../period-text.js";
+import { costText, counted, periodText } from "../wording.js";
 import { hrefOfDashboard, hrefOfSource, Link } from "./address.js";
 import { onDashboard, type Named, type OperatorFacts, type SourceScreen } from "./data.js";
 import { Runbook, SourceLinks, tenantsText } from "./operator-note.js";
@@ -99,11 +98,6 @@ function Groups({ groups, problem }: Pick<SourceFreshness, "groups" | "problem">
       </ul>
     </>
   );
-}
-
-function costText(costMs: number): string {
-  if (costMs < 1) return "under 1 ms";
-  return costMs < 1000 ? `${Math.round(costMs)} ms` : `${(costMs / 1000).toFixed(1)} s`;
 }
 
 export function SourceFacts({ screen, facts }: SourceProps): ReactElement {

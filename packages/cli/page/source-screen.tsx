@@ -29,7 +29,7 @@ function Tenants({ screen, overview, address, listing }: Props & { listing: List
     const facts = overview.facts[id];
     // The worst tenant's fix stands above the table, and often holds for all.
     const fix = facts?.fix === overview.facts[screen.id]?.fix ? null : facts?.fix;
-    return <OperatorNote fix={fix} isFresh={status === "fresh"} />;
+    return <OperatorNote fix={fix} freshSince={facts?.freshSince} isFresh={status === "fresh"} />;
   }
   return (
     <section className="card" aria-labelledby="tenants">
@@ -46,6 +46,7 @@ function Tenants({ screen, overview, address, listing }: Props & { listing: List
           </Link>
         )}
         renderNote={noteOf}
+        sinceOf={({ id }) => overview.facts[id]?.since}
         columns={[limitColumn(overview)]}
       />
     </section>

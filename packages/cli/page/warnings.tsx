@@ -1,7 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 import { lengthInWords, useNowMs, useWords } from "../../react/shared.js";
-import { counted } from "../counted.js";
-import type { Overview } from "./data.js";
+import { counted } from "../wording.js";
+import type { ScreenProps } from "./data.js";
 import { OLD_LINK } from "./sign-in.js";
 import { refusedTokens } from "./token.js";
 
@@ -28,10 +28,7 @@ export function Callout({ status, title, role, children }: CalloutProps): ReactE
 export function Warnings({
   overview,
   isDown,
-}: {
-  overview: Overview;
-  isDown: boolean;
-}): ReactElement {
+}: Pick<ScreenProps, "overview" | "isDown">): ReactElement {
   const words = useWords();
   const nowMs = useNowMs();
   const { snapshot, failingDeliveries } = overview;

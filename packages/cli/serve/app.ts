@@ -8,7 +8,7 @@ import type { Freshness } from "../../server/index.js";
 import { recordCreatingLog } from "../record-load.js";
 import { embedRoutes } from "./embed-routes.js";
 import { pageRoutes } from "./page-routes.js";
-import type { Parts } from "./parts.js";
+import type { Site } from "./site.js";
 
 const COMPRESS_ABOVE_BYTES = 16 * 1024;
 const WRITES = /\/v1\/datasets\/[^/]*\/(freshness|loads|notice)$/;
@@ -25,8 +25,8 @@ function allowReading(allowedOrigins: string[]): MiddlewareHandler {
 }
 
 /** Everything that `serve` answers. */
-export function createApp(parts: Parts): (request: Request) => Response | Promise<Response> {
-  const { freshness, settings, access } = parts;
+export function createApp(site: Site): (request: Request) => Response | Promise<Response> {
+  const { freshness, settings, access } = site;
   const recording: Freshness = {
     ...freshness,
     record: (id, options) => recordCreatingLog(freshness, id, options),
@@ -48,7 +48,7 @@ export function createApp(parts: Parts): (request: Request) => Response | Promis
   });
   // A restart would not bring a database back, so this says only that the process answers.
   app.get("/healthz", () => respondJson({ status: "ok" }));
-  app.route("/", pageRoutes(parts));
-  app.route("/", embedRoutes(parts));
+  app.route("/", pageRoutes(site));
+  app.route("/", embedRoutes(site));
   return (request) => app.fetch(request);
 }

@@ -5,7 +5,7 @@ import {
   type Status,
 } from "../../core/shared.js";
 import { dayText, timeText } from "../../monitor/shared.js";
-import { periodText } from "../period-text.js";
+import { periodText } from "../wording.js";
 import { widthOf } from "../terminal/text.js";
 import { escapeMarkup } from "./markup.js";
 
@@ -19,7 +19,8 @@ interface Look {
 }
 
 const LOOKS: Record<Status | "reference" | "first-load" | "paused", Look> = {
-  fresh: { words: "fresh until", fill: "#15803d", deadline: "warnAt" },
+  // Not green, which says "now": an image that was hidden or cached is seen after its deadline.
+  fresh: { words: "fresh until", fill: "#1d4ed8", deadline: "warnAt" },
   warning: { words: "late since", fill: "#b45309", deadline: "warnAt" },
   stale: { words: "stale since", fill: "#dc2626", deadline: "staleAt" },
   unknown: { words: "unknown", fill: GREY },
@@ -135,16 +136,16 @@ function draw(name: string, phases: Phase[]): string {
   const width = labelWidth + verdictWidth + textWidth;
 
   // Each has its own title, so that a screen reader and a tooltip change with the picture.
-  const groups = phases.map((phase, at) => {
-    return [
+  const groups = phases.map((phase, at) =>
+    [
       `<g role="img"${timingOf(phase, phases[at + 1])}>`,
       `<title>${escapeMarkup(`${name}: ${phase.verdict}, ${phase.text}`)}</title>`,
       cell(0, labelWidth, label, "#374151", "#fff"),
       cell(labelWidth, verdictWidth, phase.verdict, phase.fill, "#fff"),
       cell(labelWidth + verdictWidth, textWidth, phase.text, "#e5e7eb", "#1f2937"),
       "</g>",
-    ].join("");
-  });
+    ].join(""),
+  );
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="22" viewBox="0 0 ${width} 22">
 <style>${KEYFRAMES}</style><clipPath id="c"><rect width="${width}" height="22" rx="4"/></clipPath>
 <g clip-path="url(#c)" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">${groups.join("\n")}</g>

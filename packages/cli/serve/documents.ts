@@ -1,19 +1,34 @@
 import { readFile } from "node:fs/promises";
 import { dayText, timeText } from "../../monitor/shared.js";
+import { respond, type HttpError } from "../../server/http/index.js";
 import type { EmbedData } from "../page/data.js";
 import { escapeMarkup } from "./markup.js";
 
 // Addresses are relative, so that a proxy can serve all of this below any path.
 
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'";
+
+function respondHtml(document: string, policy: string, refusal?: HttpError): Response {
+  // The address may hold a token, so it goes to no other site.
+  const own = { "content-security-policy": policy, "referrer-policy": "no-referrer" };
+  const headers = { ...refusal?.headers, ...own };
+  return respond("text/html; charset=utf-8", document, { status: refusal?.status, headers });
+}
+
 /** An empty icon, or the browser asks for /favicon.ico and is refused. */
 const HEAD = `<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">`;
 
-/** It holds no data, so it can be sent to a reader who has yet to give the token. */
-export const STATUS_DOCUMENT = `<!doctype html>
+const STATUS_DOCUMENT = `<!doctype html>
 <html lang="en"><head>${HEAD}<title>Data freshness</title>
 <link rel="stylesheet" href="assets/page.css"><script defer src="assets/page.js"></script></head>
 <body><div id="root"></div><noscript>This page needs JavaScript.</noscript></body></html>
 `;
+
+/** It holds no data, so it also goes with a refusal, and then asks for the token. */
+export function respondStatusPage(refusal?: HttpError): Response {
+  return respondHtml(STATUS_DOCUMENT, `${POLICY}; frame-ancestors 'none'`, refusal);
+}
 
 function frame(title: string, theme: string | undefined, head: string, body: string): string {
   const scheme = theme === "dark" || theme === "light" ? ` data-theme="${theme}"` : "";
@@ -35,24 +50,25 @@ function noticeLines({ snapshot, timeZone = "UTC" }: EmbedData): string[] {
 }
 
 /** Without scripts it shows the image, which changes at its deadlines by itself. */
-export function embedDocument(data: EmbedData, theme: string | undefined): string {
+export function respondEmbed(data: EmbedData, theme: string | undefined): Response {
   const { name, token, timeZone } = data;
   const image = `badge.svg?${new URLSearchParams({ token, ...(timeZone && { timeZone }) })}`;
   const notices = noticeLines(data).map((line) => `<p>${escapeMarkup(line)}</p>`);
-  return frame(
+  const document = frame(
     `Freshness of ${name}`,
     theme,
     `<script defer src="../../assets/page.js"></script>`,
     `<div id="root" data-embed="${escapeMarkup(JSON.stringify(data))}"></div>
 <noscript><main><img src="${escapeMarkup(image)}" alt="Data freshness">${notices.join("")}</main></noscript>`,
   );
+  return respondHtml(document, POLICY);
 }
 
 /** For whoever looks at a frame that cannot be drawn. */
-export function embedErrorDocument(message: string, theme: string | undefined): string {
+export function respondEmbedRefusal(refusal: HttpError, theme: string | undefined): Response {
   const title = "Data freshness cannot be shown";
-  const banner = `<div class="fk-banner" data-status="unknown"><div class="fk-summary"><h1>${title}</h1><p>${escapeMarkup(message)}</p></div></div>`;
-  return frame(title, theme, "", `<main>${banner}</main>`);
+  const banner = `<div class="fk-banner" data-status="unknown"><div class="fk-summary"><h1>${title}</h1><p>${escapeMarkup(refusal.message)}</p></div></div>`;
+  return respondHtml(frame(title, theme, "", `<main>${banner}</main>`), POLICY, refusal);
 }
 
 const assets = new Map<string, string>();

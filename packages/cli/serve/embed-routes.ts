@@ -4,14 +4,13 @@ import { HttpError, respond, scopeOfRequest } from "../../server/http/index.js";
 import { isTimeZone } from "../../server/values.js";
 import type { EmbedData } from "../page/data.js";
 import { badgeSvg, errorSvg } from "./badge-svg.js";
-import { embedDocument, embedErrorDocument } from "./documents.js";
-import { respondHtml } from "./html.js";
-import type { Parts } from "./parts.js";
+import { respondEmbed, respondEmbedRefusal } from "./documents.js";
+import type { Site } from "./site.js";
 
 const SVG = "image/svg+xml; charset=utf-8";
 
 /** What other sites show: a frame, or an image, for one dashboard or source. */
-export function embedRoutes({ freshness, access }: Parts): Hono {
+export function embedRoutes({ freshness, access }: Site): Hono {
   async function load(context: Context): Promise<EmbedData> {
     const scope = access.requireEmbed(context.req.raw, scopeOfRequest(context));
     const timeZone = context.req.query("timeZone");
@@ -41,21 +40,14 @@ export function embedRoutes({ freshness, access }: Parts): Hono {
   for (const path of ["/dashboards/:dashboard", "/sources/:source"]) {
     routes.get(`${path}/badge.svg`, async (context) => {
       const found = await loadOrRefusal(context);
-      if (found instanceof HttpError) {
-        const { message, status, headers } = found;
-        return respond(SVG, errorSvg(message), { status, headers });
-      }
+      if (found instanceof HttpError) return respond(SVG, errorSvg(found.message), found);
       return respond(SVG, badgeSvg(found.name, found.snapshot, found.timeZone ?? "UTC"));
     });
     routes.get(`${path}/embed`, async (context) => {
       const found = await loadOrRefusal(context);
       const theme = context.req.query("theme");
-      if (found instanceof HttpError) {
-        const { message, status, headers } = found;
-        const document = embedErrorDocument(message, theme);
-        return respondHtml(document, { mayBeFramed: true, status, headers });
-      }
-      return respondHtml(embedDocument(found, theme), { mayBeFramed: true });
+      if (found instanceof HttpError) return respondEmbedRefusal(found, theme);
+      return respondEmbed(found, theme);
     });
   }
   return routes;

@@ -1,5 +1,5 @@
-import { parseDuration } from "../../core/shared.js";
-import type { Observer } from "../../server/observer.js";
+import { groupBy, parseDuration } from "../../core/shared.js";
+import type { Observer, Source } from "../../server/observer.js";
 import type { Incident, IncidentQuery } from "../../server/store/shared.js";
 import { waitFor } from "../../server/timers.js";
 import type { Address, IncidentPage } from "../page/data.js";
@@ -46,13 +46,19 @@ export async function readIncidentPage(
   return { items, total: found.total, page, pageSize: PAGE_SIZE };
 }
 
-/** The open incident of each of some sources, for one tenant or for shared sources. */
+/** The open incidents of each source, newest first: one tenant's, or with null, a page of everyone's. */
 export async function readOpenIncidents(
   observer: Observer,
-  sources: string[],
+  sources: Source[],
   tenant: string | null,
-): Promise<Map<string, Incident>> {
-  const found =
-    sources.length > 0 ? await listIncidents(observer, { sources, tenant, isOpen: true }) : null;
-  return new Map(found?.incidents.map((incident) => [incident.source, incident]));
+): Promise<Map<string, Incident[]>> {
+  // Asked apart, so that the incidents of many tenants crowd out none of a shared source.
+  const lists = await Promise.all(
+    groupBy(sources, ({ isPerTenant }) => isPerTenant).map((alike) => {
+      const ids = [...new Set(alike.map(({ id }) => id))];
+      return listIncidents(observer, { sources: ids, tenant: tenant ?? undefined, isOpen: true });
+    }),
+  );
+  const open = lists.flatMap((list) => list?.incidents ?? []);
+  return new Map(groupBy(open, ({ source }) => source).map((own) => [own[0].source, own]));
 }

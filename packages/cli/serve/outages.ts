@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/shared.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import { ofOutage } from "../page/data.js";
 import { worstOf, type Row } from "./rows.js";
 

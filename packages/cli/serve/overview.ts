@@ -2,14 +2,14 @@ import { rollUp } from "../../core/shared.js";
 import { limitText, type Observer } from "../../server/observer.js";
 import type { Address, Limit, Overview, Screen } from "../page/data.js";
 import { readOpenIncidents } from "./incident-pages.js";
-import type { Parts } from "./parts.js";
+import type { Site } from "./site.js";
 import { Rows, type Row } from "./rows.js";
 import { listScreen, sourceScreen, type Drawn } from "./screens.js";
 import { targetOf, withKnownTenant, type Target } from "./target.js";
 
 /** Checks what is due. A per-tenant source's tenants are left to the monitor, unless one is named. */
 async function load(
-  { freshness, observer }: Parts,
+  { freshness, observer }: Site,
   address: Address,
   check: boolean,
 ): Promise<void> {
@@ -29,7 +29,7 @@ function draw(observer: Observer, rows: Rows, target: Target, address: Address) 
 }
 
 /** An embed shows no tenant's data, so a per-tenant source has none. */
-function embedOf({ access, settings }: Parts, target: Target, { dashboard }: Address) {
+function embedOf({ access, settings }: Site, target: Target, { dashboard }: Address) {
   const describe = (path: string, token: string | undefined, sourceCount: number) => ({
     path,
     baseUrl: settings.url ?? null,
@@ -56,12 +56,12 @@ function limitOf({ source, sla }: Row, { dashboard }: Address): Limit {
 
 /** All that the status page shows at an address, filtered and counted here. `check` is "Check again". */
 export async function readOverview(
-  parts: Parts,
+  site: Site,
   address: Address,
   check: boolean,
 ): Promise<Overview> {
-  const { observer, settings } = parts;
-  await load(parts, address, check);
+  const { observer, settings } = site;
+  await load(site, address, check);
   // Looked up again, since a reload may have come meanwhile.
   const target = withKnownTenant(observer, targetOf(observer, address), address.tenant);
   const rows = new Rows(observer, observer.now());
@@ -72,12 +72,19 @@ export async function readOverview(
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([id, row]) => ({ id, row, ...rows.describe(row) }));
   const tenant = screen.kind === "source" ? screen.tenant : null;
-  const ids = [...new Set(described.map(({ row }) => row.source.id))];
-  const open = await readOpenIncidents(observer, ids, tenant);
+  const open = await readOpenIncidents(
+    observer,
+    described.map(({ row }) => row.source),
+    tenant,
+  );
   const facts = described.map(({ id, row, freshness, facts }) => {
-    const { since, freshSince } = open.get(row.source.id) ?? {};
+    const incidents = open.get(row.source.id) ?? [];
+    const { since, freshSince } = incidents.find((one) => one.tenant === row.entry?.tenant) ?? {};
+    const held = facts.tenants
+      ? { heldOpen: incidents.flatMap((one) => (one.freshSince && one.tenant) || []) }
+      : { freshSince };
     const limit = facts.outage ? null : limitOf(row, address);
-    return [id, { ...facts, limit, freshSince, ...(freshness.problem && { since }) }] as const;
+    return [id, { ...facts, ...held, limit, ...(freshness.problem && { since }) }] as const;
   });
 
   const sources = described.map(({ id, freshness }) => ({ ...freshness, id }));
@@ -95,6 +102,6 @@ export async function readOverview(
     screen,
     failingDeliveries: observer.deliveries().filter(({ isFailing }) => isFailing),
     noticesNeed: !observer.store ? "store" : settings.writeToken ? null : "serve.writeToken",
-    embed: embedOf(parts, target, address),
+    embed: embedOf(site, target, address),
   };
 }

@@ -1,6 +1,7 @@
 import { isCalm, type SourceFreshness } from "../../core/shared.js";
 import type { Styled } from "./terminal.js";
-import { STATUS_MARKS } from "./text.js";
+
+const STATUS_MARKS = { fresh: "✓", warning: "!", stale: "✗", unknown: "?" };
 
 type Shown = Pick<SourceFreshness, "status"> & Partial<Pick<SourceFreshness, "problem">>;
 

@@ -1,5 +1,3 @@
-import type { Status } from "../../core/shared.js";
-
 export { default as widthOf } from "string-width";
 
 /** Controls, and the marks that reorder or break a line. */
@@ -20,10 +18,3 @@ export function printableJson(value: unknown): string {
     character === "\n" ? character : escape(character),
   );
 }
-
-export const STATUS_MARKS: Record<Status, string> = {
-  fresh: "✓",
-  warning: "!",
-  stale: "✗",
-  unknown: "?",
-};

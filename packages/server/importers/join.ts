@@ -53,7 +53,9 @@ export function joinSources(declared: Declared): Map<string, unknown> {
 
   const named = [
     ...Object.values(dashboards).flatMap(idsIn),
-    ...Object.values(sources).flatMap((own) => (isRecord(own) ? [own.dependsOn, own.syncedBy].flat() : [])),
+    ...Object.values(sources).flatMap((own) =>
+      isRecord(own) ? [own.dependsOn, own.syncedBy].flat() : [],
+    ),
   ];
   for (const id of mayLack ? named : []) {
     if (typeof id === "string" && !all.has(id)) all.set(id, NOT_IMPORTED);

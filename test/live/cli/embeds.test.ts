@@ -5,7 +5,8 @@ import { LABEL, openPage, READ, serveShop, withBrowser, WRITE } from "./pages.js
 
 withBrowser();
 
-const FILLS = { "21,128,61": "fresh", "180,83,9": "late", "220,38,38": "stale" };
+// Fresh is blue, and not green: an image that was hidden shows it after its deadline.
+const FILLS = { "29,78,216": "fresh", "180,83,9": "late", "220,38,38": "stale" };
 
 /** A page of another site. */
 async function host(page: Page, url: string, html: string) {

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { describeInspection } from "../../cli/inspect-suite.js";
 import { outcomes, workspace } from "../../cli/support.js";
 import { MARIADB, POSTGRES, TRINO } from "../../databases/suite/dialects.js";
 import { startMariadb, type MariadbServer } from "../support/mariadb.js";
-import { startPostgres, type PostgresServer } from "../support/postgres.js";
+import { clonePostgres, startPostgres, type PostgresServer } from "../support/postgres.js";
 import { startTrino, type TrinoServer } from "../support/trino.js";
 
 describe("Postgres", () => {
@@ -72,6 +72,23 @@ sources: { hourly: { sla: 2h, column: loaded_at } }`,
     expect(stdout + stderr).not.toContain("hunter2");
   });
 
+  test("doctor gives a costly table its own cost, and none of it to a cheap one", async () => {
+    await server.sql(`CREATE SCHEMA costs; CREATE TABLE costs.cheap AS SELECT now() AS at;
+      CREATE TABLE costs.costly AS SELECT now() AS at;
+      CREATE FUNCTION costs.slow() RETURNS boolean LANGUAGE sql AS 'SELECT pg_sleep(0.2) IS NOT NULL'`);
+    const { cli } = workspace({
+      "freshness.yml": `database: ${server.url}
+defaults: { sla: 26h }
+sources:
+  cheap: { table: costs.cheap, column: at }
+  costly: { table: costs.costly, column: at, where: costs.slow() }`,
+    });
+    const [cheap, costly] = JSON.parse((await cli("doctor --json")).stdout).costs;
+    expect(costly.routineMs).toBeGreaterThanOrEqual(200);
+    expect(costly.everyMs).toBeGreaterThanOrEqual(100 * 200);
+    expect(cheap.everyMs).toBeLessThan(costly.everyMs);
+  });
+
   test("init reads a bounded part of a large table, through its index", async () => {
     await server.sql(`CREATE SCHEMA large;
       CREATE TABLE large.events WITH (autovacuum_enabled = false) AS
@@ -95,6 +112,45 @@ sources: { hourly: { sla: 2h, column: loaded_at } }`,
     expect(after.scanned).toBe(before.scanned);
     expect(after.indexed).toBeLessThan(201_000);
   });
+});
+
+test("doctor speaks once of a standby that is not named, and never of a logical subscriber", async () => {
+  const [primary, copy] = await Promise.all([
+    startPostgres({ wal_level: "logical" }),
+    startPostgres(),
+  ]);
+  onTestFinished(async () => void (await Promise.all([primary.stop(), copy.stop()])));
+  const table = "CREATE TABLE orders (loaded_at timestamptz PRIMARY KEY)";
+  await primary.sql(`${table}; INSERT INTO orders VALUES (now()); CREATE PUBLICATION shop FOR TABLE orders;
+    CREATE ROLE reader LOGIN PASSWORD 'reader-password' IN ROLE pg_read_all_data`);
+  await copy.sql(table);
+  await copy.sql(`CREATE SUBSCRIPTION shop CONNECTION '${primary.url}' PUBLICATION shop`);
+  const streamsTo = (count: number) =>
+    expect
+      .poll(() => primary.sql("SELECT 1 FROM pg_stat_replication WHERE state = 'streaming'"), {
+        timeout: 30_000,
+      })
+      .toHaveLength(count);
+  async function findings(more = "") {
+    const { cli } = workspace({
+      "freshness.yml": `database: postgres://reader:reader-password@127.0.0.1:${primary.port}/postgres
+defaults: { sla: 2h, owner: ops }
+sources: { orders: { column: loaded_at }, again: { table: orders, column: loaded_at } }
+${more}`,
+    });
+    return JSON.parse((await cli("doctor --json")).stdout).findings;
+  }
+
+  await streamsTo(1);
+  expect(await findings()).toEqual([]);
+  const standby = await clonePostgres(primary, "replica");
+  onTestFinished(() => standby.stop());
+  await streamsTo(2);
+  expect(await findings()).toMatchObject([
+    { source: "orders", kind: "replicas", problem: expect.stringContaining("feeds 1 replica,") },
+  ]);
+  expect(await findings("replicas: []")).toEqual([]);
+  expect(await findings(`replicas: ["${standby.url}"]`)).toEqual([]);
 });
 
 describe("MariaDB", () => {
