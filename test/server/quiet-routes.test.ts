@@ -12,18 +12,21 @@ async function api(options = {}) {
     CREATE TABLE old AS SELECT '${iso(T0 - 30 * DAY)}' AS at; CREATE TABLE signups (at TEXT);
     CREATE TABLE budget AS SELECT '2026M05' AS at`);
   const quiet = { column: "at", syncedBy: "job", quietFor: "7d" };
-  const { freshness, clock } = instance({
-    database,
-    store: memory().database,
-    defaults: { sla: "1h" },
-    sources: {
-      job: {},
-      refunds: quiet,
-      old: quiet,
-      signups: { column: "at", whenEmpty: "first-load" },
-      budget: { column: "at", sla: "70d" },
+  const { freshness, clock } = instance(
+    {
+      database,
+      store: memory().database,
+      defaults: { sla: "1h" },
+      sources: {
+        job: {},
+        refunds: quiet,
+        old: quiet,
+        signups: { column: "at", whenEmpty: "first-load" },
+        budget: { column: "at", sla: "70d" },
+      },
     },
-  }, { now: Date.parse(SYNCED) });
+    { now: Date.parse(SYNCED) },
+  );
   await freshness.setup();
   await freshness.record("job", { asOf: SYNCED });
   clock.now = T0;

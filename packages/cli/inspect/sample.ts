@@ -114,7 +114,11 @@ function sampleSql(
     FROM (${minutes}) AS minutes ORDER BY high DESC LIMIT ${MAX_MINUTES}`;
 }
 
-function findOldEvents(rows: readonly Row[], events: ColumnInfo[], lastLoadMs = NaN): Sample["oldEvents"] {
+function findOldEvents(
+  rows: readonly Row[],
+  events: ColumnInfo[],
+  lastLoadMs = NaN,
+): Sample["oldEvents"] {
   // A day's events may be from its last moment, but a day more or less changes no advice.
   const newestMs = events.map((_, at) =>
     Math.max(...rows.map((row) => toSampledTime(row[2 + at], "UTC").atMs ?? -Infinity)),
