@@ -54,3 +54,22 @@ test.each([
   const { only } = copies([[72 * HOUR], [72 * HOUR, beatMs]], sources);
   expect(await only("orders")).toMatchObject({ status, syncedAt: iso(T0 - beatMs) });
 });
+
+test.each([
+  ["only the replica was behind", true, "unknown"],
+  ["the stream had stopped", false, "stale"],
+])("where at a mart's build %s, the mart is %s", async (_, wasPaused, status) => {
+  const sources = {
+    orders: { column: "at" },
+    mart: { table: "beat", column: "at", sla: "26h", dependsOn: "orders" },
+  };
+  const { freshness, only, replicas, clock } = copies([[0]], sources);
+  await freshness.load();
+  clock.now += 3 * HOUR;
+  expect((await only("orders")).status).toBe("stale");
+
+  replicas[0].db.exec(`UPDATE beat SET at = ${T0 + 2 * HOUR}`);
+  if (wasPaused) replicas[0].db.exec(`UPDATE orders SET at = ${clock.now}`);
+  clock.now += 1000;
+  expect(await only("mart")).toMatchObject({ status, upstream: { id: "orders" } });
+});

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { textOrderOf } from "../../packages/server/time/timestamp.js";
+import { parseTime, parseTimestamp, textOrderOf } from "../../packages/server/time/timestamp.js";
 import shared from "../cases/timestamps.json";
 import { instance, iso } from "./support.js";
 
@@ -171,4 +171,17 @@ test.each([
   ["pending", undefined],
 ])("tells how text such as %s sorts", (text, order) => {
   expect(textOrderOf(text)).toEqual(order);
+});
+
+test("a record's time in ISO form is read as any other time is, also where it is impossible", () => {
+  const two = (max) => fc.nat(max).map((value) => String(value).padStart(2, "0"));
+  const day = fc.constantFrom("00", "01", "28", "29", "30", "31", "32");
+  const fraction = fc.constantFrom("", ".5", ".999", ".999999");
+  const zone = fc.constantFrom("Z", "+00:00", "-09:30", "+14:00", "+14:60", "+19:00");
+  const fields = fc.tuple(two(30), two(13), day, two(24), two(60), two(60), fraction, zone);
+  const property = fc.property(fields, ([year, month, day, hour, minute, second, ...rest]) => {
+    const text = `20${year}-${month}-${day}T${hour}:${minute}:${second}${rest.join("")}`;
+    expect(parseTimestamp(text, "UTC"), text).toEqual(parseTime(text, "UTC"));
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
 });

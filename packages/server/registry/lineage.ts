@@ -47,35 +47,49 @@ function mayBeCutShort({ source, reading, periods }: Entry, atMs: number): boole
   return Boolean(last?.late ?? last?.isLacking) || source.dependsOn.length > 0;
 }
 
+/** Resolves when the entry has a reading from no earlier than a moment. */
+async function lookAgain(entry: Entry, atMs: number, parts: LineageParts): Promise<void> {
+  entry.expire();
+  // Only a warehouse's marks are prompt enough to speak of a build that has just happened.
+  if (!entry.reading?.isBilled) entry.demand(Math.min(atMs, parts.registry.now()));
+  await parts.refresh(entry);
+}
+
 /** What an upstream source was at a moment, as far as any reading shows. */
 async function periodOf(
   entry: Entry,
   atMs: number,
   parts: LineageParts,
 ): Promise<Period | undefined> {
-  async function lookAgain(): Promise<void> {
-    entry.expire();
-    // Only a warehouse's marks are prompt enough to speak of a build that has just happened.
-    if (!entry.reading?.isBilled) entry.demand(Math.min(atMs, parts.registry.now()));
-    await parts.refresh(entry);
-  }
-
   await parts.refresh(entry);
-  if (mayBeCutShort(entry, atMs)) await lookAgain();
+  if (mayBeCutShort(entry, atMs)) await lookAgain(entry, atMs, parts);
   const seen = periodAt(entry.periods, atMs);
   if (seen?.late && atMs <= seen.toMs) return seen;
   const past = (await parts.store?.history.around(entry, atMs)) ?? [];
   const stored = past.flatMap((reading) => periodsOf(entry.source.id, reading));
   const known = (): Period | undefined => periodAt([...entry.periods, ...stored], atMs);
   // Its cached reading is from before the build, and only a later one can speak of that moment.
-  if (!known() && (entry.reading?.askedAtMs ?? Infinity) < atMs) await lookAgain();
+  if (!known() && (entry.reading?.askedAtMs ?? Infinity) < atMs) await lookAgain(entry, atMs, parts);
   return known();
+}
+
+/** A replica that lags looks late while the build reads the primary. Once it shows the build, it can tell. */
+async function mayHaveLagged(entry: Entry, late: LateUpstream, parts: LineageParts): Promise<boolean> {
+  const { origin, sla } = entry.source;
+  if (origin.kind === "read" || origin.replicas.length === 0) return false;
+  const hasMovedOn = (): boolean => (entry.timesUnder(sla).warnAtMs ?? 0) > late.warnAtMs;
+  if (!hasMovedOn()) await lookAgain(entry, parts.registry.now(), parts);
+  return hasMovedOn();
 }
 
 /** What one upstream source passes on to a build. */
 async function lineageFrom(entry: Entry, builtAtMs: number, parts: LineageParts): Promise<Lineage> {
   const period = await periodOf(entry, builtAtMs, parts);
-  if (period?.late) return { builtAtMs, late: period.late, unknown: null };
+  if (period?.late) {
+    return (await mayHaveLagged(entry, period.late, parts))
+      ? { builtAtMs, late: null, unknown: entry.source.id }
+      : { builtAtMs, late: period.late, unknown: null };
+  }
   const own = entry.reading?.lineage;
   if (own?.unknown != null && own.builtAtMs <= builtAtMs) return { ...own, builtAtMs, late: null };
   if (period && !period.isLacking) return { builtAtMs, late: null, unknown: null };

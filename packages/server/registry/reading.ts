@@ -1,5 +1,5 @@
 import type { Notice } from "../../core/shared.js";
-import { diagnose, type Diagnosis } from "../problems.js";
+import type { Diagnosis } from "../problems.js";
 
 /** How far ahead another instance's clock may be while its readings still count as current. */
 export const SKEW_MS = 2000;
@@ -80,10 +80,4 @@ export interface Reading extends Facts {
   isBilled?: boolean | undefined;
   /** The table's change mark from before it was read. */
   mark?: string | undefined;
-}
-
-/** A reading that may be of other rows. Its facts are shown, and it is never fresh. */
-export function unproven(reading: Reading): Reading {
-  const dropped = { problemsBefore: 0, notice: null, mark: undefined };
-  return { ...reading, ...dropped, problem: diagnose("checking"), isUnproven: true };
 }

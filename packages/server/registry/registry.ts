@@ -1,9 +1,9 @@
 import type { Definitions, Settings } from "../config/config.js";
 import { definitionOf, type Source } from "../config/source.js";
 import type { Report } from "../errors.js";
-import type { Diagnosis } from "../problems.js";
+import { diagnose, type Diagnosis } from "../problems.js";
 import { Entry } from "./entry.js";
-import { unproven, type Reading } from "./reading.js";
+import type { Reading } from "./reading.js";
 import { Tenants } from "./tenants.js";
 
 export type Change =
@@ -39,7 +39,8 @@ function carryOver(entry: Entry, source: Source): boolean {
     entry.redefine(source, reading);
   } else {
     // Another function may read other rows, so the facts prove nothing until it has answered.
-    entry.redefine(source, reading && unproven(reading));
+    const problem = reading?.problem ?? diagnose("checking");
+    entry.redefine(source, reading && { ...reading, problem, isUnproven: true });
     entry.memos = [];
     entry.expire();
   }

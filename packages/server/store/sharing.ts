@@ -1,6 +1,6 @@
-import { isFailure } from "../problems.js";
+import { diagnose, isFailure } from "../problems.js";
 import type { Entry } from "../registry/entry.js";
-import { NO_FACTS, unproven, type Reading } from "../registry/reading.js";
+import { NO_FACTS, type Reading } from "../registry/reading.js";
 import { inBatches, pause, waitFor } from "../timers.js";
 import type { StoreParts } from "./parts.js";
 import { digestOf, withoutProof, type EntryProof } from "./proofs.js";
@@ -23,7 +23,9 @@ function takenFrom(stored: StoredReading, { entry, proof }: EntryProof): Reading
   if (!reading || entry.reading) return null;
   if (digest !== null && digest !== digestOf(entry.source)) return null;
   const lineage = reading.lineage?.late ? reading.lineage : null;
-  const remains = { ...unproven(reading), lineage };
+  const problem = diagnose("checking");
+  const dropped = { problemsBefore: 0, notice: null, mark: undefined };
+  const remains: Reading = { ...reading, ...dropped, lineage, problem, isUnproven: true };
   if (digest === null || proof.kind === "failed") return remains;
   const { futureMs } = reading;
   return futureMs === null && !lineage ? null : { ...remains, ...NO_FACTS, futureMs };
@@ -51,7 +53,7 @@ export class Sharing {
   /** Takes only what needs no proof, however slow the store is. */
   readonly recall = inBatches((entries: Entry[]) =>
     this.parts.guard.patiently(() =>
-      inParts(entries.map(withoutProof), async (part) => void (await this.#adopt(part))),
+      inParts(entries.map(withoutProof), async (part) => [await this.#adopt(part)]),
     ),
   );
 

@@ -52,6 +52,10 @@ const NAMED_OFFSET =
 /** 201106 is June 2011, or 6 November 2020. */
 const MONTH_OR_DAY_OF_2020 = /^20(0[1-9]|1[0-2])\d\d$/;
 
+/** As Postgres and `toISOString` write it, but for days that `Date.parse` would move into the next month. */
+const PLAIN_INSTANT =
+  /^20\d\d-(?!02-(29|3)|(0[469]|11)-31)\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d{1,9})?(Z|[+-](0\d|1[0-4]):\d\d)$/;
+
 function toInstant(wallMs: number, zone: string): number | null {
   const offset = NAMED_OFFSET.exec(zone)?.[1];
   if (offset) return fromOffset(wallMs, offset);
@@ -99,6 +103,9 @@ export function parseTime(value: unknown, timeZone: string): Outcome {
  * none; the process's own zone plays no part.
  */
 export function parseTimestamp(value: unknown, timeZone: string): Outcome {
+  // Most records' times are in this form, and the long way was a tenth of a cold load.
+  const asOfMs = typeof value === "string" && PLAIN_INSTANT.test(value) ? Date.parse(value) : NaN;
+  if (!Number.isNaN(asOfMs)) return { asOfMs, asOfDay: null };
   const read = parseTime(value, timeZone);
   return "asOfMs" in read && isPlaceholder(read.asOfMs) ? NO_ROWS : read;
 }
