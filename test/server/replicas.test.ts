@@ -56,9 +56,9 @@ test.each([
 });
 
 test.each([
-  ["only the replica was behind", true, "unknown"],
-  ["the stream had stopped", false, "stale"],
-])("where at a mart's build %s, the mart is %s", async (_, wasPaused, status) => {
+  ["only the replica was behind", "unknown", true],
+  ["the stream had stopped", "stale", false],
+])("where at a mart's build %s, the mart is %s", async (_, status, wasPaused) => {
   const sources = {
     orders: { column: "at" },
     mart: { table: "beat", column: "at", sla: "26h", dependsOn: "orders" },

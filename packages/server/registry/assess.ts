@@ -17,7 +17,7 @@ import type { Reading } from "./reading.js";
 import { judgedAt, NO_TIMES, type Times } from "./times.js";
 
 /** What an assessment depends on, beside the entry, the SLA and the clock. */
-export interface AssessOptions {
+interface AssessOptions {
   sources: Definitions["sources"];
   /** The notice that an owner has set. */
   notice: Notice | null;

@@ -8,7 +8,7 @@ import type { Entry } from "../registry/entry.js";
 import { join, waitFor } from "../timers.js";
 
 /** What can be shown of the rows that an entry reads. */
-export type Proof =
+type Proof =
   /** Equal only for entries that read the same rows. */
   | { kind: "proven"; text: string }
   /** Its engine cannot tell, has failed to, or has not answered yet. */

@@ -53,7 +53,9 @@ export class Sharing {
   /** Takes only what needs no proof, however slow the store is. */
   readonly recall = inBatches((entries: Entry[]) =>
     this.parts.guard.patiently(() =>
-      inParts(entries.map(withoutProof), async (part) => [await this.#adopt(part)]),
+      inParts(entries.map(withoutProof), async (part) => {
+ await this.#adopt(part);
+}),
     ),
   );
 

@@ -5,7 +5,7 @@ import { failureOf, runAlone } from "../probe/gate.js";
 import { createPace } from "./pace.js";
 
 /** Anything that the store keeps. Times are epoch milliseconds. */
-export type StoredValue = string | number | null;
+type StoredValue = string | number | null;
 
 /** The store's database, for SQL that runs unchanged on Postgres and SQLite. */
 export interface Sql {
