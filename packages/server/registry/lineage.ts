@@ -69,12 +69,17 @@ async function periodOf(
   const stored = past.flatMap((reading) => periodsOf(entry.source.id, reading));
   const known = (): Period | undefined => periodAt([...entry.periods, ...stored], atMs);
   // Its cached reading is from before the build, and only a later one can speak of that moment.
-  if (!known() && (entry.reading?.askedAtMs ?? Infinity) < atMs) await lookAgain(entry, atMs, parts);
+  if (!known() && (entry.reading?.askedAtMs ?? Infinity) < atMs)
+    await lookAgain(entry, atMs, parts);
   return known();
 }
 
 /** A replica that lags looks late while the build reads the primary. Once it shows the build, it can tell. */
-async function mayHaveLagged(entry: Entry, late: LateUpstream, parts: LineageParts): Promise<boolean> {
+async function mayHaveLagged(
+  entry: Entry,
+  late: LateUpstream,
+  parts: LineageParts,
+): Promise<boolean> {
   const { origin, sla } = entry.source;
   if (origin.kind === "read" || origin.replicas.length === 0) return false;
   const hasMovedOn = (): boolean => (entry.timesUnder(sla).warnAtMs ?? 0) > late.warnAtMs;

@@ -54,8 +54,8 @@ export class Sharing {
   readonly recall = inBatches((entries: Entry[]) =>
     this.parts.guard.patiently(() =>
       inParts(entries.map(withoutProof), async (part) => {
- await this.#adopt(part);
-}),
+        await this.#adopt(part);
+      }),
     ),
   );
 
