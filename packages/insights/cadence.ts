@@ -1,6 +1,5 @@
 import { ageUnit, DAY_MS, HOUR_MS, lengthText, MINUTE_MS, type Duration } from "../core/shared.js";
-import type { SlaOption } from "../server/values.js";
-import { toWall } from "../server/values.js";
+import { toWall, type SlaOption } from "../server/values.js";
 
 export interface Cadence {
   kind: "streaming" | "hourly" | "daily" | "weekly" | "other";

@@ -1,8 +1,7 @@
 import { Counter, Gauge, register, type Registry, type RegistryContentType } from "prom-client";
 import { ConfigError, fix } from "../server/config/options.js";
 import type { Freshness } from "../server/index.js";
-import { isFailure, observe, type Observer } from "../server/observer.js";
-import type { DeliveryHealth } from "../server/observer.js";
+import { isFailure, observe, type DeliveryHealth, type Observer } from "../server/observer.js";
 import { waitFor } from "../server/timers.js";
 import { PER_SLA, PER_SOURCE, rowsOf, type MetricSample } from "./samples.js";
 

@@ -8,7 +8,7 @@ import {
   show,
   strictOptions,
 } from "../server/config/options.js";
-import { createSlaParser, type SlaOption } from "../server/values.js";
+import { createSlaParser, parseTenant, type SlaOption } from "../server/values.js";
 import type { Freshness } from "../server/index.js";
 import { limitText, observe, storeOf, type Sla, type Source } from "../server/observer.js";
 import {
@@ -19,7 +19,6 @@ import {
   type TimeInStatus,
   type TimeRange,
 } from "../server/store/shared.js";
-import { parseTenant } from "../server/values.js";
 import { cadenceOf, type Cadence } from "./cadence.js";
 
 export interface ReportOptions {
@@ -136,16 +135,17 @@ function alertsUnder(sla: Sla, loads: readonly Load[]): number {
   return alerts;
 }
 
-interface ReportParts {
+/** What is the same for all sources of a report. */
+interface Reporting {
   store: Store;
   tenant: string | null;
   range: TimeRange;
   parseSla: ReturnType<typeof createSlaParser>;
 }
 
-async function reportOn(source: Source, parts: ReportParts): Promise<SourceReport> {
+async function reportOn(source: Source, reporting: Reporting): Promise<SourceReport> {
   const { id, label, owner, sla, slas, timeZone, dashboards } = source;
-  const { store, tenant, range, parseSla } = parts;
+  const { store, tenant, range, parseSla } = reporting;
   const loads: Load[] = [];
   const collect = collectInto(loads);
   let longestQuietMs = 0;
@@ -222,12 +222,12 @@ export async function buildReport(
   const store = storeOf(observer);
   const toMs = observer.now();
   const range = store.history.rangeOf({ fromMs: toMs - days * DAY_MS, toMs });
-  const parts = { store, tenant, range, parseSla: createSlaParser() };
+  const reporting = { store, tenant, range, parseSla: createSlaParser() };
   const pace = createPace();
   const sources: SourceReport[] = [];
   // One at a time, so that memory holds the loads of one source only.
   for (const source of chosen) {
-    sources.push(await reportOn(source, parts));
+    sources.push(await reportOn(source, reporting));
     await pace();
   }
   return {

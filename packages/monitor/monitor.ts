@@ -6,20 +6,20 @@ import { inForeground } from "../server/timers.js";
 import type { Schedule } from "../server/values.js";
 import { createAlarm } from "./alarm.js";
 import type { Alert, AlertIncident } from "./alert.js";
-import { checkInWaves } from "./checks.js";
-import { makeDecision } from "./decision.js";
-import { createOutbox } from "./delivery/outbox.js";
+import { Outbox } from "./delivery/outbox.js";
 import type { Route } from "./delivery/routes.js";
-import { createSender } from "./delivery/sender.js";
+import { Sender } from "./delivery/sender.js";
 import { sendTestAlerts, type TestResult } from "./delivery/test-alert.js";
 import { describeIncidents } from "./incidents/compose.js";
+import { decide } from "./incidents/decide.js";
 import { heldAlertOf, type HeldAlert } from "./incidents/held.js";
-import { addressOf, isQuiet, openIncidentOf, type EntryState } from "./incidents/state.js";
+import { addressOf, isQuiet, openIncidentOf } from "./incidents/state.js";
 import type { EntryVerdict } from "./incidents/verdict.js";
-import { createMemory } from "./memory.js";
+import { Memory } from "./memory.js";
 import { parseMonitorOptions, type MonitorConfig, type MonitorOptions } from "./options.js";
 import { createStoreLink } from "./store-link.js";
 import { createTenantList } from "./tenants.js";
+import { checkInWaves } from "./waves.js";
 
 export interface PassResult {
   /** The alerts that this pass raised. */
@@ -54,24 +54,20 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
   const { now, report, store } = observer;
   const { nextCheck, routes, statusUrl } = config;
   const link = createStoreLink(store?.monitor);
-  const outbox = createOutbox(link);
-  const memory = createMemory(link, outbox, now);
-  const listTenants = createTenantList(config.tenants, observer, () =>
-    troubled().flatMap(({ tenant }) => tenant ?? []),
-  );
+  const outbox = new Outbox(link);
+  const memory = new Memory(link, outbox, now);
+  const listTenants = createTenantList(config.tenants, observer);
   const checkAlarm = createAlarm(now, tick);
-  const retryAlarm = createAlarm(now, () => inBackground(sender.deliver("retry")));
-  const sender = createSender({
+  const retryAlarm = createAlarm(now, () => inBackground(retry()));
+  const sender = new Sender(routes, {
     observer,
-    link,
     outbox,
-    routes,
     openIncidents,
     onFault,
     validForMs: () => validForMs,
     wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
   });
-  observer.offerDeliveries(sender.health);
+  observer.offerDeliveries(() => sender.health());
   const running = new Set<Promise<unknown>>();
   /** One for each pass under way. */
   const stops = new Set<AbortController>();
@@ -80,13 +76,14 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
   let isStarted = false;
   let hasRun = false;
 
-  function troubled(): EntryState[] {
-    return [...memory.states().values()].filter((state) => !isQuiet(state));
+  function tenantsInTrouble(): string[] {
+    const troubled = [...memory.states.values()].filter((state) => !isQuiet(state));
+    return troubled.flatMap(({ tenant }) => tenant ?? []);
   }
 
   function openIncidents({ key }: Route): AlertIncident[] {
     const news = verdicts.flatMap((verdict) => {
-      const incident = openIncidentOf(memory.states().get(addressOf(verdict)));
+      const incident = openIncidentOf(memory.states.get(addressOf(verdict)));
       const severity = incident?.heard[key]?.severity;
       return incident && severity ? [{ verdict, incident, severity, previous: severity }] : [];
     });
@@ -100,12 +97,12 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     // The shortest pause: a cron's nights and weekends are not observed.
     const everyMs = Math.min(second - first, third - second) || MINUTE_MS;
     store?.monitor.beginPass(everyMs);
-    return link.attempt(async () => store?.notices.reload());
+    return link.run(async () => store?.notices.reload());
   }
 
   /** The app's last pass, if its monitors have missed two since. A job may run less often than `every` says. */
   function passBeforeBreak(passMs: number): number | null {
-    const lastMs = memory.passedAtMs();
+    const lastMs = memory.passedAtMs;
     if (lastMs === null) return null;
     const [, secondMs] = checksAfter(nextCheck, lastMs);
     return passMs > secondMs + (isStarted ? 5 * MINUTE_MS : 2 * HOUR_MS) ? lastMs : null;
@@ -113,7 +110,7 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
 
   /** A reading can be kept for longer than `confirmAfter`, and must not be its own confirmation. */
   function needsSecondLook({ source, tenant, reading }: Entry, passMs: number): boolean {
-    const state = memory.states().get(addressOf({ source, tenant }));
+    const state = memory.states.get(addressOf({ source, tenant }));
     const confirmsAtMs = (state?.unconfirmedSinceMs ?? Infinity) + config.confirmAfterMs;
     return reading !== null && reading.checkedAtMs < confirmsAtMs && confirmsAtMs <= passMs;
   }
@@ -128,7 +125,7 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     const alerts: Alert[] = [];
     let delivering = Promise.resolve(0);
     const waves = checkInWaves(observer, {
-      listTenants,
+      listTenants: () => listTenants(() => begun.then(tenantsInTrouble)),
       async unconfirmed(entries) {
         await begun;
         return entries.filter((entry) => needsSecondLook(entry, passMs));
@@ -137,28 +134,31 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     });
     for await (const wave of waves) {
       await begun;
-      const raised = await memory.update((states) => {
-        const decision = makeDecision(states, {
+      const decision = await memory.update(() =>
+        decide(memory.states, outbox.list(), {
           observer,
           config,
           wave,
           passMs,
-          brokeAtMs: passBeforeBreak(passMs),
-          waiting: outbox.list(),
           nowMs: now(),
-          isForgetful: isOnlyPass && !memory.hasReadStore(),
-        });
-        verdicts = decision.verdicts;
-        return decision;
-      });
-      alerts.push(...raised);
+          brokeAtMs: passBeforeBreak(passMs),
+          isForgetful: isOnlyPass && !memory.hasReadStore,
+        }),
+      );
+      verdicts = decision.verdicts;
+      alerts.push(...decision.alerts);
       delivering = tracked(sender.deliver("check"));
     }
     stops.delete(stop);
     await memory.notePass(now());
-    if (store?.notices.awaitsRecovery()) await link.attempt(() => store.notices.endRecovered());
+    if (store?.notices.awaitsRecovery()) await link.run(() => store.notices.endRecovered());
     const [undelivered] = await Promise.all([delivering, store?.readings.flushed()]);
     return { alerts, undelivered };
+  }
+
+  async function retry(): Promise<void> {
+    await link.run((sql) => outbox.mirror(sql));
+    await sender.deliver("retry");
   }
 
   function tracked<T>(work: Promise<T>): Promise<T> {
@@ -183,10 +183,10 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     runOnce: () => inForeground(tracked(pass())),
     held: () =>
       verdicts.flatMap((verdict) => {
-        const state = memory.states().get(addressOf(verdict));
-        return (state && heldAlertOf(state, verdict, config.confirmAfterMs)) ?? [];
+        const state = memory.states.get(addressOf(verdict));
+        return (state && heldAlertOf(state, verdict, config)) ?? [];
       }),
-    sendTest: () => inForeground(sendTestAlerts(routes, statusUrl, now())),
+    sendTest: () => inForeground(sendTestAlerts(routes.notifiers, statusUrl, now())),
 
     start() {
       if (isStarted) return;

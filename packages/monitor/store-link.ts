@@ -4,14 +4,14 @@ import type { MonitorStore, Sql } from "../server/store/shared.js";
 export interface StoreLink {
   hasStore: boolean;
   /** Runs work when all earlier work is over. Undefined if the store could not do it. */
-  attempt<T>(work: (sql: Sql) => Promise<T>): Promise<T | undefined>;
+  run<T>(work: (sql: Sql) => Promise<T>): Promise<T | undefined>;
 }
 
 export function createStoreLink(store: MonitorStore | undefined): StoreLink {
   let queue: Promise<unknown> = Promise.resolve();
   let isRunning = false;
 
-  async function run<T>(work: (sql: Sql) => Promise<T>): Promise<T | undefined> {
+  async function runNow<T>(work: (sql: Sql) => Promise<T>): Promise<T | undefined> {
     // Work that was given up on may still land, and nothing may overtake it.
     if (!store || isRunning) return undefined;
     const outcome = await store.patiently(() => {
@@ -23,8 +23,8 @@ export function createStoreLink(store: MonitorStore | undefined): StoreLink {
 
   return {
     hasStore: store !== undefined,
-    attempt(work) {
-      const result = queue.then(() => run(work));
+    run(work) {
+      const result = queue.then(() => runNow(work));
       queue = result;
       return result;
     },

@@ -9,11 +9,7 @@ type TenantList = readonly TenantInput[];
 export type TenantsOption =
   TenantList | ((context: { signal: AbortSignal }) => TenantList | PromiseLike<TenantList>);
 
-export interface ListedTenants {
-  tenants: ReadonlySet<string>;
-  /** False where the list failed and these are the last that it gave: nobody has left, then. */
-  isCurrent: boolean;
-}
+const GIVE_IDS = "give ids, as text or integers";
 
 /** What to say of a monitor without `tenants`. Undefined where it needs none. */
 export function adviseTenants(observer: Observer): string | undefined {
@@ -31,8 +27,7 @@ export function adviseTenants(observer: Observer): string | undefined {
 export function createTenantList(
   option: TenantsOption | undefined,
   observer: Observer,
-  inTrouble: () => string[],
-): () => Promise<ListedTenants> {
+): (inTrouble: () => Promise<string[]>) => Promise<ReadonlySet<string>> {
   const { report } = observer;
   let tenants: ReadonlySet<string> = new Set();
   let reported: string | null = null;
@@ -51,20 +46,20 @@ export function createTenantList(
     throw new Error("it must return an array");
   }
 
-  return async () => {
+  return async (inTrouble) => {
     try {
       const given = await withDeadline(observer.timeoutMs, ({ signal }) => ask(signal));
       const valid = given.flatMap((one) => toTenant(one) ?? []);
+      const invalid = given.length - valid.length;
+      if (invalid > 0 && valid.length === 0) throw new Error(`it holds no tenant; ${GIVE_IDS}`);
       observer.listTenants(valid);
       tenants = new Set(valid);
-      const invalid = given.length - valid.length;
       if (invalid === 0) reported = null;
-      else
-        complain("invalid", `${invalid} of them cannot be watched; give ids, as text or integers`);
-      return { tenants, isCurrent: invalid === 0 || valid.length > 0 };
+      else complain("invalid", `${invalid} of them cannot be watched; ${GIVE_IDS}`);
+      return tenants;
     } catch (error) {
       complain("failed", `the list failed, so the last one is used: ${describeError(error)}`);
-      return { tenants: new Set([...tenants, ...inTrouble()]), isCurrent: false };
+      return new Set([...tenants, ...(await inTrouble())]);
     }
   };
 }

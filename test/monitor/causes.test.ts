@@ -105,6 +105,13 @@ describe("a mart that is held back", () => {
     expect(await withOutage(["mart"], 300)).toEqual(["opened mart at 211"]);
   });
 
+  test("stays so while it is built in time, however long its reading is kept", async () => {
+    const { boot, load } = world({ ...pair, mart: { ...pair.mart, cacheTtl: "100m" } });
+    const { through, told } = boot();
+    await through(0, 500, (minute) => load("mart", minute - (minute % 70)));
+    expect(about("mart", told())).toEqual([]);
+  });
+
   test("is told when it loses its rows", async () => {
     const { boot, load, data } = world(pair);
     const { through, told } = boot();
@@ -167,6 +174,7 @@ describe("a heartbeat that serves 50 tables and stops", () => {
   test.each([
     ["another owner", { sla: "1h", owner: "platform" }],
     ["no limit", { sla: "none", owner: "ops" }],
+    ["a longer limit", { sla: "2h", owner: "ops" }],
   ])("is one alert that names it, where it has %s", async (_, heartbeat) => {
     const alerts = (await stopped(heartbeat)).alerts.filter(({ owner }) => owner === "ops");
     expect(alerts.map(({ title }) => title)).toEqual([
@@ -182,6 +190,67 @@ describe("a heartbeat that serves 50 tables and stops", () => {
   test("pages nobody if it is only empty for a moment", async () => {
     const heartbeat = { sla: "1h", owner: "platform" };
     expect((await stopped(heartbeat, { gap: () => null, resumesAt: 204 })).told()).toEqual([]);
+  });
+});
+
+describe("a sync", () => {
+  const table = { sla: "1h", owner: "ops", syncedBy: "sync", quietFor: "7d" };
+
+  test("that stops is one alert for each owner, whatever the limits of their tables", async () => {
+    const { boot, load } = world({
+      sync: { sla: "2h", owner: "ops" },
+      a: table,
+      b: { ...table, sla: "3h" },
+      c: { ...table, owner: "sales", sla: "90m" },
+      d: { ...table, owner: "sales", sla: "4h" },
+    });
+    const { through, told, alerts } = boot();
+    await through(0, 400, (minute) => minute === 400 && load("sync", 400));
+    expect(told()).toEqual([
+      "opened a at 61",
+      "escalated a at 91",
+      "opened c at 91",
+      "escalated c at 136",
+      "resolved a at 400",
+      "resolved c at 400",
+    ]);
+    for (const { text } of alerts.slice(0, 4)) expect(text).toContain("waits for its sync, sync");
+  });
+
+  test("is told itself once the table that named it has rows again", async () => {
+    const { boot, load } = world({ sync: { sla: "2h", owner: "ops" }, a: table });
+    const { through, told } = boot();
+    await through(0, 140, (minute) => minute === 130 && load("a", 130));
+    expect(about("sync", told())).toEqual(["opened sync at 130"]);
+  });
+
+  test.each([
+    ["itself", { sync: "10m" }, "opened a,b at 341"],
+    ["a table", { a: "10m" }, "opened b at 341"],
+  ])("that always trails a limit on %s is told when it stops", async (_, ops, news) => {
+    const sources = { sync: { sla: "9h", owner: "ops" }, a: table, b: table };
+    const { boot, load } = world(sources, { dashboards: { ops } });
+    const { through, told } = boot();
+    await through(0, 350, (minute) => load("sync", Math.min(minute, 300) - 20));
+    expect(told().at(-1)).toBe(news);
+  });
+
+  test("that is only late does not speak for a table that is stale", async () => {
+    const sync = { sla: { warnAfter: "30m", staleAfter: null }, owner: "ops" };
+    const { through, told, alerts } = world({ sync, a: table }).boot();
+    await through(0, 200);
+    expect(told()).toEqual(["opened sync at 31", "opened a at 91"]);
+    expect(alerts[1].incidents[0].severity).toBe("critical");
+  });
+
+  test("names the dashboards of a mart that is built from its table", async () => {
+    const mart = { sla: "1h", owner: "sales", dependsOn: ["a"] };
+    const sources = { sync: { sla: "1h", owner: "ops" }, a: table, mart };
+    const { boot, load } = world(sources, { dashboards: { board: ["mart"] } });
+    const { through, told, alerts } = boot();
+    await through(0, 100, (minute) => load("mart", minute));
+    expect(told()).toEqual(["opened sync at 61", "escalated sync at 91"]);
+    expect(alerts[1].dashboards).toEqual(["board"]);
   });
 });
 

@@ -100,6 +100,16 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     expect(ops.told()).toEqual(["opened a at 61"]);
   });
 
+  test("a status page with fewer sources ends no incident between the runs of a job", async () => {
+    const ops = mailbox("ops");
+    const page = boot({ notify: undefined }, withoutA);
+    for (const minute of [100, 160]) {
+      await boot({ owners: { ops } }).at(minute);
+      for (const later of [1, 20, 40]) await page.at(minute + later);
+    }
+    expect(ops.told()).toEqual(["opened a at 100"]);
+  });
+
   test("two apps with one id for different tables keep their own incidents", async () => {
     const { db, database } = memory(`CREATE TABLE old (at); CREATE TABLE new (at);
       INSERT INTO old VALUES (${T0}); INSERT INTO new VALUES (${T0})`);

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { iso, MINUTE, T0 } from "../server/support.js";
-import { world } from "./support.js";
+import { newStore } from "./stores.js";
+import { mailbox, world } from "./support.js";
 
 const heldBy = ({ monitor }) =>
   monitor.held().map(({ source, kind, reason, until }) => [source.id, kind, reason, until]);
@@ -39,4 +40,12 @@ test("says that an upstream source's alert speaks for a mart", async () => {
   const app = boot();
   await app.through(0, 70, (now) => load("mart", now));
   expect(heldBy(app)).toEqual([["mart", "opened", "upstream", null]]);
+});
+
+test("holds nothing for a notifier that is gone", async () => {
+  const { boot } = world({ a: { sla: "1h" } }, { store: await newStore("sqlite") });
+  await boot({ notify: mailbox("old") }).at(61);
+  const app = boot();
+  await app.at(91);
+  expect(heldBy(app)).toEqual([]);
 });

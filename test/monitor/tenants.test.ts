@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { webhook } from "../../packages/monitor/index.js";
 import { MINUTE, T0 } from "../server/support.js";
 import { incidentsOf, newStore } from "./stores.js";
-import { receiver, world } from "./support.js";
+import { mailbox, receiver, world } from "./support.js";
 
 /** `acme` is loaded all the time, and no other tenant is. */
 function withTenants(options = {}) {
@@ -28,13 +28,37 @@ test("an alert names the tenant, and its incident ends when it leaves the list",
   });
   await at(61);
   tenants = ["acme"];
-  await at(70);
+  for (const minute of [70, 80]) await at(minute);
   expect(alerts.map(({ title }) => title)).toEqual([
     'charges for tenant "a&b\\n" is late',
     'charges for tenant "a&b\\n" is no longer watched after 10 minutes',
   ]);
   expect(alerts[0].incidents[0].url).toBe("https://example.com/?source=charges&tenant=a%26b%0A");
   expect(await incidentsOf(freshness)).toMatchObject([{ tenant: "a&b\n", isRemoved: true }]);
+});
+
+test("a list that lacks a tenant for a moment, or in one instance, ends no incident", async () => {
+  const { boot } = withTenants({ store: await newStore("sqlite") });
+  const notify = mailbox("one");
+  const [old, next] = [boot({ tenants: [], notify }), boot({ tenants: [7], notify })];
+  for (let now = 61; now < 85; now++) for (const one of [next, old]) await one.at(now);
+  expect(notify.told()).toEqual(["opened charges/7 at 61"]);
+});
+
+test("a late tenant that comes back after days has a new incident, with new ids", async () => {
+  let tenants = [7];
+  const { at, alerts, freshness } = withTenants({ store: await newStore("sqlite") }).boot({
+    tenants: () => tenants,
+    mute: "rates",
+  });
+  await at(100);
+  tenants = [];
+  for (const minute of [110, 120, 5000]) await at(minute);
+  tenants = [7];
+  await at(5001);
+  expect(alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved", "opened"]);
+  expect(alerts[2].id).not.toBe(alerts[0].id);
+  expect((await incidentsOf(freshness)).filter(({ tenant }) => tenant)).toHaveLength(2);
 });
 
 test.each([
@@ -72,8 +96,8 @@ test.each([
 test("an incident goes on after a restart, though the list fails", async () => {
   const { boot } = withTenants({ store: await newStore("sqlite") });
   await boot({ tenants: [7] }).at(61);
-  const { through, told } = boot({ tenants: () => Promise.reject(new Error("down")) });
-  await through(90, 91);
+  const { at, told } = boot({ tenants: () => Promise.reject(new Error("down")) });
+  await at(91);
   expect(told()).toEqual(["escalated charges/7 at 91"]);
 });
 

@@ -12,9 +12,9 @@ beforeEach(async () => {
 afterEach(() => vi.useRealTimers());
 
 /** A process that runs from one hour after the start to another. */
-async function serve(fromHour, toHour) {
+async function serve(fromHour, toHour, more = {}) {
   vi.setSystemTime(T0 + fromHour * HOUR);
-  const sources = { a: { sla: "1h", read: () => read() } };
+  const sources = { a: { sla: "1h", read: () => read() }, ...more };
   const { freshness } = instance({ store, sources, now: Date.now });
   const monitor = createMonitor(freshness, { notify, every: "10m", remindEvery: "30d" });
   monitor.start();
@@ -55,6 +55,15 @@ test.each([
   const freshness = await serve(90, 93);
   expect(lengthTold()).toBe(hours);
   expect(await incidentsOf(freshness)).toMatchObject([{ unobservedMs: (92 - hours) * HOUR }]);
+});
+
+test("a break counts once, though a slow source draws the next pass out", async () => {
+  read = () => T0 - HOUR;
+  await serve(0, 10);
+  read = () => T0 + 84 * HOUR;
+  const slow = { sla: "9h", read: () => new Promise((done) => setTimeout(done, 3000, Date.now())) };
+  const freshness = await serve(90, 91, { slow });
+  expect(await incidentsOf(freshness)).toMatchObject([{ unobservedMs: 75 * HOUR }]);
 });
 
 test("the hour between the runs of a job is no break", async () => {

@@ -9,7 +9,7 @@ import type { Route } from "./routes.js";
 /** Open incidents are renewed only after a check: at any other time, another monitor may have ended them. */
 export type Occasion = "check" | "retry";
 
-export interface LaneParts {
+export interface LaneOptions {
   observer: Observer;
   outbox: Outbox;
   validForMs: () => number;
@@ -37,14 +37,14 @@ export class Lane {
 
   constructor(
     private readonly route: Route,
-    private readonly parts: LaneParts,
+    private readonly options: LaneOptions,
   ) {}
 
   /** Resolves when each of these that is due has been tried. */
   deliver(deliveries: readonly Delivery[], occasion: Occasion): Promise<void> {
     this.#deliveries = deliveries;
     if (!this.#queued) {
-      this.#rounds = this.#rounds.then(() => this.#round()).catch(this.parts.onFault);
+      this.#rounds = this.#rounds.then(() => this.#round()).catch(this.options.onFault);
     }
     if (this.#queued !== "check") this.#queued = occasion;
     return this.#rounds;
@@ -74,11 +74,11 @@ export class Lane {
   }
 
   #now(): number {
-    return this.parts.observer.now();
+    return this.options.observer.now();
   }
 
   async #attempt(send: (context: DeliveryContext) => unknown): Promise<DeliveryFailure | null> {
-    const { observer, validForMs } = this.parts;
+    const { observer, validForMs } = this.options;
     const stop = this.#stop.signal;
     if (stop.aborted) return { cause: "the monitor was stopped" };
     const failure = await attempt(send, { validForMs: validForMs(), stop });
@@ -93,7 +93,7 @@ export class Lane {
   }
 
   async #send(delivery: Delivery): Promise<"sent" | "refused" | "waiting"> {
-    const { outbox } = this.parts;
+    const { outbox } = this.options;
     if (!(await outbox.claim(delivery, this.#now() + LEASE_MS))) return "waiting";
     // A copy, since other notifiers and later attempts get the same alert.
     const failure = await this.#attempt((context) =>
@@ -116,7 +116,7 @@ export class Lane {
    * be a wrong credential, and the refused ones keep their place.
    */
   async #dropRefused(refused: Delivery[]): Promise<void> {
-    const { outbox, observer } = this.parts;
+    const { outbox, observer } = this.options;
     for (const delivery of refused.splice(0)) {
       const { title } = delivery.alert;
       observer.report(`The alert "${title}" was dropped: ${this.route.path} refused it.`);
@@ -125,7 +125,7 @@ export class Lane {
   }
 
   async #round(): Promise<void> {
-    const { wakeAt, openIncidents } = this.parts;
+    const { wakeAt, openIncidents } = this.options;
     const { notifier } = this.route;
     const mayRenew = this.#queued === "check" && notifier.refresh !== undefined;
     this.#queued = null;

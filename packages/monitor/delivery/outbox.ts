@@ -1,90 +1,98 @@
+import { HOUR_MS } from "../../core/shared.js";
 import type { Sql } from "../../server/store/shared.js";
 import type { StoreLink } from "../store-link.js";
 import {
   claimAttempt,
   deleteDeliveries,
   saveDue,
+  saveWait,
   selectContents,
   selectDeliveries,
 } from "../tables/deliveries.js";
 import type { Delivery } from "./delivery.js";
 
+/** However far the clock jumps, it adds no more than this to a wait. */
+const MAX_STEP_MS = 6 * HOUR_MS;
+
 /** The deliveries that wait, in memory and, as far as it is there, in the store. */
-export interface Outbox {
-  /** Oldest first, with those of other monitors on the same store. */
-  list(): Delivery[];
-  /** Brings `list` up to date with the store. */
-  mirror: (sql: Sql) => Promise<void>;
-  add(deliveries: readonly Delivery[]): void;
-  /** Takes the right to make an attempt. False if another monitor has it, or has delivered. */
-  claim(delivery: Delivery, leaseUntilMs: number): Promise<boolean>;
-  postpone(delivery: Delivery, dueMs: number): Promise<unknown>;
-  finish(delivery: Delivery): Promise<unknown>;
-}
-
-export function createOutbox(link: StoreLink): Outbox {
-  let waiting = new Map<string, Delivery>();
+export class Outbox {
+  #waiting = new Map<string, Delivery>();
   /** Finished, but perhaps still in the store. */
-  const undeleted = new Set<string>();
+  readonly #undeleted = new Set<string>();
 
-  function add(deliveries: readonly Delivery[]): void {
+  constructor(private readonly link: StoreLink) {}
+
+  /** Oldest first, with those of other monitors on the same store. */
+  list(): Delivery[] {
+    return [...this.#waiting.values()];
+  }
+
+  add(deliveries: readonly Delivery[]): void {
     for (const delivery of deliveries) {
       const { id } = delivery;
-      if (!waiting.has(id) && !undeleted.has(id)) waiting.set(id, delivery);
+      if (!this.#waiting.has(id) && !this.#undeleted.has(id)) this.#waiting.set(id, delivery);
     }
   }
 
-  async function deleteFinished(sql: Sql): Promise<void> {
-    const ids = [...undeleted];
-    await deleteDeliveries(sql, ids);
-    for (const id of ids) undeleted.delete(id);
+  /** Brings `list` up to date with the store. */
+  async mirror(sql: Sql): Promise<void> {
+    await this.#deleteFinished(sql);
+    const rows = await selectDeliveries(sql);
+    const unseen = rows.map(({ id }) => id).filter((id) => !this.#waiting.has(id));
+    const contents = await selectContents(sql, unseen);
+    const known = this.#waiting;
+    this.#waiting = new Map();
+    for (const row of rows) {
+      const content = contents.get(row.id);
+      const held = known.get(row.id) ?? (content && { ...content, isRefused: false });
+      if (held) this.add([Object.assign(held, row, { state: "stored" } as const)]);
+    }
+    for (const delivery of known.values()) {
+      if (delivery.state === "in-memory") this.add([delivery]);
+      else if (!this.#waiting.has(delivery.id)) delivery.state = "finished";
+    }
   }
 
-  return {
-    add,
-    list: () => [...waiting.values()],
+  /** Takes the right to make an attempt. False if another monitor has it, or has delivered. */
+  async claim(delivery: Delivery, leaseUntilMs: number): Promise<boolean> {
+    // As they were when it was found due: a later look at the store may show another's claim.
+    const seen = { ...delivery };
+    const isOurs = await this.link.run(async (sql) =>
+      delivery.state === "stored" ? claimAttempt(sql, seen, leaseUntilMs) : undefined,
+    );
+    // Without the store's word, a repeat is better than silence.
+    if (isOurs === false || delivery.state === "finished") return false;
+    delivery.attempts = seen.attempts + 1;
+    delivery.dueMs = leaseUntilMs;
+    return true;
+  }
 
-    async mirror(sql) {
-      await deleteFinished(sql);
-      const rows = await selectDeliveries(sql);
-      const unseen = rows.map(({ id }) => id).filter((id) => !waiting.has(id));
-      const contents = await selectContents(sql, unseen);
-      const known = waiting;
-      waiting = new Map();
-      for (const row of rows) {
-        const content = contents.get(row.id);
-        const held = known.get(row.id) ?? (content && { ...content, isRefused: false });
-        if (held) add([Object.assign(held, row, { state: "stored" } as const)]);
-      }
-      for (const delivery of known.values()) {
-        if (delivery.state === "in-memory") add([delivery]);
-        else if (!waiting.has(delivery.id)) delivery.state = "finished";
-      }
-    },
+  async postpone(delivery: Delivery, dueMs: number): Promise<void> {
+    await this.link.run((sql) => saveDue(sql, delivery, dueMs));
+    delivery.dueMs = dueMs;
+  }
 
-    async claim(delivery, leaseUntilMs) {
-      // As they were when it was found due: a later look at the store may show another's claim.
-      const seen = { ...delivery };
-      const isOurs = await link.attempt(async (sql) =>
-        delivery.state === "stored" ? claimAttempt(sql, seen, leaseUntilMs) : undefined,
-      );
-      // Without the store's word, a repeat is better than silence.
-      if (isOurs === false || delivery.state === "finished") return false;
-      delivery.attempts = seen.attempts + 1;
-      delivery.dueMs = leaseUntilMs;
-      return true;
-    },
+  async finish(delivery: Delivery): Promise<void> {
+    delivery.state = "finished";
+    this.#waiting.delete(delivery.id);
+    if (this.link.hasStore) this.#undeleted.add(delivery.id);
+    await this.link.run((sql) => this.#deleteFinished(sql));
+  }
 
-    async postpone(delivery, dueMs) {
-      await link.attempt((sql) => saveDue(sql, delivery, dueMs));
-      delivery.dueMs = dueMs;
-    },
+  /** Brings the waits up to date, about once an hour. */
+  async countWaits(nowMs: number): Promise<void> {
+    for (const delivery of this.list()) {
+      if (nowMs - delivery.countedAtMs < HOUR_MS) continue;
+      delivery.waitedMs += Math.min(nowMs - delivery.countedAtMs, MAX_STEP_MS);
+      delivery.countedAtMs = nowMs;
+      // One at a time: two monitors that lock several rows in different orders would deadlock.
+      await this.link.run((sql) => saveWait(sql, delivery));
+    }
+  }
 
-    finish(delivery) {
-      delivery.state = "finished";
-      waiting.delete(delivery.id);
-      if (link.hasStore) undeleted.add(delivery.id);
-      return link.attempt(deleteFinished);
-    },
-  };
+  async #deleteFinished(sql: Sql): Promise<void> {
+    const ids = [...this.#undeleted];
+    await deleteDeliveries(sql, ids);
+    for (const id of ids) this.#undeleted.delete(id);
+  }
 }

@@ -14,8 +14,11 @@ export interface Route {
 }
 
 export interface Routes {
+  /** Those of the options. */
+  notifiers: readonly Route[];
+  /** The same, and the one to `onError` where there is no `notify`. */
   byKey: ReadonlyMap<string, Route>;
-  ofOwner(owner: string | null): Route[];
+  keysOf(owner: string | null): string[];
 }
 
 /** Stored deliveries carry it, so it never changes. */
@@ -51,6 +54,10 @@ export function createRoutes(
   for (const [owner, notifiers] of Object.entries(owners)) {
     if (notifiers.length > 0) byOwner.set(owner, routesOf(owner, notifiers));
   }
-  const byKey = new Map([rest, ...byOwner.values()].flat().map((route) => [route.key, route]));
-  return { byKey, ofOwner: (owner) => byOwner.get(owner) ?? rest };
+  const all = [rest, ...byOwner.values()].flat();
+  return {
+    notifiers: all.filter(({ key }) => key !== LOG_KEY),
+    byKey: new Map(all.map((route) => [route.key, route])),
+    keysOf: (owner) => (byOwner.get(owner) ?? rest).map(({ key }) => key),
+  };
 }

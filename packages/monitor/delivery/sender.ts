@@ -1,69 +1,68 @@
-import { append } from "../../core/shared.js";
+import { append, DAY_MS } from "../../core/shared.js";
 import type { DeliveryHealth } from "../../server/observer.js";
 import { waitFor } from "../../server/timers.js";
-import type { StoreLink } from "../store-link.js";
-import { saveWaits } from "../tables/deliveries.js";
 import type { Delivery } from "./delivery.js";
-import { countWaits, findExpired } from "./expiry.js";
-import { Lane, type LaneParts, type Occasion } from "./lane.js";
+import { Lane, type LaneOptions, type Occasion } from "./lane.js";
 import { LOG_KEY, type Routes } from "./routes.js";
 
-/** Empties the outbox of what this monitor can deliver. */
-export interface Sender {
-  /** Tries every delivery that is due, and gives the number that still wait. */
-  deliver(occasion: Occasion): Promise<number>;
-  /** Gives work that may deliver a moment to finish, then breaks its deliveries off. */
-  settle(work: Promise<unknown>): Promise<void>;
-  health: () => DeliveryHealth[];
-}
-
-interface SenderParts extends LaneParts {
-  link: StoreLink;
-  routes: Routes;
-}
-
 const STOP_GRACE_MS = 5000;
+const KEEP_MS = 90 * DAY_MS;
+/** Some receivers refuse a wrong signature as they do a bad alert. This is the time to mend it. */
+const KEEP_REFUSED_MS = 7 * DAY_MS;
 
-export function createSender(parts: SenderParts): Sender {
-  const { outbox, link, routes, observer } = parts;
-  const lanes = new Map(Array.from(routes.byKey, ([key, route]) => [key, new Lane(route, parts)]));
-  const hasNotifier = ({ to }: Delivery): boolean => lanes.has(to);
-  /** A monitor without notifiers cannot tell that one is gone. */
-  const mayDrop = [...lanes.keys()].some((key) => key !== LOG_KEY);
+/** Empties the outbox of what this monitor can deliver. */
+export class Sender {
+  readonly #lanes = new Map<string, Lane>();
 
-  async function dropExpired(): Promise<void> {
+  constructor(
+    private readonly routes: Routes,
+    private readonly options: LaneOptions,
+  ) {
+    for (const [key, route] of routes.byKey) this.#lanes.set(key, new Lane(route, options));
+  }
+
+  /** Tries every delivery that is due, and gives the number that still wait. */
+  async deliver(occasion: Occasion): Promise<number> {
+    // A monitor without notifiers cannot tell that one is gone.
+    if (this.routes.notifiers.length > 0) await this.#dropExpired();
+    const ours = this.options.outbox.list().filter(({ to }) => this.#lanes.has(to));
+    const byKey = new Map<string, Delivery[]>();
+    for (const delivery of ours) append(byKey, delivery.to, delivery);
+    await Promise.all(
+      Array.from(this.#lanes, ([key, lane]) => lane.deliver(byKey.get(key) ?? [], occasion)),
+    );
+    return ours.filter(({ state }) => state !== "finished").length;
+  }
+
+  /** Gives work that may deliver a moment to finish, then breaks its deliveries off. */
+  async settle(work: Promise<unknown>): Promise<void> {
+    await waitFor(work, STOP_GRACE_MS);
+    for (const lane of this.#lanes.values()) lane.breakOff();
+    await work;
+    for (const lane of this.#lanes.values()) lane.resume();
+  }
+
+  health(): DeliveryHealth[] {
+    return this.routes.notifiers.flatMap(({ key }) => this.#lanes.get(key)?.health() ?? []);
+  }
+
+  async #dropExpired(): Promise<void> {
+    const { outbox, observer } = this.options;
     const nowMs = observer.now();
-    const counted = countWaits(outbox.list(), nowMs);
-    if (counted.length > 0) await link.attempt((sql) => saveWaits(sql, counted));
-    for (const [delivery, cause] of findExpired(outbox.list(), hasNotifier, nowMs)) {
-      const { alert, to, isReplaced } = delivery;
-      const isLoss = !isReplaced && to !== LOG_KEY;
-      if (isLoss) observer.report(`The alert "${alert.title}" was dropped: ${cause}.`);
+    await outbox.countWaits(nowMs);
+    const waiting = outbox.list();
+    // A notifier that this monitor lacks is another's for as long as someone tries it.
+    const tried = new Set(waiting.filter((one) => nowMs - one.dueMs < DAY_MS).map(({ to }) => to));
+    for (const delivery of waiting) {
+      const { alert, to, waitedMs, isRefused, isReplaced } = delivery;
+      const isGone = !this.#lanes.has(to) && !tried.has(to);
+      const keepMs = isRefused ? KEEP_REFUSED_MS : KEEP_MS;
+      if (waitedMs <= (isGone ? DAY_MS : keepMs)) continue;
+      if (!isReplaced && to !== LOG_KEY) {
+        const cause = isGone ? "is gone" : "never took it";
+        observer.report(`The alert "${alert.title}" was dropped: its notifier ${cause}.`);
+      }
       await outbox.finish(delivery);
     }
   }
-
-  return {
-    async deliver(occasion) {
-      // A check's decision has just looked.
-      if (occasion === "retry") await link.attempt(outbox.mirror);
-      if (mayDrop) await dropExpired();
-      const ours = outbox.list().filter(hasNotifier);
-      const byKey = new Map<string, Delivery[]>();
-      for (const delivery of ours) append(byKey, delivery.to, delivery);
-      await Promise.all(
-        Array.from(lanes, ([key, lane]) => lane.deliver(byKey.get(key) ?? [], occasion)),
-      );
-      return ours.filter(({ state }) => state !== "finished").length;
-    },
-
-    async settle(work) {
-      await waitFor(work, STOP_GRACE_MS);
-      for (const lane of lanes.values()) lane.breakOff();
-      await work;
-      for (const lane of lanes.values()) lane.resume();
-    },
-
-    health: () => [...lanes].flatMap(([key, lane]) => (key === LOG_KEY ? [] : [lane.health()])),
-  };
 }

@@ -4,7 +4,7 @@ import { NO_ANNOTATIONS } from "../../server/observer.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { unreadSource } from "../incidents/verdict.js";
 import { attempt } from "./attempt.js";
-import { LOG_KEY, type Route, type Routes } from "./routes.js";
+import type { Route } from "./routes.js";
 
 export interface TestResult {
   /** Its place in the options, such as `owners.data-eng.0`. */
@@ -49,11 +49,10 @@ function testAlert({ path, owner }: Route, url: string | null, nowMs: number): A
 }
 
 export function sendTestAlerts(
-  routes: Routes,
+  notifiers: readonly Route[],
   statusUrl: string | null,
   nowMs: number,
 ): Promise<TestResult[]> {
-  const notifiers = [...routes.byKey.values()].filter(({ key }) => key !== LOG_KEY);
   return Promise.all(
     notifiers.map(async (route) => {
       const alert = testAlert(route, statusUrl, nowMs);

@@ -1,9 +1,42 @@
 import { HOUR_MS, isWorse, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
+import { isFailure } from "../../server/observer.js";
 import type { Trouble } from "../../server/store/shared.js";
 import { digest } from "../digest.js";
-import { seenAgain } from "./breaks.js";
-import { openIncidentOf, type EntryState, type IncidentState } from "./state.js";
+import type { Case, Situation } from "./situation.js";
+import {
+  addressOf,
+  broughtBack,
+  openIncidentOf,
+  type EntryState,
+  type IncidentState,
+  type States,
+} from "./state.js";
 import { isTrouble, type EntryVerdict } from "./verdict.js";
+
+/**
+ * Time in which no monitor ran is not lateness:
+ *
+ *     late        |----------|. . . . . . . . .      it recovered, nobody knows when
+ *     passes   ++++++++++++++                   +++
+ *                            ^ lastSeenMs, and the incident's end
+ */
+export function noteBreak(state: EntryState, { brokeAtMs }: Situation): EntryState {
+  const open = openIncidentOf(state);
+  if (brokeAtMs === null || !open || open.recovery || open.lastSeenMs !== undefined) return state;
+  // Each decision finds the break, until a pass is complete.
+  const lastSeenMs = Math.max(open.seenAgainAtMs ?? open.openedAtMs, brokeAtMs);
+  return { ...state, incident: { ...open, lastSeenMs } };
+}
+
+/** An incident that is found to go on. Of a break, only the time since its limit passed is proven. */
+function seenAgain(incident: IncidentState, verdict: EntryVerdict): IncidentState {
+  const { lastSeenMs, ...seen } = incident;
+  if (lastSeenMs === undefined) return incident;
+  const { diagnosis, source, atMs } = verdict;
+  const provenFromMs = diagnosis || !source.warnAt ? atMs : Date.parse(source.warnAt);
+  const unobservedMs = (seen.unobservedMs ?? 0) + Math.max(0, provenFromMs - lastSeenMs);
+  return { ...seen, unobservedMs, seenAgainAtMs: atMs };
+}
 
 /**
  * A source that is late again within this time of recovering stays in that incident until it has
@@ -13,21 +46,15 @@ function holdMsOf({ sla }: EntryVerdict): number {
   return Math.min(Math.max(2 * (sla?.limits?.warnAfterMs ?? 0), 30 * MINUTE_MS), 2 * HOUR_MS);
 }
 
-/** Null unless the verdict is one that must be confirmed before it counts. */
-export function unconfirmedSince(state: EntryState, verdict: EntryVerdict): number | null {
-  const { condition, needsConfirming, atMs } = verdict;
-  return isTrouble(condition) && needsConfirming ? (state.unconfirmedSinceMs ?? atMs) : null;
-}
-
 /** Without a reading: once the last good one would be stale, or one from when it was lost. */
-function isCritical(verdict: EntryVerdict, unconfirmedSinceMs: number | null): boolean {
+function isCritical({ verdict, state: { unconfirmedSinceMs } }: Case): boolean {
   const { condition, sla, bestAsOfMs, atMs } = verdict;
   if (condition !== "unknown" || unconfirmedSinceMs === null) return condition === "stale";
   const asOfMs = Math.min(bestAsOfMs ?? Infinity, unconfirmedSinceMs);
   return atMs > (sla?.deadlines(asOfMs).staleAtMs ?? Infinity);
 }
 
-/** Replicas agree on when a limit passed, but only roughly on when a reading was lost. */
+/** Instances agree on when a limit passed, but only roughly on when a reading was lost. */
 function idOf(verdict: EntryVerdict, sinceMs: number, last: IncidentState | null): string {
   const { identity, tenant, needsConfirming, source } = verdict;
   const hourOf = (atMs: number): number => Math.floor(atMs / HOUR_MS);
@@ -36,7 +63,7 @@ function idOf(verdict: EntryVerdict, sinceMs: number, last: IncidentState | null
   return digest([identity, tenant, moment, followsClosely ? sinceMs : null], 24);
 }
 
-function open(state: EntryState, verdict: EntryVerdict, status: Trouble): IncidentState {
+function newIncident({ verdict, state }: Case, status: Trouble): IncidentState {
   const { incident: last, unconfirmedSinceMs } = state;
   const { atMs, source } = verdict;
   const lastEndMs = last?.endedAtMs ?? -Infinity;
@@ -63,14 +90,21 @@ function open(state: EntryState, verdict: EntryVerdict, status: Trouble): Incide
   };
 }
 
-function worsen(state: EntryState, verdict: EntryVerdict, status: Trouble): IncidentState {
-  const incident = seenAgain(openIncidentOf(state) ?? open(state, verdict, status), verdict);
-  const hasTurned =
-    incident.severity === "critical" || isCritical(verdict, state.unconfirmedSinceMs);
+/** A recovery is only noted: an incident ends when that is told. */
+function incidentAfter(one: Case): IncidentState | null {
+  const { verdict, state, isConfirmed } = one;
+  const { condition, atMs } = verdict;
+  const open = openIncidentOf(state);
+  if (!isTrouble(condition)) {
+    const recovery = { sinceMs: open?.recovery?.sinceMs ?? atMs, outcome: condition };
+    return open ? { ...open, recovery } : state.incident;
+  }
+  if (!isConfirmed) return state.incident;
+  const incident = seenAgain(open ?? newIncident(one, condition), verdict);
   return {
     ...incident,
-    status: isWorse(status, incident.status) ? status : incident.status,
-    severity: hasTurned ? "critical" : "warning",
+    status: isWorse(condition, incident.status) ? condition : incident.status,
+    severity: isCritical(one) ? "critical" : incident.severity,
     reason: verdict.diagnosis?.reason ?? incident.reason,
     dashboards: [...new Set([...incident.dashboards, ...verdict.dashboards])],
     dashboard: verdict.slaSetBy[0] ?? null,
@@ -79,29 +113,41 @@ function worsen(state: EntryState, verdict: EntryVerdict, status: Trouble): Inci
   };
 }
 
-/** The state after one more verdict. A recovery is only noted: an incident ends when that is told. */
-export function advance(
-  before: EntryState,
-  verdict: EntryVerdict,
-  isConfirmed: boolean,
-): EntryState {
-  const { condition, atMs } = verdict;
+/** None where another monitor has decided on a later reading. */
+function caseOf(verdict: EntryVerdict, states: States, situation: Situation): Case[] {
+  const { tenant, condition, needsConfirming, atMs, turn } = verdict;
   const { id, label, owner } = verdict.source;
-  const unconfirmedSinceMs = unconfirmedSince(before, verdict);
-  const state = { ...before, source: { id, label, owner }, unconfirmedSinceMs };
-  if (isTrouble(condition)) {
-    return isConfirmed ? { ...state, incident: worsen(state, verdict, condition) } : state;
-  }
-  const incident = openIncidentOf(state);
-  if (!incident) return state;
-  const recovery = { sinceMs: incident.recovery?.sinceMs ?? atMs, outcome: condition };
-  return { ...state, incident: { ...incident, recovery } };
+  const known = states.get(addressOf(verdict));
+  const before = known
+    ? broughtBack(known, situation.nowMs)
+    : { turn: 0, unconfirmedSinceMs: null, incident: null, sent: [] };
+  if (turn < before.turn) return [];
+  const unconfirmedSinceMs =
+    isTrouble(condition) && needsConfirming ? (before.unconfirmedSinceMs ?? atMs) : null;
+  const waitMs = situation.isForgetful ? 0 : situation.config.confirmAfterMs;
+  const isConfirmed =
+    unconfirmedSinceMs === null || Math.max(0, atMs - unconfirmedSinceMs) >= waitMs;
+  const state = { ...before, source: { id, label, owner }, tenant, unconfirmedSinceMs };
+  return [{ verdict, state, isConfirmed }];
 }
 
-export function mayEnd(
-  { recovery, holdMs }: IncidentState,
-  { condition, atMs }: EntryVerdict,
-): boolean {
-  if (!recovery || isTrouble(condition)) return false;
-  return condition === "removed" || condition === "no-limit" || atMs - recovery.sinceMs >= holdMs;
+/** Opens, worsens or notes the recovery of each entry's incident. */
+export function advance(
+  verdicts: readonly EntryVerdict[],
+  states: States,
+  situation: Situation,
+): Case[] {
+  const cases = verdicts.flatMap((verdict) => caseOf(verdict, states, situation));
+  // Once one check has failed for long enough, the owner's others that fail with it count too.
+  const isFailing = ({ verdict }: Case): boolean =>
+    verdict.sla !== null && isFailure(verdict.diagnosis);
+  const opening = cases.filter(
+    (one) => isFailing(one) && one.isConfirmed && !openIncidentOf(one.state),
+  );
+  const owners = new Set(opening.map(({ state }) => state.source.owner));
+  return cases.map((one) => {
+    const isConfirmed = one.isConfirmed || (isFailing(one) && owners.has(one.state.source.owner));
+    const incident = incidentAfter({ ...one, isConfirmed });
+    return { ...one, isConfirmed, state: { ...one.state, incident } };
+  });
 }

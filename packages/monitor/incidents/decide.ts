@@ -1,125 +1,82 @@
-import { append } from "../../core/shared.js";
-import { isFailure } from "../../server/observer.js";
-import { advance, unconfirmedSince } from "./advance.js";
-import { announce, type Announcement, type Case } from "./announce.js";
-import { createCover, isCovered, type Advanced } from "./cover.js";
-import { createAllowance, isRecent } from "./allowance.js";
-import {
-  addressOf,
-  broughtBack,
-  openIncidentOf,
-  type EntryState,
-  type Sent,
-  type States,
-} from "./state.js";
-import type { EntryVerdict } from "./verdict.js";
+import { isDeepStrictEqual } from "node:util";
+import type { Alert } from "../alert.js";
+import { createDelivery, type Delivery } from "../delivery/delivery.js";
+import { replaceNotifiers } from "../delivery/replacement.js";
+import { advance, noteBreak } from "./advance.js";
+import { announce, type Announcement } from "./announce.js";
+import { composeAlert } from "./compose.js";
+import { applyCovers } from "./cover.js";
+import { noteMissing, verdictsOnRemoved } from "./removal.js";
+import type { Situation } from "./situation.js";
+import { createSourceFacts } from "./source-facts.js";
+import { addressOf, isQuiet, type EntryState, type States } from "./state.js";
+import { isUntroubled, verdictOn, type EntryVerdict } from "./verdict.js";
 
-export interface Rules {
-  confirmAfterMs: number;
-  remindEveryMs: number;
-  /** The keys of this monitor's notifiers for an owner. */
-  notifiersOf(owner: string | null): string[];
-  /** Alerts from then on do not count against the allowance. */
-  countsUntilMs: number;
-  nowMs: number;
+/** What follows from a wave of checks. */
+export interface Decision {
+  verdicts: EntryVerdict[];
+  /** The states that it changes. */
+  changed: States;
+  alerts: Alert[];
+  deliveries: Delivery[];
+  /** Waiting deliveries whose notifier is gone. Their copies are among `deliveries`. */
+  replaced: Delivery[];
 }
 
-interface Step {
-  verdict: EntryVerdict;
-  before: EntryState;
-}
-
-function stepOf(verdict: EntryVerdict, states: States, nowMs: number): Step[] {
-  const { tenant, source, turn } = verdict;
-  const known = states.get(addressOf(verdict));
-  const before = known
-    ? broughtBack(known, nowMs)
-    : { tenant, source, turn: 0, unconfirmedSinceMs: null, incident: null, sent: [] };
-  return turn < before.turn ? [] : [{ verdict, before }];
-}
-
-/** Once one check has failed for long enough, the owner's others that fail with it count too. */
-function createConfirmation(steps: readonly Step[], rules: Rules): (step: Step) => boolean {
-  function hasLasted({ verdict, before }: Step): boolean {
-    const sinceMs = unconfirmedSince(before, verdict);
-    return sinceMs === null || Math.max(0, verdict.atMs - sinceMs) >= rules.confirmAfterMs;
-  }
-  const isFailing = ({ verdict }: Step): boolean =>
-    verdict.sla !== null && isFailure(verdict.diagnosis);
-  const opening = steps.filter(
-    (step) => isFailing(step) && !openIncidentOf(step.before) && hasLasted(step),
-  );
-  const owners = new Set(opening.map(({ verdict }) => verdict.source.owner));
-  return (step) => hasLasted(step) || (isFailing(step) && owners.has(step.verdict.source.owner));
-}
-
-function recentByOwner(states: States, rules: Rules): Map<string | null, Sent[]> {
-  const recent = new Map<string | null, Sent[]>();
-  for (const { source, sent } of states.values()) {
-    for (const one of sent) {
-      const counts = isRecent(one, rules.nowMs) && one.atMs < rules.countsUntilMs;
-      if (counts) append(recent, source.owner, one);
-    }
-  }
-  return recent;
-}
-
-/** The open incidents, by address. One that speaks for others also names their dashboards. */
-function casesOf(all: ReadonlyMap<string, Advanced>, states: States): Map<string, Case> {
-  const withCover = createCover(all, states);
-  const cases = new Map<string, Case>();
-  for (const [address, one] of all) {
-    const { verdict, state } = one;
-    const open = openIncidentOf(state);
-    if (open) cases.set(address, { verdict, incident: withCover(one, open), sent: state.sent });
-  }
-  for (const { verdict, incident } of cases.values()) {
-    const speaker = verdict.cause && cases.get(addressOf(verdict.cause));
-    if (!speaker || !isCovered(incident, verdict.atMs)) continue;
-    const joined = <T extends { dashboards: string[] }>(to: T): T => ({
-      ...to,
-      dashboards: [...new Set([...to.dashboards, ...verdict.dashboards])],
-    });
-    speaker.verdict = joined(speaker.verdict);
-    speaker.incident = joined(speaker.incident);
-  }
-  return cases;
-}
-
-/** Puts what the verdicts change into `states`, and gives what notifiers must hear. */
-export function decide(
-  verdicts: readonly EntryVerdict[],
-  states: States,
-  rules: Rules,
-): Announcement[] {
-  const { nowMs, remindEveryMs } = rules;
-  const steps = verdicts.flatMap((verdict) => stepOf(verdict, states, nowMs));
-  const confirms = createConfirmation(steps, rules);
-  const advanced = new Map<string, Advanced>();
-  for (const step of steps) {
-    const { verdict, before } = step;
-    const isConfirmed = confirms(step);
-    const state = advance(before, verdict, isConfirmed);
-    advanced.set(addressOf(verdict), { verdict, state, isConfirmed });
-  }
-  const cases = casesOf(advanced, states);
-  const byOwner = new Map<string | null, Case[]>();
-  for (const one of cases.values()) append(byOwner, one.verdict.source.owner, one);
-
-  const recent = recentByOwner(states, rules);
-  const announcements = [...byOwner].flatMap(([owner, owned]) => {
-    const maySend = createAllowance(recent.get(owner) ?? []);
-    return announce(owned, { own: rules.notifiersOf(owner), maySend, remindEveryMs, nowMs });
+function verdictsOf(states: States, situation: Situation): EntryVerdict[] {
+  const { observer, config, wave, passMs, nowMs } = situation;
+  const factsOf = createSourceFacts(observer);
+  return wave.entries.flatMap((entry): EntryVerdict[] => {
+    const { source, reading } = entry;
+    // Never later than its own check: a limit that passes while others are awaited needs a new look.
+    const atMs = Math.min(Math.max(passMs, reading?.askedAtMs ?? passMs), nowMs);
+    if (!observer.isDefined(source)) return [];
+    if (isQuiet(states.get(addressOf(entry))) && isUntroubled(observer, entry, atMs)) return [];
+    const verdict = verdictOn(observer, entry, { facts: factsOf(source), atMs });
+    if (!verdict) return [];
+    if (config.isMuted(verdict.source, atMs)) return [{ ...verdict, mutedBy: "option" }];
+    if (observer.store?.notices.isMuted(entry, atMs)) return [{ ...verdict, mutedBy: "notice" }];
+    return [verdict];
   });
+}
 
-  for (const [address, { verdict, state }] of advanced) {
-    const open = cases.get(address);
-    const after = open ? { ...state, incident: open.incident, sent: open.sent } : state;
-    const known = states.get(address);
-    const hasChanged = known
-      ? JSON.stringify(known) !== JSON.stringify(after)
-      : after.unconfirmedSinceMs !== null || after.incident !== null;
-    if (hasChanged) states.set(address, { ...after, turn: verdict.turn });
+function deliveryOf({ kind, to, news }: Announcement, { config, nowMs }: Situation): Delivery {
+  const alert = composeAlert(kind, news, { statusUrl: config.statusUrl, nowMs });
+  const told = news.flatMap(({ incident }) => Object.keys(incident.heard));
+  const recipients = [...new Set([...told, ...config.routes.keysOf(alert.owner)])];
+  return createDelivery({ alert, to, recipients }, nowMs);
+}
+
+/**
+ * What a wave of checks changes, and who must hear of it. It changes nothing itself, so it can be
+ * made again when another monitor has been quicker.
+ */
+export function decide(
+  known: States,
+  waiting: readonly Delivery[],
+  situation: Situation,
+): Decision {
+  const { copies, replaced, passOn } = replaceNotifiers(waiting, situation);
+  const states = new Map<string, EntryState>();
+  for (const [address, state] of known) {
+    states.set(address, noteMissing(noteBreak(passOn(state), situation), situation));
   }
-  return announcements;
+  const verdicts = [...verdictsOnRemoved(states, situation), ...verdictsOf(states, situation)];
+  const advanced = advance(verdicts, states, situation);
+  const { cases, announcements } = announce(applyCovers(advanced, states), states, situation);
+
+  for (const { verdict, state } of cases) {
+    const before = states.get(addressOf(verdict));
+    const isSame = before ? isDeepStrictEqual(before, state) : isQuiet(state);
+    if (!isSame) states.set(addressOf(verdict), { ...state, turn: verdict.turn });
+  }
+  const raised = announcements.map((announcement) => deliveryOf(announcement, situation));
+  return {
+    verdicts,
+    changed: new Map([...states].filter(([address, state]) => state !== known.get(address))),
+    // Notifiers that must hear the same share one alert.
+    alerts: [...new Map(raised.map(({ alert }) => [alert.id, alert])).values()],
+    deliveries: [...copies, ...raised],
+    replaced,
+  };
 }

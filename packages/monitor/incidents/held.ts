@@ -1,4 +1,5 @@
 import { toIso } from "../../core/shared.js";
+import type { MonitorConfig } from "../options.js";
 import { isCovered } from "./cover.js";
 import { openIncidentOf, type EntryState } from "./state.js";
 import type { EntryVerdict } from "./verdict.js";
@@ -10,7 +11,7 @@ export interface HeldAlert extends Pick<EntryState, "source" | "tenant"> {
    * - `confirming`: it must last for `confirmAfter`.
    * - `grouping`: its owner has just had two such alerts; the next goes within 5 minutes.
    * - `relapsing`: it was late again soon after a recovery, and must now stay fresh.
-   * - `upstream`: an alert about what it is built from, or about its sync, speaks for it.
+   * - `upstream`: an alert about what it is built from, or about the same sync, speaks for it.
    */
   reason: "confirming" | "grouping" | "relapsing" | "upstream" | "muted";
   /** Null where the end is not known. */
@@ -20,7 +21,7 @@ export interface HeldAlert extends Pick<EntryState, "source" | "tenant"> {
 export function heldAlertOf(
   state: EntryState,
   { mutedBy, atMs }: EntryVerdict,
-  confirmAfterMs: number,
+  { confirmAfterMs, routes }: MonitorConfig,
 ): HeldAlert | null {
   const { source, tenant, unconfirmedSinceMs } = state;
   function held(
@@ -42,8 +43,10 @@ export function heldAlertOf(
     const endMs = recovery.sinceMs + holdMs;
     return endMs > atMs ? held("resolved", "relapsing", endMs) : held("resolved", "grouping");
   }
-  const isUntold = heard.length === 0 || heard.includes(null);
-  if (!isUntold && heard.every((last) => last?.severity === severity)) return null;
+  // What a notifier that is gone has not heard will not be sent.
+  const own = routes.keysOf(source.owner).map((to) => incident.heard[to]);
+  const isUntold = heard.length === 0 || own.includes(null);
+  if (!isUntold && own.every((last) => !last || last.severity === severity)) return null;
   const kind = isUntold ? "opened" : "escalated";
   if (mutedBy) return held(kind, "muted");
   const isSpokenFor = heard.length === 0 && isCovered(incident, atMs);

@@ -1,7 +1,20 @@
 import { append } from "../../core/shared.js";
-import { definitionOf, type Observer, type Source } from "../../server/observer.js";
+import {
+  definitionOf,
+  type Annotations,
+  type Observer,
+  type Source,
+} from "../../server/observer.js";
 import { digest } from "../digest.js";
-import type { SourceFacts } from "./verdict.js";
+
+/** What a pass knows of a source, whatever the tenant. */
+export interface SourceFacts {
+  /** The same in every instance, and not in another app. */
+  identity: string;
+  annotations: Annotations;
+  /** What is built from it or synced by it, nearest first. */
+  downstream: Pick<Source, "id" | "label">[];
+}
 
 /** Keeps a pass linear, however deep a graph is. */
 const MAX_DOWNSTREAM = 100;

@@ -1,4 +1,4 @@
-import { MAX_DRIFT_MS, type Reason, type SourceFreshness } from "../../core/shared.js";
+import { DAY_MS, MAX_DRIFT_MS, type Reason, type SourceFreshness } from "../../core/shared.js";
 import type { Trouble } from "../../server/store/shared.js";
 import type { Alert, Severity } from "../alert.js";
 
@@ -15,7 +15,7 @@ export interface Heard {
 export const ANY_NOTIFIER = "*";
 
 export interface IncidentState {
-  /** The same in every replica. The ids of its alerts follow from it. */
+  /** The same in every instance. The ids of its alerts follow from it. */
   id: string;
   sinceMs: number;
   openedAtMs: number;
@@ -37,6 +37,8 @@ export interface IncidentState {
   recovery: { sinceMs: number; outcome: Outcome } | null;
   /** The last pass before a break in the passes, until it is seen in trouble again. */
   lastSeenMs?: number;
+  /** When it was first seen in trouble after the latest break. */
+  seenAgainAtMs?: number;
   /** How much of such breaks nothing shows it in trouble for. */
   unobservedMs?: number;
   /** By notifier's key. Null while the notifier is owed its first alert. */
@@ -59,7 +61,7 @@ export interface EntryState {
   turn: number;
   /** Since when its reading has been lost, or has moved back. */
   unconfirmedSinceMs: number | null;
-  /** Since when the app's monitors have lacked its source. */
+  /** Since when the app's monitors have lacked its source or its tenant. */
   missingSinceMs?: number;
   /** The latest, whether open or over. */
   incident: IncidentState | null;
@@ -67,7 +69,13 @@ export interface EntryState {
 }
 
 /** By `addressOf`. An entry that has had no trouble of late has none. */
-export type States = Map<string, EntryState>;
+export type States = ReadonlyMap<string, EntryState>;
+
+/**
+ * How long an incident is remembered after its end. A source that was paused, or a tenant that had
+ * left, may come back as late as it was, and its next incident must not get the same id.
+ */
+export const REMEMBER_MS = 30 * DAY_MS;
 
 /** A source, and for a per-tenant one, a tenant. */
 export interface Addressed {

@@ -4,7 +4,6 @@ import {
   diagnose,
   NO_ANNOTATIONS,
   withoutEntry,
-  type Annotations,
   type Diagnosis,
   type Entry,
   type Observer,
@@ -12,16 +11,8 @@ import {
   type Source,
 } from "../../server/observer.js";
 import type { Trouble } from "../../server/store/shared.js";
+import type { SourceFacts } from "./source-facts.js";
 import type { Addressed, EntryState, Outcome } from "./state.js";
-
-/** What a pass knows of a source, whatever the tenant. */
-export interface SourceFacts {
-  /** The same in every replica, and not in another app. */
-  identity: string;
-  annotations: Annotations;
-  /** What is built from it or synced by it, nearest first. */
-  downstream: Pick<Source, "id" | "label">[];
-}
 
 /** The entry that another's trouble comes from: its sync, or the root of what it was built from. */
 export interface Cause extends Addressed {
@@ -47,6 +38,8 @@ export interface EntryVerdict extends SourceFacts {
   dashboards: string[];
   /** The newest record or sync that a check has found. */
   bestAsOfMs: number | null;
+  /** As its own check saw it. */
+  lastSyncMs: number | null;
   /** A reading, its own or its sync's, is lost or has moved back, as it does during a reload. */
   needsConfirming: boolean;
   /** Its own newest record or sync is past a limit, whatever it was built from. */
@@ -134,6 +127,7 @@ export function verdictOn(
       (held) => held.limits !== null && observer.statusOf(entry, held, atMs) !== "fresh",
     ),
     bestAsOfMs: lostAsOfMs ?? entry.judgedAtMs,
+    lastSyncMs: reading.lastSyncMs ?? null,
     needsConfirming:
       condition === "unknown" || hasMovedBack || !!(diagnosis ?? sync?.problem ?? sync?.lostAsOfMs),
     isLateItself,
@@ -165,6 +159,7 @@ export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict 
     slaSetBy: [],
     dashboards: [],
     bestAsOfMs: null,
+    lastSyncMs: null,
     needsConfirming: false,
     isLateItself: false,
     cause: null,

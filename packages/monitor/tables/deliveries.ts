@@ -55,12 +55,9 @@ export function saveDue(sql: Sql, delivery: Delivery, dueMs: number): Promise<vo
   return sql.transact([update(sql, delivery, `due_ms = ${dueMs}`)]);
 }
 
-/** One at a time: two monitors that lock several rows in different orders would deadlock. */
-export async function saveWaits(sql: Sql, deliveries: readonly Delivery[]): Promise<void> {
-  for (const one of deliveries) {
-    const changes = `waited_ms = ${one.waitedMs}, counted_at_ms = ${one.countedAtMs}`;
-    await sql.transact([update(sql, one, changes)]);
-  }
+export function saveWait(sql: Sql, delivery: Delivery): Promise<void> {
+  const changes = `waited_ms = ${delivery.waitedMs}, counted_at_ms = ${delivery.countedAtMs}`;
+  return sql.transact([update(sql, delivery, changes)]);
 }
 
 export function deleteDeliveries(sql: Sql, ids: readonly string[]): Promise<unknown> {

@@ -1,4 +1,3 @@
-import { DAY_MS } from "../../core/shared.js";
 import {
   insertAll,
   NO_TENANT,
@@ -8,7 +7,7 @@ import {
   type Sql,
 } from "../../server/store/shared.js";
 import type { Delivery } from "../delivery/delivery.js";
-import { isQuiet, type EntryState } from "../incidents/state.js";
+import { isQuiet, REMEMBER_MS, type EntryState } from "../incidents/state.js";
 import { insertDeliveries, markReplaced } from "./deliveries.js";
 
 /** What an app's monitors have stored since a revision. */
@@ -92,7 +91,7 @@ export function saveCommit(sql: Sql, known: number, commit: Commit): Promise<voi
     `INSERT INTO freshness_monitors AS stored (app, revision) VALUES ${sql.row([revision])}
     ON CONFLICT (app) DO UPDATE SET revision = CASE WHEN stored.revision = ${known} THEN ${revision} END`,
     `DELETE FROM freshness_alert_states WHERE ${sql.ofApp}
-      AND revision < ${revision - KEPT_REVISIONS} AND quiet_since_ms < ${nowMs - DAY_MS}`,
+      AND revision < ${revision - KEPT_REVISIONS} AND quiet_since_ms < ${nowMs - REMEMBER_MS}`,
     ...insertAll(
       "freshness_alert_states",
       rows,

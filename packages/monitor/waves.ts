@@ -1,19 +1,18 @@
 import type { Entry, Observer, Source } from "../server/observer.js";
 import { waitFor } from "../server/timers.js";
 import { inputsOf } from "./incidents/source-facts.js";
-import type { ListedTenants } from "./tenants.js";
 
 /** The entries whose checks have ended so far in a pass. */
 export interface Wave {
   entries: Entry[];
-  /** Undefined while the list is awaited, and where no source is per tenant. */
-  listed: ListedTenants | undefined;
+  /** Those that are watched. None while their list is awaited. */
+  tenants: ReadonlySet<string>;
   isFirst: boolean;
   isLast: boolean;
 }
 
 interface Pass {
-  listTenants(): Promise<ListedTenants>;
+  listTenants(): Promise<ReadonlySet<string>>;
   /** Those whose trouble this pass would confirm, with no check since it became old enough. */
   unconfirmed(entries: Entry[]): Promise<Entry[]>;
   /** Ends the wait for slow sources. */
@@ -31,11 +30,11 @@ export async function* checkInWaves(observer: Observer, pass: Pass): AsyncIterab
   const sources = [...observer.sources.values()];
   const answered = new Map<Source, Entry[]>();
   const listing = sources.some(({ isPerTenant }) => isPerTenant) ? pass.listTenants() : undefined;
-  let listed: ListedTenants | undefined;
+  let listed: ReadonlySet<string> = new Set();
 
   async function check(source: Source): Promise<void> {
-    if (source.isPerTenant) listed = await listing;
-    const tenants = source.isPerTenant ? [...(listed?.tenants ?? [])] : [null];
+    if (source.isPerTenant && listing) listed = await listing;
+    const tenants = source.isPerTenant ? [...listed] : [null];
     const entries = tenants.flatMap((tenant) => observer.entryOf(source, tenant) ?? []);
     await Promise.all(entries.flatMap((entry) => observer.refresh(entry) ?? []));
     const unconfirmed = await pass.unconfirmed(entries);
@@ -58,6 +57,6 @@ export async function* checkInWaves(observer: Observer, pass: Pass): AsyncIterab
     const isFirst = given < 0;
     given = answered.size;
     const entries = sources.flatMap((source) => answered.get(source) ?? []);
-    yield { entries, listed, isFirst, isLast };
+    yield { entries, tenants: listed, isFirst, isLast };
   }
 }

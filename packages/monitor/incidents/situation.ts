@@ -1,0 +1,27 @@
+import type { Observer } from "../../server/observer.js";
+import type { MonitorConfig } from "../options.js";
+import type { Wave } from "../waves.js";
+import type { EntryState } from "./state.js";
+import type { EntryVerdict } from "./verdict.js";
+
+/** All that a decision goes by, beside what the monitor remembers. */
+export interface Situation {
+  observer: Observer;
+  config: MonitorConfig;
+  wave: Wave;
+  /** When this pass began. */
+  passMs: number;
+  nowMs: number;
+  /** The last pass before this one, if there has been a break since. */
+  brokeAtMs: number | null;
+  /** It may be this process's only pass, and no store will carry unconfirmed trouble to the next. */
+  isForgetful: boolean;
+}
+
+/** An entry on its way through a decision. Each step gives a new one. */
+export interface Case {
+  verdict: EntryVerdict;
+  state: EntryState;
+  /** False while its trouble has not lasted for `confirmAfter`. */
+  isConfirmed: boolean;
+}
