@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { append } from "../core/shared.js";
 import type { Sql } from "../server/store/shared.js";
 import type { Outbox } from "./delivery/outbox.js";
 import type { Decision } from "./incidents/decide.js";
@@ -86,10 +87,12 @@ export class Memory {
     if (this.#isPassSaved) this.passedAtMs = passedAtMs;
     if (revision === this.#revision) return false;
     if (isWhole) this.states = new Map(this.#unsaved);
+    const ended = new Map<string, EntryState[]>();
+    for (const state of this.#ended) append(ended, addressOf(state), state);
     for (const stored of states) {
       const address = addressOf(stored);
       const own = this.#unsaved.get(address);
-      const merged = own ? merge(stored, own) : stored;
+      const merged = own ? [...(ended.get(address) ?? []), own].reduce(merge, stored) : stored;
       this.states.set(address, merged);
       // A commit that was too slow to wait for must not be made again and again.
       if (!own || hasSameFacts(merged, stored)) this.#unsaved.delete(address);

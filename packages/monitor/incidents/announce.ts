@@ -132,7 +132,8 @@ function tell(one: Case, audience: Audience): { told: Case; news: (News & Sent)[
     if (isOver) return incident.heard[to] ? ["resolved"] : ["opened", "resolved"];
     const kind = kindOwed(incident, verdict, to);
     if (!kind || !own.includes(to) || !maySend(kind, to)) return [];
-    const isDue = kind !== "reminder" || (reminded.includes(to) && silentMs(open, to, nowMs) > 0);
+    const isDue =
+      kind !== "reminder" || (reminded.includes(to) && silentMs(incident, to, nowMs) > 0);
     return isDue ? [kind] : [];
   }
 

@@ -1,4 +1,4 @@
-import { openIncidentOf, type EntryState, type IncidentState } from "./state.js";
+import type { EntryState, IncidentState } from "./state.js";
 
 function heardByEither(a: IncidentState, b: IncidentState): IncidentState["heard"] {
   const heard = { ...b.heard };
@@ -10,25 +10,30 @@ function heardByEither(a: IncidentState, b: IncidentState): IncidentState["heard
   return heard;
 }
 
-/** Whether `ended` is the same incident, and all who heard of `open` have heard of its end. */
-function settles(ended: IncidentState | null, open: IncidentState): boolean {
-  return ended?.sinceMs === open.sinceMs && Object.keys(open.heard).every((to) => ended.heard[to]);
+/** Whether all who heard of `open` have heard of the end of `ended`. */
+function isHeardEnd(ended: IncidentState, open: IncidentState): boolean {
+  return Object.keys(open.heard).every((to) => ended.heard[to]);
 }
 
-function mergedIncident(kept: EntryState, other: EntryState): IncidentState | null {
-  const [first, second] = [openIncidentOf(kept), openIncidentOf(other)];
-  if (first && second) return { ...first, heard: heardByEither(first, second) };
-  if (first) return settles(other.incident, first) ? other.incident : first;
-  if (second) return settles(kept.incident, second) ? kept.incident : second;
-  return kept.incident ?? other.incident;
+function mergedIncident(stored: IncidentState, own: IncidentState): IncidentState {
+  const isSame = stored.sinceMs === own.sinceMs;
+  if (stored.endedAtMs === null) {
+    if (own.endedAtMs === null) return { ...stored, heard: heardByEither(stored, own) };
+    return isSame && isHeardEnd(own, stored) ? own : stored;
+  }
+  if (own.endedAtMs !== null) return own.endedAtMs > stored.endedAtMs ? own : stored;
+  // Under one id, its alerts were repeats of those of the stored one, whose end has been told.
+  const isOver = isSame || own.id === stored.id;
+  return isOver && isHeardEnd(stored, own) ? stored : own;
 }
 
-/** Two accounts of one entry as one. Two open incidents become that of `kept`. */
-export function merge(kept: EntryState, other: EntryState): EntryState {
+/** What the store says of an entry and what this monitor could not save, as one. */
+export function merge(stored: EntryState, own: EntryState): EntryState {
+  const [a, b] = [stored.incident, own.incident];
   return {
-    ...kept,
-    unconfirmedSinceMs: kept.unconfirmedSinceMs ?? other.unconfirmedSinceMs,
-    incident: mergedIncident(kept, other),
-    sent: [...kept.sent, ...other.sent],
+    ...stored,
+    unconfirmedSinceMs: stored.unconfirmedSinceMs ?? own.unconfirmedSinceMs,
+    incident: a && b ? mergedIncident(a, b) : (a ?? b),
+    sent: [...stored.sent, ...own.sent],
   };
 }
