@@ -4,7 +4,7 @@ import { postgres } from "../../dist/databases/postgres/index.js";
 import { createFreshness } from "../../dist/server/index.js";
 import { meteredPool } from "../database.js";
 import { createClock, median } from "../measure.js";
-import { atMost, faster } from "../results.js";
+import { atMost, faster, within } from "../results.js";
 import { standIn } from "../support.js";
 
 const MINUTE_MS = 60_000;
@@ -31,40 +31,39 @@ function open(server, source, options) {
   return { pool, meter, clock, read, readFor };
 }
 
+/** A check is due every 15 seconds for 3 hours, and a load arrives in the middle of each hour. */
 async function* noIndex(server) {
-  const { pool, meter, clock, read } = open(server, { table: "events" });
-  const append = async (rows) =>
-    (
-      await pool.query(`WITH added AS (INSERT INTO events
-        SELECT id, md5(id::text), to_timestamp(${clock.now() / 1000}) - id * interval '1 ms'
-        FROM generate_series(${rows}, 1, -1) AS id RETURNING updated_at) SELECT max(updated_at) FROM added`)
-    ).rows[0].max;
+  const { pool, meter, clock, read } = open(server, { table: "events", sla: "26h" });
+  async function append(rows) {
+    const [{ max }] = await server.sql(`SELECT pg_stat_force_next_flush(); WITH added AS (INSERT INTO events
+      SELECT id, md5(id::text), to_timestamp(${clock.now() / 1000}) - id * interval '1 ms'
+      FROM generate_series(${rows}, 1, -1) AS id RETURNING updated_at) SELECT max(updated_at) FROM added`);
+    return max.toISOString();
+  }
   await pool.query("CREATE TABLE events (id int, note text, updated_at timestamptz)");
-  await append(3e6);
+  let asOf = await append(3e6);
   await pool.query("VACUUM ANALYZE events");
+  const first = await meter(read);
 
   const [oursMs, bareMs] = [[], []];
-  for (let atMs = 0; atMs < 2 * HOUR_MS; atMs += 15_000) {
+  let unseenMs = 0;
+  for (let atMs = 0; atMs < 3 * HOUR_MS; atMs += 15_000) {
     clock.skip(15_000);
-    const asOf = await append(50);
-    const { busyMs, trips } = await meter(async () => {
-      const source = await read();
-      const wasChecked = Date.parse(source.measuredAt) >= asOf;
-      if (wasChecked) assert.equal(source.asOf, asOf.toISOString());
+    if (atMs % HOUR_MS === HOUR_MS / 2) asOf = await append(1000);
+    const { busyMs } = await meter(async () => {
+      if ((await read()).asOf !== asOf) unseenMs += 15_000;
     });
-    if (trips > 0) oursMs.push(busyMs);
-    if (atMs % (15 * MINUTE_MS) > 0) continue;
-    const bare = async () =>
-      assert.deepEqual((await pool.query("SELECT max(updated_at) FROM events")).rows[0].max, asOf);
-    bareMs.push((await meter(bare)).busyMs);
+    oursMs.push(busyMs);
+    if (atMs % (20 * MINUTE_MS) > 0) continue;
+    bareMs.push((await meter(() => pool.query("SELECT max(updated_at) FROM events"))).busyMs);
   }
   await pool.query("DROP TABLE events");
   await pool.end();
   const meanMs = oursMs.reduce((sum, ms) => sum + ms) / oursMs.length;
   const bare = ["`SELECT max()`", median(bareMs)];
-  const work = `no index, 3M rows, appended to: mean of ${oursMs.length} checks in 2 hours`;
-  yield faster(work, meanMs, bare, 100);
-  yield faster("their median, which leaves out the hourly scans", median(oursMs), bare);
+  yield faster("no index, 3M rows, a load each hour: mean of 720 checks", meanMs, bare, 100);
+  yield within("its first check", first.busyMs, bare);
+  yield atMost("until a load is noticed, on average", unseenMs / 3000, 60, "s");
 }
 
 async function slowView(server) {

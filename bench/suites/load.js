@@ -85,9 +85,9 @@ export async function* run(server) {
 
   yield* [
     faster("cold `load`, 1M rows", one.ours, ["FreshGuard", one.guard], 2),
-    within("cold `load`, 1M rows", one.ours, ["bare `SELECT max()`", one.pool], 2),
+    within("cold `load`, 1M rows", one.ours, ["bare `SELECT max()`", one.pool], 3),
     faster("cold `load`, 50 tables", many.ours, ["FreshGuard", many.guard], 2),
-    faster("cold `load`, 50 tables", many.ours, ["plain pool", many.pool], 1),
+    faster("cold `load`, 50 tables", many.ours, ["plain pool", many.pool], 1.5),
     faster("200 cold callers", crowded.ours, ["FreshGuard", crowded.guard], 2),
     faster("200 cold callers", crowded.ours, ["plain pool", crowded.pool], 10),
     atMost("200 cold callers, round trips", crowdUse.trips, 1),

@@ -141,14 +141,15 @@ function writeMarks(tables: readonly TableName[]): string {
   const names = tables.map(
     (table) => `"${table.map(doubleQuote).join(".").replace(/["\\]/g, "\\$&")}"`,
   );
-  const ids = `${literal(`{${names.join(",")}}`)}::regclass[]::oid[]`;
+  const ids = `${literal(`{${names.join(",")}}`)}::regclass[]`;
   const writes = ["inserted", "updated", "deleted"].map(
     (kind) => `pg_stat_get_tuples_${kind}(oid)`,
   );
-  return `SELECT unnest(array_positions(${ids}, oid)) AS place,
+  return `SELECT place,
     CASE WHEN NOT relhassubclass AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool
       THEN relfilenode || ':' || nullif(${writes.join(" + ")}, 0) END AS mark
-    FROM pg_class WHERE oid = ANY (${ids}) AND relkind IN ('r', 'p', 'm')`;
+    FROM unnest(${ids}) WITH ORDINALITY AS asked (id, place)
+    JOIN pg_class ON oid = id AND relkind IN ('r', 'p', 'm')`;
 }
 
 const castToText = (sql: string): string => `CAST(${sql} AS text)`;

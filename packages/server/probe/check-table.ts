@@ -82,7 +82,7 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
     const { request } = result;
     const finding = refusal ?? findingOf(table, result, markOf(request));
     const followsSync = request.sync !== undefined && answer.syncs.has(request.sync);
-    return { request, finding: { ...finding, serverZone, scanMs, followsSync } };
+    return { request, finding: { serverZone, scanMs, followsSync, ...finding } };
   }
   async function confirm(result: Result): Promise<Findings> {
     const refusal = (await refusalOfPolicies(table, result, look, sender)) ?? ofClock;

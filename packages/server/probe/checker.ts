@@ -52,8 +52,8 @@ function checkDatabase(located: [Located, ...Located[]], sender: Sender, memos: 
     const [{ origin, name, memo }] = same;
     const requests = same.map(({ request }) => request);
     const place = { database, name, memo, ofDatabase: memos.of(database).learnt };
-    if (origin.kind === "log") return planLog({ ...place, origin }, requests);
-    return planTable({ ...place, origin }, requests, marks, sender);
+    if (origin.kind === "log") return planLog({ origin, ...place }, requests);
+    return planTable({ origin, ...place }, requests, marks, sender);
   });
   return proceed<Plan | LogPlan>(steps, sender.quickMs, (plans) =>
     sender

@@ -68,11 +68,11 @@ export function planOf(
   const rows = { tenants: tenantColumn ? tenants : [], ...only };
   const isLarge = rows.tenants.length > 1;
   const mostRows = isLarge ? 10 * MAX_GROUPS : MAX_GROUPS + 1;
-  const guards = guardsOf(table, tenants);
+  const { policies, isFolded } = guardsOf(table, tenants);
   const selects = [
     ...selectsOf(table, rows, mostRows),
     ...(failedAt ? [failureSelect(table, failedAt, rows)] : []),
-  ].map(({ fields, from }) => ({ fields: { ...fields, ...guards }, from }));
+  ].map(({ fields, from }) => ({ fields: { policies, isFolded, ...fields }, from }));
   const security = tenantSetting === undefined ? undefined : database.rowSecurity;
   return {
     table,
@@ -127,7 +127,7 @@ function plansFor(
     return { found: foundForAll(requests, finding), next: [] };
   }
   const column = origin.kind === "column" ? best.name : undefined;
-  const table = { ...place, ...shape, column, isPlain: memo.learnt.get("is plain") === true };
+  const table = { column, isPlain: memo.learnt.get("is plain") === true, ...place, ...shape };
   const isUnchanged = (request: CheckRequest): boolean =>
     request.unlessMark !== undefined && request.unlessMark === marks?.get(request);
   const open = requests.filter((request) => !isUnchanged(request));
@@ -143,7 +143,7 @@ function plansFor(
   ];
   return {
     found: foundForAll(requests.filter(isUnchanged), { isUnchanged: true }),
-    next: parts.map((part) => ({ ...planOf(table, part, recentRows(table, part)), marks })),
+    next: parts.map((part) => ({ marks, ...planOf(table, part, recentRows(table, part)) })),
   };
 }
 

@@ -39,8 +39,8 @@ export async function refusalOfSetting(place: Place, sender: Sender): Promise<Fi
   );
 }
 
-function seesRows({ parts }: Result): boolean {
-  return parts.some(({ key, newest }) => key !== null || !Number.isNaN(orderOf(newest)));
+function seesRows({ parts, failedAt }: Result): boolean {
+  return failedAt !== null || parts.some(({ key, newest }) => key !== null || !Number.isNaN(orderOf(newest)));
 }
 
 function formOf(tenant: string): keyof typeof STRANGERS {

@@ -25,10 +25,11 @@ function conditionsOf(table: Table, { tenants, filter }: Rows): Condition[] {
 }
 
 /** One MAX() to a SELECT, and converted outside it: either mistake would lose the index. */
-function lastLoadedAt(table: Table, from: string): string | undefined {
+function lastLoadedAt(table: Table, conditions: Condition[]): string | undefined {
   const { database, origin } = table;
   if (!origin.loadedAtColumn) return undefined;
-  return `(SELECT ${asText(database, `max(${database.quote(origin.loadedAtColumn)})`)} ${from})`;
+  const loadedAt = `max(${database.quote(origin.loadedAtColumn)})`;
+  return `(SELECT ${asText(database, loadedAt)} ${fromSql(table, ...conditions)})`;
 }
 
 export function querySelect(table: Table): Select {
@@ -36,24 +37,25 @@ export function querySelect(table: Table): Select {
   const query = enclose(origin.value);
   const answer = database.asTable?.(query, "answer") ?? `(SELECT ${query} AS answer)`;
   return {
-    fields: { asOf: asText(database, "answer"), lastLoadedAt: lastLoadedAt(table, fromSql(table)) },
+    fields: { asOf: asText(database, "answer"), lastLoadedAt: lastLoadedAt(table, []) },
     from: `FROM ${answer} AS probe`,
   };
 }
 
-/** At most one row: the newest time as `part_newest`, and how many rows have it as `part_count`. */
-function newestPart(table: Table, conditions: Condition[], { isRecent }: Rows): string {
+/** How to select the newest time, and the number of rows that have it. */
+function newestOf(table: Table, conditions: Condition[], { isRecent }: Rows): { newest: string; count: string; from: string } {
   const time = timeSql(table);
-  const newest = (bound: string): string =>
-    newestRows(table, MAX_COUNTED_ROWS, ...conditions, bound);
   if (isRecent || table.database.columnar) {
-    return `(SELECT row_time AS part_newest, count(*) AS part_count FROM ${newest(`${time} IS NOT NULL`)}
+    const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, `${time} IS NOT NULL`);
+    const from = `FROM (SELECT row_time AS part_newest, count(*) AS part_count FROM ${rows}
       GROUP BY row_time ORDER BY row_time DESC LIMIT 1) AS part`;
+    return { newest: "part_newest", count: "part_count", from };
   }
-  // A row store reads a table twice sooner than it sorts it. The subquery is on the left, and so
-  // first: a time that is the clock has moved on by the right.
+  // A row store reads a whole table twice sooner than it sorts it. The subquery is on the left, and
+  // so first: a time that is the clock has moved on by the right.
   const isNewest = `(SELECT max(${time}) ${fromSql(table, ...conditions)}) <= ${time}`;
-  return `(SELECT max(row_time) AS part_newest, count(*) AS part_count FROM ${newest(isNewest)}) AS part`;
+  const from = `FROM ${newestRows(table, MAX_COUNTED_ROWS, ...conditions, isNewest)}`;
+  return { newest: "max(row_time)", count: "count(*)", from };
 }
 
 /** For one tenant or none, without groups. An index on the time answers it at once. */
@@ -61,16 +63,16 @@ export function newestSelect(table: Table, rows: Rows): Select {
   const { database, origin } = table;
   const { minRows } = origin;
   const conditions = conditionsOf(table, rows);
-  const part = newestPart(table, conditions, rows);
-  const fieldsOf = (newest: string, count: string): Select["fields"] => ({
-    asOf: asText(database, newest),
-    count: castToText(database, count),
-    isText: flag(database.isText?.(newest)),
-    lastLoadedAt: lastLoadedAt(table, fromSql(table, ...conditions)),
-  });
-  if (!minRows) return { fields: fieldsOf("part_newest", "part_count"), from: `FROM ${part}` };
+  const { newest, count, from } = newestOf(table, conditions, rows);
+  const time = minRows ? "max(row_time)" : newest;
+  const fields = {
+    asOf: asText(database, time),
+    count: castToText(database, minRows ? `(SELECT ${count} ${from})` : count),
+    isText: flag(database.isText?.(time)),
+    lastLoadedAt: lastLoadedAt(table, conditions),
+  };
+  if (!minRows) return { fields, from };
 
-  const fields = fieldsOf("max(row_time)", `(SELECT part_count FROM ${part})`);
   const nth = `CASE WHEN count(*) = ${minRows} THEN min(row_time) ELSE NULL END`;
   return {
     fields: { ...fields, newest: fields.asOf, asOf: asText(database, nth) },

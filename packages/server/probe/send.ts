@@ -162,12 +162,12 @@ export class Sender {
     }
     this.#running.add(running);
     try {
-      const rows = await database.query(sql, { ...limits, onConnected });
+      const rows = (await database.query(sql, { ...limits, onConnected })).map(read);
       const elapsedMs = performance.now() - running.startedMs;
       const sharesMs = this.#share(database, batch, elapsedMs);
       const byQuestion = new Map<number, ProbeRow[]>();
-      for (const row of rows.map(read)) append(byQuestion, Number(row.question), row);
-      const clockMs = orderOf(rows[0] && read(rows[0]).clock);
+      for (const row of rows) append(byQuestion, Number(row.question), row);
+      const clockMs = orderOf(rows.find(({ clock }) => clock)?.clock);
       return sharesMs.map((costMs, at) => ({
         rows: byQuestion.get(at) ?? [],
         clockMs,

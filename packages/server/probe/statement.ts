@@ -17,6 +17,7 @@ const ALIASES = {
   failedAt: "fk_failed_at",
   isTable: "fk_is_table",
   mark: "fk_mark",
+  clock: "fk_clock",
 } as const;
 
 type Field = keyof typeof ALIASES;
@@ -39,7 +40,7 @@ export interface Asked {
   wrap?: ((sql: string) => string) | undefined;
 }
 
-export type ProbeRow = { [Name in Field | "question" | "clock"]?: Cell };
+export type ProbeRow = { [Name in Field | "question"]?: Cell };
 
 /** A select, with SQL for the number of its question, and the set of columns that it fills. */
 interface Branch extends Select {
@@ -56,19 +57,21 @@ function marksOf(database: Database, all: readonly Asked[]): Branch[] {
   return [{ question, set: 0, fields: { isTable: flag("TRUE"), mark: "mark" }, from }];
 }
 
-/** One statement for many questions. Each row says which it answers, and has the server's clock. */
-export function statementOf(
-  database: Database,
-  all: readonly Asked[],
-): { sql: string; read: (row: Row) => ProbeRow } {
+/** One statement for many questions. Each row says which it answers, and some have the server's clock. */
+export function statementOf(database: Database, all: readonly Asked[]): { sql: string; read: (row: Row) => ProbeRow } {
   // A time keeps its type only in a column that no other question fills.
   const setOf = (at: number): number => (database.asText ? 0 : at);
+  // Each use of the clock has to be planned, so a batch asks for it in one row of its own.
+  const isClockApart = database.probing === "batched" && all.length > 1;
+  const clock = isClockApart ? undefined : database.clock;
   const branches = marksOf(database, all);
-  for (const [at, { selects }] of all.entries())
-    for (const select of selects) branches.push({ ...select, question: `${at}`, set: setOf(at) });
+  if (isClockApart) branches.push({ question: "-1", set: 0, fields: { clock: database.clock }, from: "" });
+  for (const [at, { selects }] of all.entries()) {
+    for (const { fields, from } of selects)
+      branches.push({ question: `${at}`, set: setOf(at), fields: { clock, ...fields }, from });
+  }
 
-  const sets = [...new Set(branches.map(({ set }) => set))];
-  const columns = sets.flatMap((set) =>
+  const columns = [...new Set(branches.map(({ set }) => set))].flatMap((set) =>
     FIELDS.filter((field) => branches.some((one) => one.set === set && one.fields[field])).map(
       (field) => ({ set, field, alias: `${ALIASES[field]}${set || ""}` }),
     ),
@@ -79,16 +82,14 @@ export function statementOf(
     );
     return `SELECT ${question} AS fk_question, ${list.join(", ")} ${from}`;
   });
-  const outer = ["fk_question", ...columns.map(({ alias }) => alias), database.clock].filter(
-    Boolean,
-  );
-  const sql = `SELECT ${outer.join(", ")} FROM (${union.join(" UNION ALL ")}) AS probes`;
+  const sql = union.join(" UNION ALL ");
   return {
     sql: all[0]?.wrap?.(sql) ?? sql,
     read(row) {
-      const named: ProbeRow = { question: row[0] ?? null, clock: row[columns.length + 1] ?? null };
+      const named: ProbeRow = { question: row[0] ?? null };
       const own = setOf(Number(row[0]));
-      columns.forEach(({ set, field }, at) => set === own && (named[field] = row[at + 1] ?? null));
+      for (const [at, { set, field }] of columns.entries())
+        if (set === own) named[field] = row[at + 1] ?? null;
       return named;
     },
   };
