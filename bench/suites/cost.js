@@ -35,7 +35,8 @@ function open(server, source, options) {
 async function* noIndex(server) {
   const { pool, meter, clock, read } = open(server, { table: "events", sla: "26h" });
   async function append(rows) {
-    const [{ max }] = await server.sql(`SELECT pg_stat_force_next_flush(); WITH added AS (INSERT INTO events
+    const [{ max }] =
+      await server.sql(`SELECT pg_stat_force_next_flush(); WITH added AS (INSERT INTO events
       SELECT id, md5(id::text), to_timestamp(${clock.now() / 1000}) - id * interval '1 ms'
       FROM generate_series(${rows}, 1, -1) AS id RETURNING updated_at) SELECT max(updated_at) FROM added`);
     return max.toISOString();

@@ -10,14 +10,14 @@ export function checkerOf(database, options: object, timeoutMs = 60_000) {
   }).definitions;
   const checker = createChecker({ waitMs: timeoutMs, timeoutMs });
   const memos = new Map();
-  function checkAll(tenants, unlessMark = undefined): Promise<any[]> {
+  function checkAll(tenants, unlessMark?): Promise<any[]> {
     const requests = tenants.map((tenant) => {
       memos.set(tenant, memos.get(tenant) ?? {});
       return { source: sources.get("source"), tenant, unlessMark, memo: memos.get(tenant) };
     });
     return Promise.all(checker(requests));
   }
-  return { checkAll, check: async (mark = undefined) => (await checkAll([null], mark))[0] };
+  return { checkAll, check: async (mark?) => (await checkAll([null], mark))[0] };
 }
 
 /** The database, as if each statement took long enough for a check to be worth saving. */

@@ -8,13 +8,14 @@ import type { Sender } from "./send.js";
 export type Marks = ReadonlyMap<CheckRequest, string>;
 
 /** A catalog is asked at every check. Marks that come with the rows are needed only to put one off. */
-export function needsMark(
-  { changeMarks, writeMarks }: Database,
-  { source, unlessMark }: CheckRequest,
-): boolean {
+export function needsMark(database: Database, { source, unlessMark }: CheckRequest): boolean {
   // A query can read any table.
   const hasTable = source.origin.kind === "column" || source.origin.kind === "expression";
-  return hasTable && Boolean(changeMarks ?? (unlessMark && writeMarks));
+  return (
+    hasTable &&
+    (database.changeMarks !== undefined ||
+      (unlessMark !== undefined && database.writeMarks !== undefined))
+  );
 }
 
 async function marksOf(

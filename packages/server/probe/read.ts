@@ -3,9 +3,8 @@ import { MAX_GROUPS } from "../config/source-options.js";
 import type { Cell } from "../database.js";
 import { diagnose } from "../problems.js";
 import type { CheckRequest, Finding, GroupFinding } from "./check.js";
-import type { Plan } from "./plan.js";
 import { countsAllRows } from "./scan-sql.js";
-import type { Answer } from "./send.js";
+import type { Answer, Question } from "./send.js";
 import type { ProbeRow } from "./statement.js";
 import { MAX_COUNTED_ROWS, type Table } from "./table.js";
 import { latest } from "./times.js";
@@ -84,7 +83,10 @@ function refusalOf(
 }
 
 /** A result for each check of a plan, in order. */
-export function readRows({ table, requests, isLarge, mostRows }: Plan, answer: Answer): Result[] {
+export function readRows(
+  { table, requests, isLarge, mostRows }: Question & { table: Table; mostRows: number },
+  answer: Answer,
+): Result[] {
   // Skipping spends a row of the limit on each tenant's end.
   if (isLarge && answer.rows.length + requests.length >= mostRows) throw new TooManyRows();
   const byTenant = new Map<string | null, ProbeRow[]>();

@@ -40,7 +40,10 @@ export async function refusalOfSetting(place: Place, sender: Sender): Promise<Fi
 }
 
 function seesRows({ parts, failedAt }: Result): boolean {
-  return failedAt !== null || parts.some(({ key, newest }) => key !== null || !Number.isNaN(orderOf(newest)));
+  return (
+    failedAt !== null ||
+    parts.some(({ key, newest }) => key !== null || !Number.isNaN(orderOf(newest)))
+  );
 }
 
 function formOf(tenant: string): keyof typeof STRANGERS {

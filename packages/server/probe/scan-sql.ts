@@ -43,7 +43,11 @@ export function querySelect(table: Table): Select {
 }
 
 /** How to select the newest time, and the number of rows that have it. */
-function newestOf(table: Table, conditions: Condition[], { isRecent }: Rows): { newest: string; count: string; from: string } {
+function newestOf(
+  table: Table,
+  conditions: Condition[],
+  { isRecent }: Rows,
+): { newest: string; count: string; from: string } {
   const time = timeSql(table);
   if (isRecent || table.database.columnar) {
     const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, `${time} IS NOT NULL`);

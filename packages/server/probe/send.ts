@@ -41,8 +41,8 @@ export function split<T>(items: readonly T[]): T[][] {
 }
 
 /** Whether a table and its sync can be read in one statement. */
-export function mayJoinSync({ asText, probing }: Database): boolean {
-  return asText !== undefined || probing === "single";
+export function mayJoinSync(database: Database): boolean {
+  return database.asText !== undefined || database.probing === "single";
 }
 
 /** Syncs first, so that their tables can join them; then cheapest first, ahead of troubled ones. */

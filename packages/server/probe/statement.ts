@@ -58,14 +58,18 @@ function marksOf(database: Database, all: readonly Asked[]): Branch[] {
 }
 
 /** One statement for many questions. Each row says which it answers, and some have the server's clock. */
-export function statementOf(database: Database, all: readonly Asked[]): { sql: string; read: (row: Row) => ProbeRow } {
+export function statementOf(
+  database: Database,
+  all: readonly Asked[],
+): { sql: string; read: (row: Row) => ProbeRow } {
   // A time keeps its type only in a column that no other question fills.
   const setOf = (at: number): number => (database.asText ? 0 : at);
   // Each use of the clock has to be planned, so a batch asks for it in one row of its own.
   const isClockApart = database.probing === "batched" && all.length > 1;
   const clock = isClockApart ? undefined : database.clock;
   const branches = marksOf(database, all);
-  if (isClockApart) branches.push({ question: "-1", set: 0, fields: { clock: database.clock }, from: "" });
+  if (isClockApart)
+    branches.push({ question: "-1", set: 0, fields: { clock: database.clock }, from: "" });
   for (const [at, { selects }] of all.entries()) {
     for (const { fields, from } of selects)
       branches.push({ question: `${at}`, set: setOf(at), fields: { clock, ...fields }, from });
