@@ -55,6 +55,8 @@ export interface SourceReport extends LimitReport {
   cadence: Pick<Cadence, "kind" | "everyMs" | "text"> | null;
   /** The longest that syncs ran and brought nothing, up to its `quietFor`. Null if none did. */
   longestQuietMs: number | null;
+  /** Those that a check saw before the next load or sync. */
+  failedRuns: number;
   suggested: { sla: SlaOption; limit: string; alerts: number } | null;
   /** The other limits that dashboards hold this source to. */
   overrides: (LimitReport & { dashboards: string[] })[];
@@ -149,9 +151,11 @@ async function reportOn(source: Source, reporting: Reporting): Promise<SourceRep
   const loads: Load[] = [];
   const collect = collectInto(loads);
   let longestQuietMs = 0;
+  const failures = new Set<number>();
   const timeMs = await store.history.countTime(id, tenant, range, (span) => {
     collect(span);
-    const { syncedAtMs, asOfMs } = span;
+    const { syncedAtMs, asOfMs, failedAtMs } = span;
+    if (failedAtMs !== null && failedAtMs >= range.fromMs) failures.add(failedAtMs);
     if (syncedAtMs && asOfMs) longestQuietMs = Math.max(longestQuietMs, syncedAtMs - asOfMs);
     return span;
   });
@@ -183,6 +187,7 @@ async function reportOn(source: Source, reporting: Reporting): Promise<SourceRep
     incidents: (await store.incidents.list(query)).incidents,
     cadence: cadence && { kind: cadence.kind, everyMs: cadence.everyMs, text: cadence.text },
     longestQuietMs: longestQuietMs || null,
+    failedRuns: failures.size,
     suggested,
     overrides: slas.slice(1).map((other) => ({
       dashboards: dashboards.filter(([, held]) => held === other).map(([name]) => name),

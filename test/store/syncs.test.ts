@@ -95,6 +95,17 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     expect((await page.only("sync")).failedAt).toBeUndefined();
   });
 
+  test("the report counts each failed run once", async () => {
+    const { freshness } = start();
+    for (const failed of [true, true, false, true]) {
+      await freshness.record("sync", { failed });
+      clock.now += MINUTE;
+      await freshness.measure("refunds");
+    }
+    const { sources: reported } = await buildReport(freshness);
+    expect(reported.map(({ failedRuns }) => failedRuns)).toEqual([3, 3, 0]);
+  });
+
   test("a failed run is one tenant's, and is refused while the store is down", async () => {
     await start().freshness.record("imports", { failed: true, tenant: "acme" });
     const failedFor = async (tenant) =>
