@@ -5,7 +5,7 @@ import type { Freshness } from "./freshness.js";
 import { createLogs } from "./probe/log.js";
 import { runtimeOf } from "./runtime.js";
 
-export { MAX_SOURCES } from "./config/config.js";
+export { MAX_SOURCES, OPTION_KEYS } from "./config/config.js";
 export { toId } from "./config/ids.js";
 export type { DatabaseOption } from "./config/source-options.js";
 export { type RecordOptions, createInstance } from "./freshness.js";

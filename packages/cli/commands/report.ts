@@ -7,6 +7,7 @@ import { counted } from "../wording.js";
 import { UsageError } from "../host.js";
 import { layOutTable } from "../terminal/table.js";
 import type { Context, Styled } from "../terminal/terminal.js";
+import { minuteOf } from "./causes.js";
 import { asFlagError } from "./flag-error.js";
 import { scopeOf, type ScopeFlags } from "./scope.js";
 
@@ -57,12 +58,12 @@ function wolvesOf(source: SourceReport): Styled[][] {
 function linesOf({ from, to, sources }: FreshnessReport): Styled[][] {
   const wolves = sources.flatMap(wolvesOf);
   const worstFirst = sources.toSorted((a, b) => (a.withinSla ?? 2) - (b.withinSla ?? 2));
-  const period = [from, to].map((iso) => iso.slice(0, 16).replace("T", " ")).join(" to ");
+  const period = `${minuteOf(from)} to ${minuteOf(to)}`;
   return [
     ...layOutTable(HEAD, worstFirst.map(rowOf)),
     ...(wolves.length > 0 ? [[], ...wolves] : []),
     [],
-    [[`${period} UTC. WITHIN is the share of observed time inside the limit.`, "dim"]],
+    [[`${period}. WITHIN is the share of observed time inside the limit.`, "dim"]],
   ];
 }
 

@@ -1,6 +1,6 @@
 import { ConfigError, suggest } from "../../server/config/options.js";
 import { createConsoleLog } from "../../server/errors.js";
-import { createInstance, redefine, toId, type Discovery } from "../../server/host.js";
+import { createInstance, OPTION_KEYS, redefine, toId, type Discovery } from "../../server/host.js";
 import type { Freshness, FreshnessOptions } from "../../server/index.js";
 import { observe, type Observer } from "../../server/observer.js";
 import { Connector } from "../connect/connector.js";
@@ -11,27 +11,9 @@ import { readConfigFile, type ConfigFile } from "./file.js";
 import { createSourceReader, type SourceSet } from "./sources.js";
 import { connectStore, type StoreNeed } from "./store.js";
 
-const PASSED_ON = [
-  "name",
-  "defaults",
-  "logTable",
-  "tenantLogTable",
-  "cacheTtl",
-  "wait",
-  "timeout",
-  "retention",
-];
-const SOURCE_KEYS = [
-  "database",
-  "databases",
-  "replicas",
-  "sources",
-  "dashboards",
-  "dbt",
-  "discover",
-];
-const KEYS = [...SOURCE_KEYS, "store", "monitor", "serve", ...PASSED_ON];
-const MODULE_KEYS = ["now", "onError"];
+const KEYS = [...OPTION_KEYS, "databases", "dbt", "discover", "monitor", "serve"];
+/** The rest go to the instance as they are written. */
+const RESOLVED = ["database", "replicas", "store", "sources", "dashboards"];
 
 /** What `dbt` and `discover` give, which changes while a server runs. */
 interface Imports {
@@ -53,9 +35,7 @@ export interface Project {
 
 function checkKeys(content: object): void {
   // `x-` keys hold YAML anchors.
-  const stray = Object.keys(content).find(
-    (key) => !KEYS.includes(key) && !MODULE_KEYS.includes(key) && !key.startsWith("x-"),
-  );
+  const stray = Object.keys(content).find((key) => !KEYS.includes(key) && !key.startsWith("x-"));
   if (stray) throw new ConfigError([stray], `is not an option; ${suggest(stray, KEYS)}`);
 }
 
@@ -86,8 +66,9 @@ async function build(
   const warn = (message: string): void => terminal.warn(message);
   const databases = createDatabases(file, connector);
 
+  const asWritten = OPTION_KEYS.filter((key) => !RESOLVED.includes(key));
   const settings = {
-    ...Object.fromEntries([...PASSED_ON, "now"].map((key) => [key, file.option(key)])),
+    ...Object.fromEntries(asWritten.map((key) => [key, file.option(key)])),
     database: await databases.resolve(file.option("database"), ["database"]),
     replicas: await databases.resolveAll(file.option("replicas"), ["replicas"]),
     store: await connectStore(file, connector, need, warn),

@@ -117,42 +117,43 @@ export const storeOption = v.pipe(
 
 const SOURCES_ADVICE = 'give an object such as { orders: { sla: "2h" } }';
 
-const optionsSchema = strictOptions(
-  {
-    sources: keyed(SOURCES_ADVICE),
-    dashboards: v.optional(keyed('give an object such as { sales: ["orders"] }'), {}),
-    database: v.optional(anyDatabaseOption),
-    replicas: replicasOption,
-    defaults: v.optional(
-      strictOptions({
-        sla: v.optional(v.unknown()),
-        owner: v.nullish(ownerOption),
-        timeZone: givenZoneOption,
-      }),
-      {},
-    ),
-    name: v.optional(v.pipe(text('name this app, such as "shop"'), v.check(isId, fix(ID_RULE)))),
-    store: v.optional(storeOption),
-    logTable: v.optional(tableOption, "freshness_log"),
-    tenantLogTable: v.optional(tableOption),
-    cacheTtl: v.optional(duration({ allowZero: true })),
-    wait: v.optional(timerOption({ allowZero: true }), "1s"),
-    timeout: v.optional(timerOption(), "30s"),
-    retention: v.optional(
-      v.pipe(
-        duration(),
-        v.minValue(
-          DAY_MS,
-          'is under a day; "m" means minutes, so write months as days, such as "365d"',
-        ),
+const instanceOptions = {
+  sources: keyed(SOURCES_ADVICE),
+  dashboards: v.optional(keyed('give an object such as { sales: ["orders"] }'), {}),
+  database: v.optional(anyDatabaseOption),
+  replicas: replicasOption,
+  defaults: v.optional(
+    strictOptions({
+      sla: v.optional(v.unknown()),
+      owner: v.nullish(ownerOption),
+      timeZone: givenZoneOption,
+    }),
+    {},
+  ),
+  name: v.optional(v.pipe(text('name this app, such as "shop"'), v.check(isId, fix(ID_RULE)))),
+  store: v.optional(storeOption),
+  logTable: v.optional(tableOption, "freshness_log"),
+  tenantLogTable: v.optional(tableOption),
+  cacheTtl: v.optional(duration({ allowZero: true })),
+  wait: v.optional(timerOption({ allowZero: true }), "1s"),
+  timeout: v.optional(timerOption(), "30s"),
+  retention: v.optional(
+    v.pipe(
+      duration(),
+      v.minValue(
+        DAY_MS,
+        'is under a day; "m" means minutes, so write months as days, such as "365d"',
       ),
-      "90d",
     ),
-    now: v.optional(callback<() => number>("give a function that returns epoch milliseconds")),
-    onError: v.optional(callback<OnError>("give a function")),
-  },
-  { sources: SOURCES_ADVICE },
-);
+    "90d",
+  ),
+  now: v.optional(callback<() => number>("give a function that returns epoch milliseconds")),
+  onError: v.optional(callback<OnError>("give a function")),
+};
+
+const optionsSchema = strictOptions(instanceOptions, { sources: SOURCES_ADVICE });
+
+export const OPTION_KEYS = Object.keys(instanceOptions);
 
 function parseEach<T>(
   key: string,
