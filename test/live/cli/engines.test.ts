@@ -119,7 +119,7 @@ test("doctor speaks once of a standby that is not named, and never of a logical 
     startPostgres({ wal_level: "logical" }),
     startPostgres(),
   ]);
-  onTestFinished(async () => void (await Promise.all([primary.stop(), copy.stop()])));
+  for (const server of [primary, copy]) onTestFinished(() => server.stop());
   const table = "CREATE TABLE orders (loaded_at timestamptz PRIMARY KEY)";
   await primary.sql(`${table}; INSERT INTO orders VALUES (now()); CREATE PUBLICATION shop FOR TABLE orders;
     CREATE ROLE reader LOGIN PASSWORD 'reader-password' IN ROLE pg_read_all_data`);

@@ -123,8 +123,8 @@ serve: { reloadEvery: 200ms }`,
     await postgres.restart();
     await becomes("fresh");
     await eventually(async () => {
-      const { screen } = await (await fetch(`${url}/overview.json`)).json();
-      expect(screen.incidents.items).toMatchObject([{ source: "old" }]);
+      const { incidents } = await (await fetch(`${url}/history.json?source=old`)).json();
+      expect(incidents).toMatchObject([{ source: "old", endedAt: null }]);
     });
     await postgres.kill();
     await becomes("unknown");
