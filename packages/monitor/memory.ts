@@ -87,12 +87,14 @@ export class Memory {
     if (this.#isPassSaved) this.passedAtMs = passedAtMs;
     if (revision === this.#revision) return false;
     if (isWhole) this.states = new Map(this.#unsaved);
+    const isAllSent = this.outbox.unsaved().length === 0;
     const ended = new Map<string, EntryState[]>();
     for (const state of this.#ended) append(ended, addressOf(state), state);
     for (const stored of states) {
       const address = addressOf(stored);
       const own = this.#unsaved.get(address);
-      const merged = own ? [...(ended.get(address) ?? []), own].reduce(merge, stored) : stored;
+      const unsaved = own ? [...(ended.get(address) ?? []), own] : [];
+      const merged = unsaved.reduce((sum, next) => merge(sum, next, isAllSent), stored);
       this.states.set(address, merged);
       // A commit that was too slow to wait for must not be made again and again.
       if (!own || hasSameFacts(merged, stored)) this.#unsaved.delete(address);
@@ -108,11 +110,10 @@ export class Memory {
 
   /** Undefined if another monitor wrote first. */
   async #save(sql: Sql, { changed, deliveries, replaced }: Decision): Promise<Commit | undefined> {
-    const unsaved = this.outbox.list().filter(({ state }) => state === "in-memory");
     const commit: Commit = {
       states: [...new Map([...this.#unsaved, ...changed]).values()],
       ended: this.#ended,
-      deliveries: [...unsaved, ...deliveries],
+      deliveries: [...this.outbox.unsaved(), ...deliveries],
       replaced,
       nowMs: this.now(),
     };

@@ -27,6 +27,11 @@ export class Outbox {
     return [...this.#waiting.values()];
   }
 
+  /** Those that the store has not taken. */
+  unsaved(): Delivery[] {
+    return this.list().filter(({ state }) => state === "in-memory");
+  }
+
   add(deliveries: readonly Delivery[]): void {
     for (const delivery of deliveries) {
       const { id } = delivery;

@@ -15,25 +15,35 @@ function isHeardEnd(ended: IncidentState, open: IncidentState): boolean {
   return Object.keys(open.heard).every((to) => ended.heard[to]);
 }
 
-function mergedIncident(stored: IncidentState, own: IncidentState): IncidentState {
+function mergedIncident(
+  stored: IncidentState,
+  own: IncidentState,
+  isAllSent: boolean,
+): IncidentState {
   const isSame = stored.sinceMs === own.sinceMs;
   if (stored.endedAtMs === null) {
     if (own.endedAtMs === null) return { ...stored, heard: heardByEither(stored, own) };
     return isSame && isHeardEnd(own, stored) ? own : stored;
   }
   if (own.endedAtMs !== null) return own.endedAtMs > stored.endedAtMs ? own : stored;
-  // Under one id, its alerts were repeats of those of the stored one, whose end has been told.
-  const isOver = isSame || own.id === stored.id;
+  // Where the owner's last word was `resolved`, any trouble that is left must be told anew.
+  const wasEndLast = Object.entries(own.heard).every(
+    ([to, last]) => last && last.atMs <= (stored.heard[to]?.atMs ?? -Infinity),
+  );
+  const isOver = isAllSent && (isSame || wasEndLast);
   return isOver && isHeardEnd(stored, own) ? stored : own;
 }
 
-/** What the store says of an entry and what this monitor could not save, as one. */
-export function merge(stored: EntryState, own: EntryState): EntryState {
+/**
+ * What the store says of an entry and what this monitor could not save, as one. `isAllSent`: none of
+ * the alerts that it raised meanwhile still waits.
+ */
+export function merge(stored: EntryState, own: EntryState, isAllSent: boolean): EntryState {
   const [a, b] = [stored.incident, own.incident];
   return {
     ...stored,
     unconfirmedSinceMs: stored.unconfirmedSinceMs ?? own.unconfirmedSinceMs,
-    incident: a && b ? mergedIncident(a, b) : (a ?? b),
+    incident: a && b ? mergedIncident(a, b, isAllSent) : (a ?? b),
     sent: [...stored.sent, ...own.sent],
   };
 }
