@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { createMonitor } from "../../packages/monitor/index.js";
 import { instance, iso, memory, MINUTE, T0 } from "../server/support.js";
 import { down, ENGINES, incidentsOf, newStore } from "./stores.js";
@@ -147,40 +147,6 @@ test("sources removed during an outage are not called fresh", async () => {
     "2 sources cannot be checked",
     "2 sources are no longer watched after 7 minutes",
   ]);
-});
-
-describe("a deploy that edits a late source", () => {
-  beforeEach(() => vi.useFakeTimers({ now: T0 }));
-  afterEach(() => vi.useRealTimers());
-
-  test.each([
-    ["restart", "Europe/Berlin"],
-    ["rollback", "UTC"],
-  ])(
-    "goes on with its incident, and does not announce it again, nor does a %s",
-    async (_, next) => {
-      const { database: store } = memory();
-      const notify = mailbox("one");
-      let asOf = T0 - 200 * MINUTE;
-      async function run(timeZone, minutes) {
-        const sources = { a: { sla: "1h", timeZone, read: () => asOf } };
-        const { freshness } = instance({ sources, store, now: Date.now });
-        await freshness.setup();
-        const monitor = createMonitor(freshness, { notify });
-        monitor.start();
-        await vi.advanceTimersByTimeAsync(minutes * MINUTE);
-        await monitor.stop();
-        return freshness;
-      }
-      await run("UTC", 5);
-      await run("Europe/Berlin", 30);
-      await run(next, 30);
-      asOf = Date.now();
-      const freshness = await run(next, 2);
-      expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved"]);
-      expect(await incidentsOf(freshness)).toMatchObject([{ endedAt: expect.any(String) }]);
-    },
-  );
 });
 
 describe("after an upgrade from version 1", () => {

@@ -1,9 +1,44 @@
 import fc from "fast-check";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { createMonitor } from "../../packages/monitor/index.js";
 import { instance, memory, MINUTE, T0 } from "../server/support.js";
+import { incidentsOf } from "./stores.js";
+import { mailbox } from "./support.js";
 
 afterEach(() => vi.useRealTimers());
+
+describe("a deploy that edits a late source", () => {
+  beforeEach(() => vi.useFakeTimers({ now: T0 }));
+
+  test.each([
+    ["restart", "Europe/Berlin"],
+    ["rollback", "UTC"],
+  ])(
+    "goes on with its incident, and does not announce it again, nor does a %s",
+    async (_, next) => {
+      const { database: store } = memory();
+      const notify = mailbox("one");
+      let asOf = T0 - 200 * MINUTE;
+      async function run(timeZone, minutes) {
+        const sources = { a: { sla: "1h", timeZone, read: () => asOf } };
+        const { freshness } = instance({ sources, store, now: Date.now });
+        await freshness.setup();
+        const monitor = createMonitor(freshness, { notify });
+        monitor.start();
+        await vi.advanceTimersByTimeAsync(minutes * MINUTE);
+        await monitor.stop();
+        return freshness;
+      }
+      await run("UTC", 5);
+      await run("Europe/Berlin", 30);
+      await run(next, 30);
+      asOf = Date.now();
+      const freshness = await run(next, 2);
+      expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved"]);
+      expect(await incidentsOf(freshness)).toMatchObject([{ endedAt: expect.any(String) }]);
+    },
+  );
+});
 
 const seconds = (...counts) => fc.constantFrom(...counts).map((count) => count * 1000);
 const deploy = fc.record({
