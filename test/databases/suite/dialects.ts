@@ -52,7 +52,7 @@ export const MARIADB: Dialect = {
   plan: {
     explain: "EXPLAIN",
     indexed: /Select tables optimized away/,
-    scan: /"big","(ALL|index)"/,
+    scan: /"big",(null,)?"(ALL|index)"/,
   },
 };
 
