@@ -3,7 +3,7 @@ import { cpus, loadavg } from "node:os";
 import { startDatabase } from "./database.js";
 import { figure, printRow } from "./results.js";
 
-const GOALS = ["cost", "tenants", "load", "http", "imports", "render", "mount", "idle"];
+const GOALS = ["cost", "tenants", "load", "http", "imports", "render", "mount", "idle", "chart"];
 const TENFOLD = ["features", "store", "engines", "screens"];
 /** It takes as long as all the others, so it runs only when named. */
 const SUITES = [...GOALS, ...TENFOLD, "soak"];

@@ -58,6 +58,15 @@ async function* noIndex(server) {
     if (atMs % (20 * MINUTE_MS) > 0) continue;
     bareMs.push((await meter(() => pool.query("SELECT max(updated_at) FROM events"))).busyMs);
   }
+  // Then it is written to all the time, so that no change mark puts a check off.
+  const busy = { ms: 0, checks: 0 };
+  for (let atMs = 0; atMs < HOUR_MS / 2; atMs += 15_000) {
+    clock.skip(15_000);
+    await append(10);
+    const { busyMs, trips } = await meter(read);
+    busy.ms += busyMs;
+    busy.checks += Math.sign(trips);
+  }
   await pool.query("DROP TABLE events");
   await pool.end();
   const meanMs = oursMs.reduce((sum, ms) => sum + ms) / oursMs.length;
@@ -65,6 +74,9 @@ async function* noIndex(server) {
   yield faster("no index, 3M rows, a load each hour: mean of 720 checks", meanMs, bare, 100);
   yield within("its first check", first.busyMs, bare);
   yield atMost("until a load is noticed, on average", unseenMs / 3000, 60, "s");
+  yield within("the same table, written to all the time: a check", busy.ms / busy.checks, bare);
+  yield atMost("from one check to the next", 1800 / busy.checks, undefined, "s");
+  yield atMost("their share of a connection", (100 * busy.ms) / (HOUR_MS / 2), 1, "%");
 }
 
 async function slowView(server) {

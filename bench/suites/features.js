@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
+import { drizzle as connect } from "drizzle-orm/node-postgres";
+import { Kysely, PostgresDialect } from "kysely";
 import pg from "pg";
 import { Registry } from "prom-client";
+import { drizzle } from "../../dist/databases/drizzle/index.js";
+import { kysely } from "../../dist/databases/kysely/index.js";
 import { postgres } from "../../dist/databases/postgres/index.js";
 import { registerMetrics } from "../../dist/insights/prometheus.js";
 import { createMonitor } from "../../dist/monitor/index.js";
@@ -23,6 +27,7 @@ const timeZone = "Europe/Berlin";
 const SLAS = {
   "a plain limit": "2h",
   "a cron": { cron: "0 6 * * 1-5", timeZone, warnAfter: "2h" },
+  "a working day": { cron: "0 6 * * *", workingDay: 3, timeZone, warnAfter: "2h" },
   "business hours": { timeZone, warnAfter: "20h", businessHours: { from: "09:00", to: "17:00" } },
 };
 
@@ -154,6 +159,49 @@ async function* tenants(server, database) {
   });
 }
 
+async function* syncsAndCopies(server, database) {
+  const size = [200, "tables"];
+  const many = (count) => createTables(server, "many", count, 100);
+  const heartbeat = { ...COLUMN, table: await createTable(server, "heartbeat", 1) };
+  const quiet = { ...COLUMN, syncedBy: "heartbeat", quietFor: "7d" };
+  const synced = (prepare) => async (count) => {
+    const tables = await many(count);
+    const given = Object.fromEntries(tables.map((table) => [table, quiet]));
+    return whenDue({ database, sources: { ...given, heartbeat } }, prepare);
+  };
+  yield tenfold("`load` of tables with one sync, all due", size, synced(loading));
+  yield tenfold("a scrape of them", size, synced(scraping));
+  yield tenfold("a monitor pass in which their sync has stopped", size, (count) => {
+    const table = { ...quiet, sla: "1h", read: () => Date.now() - 3 * DAY_MS, column: undefined };
+    const given = numbered("t", count, () => table);
+    const stopped = { sla: "1h", read: () => Date.now() - DAY_MS };
+    return timed(async () => {
+      const freshness = createFreshness({ sources: { ...given, heartbeat: stopped } });
+      const { alerts } = await createMonitor(freshness, { notify: async () => {} }).runOnce();
+      assert.equal(alerts.length, 1);
+    });
+  });
+  yield tenfold("`load` of tenants with a sync and `failedAt`", [500, "tenants"], async (count) => {
+    const ofTenant = { table: await createTenantTable(server, 5000), tenantColumn: "tenant_id" };
+    const failedAt = "CASE WHEN region = 'failed' THEN updated_at END";
+    const given = {
+      heartbeat: { ...COLUMN, ...ofTenant, failedAt },
+      charges: { ...quiet, ...ofTenant },
+    };
+    return whenDue({ database, sources: given }, (one) => () => loadEach(one, tenantsOf(count)));
+  });
+
+  const pools = [1, 2].map(() => new pg.Pool({ connectionString: server.url }));
+  const over = (options) => async (count) =>
+    whenDue({ ...options, sources: sourcesFor(await many(count), "1d") }, loading);
+  const replicas = pools.map((pool) => postgres(pool));
+  yield tenfold("`load` on two replicas, all due", size, over({ database, replicas }));
+  const dialect = new PostgresDialect({ pool: pools[1] });
+  yield tenfold("`load` through Drizzle", size, over({ database: drizzle(connect(pools[0])) }));
+  yield tenfold("`load` through Kysely", size, over({ database: kysely(new Kysely({ dialect })) }));
+  await Promise.all(pools.map((pool) => pool.end()));
+}
+
 async function* groupsAndRows(server, database) {
   yield tenfold("`load` with `by`", [1000, "groups"], async (count) => {
     const table = await createTenantTable(server, count);
@@ -203,7 +251,7 @@ async function* lineage() {
 
 export async function* run(server) {
   const pool = new pg.Pool({ connectionString: server.url });
-  for (const part of [sources, tenants, groupsAndRows, lineage])
+  for (const part of [sources, tenants, syncsAndCopies, groupsAndRows, lineage])
     yield* part(server, postgres(pool));
   await pool.end();
 }
