@@ -7,5 +7,6 @@ export function toCell(value: unknown): Cell {
     return value;
   }
   if (typeof value === "boolean") return Number(value);
-  return value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value);
+  const isBytes = value instanceof Uint8Array || value instanceof ArrayBuffer;
+  return isBytes ? new TextDecoder().decode(value) : JSON.stringify(value);
 }

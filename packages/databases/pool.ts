@@ -31,33 +31,21 @@ export function createBorrow<C>(
   // A place in a pool's queue cannot be given up, so the next statement takes it over.
   const abandoned = new Set<Promise<Lease<C>>>();
 
-  function request(): Promise<Lease<C>> {
-    const made = acquire();
-    made.then(
-      (lease) => abandoned.delete(made) && lease.release(),
-      () => abandoned.delete(made),
-    );
-    return made;
-  }
-
-  function take(signal: AbortSignal): Promise<Lease<C>> {
-    if (signal.aborted) return Promise.reject(tooLate());
-    const [mine = request()] = abandoned;
+  async function take(signal: AbortSignal): Promise<Lease<C>> {
+    if (signal.aborted) throw tooLate();
+    const [mine = acquire()] = abandoned;
     abandoned.delete(mine);
-    return new Promise((resolve, reject) => {
-      const abandon = () => {
-        abandoned.add(mine);
-        reject(new EngineError("timeout", "the pool gave no connection in time"));
-      };
-      signal.addEventListener("abort", abandon);
-      const settle = <T>(done: (value: T) => void) => {
-        return (value: T) => {
-          signal.removeEventListener("abort", abandon);
-          done(value);
-        };
-      };
-      mine.then(settle(resolve), settle(reject));
-    });
+    try {
+      return await untilAborted(mine, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      abandoned.add(mine);
+      mine.then(
+        (lease) => abandoned.delete(mine) && lease.release(),
+        () => abandoned.delete(mine),
+      );
+      throw new EngineError("timeout", "the pool gave no connection in time");
+    }
   }
 
   return async (limits, use) => {

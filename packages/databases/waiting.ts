@@ -8,16 +8,19 @@ export function wholeMs(durationMs: number): number {
   return Math.max(1, Math.ceil(durationMs));
 }
 
+/** One listener to a signal, since Node warns of a leak at eleven, and checks share theirs. */
+const abortions = new WeakMap<AbortSignal, Promise<never>>();
+
 /** Settles as `work` does, or rejects as soon as the signal aborts. */
 export function untilAborted<T>(work: PromiseLike<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(tooLate());
-    if (signal.aborted) abort();
-    else signal.addEventListener("abort", abort);
-    void Promise.resolve(work)
-      .then(resolve, reject)
-      .then(() => signal.removeEventListener("abort", abort));
-  });
+  const abortion =
+    abortions.get(signal) ??
+    new Promise<never>((_, reject) => {
+      if (signal.aborted) reject(tooLate());
+      else signal.addEventListener("abort", () => reject(tooLate()));
+    });
+  abortions.set(signal, abortion);
+  return Promise.race([abortion, work]);
 }
 
 /** Waits out a lock without blocking the process, for engines that run inside it. */

@@ -122,6 +122,8 @@ export interface Syntax {
   clock?: string;
   /** The zone in which the server writes times without one. */
   serverZone?(): string;
+  /** A statement as it would run in a session in UTC. Needs `serverZone`. */
+  inUtc?: (sql: string) => string;
   /** Only for an engine without windows. An aggregate: the nth greatest value, or NULL. */
   nthGreatest?(sql: string, nth: number): string;
   /** A query as a table of one column, where a subquery of several rows is not an error. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { PGlite } from "@electric-sql/pglite";
 import Database from "libsql";
+import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { duckdb } from "../../packages/databases/duckdb/index.js";
 import { postgres } from "../../packages/databases/postgres/index.js";
@@ -92,4 +93,23 @@ test("a PGlite is only itself, and its search path counts", async () => {
   expect(await identityOf(postgres(other))).not.toBe(identity);
   await one.exec("SET search_path = eu");
   expect(await identityOf(postgres(one))).not.toBe(identity);
+});
+
+test("a Postgres host that sleeps is known without a query, where a certificate vouches for its name", async () => {
+  const identityAt = (url: string) =>
+    postgres(new pg.Pool({ connectionString: `postgres://${url}` }), { billed: true }).identify(
+      async () => [["asked"]],
+    );
+  const urls = [
+    "ada:pw@a.example/shop",
+    "ada@b.example/shop",
+    "bo@a.example/shop",
+    "ada@a.example/x",
+  ];
+  const known = await Promise.all(urls.map((url) => identityAt(`${url}?sslmode=verify-full`)));
+  expect(new Set(known).size).toBe(4);
+  expect(known.join()).not.toMatch(/asked|pw/);
+  expect(await identityAt("ada:rotated@a.example/shop?sslmode=verify-full")).toBe(known[0]);
+  for (const url of ["ada@db/shop", "ada@a.example/shop?sslmode=no-verify"])
+    expect(await identityAt(url)).toContain("asked");
 });

@@ -86,12 +86,56 @@ describe("over hours", () => {
     const { readFor, measure } = watch(server.database);
     await readFor(150);
     expect(server.refusedAtMinutes).toEqual([0, 1, 11]);
-    expect(await measure()).toBe("unreachable");
     server.isRefusing = false;
     expect(await readFor(5)).toEqual(["unreachable"]);
-    expect(server.refusedAtMinutes).toHaveLength(4);
     expect(await measure()).toBe("not-found");
     expect(await readFor(1)).toEqual(["not-found"]);
+  });
+
+  test.each([
+    ["redshift", 4],
+    ["postgres", 8],
+  ] as const)("on %s, a job that keeps measuring adds few logins", async (dialect, most) => {
+    const server = serverOf(dialect, { code: "28000" });
+    const { readFor, measure } = watch(server.database);
+    await readFor(15);
+    for (let round = 0; round < 30; round++) {
+      expect(await measure()).toBe("unreachable");
+      await readFor(5);
+    }
+    expect(server.refusedAtMinutes.length).toBeGreaterThan(3);
+    expect(server.refusedAtMinutes.length).toBeLessThanOrEqual(most);
+  });
+
+  test("a password that changes under sqlEngine does not lock the account", async () => {
+    const server = serverOf("redshift", { code: "28000" });
+    const { readFor } = watch(server.database);
+    server.isRefusing = false;
+    expect(await readFor(1)).toEqual(["not-found"]);
+    server.isRefusing = true;
+    expect(await readFor(150)).toEqual(["unreachable"]);
+    expect(server.refusedAtMinutes).toHaveLength(3);
+  });
+
+  test("statements that are refused together count once, so a brief fault is soon over", async () => {
+    const server = serverOf("postgres");
+    const { readFor } = watch(server.database, { cacheTtl: "0s" });
+    server.isRefusing = false;
+    await readFor(1);
+    server.isRefusing = true;
+    expect(await readFor(0.5)).toEqual(["unreachable"]);
+    server.isRefusing = false;
+    expect(await readFor(2)).toEqual(["not-found"]);
+  });
+
+  test("after a password has changed, the hourly login is a single one", async () => {
+    const server = serverOf("postgres");
+    const { readFor } = watch(server.database);
+    server.isRefusing = false;
+    await readFor(1);
+    server.isRefusing = true;
+    await readFor(140);
+    expect(server.refusedAtMinutes.filter((minute) => minute > 30)).toHaveLength(2);
   });
 
   test("a connection that outlives its password does not start the count again", async () => {

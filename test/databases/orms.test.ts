@@ -98,6 +98,21 @@ test("with Drizzle's withReplicas, the oldest replica decides, and writes go to 
   expect(outcomes(await freshness.load())).toEqual({ exports: "not-found" });
 });
 
+test("as a store, Drizzle on @libsql/client keeps the app's connection, and never locks it out", async () => {
+  const db = drizzleLibsql(urlOf("kept"));
+  await db.run("CREATE TABLE orders (at text)");
+  await db.run("PRAGMA cache_size = 123");
+  const options = { store: drizzle(db), name: "shop" };
+  let isSetUp = false;
+  const setup = freshnessOn(drizzle(db), { orders: { column: "at" } }, options).setup();
+  void setup.finally(() => (isSetUp = true));
+  for (let turn = 1; !isSetUp; turn++) {
+    await db.run(`INSERT INTO orders VALUES ('${NOON}')`);
+    if (turn % 20 === 0) await new Promise(setImmediate);
+  }
+  expect(await db.all("PRAGMA cache_size")).toEqual([{ cache_size: 123 }]);
+});
+
 test("Drizzle and its pool are one database, which takes one share of the pool", () => {
   const pool = new pg.Pool();
   expect(drizzle(drizzlePg(pool))).toBe(postgres(pool));

@@ -1,5 +1,5 @@
 import pg from "pg";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { redshift } from "../../packages/databases/redshift/index.js";
 
 // No pool here ever connects. Statements are tested in test/live.
@@ -38,14 +38,24 @@ test("the identity needs no query, holds no password, and tells rows apart", asy
   expect(await identity(on(SERVERLESS, { password: "rotated" }))).toBe(identities[0]);
 });
 
-test("has no identity where the pool's options do not say which rows it sees", () => {
+test.each([
+  ["PGOPTIONS", "-c search_path=staging"],
+  ["PGPORT", "5440"],
+])("the identity follows %s", async (name, value) => {
+  const before = await identity(on(CLUSTER));
+  vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await identity(on(CLUSTER))).not.toBe(before);
+});
+
+test("has no identity where the pool's options do not say which rows it sees", async () => {
   const hooked = new pg.Pool({ host: CLUSTER, user: "ada", database: "dev" });
   const databases = [
     on("127.0.0.1"),
     on(CLUSTER, { user: undefined }),
     redshift(hooked.on("connect", () => {})),
   ];
-  expect(databases.map(identity)).toEqual([undefined, undefined, undefined]);
+  expect(await Promise.all(databases.map(identity))).toEqual([null, null, null]);
 });
 
 test("refuses a single client, whose transactions are the app's", () => {

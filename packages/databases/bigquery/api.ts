@@ -28,6 +28,9 @@ export interface Field {
   mode?: string;
 }
 
+/** For a look at the catalog, which comes with no signal. */
+const CATALOG_TIMEOUT_MS = 30_000;
+
 /** The client's error holds the response, with the access token, so it goes no further. */
 function withoutSecrets(error: Error & ApiError): EngineError {
   const code = error.code === 401 ? "401" : error.errors?.[0]?.reason;
@@ -46,7 +49,7 @@ export function send<T>(client: BigQueryClient, request: ApiRequest): Promise<T>
 export async function sendUntil<T>(
   client: BigQueryClient,
   request: ApiRequest,
-  signal: AbortSignal,
+  signal = AbortSignal.timeout(CATALOG_TIMEOUT_MS),
 ): Promise<T> {
   if (signal.aborted) throw tooLate();
   return untilAborted(send<T>(client, request), signal);

@@ -25,7 +25,6 @@ interface DatasetList {
   datasets?: { datasetReference: { datasetId: string } }[];
 }
 
-const CATALOG_TIMEOUT_MS = 30_000;
 /** Well within BigQuery's limit of 100 requests a second. */
 const A_FEW_AT_ONCE = { concurrency: 8 };
 
@@ -47,8 +46,8 @@ export function tablesOf(
   async function get<T>(
     dataset: TableName,
     path: string,
-    signal: AbortSignal,
-    qs = {},
+    qs: object,
+    signal?: AbortSignal,
   ): Promise<T> {
     const [datasetId, projectId = defaultDataset.at(-2)] = (
       dataset.length > 0 ? dataset : defaultDataset
@@ -61,8 +60,8 @@ export function tablesOf(
     return sendUntil<T>(client, { uri, qs, ...inProject(projectId) }, signal);
   }
 
-  const getTable = (table: TableName, signal = AbortSignal.timeout(CATALOG_TIMEOUT_MS)) =>
-    get<Table>(table.slice(0, -1), table.at(-1) ?? "", signal);
+  const getTable = (table: TableName, signal?: AbortSignal): Promise<Table> =>
+    get(table.slice(0, -1), table.at(-1) ?? "", {}, signal);
 
   /** Null for a table that is missing, or that this role may not see. */
   const findTable = (table: TableName, signal?: AbortSignal): Promise<Table | null> =>
@@ -95,8 +94,7 @@ export function tablesOf(
       const names: TableName[] = [];
       let pageToken: string | undefined;
       do {
-        const signal = AbortSignal.timeout(CATALOG_TIMEOUT_MS);
-        const page = await get<TableList>(dataset, "", signal, { maxResults: 1000, pageToken });
+        const page = await get<TableList>(dataset, "", { maxResults: 1000, pageToken });
         for (const one of page.tables ?? []) names.push([...dataset, one.tableReference.tableId]);
         pageToken = page.nextPageToken;
       } while (pageToken);
@@ -112,16 +110,9 @@ export function tablesOf(
     },
 
     async schemas() {
-      const request = {
-        uri: "/datasets",
-        qs: { maxResults: 1000 },
-        ...inProject(defaultDataset.at(-2)),
-      };
-      const list = await sendUntil<DatasetList>(
-        client,
-        request,
-        AbortSignal.timeout(CATALOG_TIMEOUT_MS),
-      );
+      const request = { uri: "/datasets", qs: { maxResults: 1000 } };
+      const project = inProject(defaultDataset.at(-2));
+      const list = await sendUntil<DatasetList>(client, { ...request, ...project });
       return list.datasets?.map(({ datasetReference }) => datasetReference.datasetId) ?? [];
     },
   };

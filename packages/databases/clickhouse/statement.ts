@@ -2,6 +2,7 @@ import type { Cell, Row, StatementLimits } from "../../server/database.js";
 import { TAG } from "../billing.js";
 import { toCell } from "../cell.js";
 import { EngineError, tooLate } from "../failure.js";
+import { givesRows } from "../statement.js";
 import { untilAborted } from "../waiting.js";
 import { CLOCK, numberOf, plainType } from "./dialect.js";
 import { SETTING_NAMES, settingsFor, type Setting, type StatementSettings } from "./settings.js";
@@ -37,7 +38,6 @@ interface Server {
 
 const SERVER_KNOWN_FOR_MS = 60_000;
 const KILL_WAIT_MS = 5000;
-const WRITE = /^\s*(CREATE|INSERT|DROP|ALTER)\b/i;
 /** The query cache refuses a function that can change, a system table, and a query that may be cut short. */
 const NOT_CACHEABLE = [704, 719, 731];
 /** In read-only mode, and by a profile. */
@@ -64,7 +64,7 @@ function statementOf(query: string, settings: StatementSettings, signal: AbortSi
 }
 
 async function answerTo(client: ClickHouseClient, statement: Statement): Promise<Answer> {
-  if (WRITE.test(statement.query)) {
+  if (!givesRows(statement.query)) {
     await client.command(statement);
     return { meta: [], data: [] };
   }
@@ -138,7 +138,7 @@ export function createQuery(
       limits.onConnected?.();
     }
     const { timeZone, hasFractions } = known;
-    const settings = settingsFor(known.settings, timeoutMs, !WRITE.test(sql));
+    const settings = settingsFor(known.settings, timeoutMs, givesRows(sql));
     const text = hasFractions ? sql : sql.replaceAll(CLOCK, "now()");
     const { meta, data } = await send(client, text, settings, signal);
     const types = meta.map(({ type }) => plainType(type));

@@ -2,9 +2,10 @@ import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { mysql } from "../mysql/index.js";
 import { postgres } from "../postgres/index.js";
-import { ormEngine, type Orm } from "../sql/orm.js";
-import { givesRows } from "../sql/rows.js";
+import { ormEngine } from "../sql/orm.js";
 import { sqlite } from "../sqlite/index.js";
+import { givesRows } from "../statement.js";
+import { untilAborted } from "../waiting.js";
 
 /** The part of a Drizzle database that is used. */
 export interface DrizzleDatabase {
@@ -15,28 +16,28 @@ export interface DrizzleDatabase {
   readonly $replicas?: readonly DrizzleDatabase[];
 }
 
-/** Only a database of SQLite has these. */
-interface SqliteQueries {
+/** Only a database of SQLite whose statements are promises has these, as on @libsql/client. */
+interface AsyncSqlite {
   all(sql: string): unknown;
   run(sql: string): unknown;
-  transaction<T>(work: (transaction: SqliteQueries) => Promise<T>): Promise<T>;
+  batch(statements: unknown[]): Promise<unknown>;
 }
 
-function executeOn(db: SqliteQueries): Orm["execute"] {
-  return (sql) => (givesRows(sql) ? db.all(sql) : db.run(sql));
+function onAsyncSqlite(db: AsyncSqlite): Database {
+  const execute = (sql: string): unknown => (givesRows(sql) ? db.all(sql) : db.run(sql));
+  return {
+    ...ormEngine({ dialect: "sqlite", execute }),
+    // A transaction would take the app's connection away, with its settings, and lock the new one out.
+    async transact(statements, { signal }) {
+      await untilAborted(db.batch(statements.map((sql) => db.run(sql))), signal);
+    },
+  };
 }
 
 /** The driver inside does the work, which passes by Drizzle's mapping, cache and logger. */
 function engineOf(db: DrizzleDatabase): Database {
   const client = db.$client as never;
-  // Such as @libsql/client, whose statements are promises.
-  if (hasMethods<SqliteQueries>(db, "all", "run") && "batch" in db) {
-    return ormEngine({
-      dialect: "sqlite",
-      execute: executeOn(db),
-      transaction: (work) => db.transaction((inside) => work(executeOn(inside))),
-    });
-  }
+  if (hasMethods<AsyncSqlite>(db, "all", "run", "batch")) return onAsyncSqlite(db);
   try {
     if ("all" in db) return sqlite(client);
     return "selectDistinctOn" in db ? postgres(client) : mysql(client);

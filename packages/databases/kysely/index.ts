@@ -50,7 +50,12 @@ export function kysely(db: KyselyClient): Database {
     return ormEngine({
       dialect: dialectOf(db),
       execute: executeOn(plain),
-      transaction: (work) => plain.transaction().execute((inside) => work(executeOn(inside))),
+      async transaction(work) {
+        let working: ReturnType<typeof work> | undefined;
+        const done = plain.transaction().execute((inside) => (working = work(executeOn(inside))));
+        // A rollback that fails, as on a lost connection, would hide the error that says why.
+        return done.finally(() => working);
+      },
     });
   });
 }

@@ -2,7 +2,7 @@ import type { Row, StatementLimits } from "../../server/database.js";
 import { ignoreErrorEvent } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
 import { withInstants } from "./instants.js";
-import { withSettings } from "./settings.js";
+import { withSettings, zoneOf } from "./settings.js";
 
 interface Field {
   columnType?: number;
@@ -90,7 +90,7 @@ export async function send(
   limits: StatementLimits,
   isShared: boolean,
 ): Promise<Row[]> {
-  const run = (text: string, zone?: string): Promise<Answer> =>
+  const run = (text: string, zone = zoneOf(sql)): Promise<Answer> =>
     outsideTransaction(connection, withSettings(text, limits, zone), limits, isShared);
   return withInstants(async (text, zone) => (await run(text, zone)).rows, sql, await run(sql));
 }

@@ -3,6 +3,7 @@ import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.
 import { classifyWith, fixFor, loginRefusedWith } from "../failure.js";
 import { logCreators, describeLog, logValues, newestOf, wallClock } from "../log.js";
 import { backQuote } from "../quoting.js";
+import { inUtc } from "./settings.js";
 
 /** Hexadecimal reads the same under any `sql_mode` and any character set of the connection. */
 export function literal(text: string): string {
@@ -147,6 +148,7 @@ export const dialect = {
       : literal(text),
   clock: "CONCAT(UTC_TIMESTAMP(6), 'Z')",
   serverZone,
+  inUtc,
   foldsNames: "@@lower_case_table_names <> 0",
   seeking: "union",
   catalog,

@@ -27,7 +27,7 @@ const toSeconds = (ms: number): string => new Date(ms).toISOString().slice(0, 19
 const quarterOf = (ms: number): number => ms - (ms % (15 * MINUTE_MS));
 
 /** The session's zone at one wall time. `mayRepeat`: the clocks go back within an hour of it. */
-export type OffsetAt = (wallMs: number) => { offsetMs: number; mayRepeat: boolean };
+type OffsetAt = (wallMs: number) => { offsetMs: number; mayRepeat: boolean };
 
 export async function askOffsets(ask: Ask, walls: readonly number[]): Promise<OffsetAt> {
   const around = (ms: number) => [ms - HOUR_MS, ms, ms + HOUR_MS].map(quarterOf);
@@ -46,7 +46,7 @@ export async function askOffsets(ask: Ask, walls: readonly number[]): Promise<Of
   };
 }
 
-function inUtc(
+function shifted(
   rows: readonly Row[],
   columns: readonly number[],
   offsetOf: (ms: number) => number,
@@ -64,15 +64,14 @@ export async function withInstants(
   ask: Ask,
   sql: string,
   { rows, columns }: { rows: Row[]; columns: readonly number[] },
-  known?: OffsetAt,
 ): Promise<Row[]> {
   const walls = columns.flatMap((column) => wallTimesIn(rows, column));
   if (walls.length === 0) return rows;
-  const offsetAt = known ?? (await askOffsets(ask, walls));
+  const offsetAt = await askOffsets(ask, walls);
   const hasOnlyInstants = rows.flat().map(wallMs).filter(Number.isFinite).length === walls.length;
   // Only UTC tells the two runs of a repeated hour apart, but it could shift a time of another type.
   if (hasOnlyInstants && walls.some((ms) => offsetAt(ms).mayRepeat)) {
-    return inUtc(await ask(sql, UTC), columns, () => 0);
+    return shifted(await ask(sql, UTC), columns, () => 0);
   }
-  return inUtc(rows, columns, (ms) => offsetAt(ms).offsetMs);
+  return shifted(rows, columns, (ms) => offsetAt(ms).offsetMs);
 }

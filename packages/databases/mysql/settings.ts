@@ -2,16 +2,21 @@ import type { StatementLimits } from "../../server/database.js";
 import { wholeMs } from "../waiting.js";
 import { UTC } from "./instants.js";
 
+const IN_UTC = " /* in UTC */";
+
+export const inUtc = (sql: string): string => sql + IN_UTC;
+
+/** Undefined for the session's. An INSERT is ours, and gives its times in UTC. */
+export function zoneOf(sql: string): string | undefined {
+  return sql.endsWith(IN_UTC) || /^\s*INSERT\b/i.test(sql) ? UTC : undefined;
+}
+
 /**
- * Sets the limits for one statement, and its zone where one is given. An INSERT is ours, and in UTC.
+ * Sets the limits for one statement, and its zone where one is given.
  * Each server takes the other's form for a comment: `/*M!` is MariaDB's, and the hints are MySQL's,
  * whose shortest wait for a lock is a second.
  */
-export function withSettings(
-  sql: string,
-  limits: StatementLimits,
-  zone: string | undefined = /^\s*INSERT\b/i.test(sql) ? UTC : undefined,
-): string {
+export function withSettings(sql: string, limits: StatementLimits, zone?: string): string {
   const timeoutMs = wholeMs(limits.timeoutMs);
   const lockWaitS = Math.floor(limits.lockWaitMs / 1000);
   const inZone = zone ? [`time_zone='${zone}'`] : [];

@@ -4,7 +4,6 @@ import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { dialect } from "./dialect.js";
 import { rowSecurity } from "./row-security.js";
 import type { Driver } from "./driver.js";
-import { identify } from "./identity.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJs3Driver } from "./postgres-js-3.js";
@@ -25,32 +24,29 @@ export interface PostgresOptions {
 export function postgres(client: PostgresClient, options: PostgresOptions = {}): Database {
   const billed = parseBilled("postgres", options) ?? false;
   const create = (): Database => {
-    const driver = driverFor(client);
-    const { settings } = driver;
+    const driver = driverFor(client, billed);
     return {
       ...dialect,
-      query: (sql, limits) => driver.send(sql, limits),
+      ...driver,
       billed,
       probing: "batched",
-      concurrency: driver.concurrency,
-      ...(settings && { identify: (run) => identify(run, settings) }),
       rowSecurity,
       async transact(statements, limits) {
-        if (statements.length > 0) await driver.send(statements.join("\n;"), limits);
+        if (statements.length > 0) await driver.query(statements.join("\n;"), limits);
       },
     };
   };
   return databaseOf(client, create, { billed });
 }
 
-function driverFor(client: unknown): Driver {
+function driverFor(client: unknown, billed: boolean): Driver {
   if (hasMethods<Pglite>(client, "execProtocol", "isInTransaction")) return pgliteDriver(client);
   if (hasMethods<PostgresJs>(client, "reserve", "unsafe")) {
     // `stats` came with the pool of postgres.js 4.
     return "stats" in client ? postgresJsDriver(client) : postgresJs3Driver(client);
   }
   if (hasMethods<PgPool>(client, "connect", "on") && "totalCount" in client) {
-    return pgPoolDriver(client);
+    return pgPoolDriver(client, billed);
   }
   if (hasMethods<PgClient>(client, "query", "on") && "escapeLiteral" in client) {
     return pgClientDriver(client);

@@ -4,13 +4,13 @@ import { EngineError, inAppTransaction } from "../failure.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
 import { untilAborted } from "../waiting.js";
 import { classify } from "./dialect.js";
-import { withLimits, type Driver } from "./driver.js";
+import { identify, withLimits, type Driver } from "./driver.js";
+import { isVerified, parametersOf } from "./pg-options.js";
 import { isBusy, isConnected, transactionStatus, type StatefulClient } from "./pg-state.js";
 import { watchConnect } from "./stuck-connect.js";
 
 /** The part of `pg.Client` that is used. */
 export interface PgClient extends StatefulClient {
-  readonly connectionParameters?: { options?: string | undefined };
   query(config: { text: string; rowMode: "array" }): Promise<unknown>;
   on(event: "error" | "drain", listener: () => void): unknown;
   off(event: "error" | "drain", listener: () => void): unknown;
@@ -24,7 +24,6 @@ export interface PgPool {
   readonly options?: { max?: number | undefined };
   connect(callback: (error: Error | undefined, client: PooledClient | undefined) => void): void;
   on(event: "error", listener: () => void): unknown;
-  listenerCount?(event: string): number;
 }
 
 const AS_TEXT = { getTypeParser: () => String };
@@ -43,37 +42,44 @@ export async function ask(client: PgClient, text: string): Promise<Row[]> {
   return results.findLast(({ fields }) => fields?.length)?.rows ?? [];
 }
 
-async function send(client: PgClient, sql: string, limits: StatementLimits): Promise<Row[]> {
-  const status = transactionStatus(client);
-  if (status === "T" || status === "E") throw inAppTransaction();
-  return ask(client, withLimits(sql, limits));
+type Send = (client: PgClient, sql: string, limits: StatementLimits) => Promise<Row[]>;
+
+const sendWithLimits: Send = (client, sql, limits) => ask(client, withLimits(sql, limits));
+
+function isInTransaction(client: PgClient): boolean {
+  return ["T", "E"].includes(transactionStatus(client) ?? "");
 }
 
-/** Whether the app's own code runs on the pool's connections, where it may set anything. */
-export function hasHooks(pool: PgPool): boolean {
-  const isSet = (name: string): boolean => Boolean(Object(pool.options)[name]);
-  const isHeard = (event: string): boolean => pool.listenerCount?.(event) !== 0;
-  return ["onConnect", "verify", "Client"].some(isSet) || ["connect", "acquire"].some(isHeard);
-}
-
-export function pgPoolDriver(pool: PgPool): Driver {
+/** Sends each statement on a connection of the pool's, unless the app has left a transaction open there. */
+export function onPool(pool: PgPool, send: Send): Driver {
   pool.on("error", ignoreErrorEvent);
   const borrow = createBorrow(() => acquire(pool), classify);
-  /** A connection's `options` may come from the pool, its URL or the environment. */
-  let given: PgClient["connectionParameters"];
   return {
     concurrency: shareOfPool(pool.options?.max),
-    settings: () => (given && !hasHooks(pool) ? { options: given.options || undefined } : null),
-    send: (sql, limits) =>
+    query: (sql, limits) =>
       borrow(limits, async (client) => {
-        given = client.connectionParameters;
         if (!transactionStatus(client)) await askForStatus(client);
+        if (isInTransaction(client)) throw inAppTransaction();
         return send(client, sql, limits);
       }),
   };
 }
 
-export function acquire(pool: PgPool): Promise<Lease<PgClient>> {
+export function pgPoolDriver(pool: PgPool, billed: boolean): Driver {
+  return {
+    ...onPool(pool, sendWithLimits),
+    async identify(run) {
+      const given = parametersOf(pool);
+      if (!given) return null;
+      const { host, port, database, user, options } = given;
+      // To ask a host that sleeps would wake it, and it starts anew each time.
+      if (billed && isVerified(given)) return JSON.stringify([host, port, database, user, options]);
+      return identify(run, { options: options || undefined });
+    },
+  };
+}
+
+function acquire(pool: PgPool): Promise<Lease<PgClient>> {
   return new Promise((resolve, reject) => {
     const connected: Parameters<PgPool["connect"]>[0] = (error, client) => {
       stopWatching();
@@ -107,17 +113,18 @@ export function pgClientDriver(client: PgClient): Driver {
   client.on("error", ignoreErrorEvent);
   return {
     concurrency: 1,
-    async send(sql, limits) {
+    async query(sql, limits) {
       if (!isConnected(client)) {
         throw new EngineError("unreachable", "the pg Client is not connected; a Pool reconnects");
       }
       if (!transactionStatus(client)) await untilAborted(askForStatus(client), limits.signal);
       let onDrain = (): void => {};
-      const answer = new Promise<Row[]>((resolve) => {
+      const answer = new Promise<Row[]>((resolve, reject) => {
         // In the same tick as the check, or the app's BEGIN could slip in between.
         onDrain = () => {
           client.off("drain", onDrain);
-          if (!limits.signal.aborted) resolve(send(client, sql, limits));
+          if (isInTransaction(client)) reject(inAppTransaction());
+          else if (!limits.signal.aborted) resolve(sendWithLimits(client, sql, limits));
         };
         if (isBusy(client)) client.on("drain", onDrain);
         else onDrain();

@@ -3,7 +3,7 @@ import { identifyClient } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
 import { retryWhileLocked, untilAborted } from "../waiting.js";
 import { classify } from "./dialect.js";
-import { ISO_DATES, type Driver } from "./driver.js";
+import { identify, ISO_DATES, type Driver } from "./driver.js";
 
 /** The part of `PGlite` that is used. */
 export interface Pglite {
@@ -42,8 +42,8 @@ export function pgliteDriver(pglite: Pglite): Driver {
   return {
     concurrency: 1,
     // Its clock is coarse, so two can start at the same moment.
-    settings: () => ({ client: identifyClient(pglite) }),
-    send: (sql, limits) =>
+    identify: (run) => identify(run, { client: identifyClient(pglite) }),
+    query: (sql, limits) =>
       retryWhileLocked(
         () => untilAborted(send(sql, limits.signal), limits.signal),
         classify,

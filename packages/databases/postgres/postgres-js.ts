@@ -1,7 +1,7 @@
-import type { Row } from "../../server/database.js";
+import type { Row, RunQuery } from "../../server/database.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
 import { classify } from "./dialect.js";
-import { withLimits, type Driver } from "./driver.js";
+import { identify, withLimits, type Driver } from "./driver.js";
 
 interface RawQuery extends PromiseLike<unknown> {
   cancel(): unknown;
@@ -26,17 +26,18 @@ export function rowsOf(raw: unknown): Row[] {
   return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
 }
 
-/** The parameters of each connection, from the options or the URL. Instances differ in their names. */
-export function settingsOf({ options }: PostgresJs): object | null {
-  return options.connection ? { ...options.connection, application_name: undefined } : null;
+/** With the parameters of each connection, from the options or the URL. Instances differ in their names. */
+export async function identifyPool(run: RunQuery, { options }: PostgresJs): Promise<string | null> {
+  const { connection } = options;
+  return connection ? identify(run, { ...connection, application_name: undefined }) : null;
 }
 
 export function postgresJsDriver(sql: PostgresJs): Driver {
   const borrow = createBorrow(() => reserve(sql), classify);
   return {
     concurrency: shareOfPool(sql.options.max),
-    settings: () => settingsOf(sql),
-    send: (text, limits) => borrow(limits, (send) => send(withLimits(text, limits))),
+    identify: (run) => identifyPool(run, sql),
+    query: (text, limits) => borrow(limits, (send) => send(withLimits(text, limits))),
   };
 }
 

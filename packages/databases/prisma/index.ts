@@ -2,7 +2,7 @@ import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { SILENCE_MS } from "../pool.js";
 import { ormEngine, type Orm } from "../sql/orm.js";
-import { givesRows } from "../sql/rows.js";
+import { givesRows } from "../statement.js";
 
 interface RawQueries {
   $queryRawUnsafe(sql: string): PromiseLike<unknown>;

@@ -1,8 +1,8 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { parseBilled, TAG } from "../billing.js";
-import { databaseOf, hasMethods, ignoreErrorEvent, wrongClient } from "../client.js";
-import { createBorrow, shareOfPool } from "../pool.js";
-import { acquire, ask, hasHooks, type PgClient, type PgPool } from "../postgres/pg.js";
+import { databaseOf, hasMethods, wrongClient } from "../client.js";
+import { parametersOf } from "../postgres/pg-options.js";
+import { ask, onPool, type PgClient, type PgPool } from "../postgres/pg.js";
 import { wholeMs } from "../waiting.js";
 import { dialect } from "./dialect.js";
 
@@ -13,7 +13,6 @@ export interface RedshiftPool extends PgPool {
     host?: string | undefined;
     connectionString?: string | undefined;
   };
-  listenerCount(event: "connect"): number;
 }
 
 export interface RedshiftOptions {
@@ -37,17 +36,8 @@ export function redshift(pool: RedshiftPool, options: RedshiftOptions = {}): Dat
     throw wrongClient("redshift", pool, "a pg Pool such as new pg.Pool({ connectionString })");
   }
   const billed = parseBilled("redshift", options) ?? !CLUSTER_HOST.test(addressOf(pool));
-  const create = (): Database => {
-    pool.on("error", ignoreErrorEvent);
-    const borrow = createBorrow(() => acquire(pool), dialect.classify);
-    return {
-      ...dialect,
-      billed,
-      ...identityOf(pool),
-      concurrency: shareOfPool(pool.options.max),
-      query: (sql, limits) => borrow(limits, (connection) => send(connection, sql, limits)),
-    };
-  };
+  const identify = async (): Promise<string | null> => identityOf(pool);
+  const create = (): Database => ({ ...dialect, ...onPool(pool, send), billed, identify });
   return databaseOf(pool, create, { billed });
 }
 
@@ -59,22 +49,23 @@ function addressOf({ options }: RedshiftPool): string {
  * Redshift Serverless bills any query, so this comes from the pool's options. They say enough only
  * if the host is not a tunnel, which could lead anywhere, and no hook can change the search path.
  */
-function identityOf(pool: RedshiftPool): Pick<Database, "identify"> {
-  const given = pool.options as Record<string, unknown>;
-  if (!AWS_HOST.test(addressOf(pool)) || hasHooks(pool)) {
-    return {};
-  }
+function identityOf(pool: RedshiftPool): string | null {
+  const resolved = parametersOf(pool);
+  if (!resolved || !AWS_HOST.test(addressOf(pool))) return null;
   const url = URL.parse(addressOf(pool));
-  const { host, port, database, user, options } = given;
+  const { host, port, database, user, options } = pool.options as Record<string, unknown>;
   const inUrl = url && [
     url.host,
     url.pathname,
     url.username,
     ["host", "port", "user", "options"].map((name) => url.searchParams.get(name)),
   ];
-  // Without a user or a database, pg takes them from the environment.
-  if (!(url?.username || user) || !(url?.pathname.slice(1) || database)) return {};
-  return { identify: async () => JSON.stringify([host, port, database, user, options, inUrl]) };
+  if (!(url?.username || user) || !(url?.pathname.slice(1) || database)) return null;
+  // A store's rows of an earlier schema are known by the first line. The second covers the environment.
+  return [
+    JSON.stringify([host, port, database, user, options, inUrl]),
+    JSON.stringify([resolved.port, resolved.database, resolved.user, resolved.options]),
+  ].join("\n");
 }
 
 /**

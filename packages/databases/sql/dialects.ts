@@ -34,7 +34,3 @@ export const DIALECTS = {
 } satisfies Record<string, BuiltInDialect>;
 
 export type DialectName = keyof typeof DIALECTS;
-
-export function dialectOf(dialect: DialectName | CustomDialect): CustomDialect {
-  return typeof dialect === "string" ? DIALECTS[dialect] : dialect;
-}

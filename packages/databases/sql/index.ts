@@ -9,9 +9,8 @@ import {
 import type { Database } from "../../server/database.js";
 import { hasMethods } from "../client.js";
 import { readChangeMarks } from "../snowflake/change-marks.js";
-import { dialectOf, DIALECTS, type CustomDialect, type DialectName } from "./dialects.js";
-import { withWrappedErrors } from "./errors.js";
-import { createQuery } from "./query.js";
+import { DIALECTS, type CustomDialect, type DialectName } from "./dialects.js";
+import { engineOf, type Execute } from "./query.js";
 
 export type { CustomDialect, DialectName };
 
@@ -62,14 +61,15 @@ const optionsSchema = strictOptions(
  */
 export function sqlEngine(options: SqlEngineOptions): Database {
   parseOptions(optionsSchema, options, ["sqlEngine"]);
-  const dialect = dialectOf(options.dialect);
+  const dialect: CustomDialect =
+    typeof options.dialect === "string" ? DIALECTS[options.dialect] : options.dialect;
   const { billed = dialect.billed ?? false, concurrency = dialect.concurrency ?? 4 } = options;
-  const query = createQuery(options.dialect, (sql, { timeoutMs, signal }) =>
-    options.query(sql, { timeoutMs, signal }),
-  );
-  const database: Database = { ...withWrappedErrors(dialect), billed, concurrency, query };
+  const execute: Execute = (sql, { timeoutMs, signal }) =>
+    options.query(sql, { timeoutMs, signal });
+  const database: Database = { ...engineOf(dialect, execute), billed, concurrency };
   if (billed && options.dialect === "snowflake") {
-    database.changeMarks = (tables, limits) => readChangeMarks((sql) => query(sql, limits), tables);
+    database.changeMarks = (tables, limits) =>
+      readChangeMarks((sql) => database.query(sql, limits), tables);
   }
   return database;
 }

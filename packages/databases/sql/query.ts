@@ -1,10 +1,11 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { tooLate } from "../failure.js";
-import { withSettings } from "../mysql/settings.js";
+import { withSettings, zoneOf } from "../mysql/settings.js";
 import { untilAborted } from "../waiting.js";
 import { nameColumns } from "./column-names.js";
-import { dialectOf, type CustomDialect, type DialectName } from "./dialects.js";
-import { askWithoutTypes } from "./mysql-types.js";
+import { DIALECTS, type CustomDialect } from "./dialects.js";
+import { withWrappedErrors } from "./errors.js";
+import { createAskWithoutTypes } from "./mysql-types.js";
 import { parseRows } from "./rows.js";
 
 /** Runs one statement through a driver of which nothing else is known, and gives what that gives. */
@@ -12,33 +13,48 @@ export type Execute = (sql: string, limits: StatementLimits) => unknown;
 
 /** One statement's rows, whether the driver gives them as arrays or as objects. */
 export async function select(
-  name: DialectName | CustomDialect,
+  dialect: CustomDialect,
   execute: Execute,
   sql: string,
   limits: StatementLimits,
 ): Promise<Row[]> {
-  const dialect = dialectOf(name);
+  if (limits.signal.aborted) throw tooLate();
   const hasBackslashEscapes = dialect.engine === "mysql" || dialect.literal("\\") === "'\\\\'";
-  async function ask(text: string, zone?: string): Promise<Row[]> {
-    if (limits.signal.aborted) throw tooLate();
-    const named = nameColumns(text, hasBackslashEscapes);
-    const statement = name === "mysql" ? withSettings(named.sql, limits, zone) : named.sql;
-    const answer = Promise.resolve(execute(statement, limits));
-    return parseRows(await untilAborted(answer, limits.signal), text, named.names);
-  }
-  return name === "mysql" ? askWithoutTypes(ask, sql) : ask(sql);
+  const named = nameColumns(sql, hasBackslashEscapes);
+  const answer = Promise.resolve(execute(named.sql, limits));
+  return parseRows(await untilAborted(answer, limits.signal), sql, named.names);
 }
 
-export function createQuery(
-  name: DialectName | CustomDialect,
-  execute: Execute,
-): Database["query"] {
-  let mustLogIn = dialectOf(name).login !== undefined;
-  return async (sql, limits) => {
-    // The driver does not tell when it has logged in, and a slow first check would hold up the rest.
-    if (mustLogIn) await select(name, execute, "SELECT 1", limits);
-    mustLogIn = false;
-    limits.onConnected?.();
-    return select(name, execute, sql, limits);
+function createMysqlQuery(execute: Execute): Database["query"] {
+  const askWithoutTypes = createAskWithoutTypes();
+  return (sql, limits) =>
+    askWithoutTypes((text, zone = zoneOf(sql)) => {
+      const limited: Execute = (named) => execute(withSettings(named, limits, zone), limits);
+      return select(DIALECTS.mysql, limited, text, limits);
+    }, sql);
+}
+
+export function engineOf(given: CustomDialect, execute: Execute): Database {
+  const dialect = withWrappedErrors(given);
+  const { login } = dialect;
+  const run: Database["query"] =
+    given === DIALECTS.mysql
+      ? createMysqlQuery(execute)
+      : (sql, limits) => select(given, execute, sql, limits);
+  let isLoggedIn = false;
+  return {
+    ...dialect,
+    async query(sql, limits) {
+      // The driver does not tell when it has logged in, and a slow check would hold up the rest.
+      if (login && (!isLoggedIn || login.locksForGood)) await run("SELECT 1", limits);
+      isLoggedIn = true;
+      limits.onConnected?.();
+      try {
+        return await run(sql, limits);
+      } catch (error) {
+        if (login?.isRefused(error)) isLoggedIn = false;
+        throw error;
+      }
+    },
   };
 }

@@ -2,6 +2,7 @@ import type { Cell, Row } from "../../server/database.js";
 import { toCell } from "../cell.js";
 import { hasMethods } from "../client.js";
 import { EngineError } from "../failure.js";
+import { givesRows } from "../statement.js";
 
 function mistake(advice: string): EngineError {
   return new EngineError("query-failed", `sqlEngine's query ${advice}`);
@@ -30,14 +31,8 @@ function valuesOf(row: unknown, names: readonly string[] | undefined): unknown[]
   });
 }
 
-export function givesRows(sql: string): boolean {
-  const isWrite = /^\s*(CREATE|ALTER|DROP|INSERT|UPDATE|DELETE|MERGE|LOCK|SET)\b/i.test(sql);
-  return !isWrite || /\bRETURNING [\w\s,]+$/.test(sql);
-}
-
 /** Reads what the app's function gave. `names` are the columns, where the statement has any. */
 export function parseRows(rows: unknown, sql: string, names: readonly string[] | undefined): Row[] {
-  // Drivers answer a write in many ways.
   if (!givesRows(sql)) return [];
   if (!Array.isArray(rows)) throw mistake("must give an array of rows, such as result.rows");
   return rows.map((row: unknown) => valuesOf(row, names).map(cellOf));

@@ -1,6 +1,8 @@
 import type { Cell, Database, Row, StatementLimits } from "../../server/database.js";
+import { toCell } from "../cell.js";
 import { databaseOf } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
+import { givesRows } from "../statement.js";
 import { retryWhileLocked } from "../waiting.js";
 import { classify, dialect } from "./dialect.js";
 import { driverFor, type Driver, type SqliteClient } from "./drivers.js";
@@ -53,19 +55,18 @@ function withoutBlocking<T>(db: Driver, work: () => T): T {
  * keeps the file locked and later writes uncommitted. `exec` cleans up, so it takes the locks first.
  */
 function query(db: Driver, sql: string): Row[] {
-  if (!db.givesRows(sql)) {
+  if (!givesRows(sql)) {
     db.exec(sql);
     return [];
   }
   const isRead = /^\s*(SELECT|WITH)\b/i.test(sql);
   const lock = isRead ? `BEGIN; SELECT 1 FROM (${sql}\n) LIMIT 0` : WRITE_LOCK;
-  return transaction(db, lock, () => db.rows(sql).map((row) => row.map(toCell)));
+  return transaction(db, lock, () => db.rows(sql).map((row) => row.map(cellOf)));
 }
 
-function toCell(value: unknown): Cell {
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : value;
-  if (value === null || typeof value !== "object") return value as Cell;
-  return new TextDecoder().decode(value as Uint8Array);
+function cellOf(value: unknown): Cell {
+  const isSmall = typeof value === "bigint" && Number.isSafeInteger(Number(value));
+  return isSmall ? Number(value) : toCell(value);
 }
 
 function transaction<T>(db: Driver, begin: string, work: () => T): T {

@@ -8,6 +8,7 @@ import { refusalOfPolicies } from "./row-security.js";
 import { canSeek } from "./seek-sql.js";
 import { split, type Answer, type Sender } from "./send.js";
 import { zoneFor } from "./server-zone.js";
+import { refusalOfSessionZone } from "./session-zone.js";
 import { hasIndex, isStoredTable, type Table } from "./table.js";
 import { inTimeOrder } from "./text-order.js";
 import { earliest } from "./times.js";
@@ -73,6 +74,7 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
   const isTable = database.writeMarks ? own !== undefined : isStoredTable(database, table.columns);
   const isStored = isTable && origin.kind === "column";
   const ofClock = isStored ? undefined : await refusalOfClockSql(table, results, sender);
+  const ofZone = isStored || ofClock ? undefined : await refusalOfSessionZone(plan, answer, sender);
   const serverZone = await zoneFor(table, plan.requests, answer.rows, sender);
   const isSharedScan =
     origin.tenantColumn && !canSeek(table) && !hasIndex(table, origin.tenantColumn);
@@ -86,12 +88,9 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
   }
   async function confirm(result: Result): Promise<Findings> {
     const refusal = (await refusalOfPolicies(table, result, look, sender)) ?? ofClock;
-    return [
-      conclude(
-        result,
-        refusal ?? (isStored ? undefined : await refusalOfTicking(table, result, look, sender)),
-      ),
-    ];
+    if (refusal || isStored) return [conclude(result, refusal)];
+    const ofTicking = await refusalOfTicking(table, result, look, sender);
+    return [conclude(result, ofTicking ?? ofZone)];
   }
   return results.map((result) =>
     result.refusal || (isStored && !origin.tenantSetting)

@@ -8,7 +8,7 @@ import {
   type Deadline,
   type Pulse,
 } from "../timers.js";
-import { withLogin } from "./login.js";
+import { logsInAlone, withLogin } from "./login.js";
 
 /** `quick` statements are cut short by the server. `long` ones never get the last connection. */
 export type Lane = "quick" | "long";
@@ -27,6 +27,7 @@ interface Ticket {
   lane: Lane;
   deadline: Deadline;
   pulse: Pulse;
+  isConnected?: boolean;
   answer(admission: Admission): void;
   /** Resolves when it is given back. */
   left: Promise<void>;
@@ -44,7 +45,11 @@ class Gate {
 
   constructor(private readonly database: Database) {}
 
-  async run<T>(lane: Lane, deadline: Deadline, work: () => Promise<T>): Promise<T> {
+  async run<T>(
+    lane: Lane,
+    deadline: Deadline,
+    work: (onConnected: () => void) => Promise<T>,
+  ): Promise<T> {
     let shared = this.#pulses.get(deadline);
     if (!shared?.tickets || shared.pulse.isBroken()) {
       shared = { pulse: createPulse(() => this.#advance()), tickets: 0 };
@@ -63,7 +68,11 @@ class Gate {
       if (admission === "too-late" || deadline.signal.aborted) {
         throw new DOMException("no connection was free in time", "TimeoutError");
       }
-      return await (admission === "admitted" ? work() : this.run(lane, deadline, work));
+      if (admission === "ask-again") return await this.run(lane, deadline, work);
+      return await work(() => {
+        ticket.isConnected = true;
+        this.#advance();
+      });
     } finally {
       leave();
       if (--shared.tickets === 0) shared.pulse.stop();
@@ -91,6 +100,7 @@ class Gate {
     const held = [...this.#held];
     const isFull =
       held.length >= concurrency ||
+      (logsInAlone(this.database) && held.some(({ isConnected }) => !isConnected)) ||
       (lane === "long" && held.filter((ticket) => ticket.lane === "long").length >= mostLong);
     return isFull ? undefined : "admitted";
   }
@@ -136,7 +146,14 @@ export function attempt<T>(
     const lockWaitMs = Math.ceil(Math.min(quickMs, timeoutMs) / 4);
     return work({ timeoutMs, lockWaitMs, signal: deadline.signal, onConnected });
   }
-  return gate.run(lane, deadline, () => withLogin(database, deadline, start));
+  return gate.run(lane, deadline, (admitNext) =>
+    withLogin(database, (onLoggedIn) =>
+      start(() => {
+        onLoggedIn();
+        admitNext();
+      }),
+    ),
+  );
 }
 
 /**

@@ -243,13 +243,16 @@ export async function startSnowflake(zone = "America/Los_Angeles", inputFormat =
   const { origin, close } = await serveJson(async ({ pathname, searchParams }, body, request) => {
     if (pathname === "/session/v1/login-request") return [200, logIn(body, searchParams)];
     if (pathname.startsWith("/chunks/")) return [200, later.get(pathname)];
-    if (!sessions.has(/"(.*)"/.exec(request.headers.authorization ?? "")?.[1])) {
+    if (pathname === "/queries/v1/abort-request") running.get(body.requestId)?.abort();
+    const token = /"(.*)"/.exec(request.headers.authorization ?? "")?.[1];
+    if (!sessions.has(token)) {
       return [200, refusal("390111", "08001", "Session no longer exists.")];
     }
     if (pathname === "/queries/v1/query-request") {
       return [200, await execute(searchParams.get("requestId"), body)];
     }
-    if (pathname === "/queries/v1/abort-request") running.get(body.requestId)?.abort();
+    // The driver then cuts the requests that are under way, and sends them again.
+    if (pathname === "/session" && searchParams.has("delete")) sessions.delete(token);
     return [200, { success: true, data: {} }];
   });
 

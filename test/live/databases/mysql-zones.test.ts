@@ -76,6 +76,85 @@ describe.each([
   });
 });
 
+describe('timeZone: "UTC" on a session east of it', () => {
+  let east: Pool;
+  beforeAll(async () => {
+    east = createPool({ uri: server.url, connectionLimit: 1 });
+    await east.query("SET time_zone = '+05:00'");
+    await server.sql(`
+      CREATE TABLE mixed (org char(1), stamp timestamp NULL, wall datetime);
+      INSERT INTO mixed VALUES ('a', FROM_UNIXTIME(${Date.parse(NOON) / 1000}), '2026-06-15 12:00:00');
+      CREATE VIEW converted AS SELECT org, CAST(stamp AS DATETIME) AS at, stamp, wall FROM mixed`);
+  });
+  afterAll(() => east.end());
+
+  function throughFunction(statements: string[] = []) {
+    async function query(sql) {
+      statements.push(sql);
+      return (await east.query(sql))[0];
+    }
+    return sqlEngine({ dialect: "mysql", query });
+  }
+  const asText = { table: "mixed", expression: "DATE_FORMAT(stamp, '%Y-%m-%dT%H:%i:%s')" };
+
+  test.each([
+    { table: "mixed", expression: "CAST(stamp AS DATETIME)" },
+    { table: "mixed", expression: "DATE(stamp + INTERVAL 8 HOUR)" },
+    { table: "mixed", expression: "UNIX_TIMESTAMP(wall)" },
+    { query: "SELECT FROM_UNIXTIME(UNIX_TIMESTAMP(max(stamp))) FROM mixed" },
+    { table: "converted", column: "at" },
+    { table: "converted", column: "at", by: "org" },
+    asText,
+  ])("is refused where the time follows the session's zone: %j", async (source) => {
+    const errors = [];
+    const options = { onError: ({ message }) => errors.push(message) };
+    const snapshot = await freshnessOn(mysql(east), { source }, options).load();
+    expect(outcomes(snapshot)).toEqual({ source: "no-time-zone" });
+    expect(errors).toEqual([expect.stringContaining(`from "UTC" to the session's zone`)]);
+  });
+
+  test("stands where the time does not follow it", async () => {
+    const sources = {
+      stamp: { table: "converted", column: "stamp" },
+      wall: { table: "converted", column: "wall", where: "wall < NOW()" },
+      filtered: { table: "mixed", column: "wall", where: "HOUR(stamp) = 17" },
+      inUtc: { table: "mixed", expression: "CONVERT_TZ(stamp, @@time_zone, '+00:00')" },
+      epoch: { table: "mixed", expression: "UNIX_TIMESTAMP(stamp)" },
+    };
+    expect(Object.values(await read(mysql(east), sources))).toEqual(Array(5).fill(NOON));
+  });
+
+  test("stands for a view that gains rows between the looks", async () => {
+    await server.sql(`CREATE TABLE busy (at datetime); CREATE VIEW of_busy AS SELECT at FROM busy`);
+    const inner = mysql(east);
+    let minute = 0;
+    async function query(sql, limits) {
+      await server.sql(`INSERT INTO busy VALUES ('2026-06-15 12:${++minute}:00')`);
+      return inner.query(sql, limits);
+    }
+    const { of_busy } = await read({ ...inner, query }, { of_busy: { column: "at" } });
+    expect(of_busy).toMatch(/^2026-06-15T12:/);
+  });
+
+  test("is read rightly or refused through a driver that hides types", async () => {
+    const sources = { converted: { column: "at" }, asText };
+    expect(await read(throughFunction(), sources)).toEqual({
+      converted: NOON,
+      asText: "no-time-zone",
+    });
+  });
+
+  test("a driver that hides types reads a table once for each check after the first", async () => {
+    const statements = [];
+    const sources = { mixed: { column: "stamp" }, wall: { table: "mixed", column: "wall" } };
+    const freshness = freshnessOn(throughFunction(statements), sources, { cacheTtl: "0s" });
+    await freshness.load();
+    statements.length = 0;
+    expect(outcomes(await freshness.load())).toEqual({ mixed: NOON, wall: NOON });
+    expect(statements.filter((sql) => sql.includes("`mixed`"))).toHaveLength(2);
+  });
+});
+
 test("a session that is not in UTC makes a DATETIME need timeZone, on a server that is", async () => {
   await server.sql("SET GLOBAL time_zone = '+00:00'");
   const single = createPool({ uri: server.url, connectionLimit: 1 });

@@ -2,6 +2,7 @@ import { PrismaMariaDb } from "@prisma/adapter-mariadb";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { drizzle as drizzleMysql } from "drizzle-orm/mysql2";
 import { drizzle as drizzlePg } from "drizzle-orm/node-postgres";
+import { withReplicas } from "drizzle-orm/pg-core";
 import { drizzle as drizzlePostgresJs } from "drizzle-orm/postgres-js";
 import {
   CamelCasePlugin,
@@ -13,7 +14,7 @@ import {
 } from "kysely";
 import { createPool } from "mysql2";
 import pg from "pg";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { drizzle } from "../../../packages/databases/drizzle/index.js";
 import { kysely } from "../../../packages/databases/kysely/index.js";
 import { prisma } from "../../../packages/databases/prisma/index.js";
@@ -23,6 +24,7 @@ import {
   freshnessOn,
   limits,
   NOON,
+  outcomes,
   read,
   type Connected,
   type Engine,
@@ -36,7 +38,8 @@ import {
 } from "../../databases/suite/shared-connection.js";
 import { readTenants } from "../../databases/suite/tenants.js";
 import { startMariadb, type MariadbServer } from "../support/mariadb.js";
-import { startPostgres, type PostgresServer } from "../support/postgres.js";
+import { startPgbouncer } from "../support/pgbouncer.js";
+import { clonePostgres, startPostgres, type PostgresServer } from "../support/postgres.js";
 
 let postgres: PostgresServer;
 let mariadb: MariadbServer;
@@ -179,6 +182,92 @@ test("sqlEngine sets the log up through Prisma's raw queries", async () => {
   expect(await freshness.record("orders", { asOf: NOON })).toMatchObject({ asOf: NOON });
   await client.$disconnect();
 });
+
+test("with Drizzle's withReplicas, a paused standby decides, and writes go to the primary", async () => {
+  await postgres.sql("CREATE DATABASE copied");
+  const connect = ({ url }) => drizzlePg(url.replace(/postgres$/, "copied"));
+  const primary = connect(postgres);
+  await primary.execute(`CREATE TABLE orders AS SELECT TIMESTAMPTZ '${NOON}' AS at`);
+  const standby = await clonePostgres(postgres, "replica");
+  const replica = connect(standby);
+  onTestFinished(async () => {
+    await Promise.all([primary.$client.end(), replica.$client.end()]);
+    await standby.stop();
+  });
+  const database = drizzle(withReplicas(primary, [replica]));
+  const options = { store: database, name: "shop", cacheTtl: "0s" };
+  const freshness = freshnessOn(database, { orders: { column: "at" }, job: {} }, options);
+  const seen = async () => outcomes(await freshness.load());
+  await freshness.setup();
+  await freshness.record("job", { asOf: NOON });
+  await expect.poll(seen, { timeout: 30_000 }).toEqual({ orders: NOON, job: NOON });
+
+  await standby.sql("SELECT pg_wal_replay_pause()");
+  const state = () => standby.sql("SELECT pg_get_wal_replay_pause_state() AS state");
+  await expect.poll(state, { timeout: 30_000 }).toEqual([{ state: "paused" }]);
+  const later = "2026-06-15T17:59:00.000Z";
+  await primary.execute(`INSERT INTO orders VALUES ('${later}')`);
+  expect(await freshness.record("job", { asOf: later })).toMatchObject({ status: "stale" });
+  expect(await seen()).toEqual({ orders: NOON, job: NOON });
+
+  await standby.sql("SELECT pg_wal_replay_resume()");
+  await expect.poll(seen, { timeout: 30_000 }).toEqual({ orders: later, job: later });
+});
+
+test.each(Object.keys(ON_POSTGRES))(
+  "%s leaves nothing for the next client of PgBouncer, also after a timeout",
+  async (name) => {
+    const pooler = await startPgbouncer(postgres, 1);
+    const [{ database, close }, app] = [ON_POSTGRES[name], ON_POSTGRES.kysely].map((open) =>
+      open(pooler.url),
+    );
+    onTestFinished(() => Promise.all([close(), app.close()]).then(() => pooler.stop()));
+    const session = () =>
+      app.sql(
+        "SELECT pg_backend_pid(), name, setting FROM pg_settings WHERE name <> 'application_name'",
+      );
+    const before = await session();
+    expect(await database.query("SELECT 'a'", limits())).toEqual([["a"]]);
+    const slow = database.query("SELECT 1 FROM pg_sleep(600)", limits({ timeoutMs: 50 }));
+    expect(await slow.catch((error) => database.classify(error))).toBe("timeout");
+    expect(await session()).toEqual(before);
+  },
+);
+
+test("checks that are given up do not pile up in the queue of an ORM's pool", async () => {
+  await postgres.sql(`CREATE TABLE queued AS SELECT TIMESTAMPTZ '${NOON}' AS at`);
+  const pool = new pg.Pool({ connectionString: postgres.url, max: 1 });
+  const { database, close } = throughKysely(new PostgresDialect({ pool }));
+  onTestFinished(() => void close());
+  const sources = { queued: { column: "at" } };
+  const held = await pool.connect();
+  for (let round = 0; round < 8; round++) {
+    const snapshot = await freshnessOn(database, sources, { timeout: "100ms" }).load();
+    expect(outcomes(snapshot)).toEqual({ queued: "timeout" });
+  }
+  const { waitingCount } = pool;
+  held.release();
+  expect(waitingCount).toBe(2);
+  expect(await read(database, sources)).toEqual({ queued: NOON });
+});
+
+test.each(Object.keys(ON_POSTGRES))(
+  "%s survives a connection that the server ends during a check",
+  async (name) => {
+    // As the guide asks of Kysely's pool.
+    const pool = new pg.Pool({ connectionString: postgres.url });
+    pool.on("connect", (client) => client.on("error", () => {}));
+    const { database, sql, close } =
+      name === "kysely"
+        ? throughKysely(new PostgresDialect({ pool }))
+        : ON_POSTGRES[name](postgres.url);
+    onTestFinished(() => void close());
+    const ended = "SELECT pg_terminate_backend(pg_backend_pid()), 1 FROM pg_sleep(0.01)";
+    const check = database.query(ended, limits());
+    expect(await check.catch((error) => database.classify(error))).toBe("unreachable");
+    await expect.poll(() => sql("SELECT 1 AS one"), { timeout: 30_000 }).toHaveLength(1);
+  },
+);
 
 test("a server that has gone away is unreachable through each", async () => {
   const engines = [

@@ -51,6 +51,15 @@ describeEngine("pg on a stand-in for Redshift", REDSHIFT, connect, {
       );
     });
 
+    test("does not commit a transaction that the app has left open on a connection", async () => {
+      const pool = single();
+      await pool.query("BEGIN; CREATE TABLE half_done (n int)");
+      const check = redshift(pool).query("SELECT 1", limits());
+      expect(await check.catch((error) => redshift(pool).classify(error))).toBe("locked");
+      await pool.query("ROLLBACK");
+      expect(await server.sql("SELECT 1 FROM pg_class WHERE relname = 'half_done'")).toEqual([]);
+    });
+
     test("tags a statement, and leaves no setting or transaction behind, even after an error", async () => {
       const pool = single();
       const settings =
