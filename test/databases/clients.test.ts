@@ -1,3 +1,4 @@
+import { getEventListeners } from "node:events";
 import { DuckDBInstance } from "@duckdb/node-api";
 import Database from "libsql";
 import { createPool } from "mysql2";
@@ -63,4 +64,12 @@ test("one dashboard spans several databases, with a table of the same name in ea
   ).load({ dashboard: "sales" });
   expect(outcomes(snapshot)).toEqual({ lake: "2026-06-15T17:00:00.000Z", shop: NOON });
   expect(snapshot).toMatchObject({ status: "stale", worst: "shop" });
+});
+
+test("many statements under one signal do not make Node warn of a leak", async () => {
+  const given = limits();
+  const database = sqlEngine({ dialect: "sqlite", query: () => new Promise(() => {}) });
+  for (let count = 0; count < 20; count++) void database.query("SELECT 1", given);
+  await new Promise(setImmediate);
+  expect(getEventListeners(given.signal, "abort")).toHaveLength(1);
 });

@@ -5,7 +5,7 @@ import { logCreators, describeLog, logValues, upsertOnConflict, wallClock } from
 import { doubleQuote, foldCase, singleQuote } from "../quoting.js";
 
 /** The driver's errors have no code, only DuckDB's text. */
-export const classify = classifyWith(({ message }) => {
+const classify = classifyWith(({ message }) => {
   const text = String(message);
   if (/^(Catalog Error: (Table|Schema)|IO Error: No files found)/.test(text)) return "not-found";
   if (/^Binder Error: (Referenced column|Catalog .* does not exist)/.test(text)) return "not-found";
@@ -32,7 +32,7 @@ const KINDS: Kinds = [
   [/^VARCHAR$/, "text"],
 ];
 
-export const log: LogWriter = {
+const log: LogWriter = {
   ...logCreators({
     name: "VARCHAR",
     loadedAt: "TIMESTAMPTZ NOT NULL",
@@ -48,7 +48,7 @@ export const log: LogWriter = {
   },
 };
 
-export const catalog: Catalog = {
+const catalog: Catalog = {
   async columns(run, table) {
     // DuckDB scans a column quickly, and uses no index for max().
     const rows = await run(

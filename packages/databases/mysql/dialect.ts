@@ -6,7 +6,7 @@ import { backQuote } from "../quoting.js";
 import { inUtc } from "./settings.js";
 
 /** Hexadecimal reads the same under any `sql_mode` and any character set of the connection. */
-export function literal(text: string): string {
+function literal(text: string): string {
   if (/^[\w .:+-]*$/.test(text)) return `'${text}'`;
   return `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`;
 }
@@ -45,7 +45,7 @@ const KINDS: Kinds = [
   [/char|text/, "text"],
 ];
 
-export const log: LogWriter = {
+const log: LogWriter = {
   // An explicit NULL keeps a server from making the column update itself.
   ...logCreators({
     name: "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
@@ -78,7 +78,7 @@ function inSchema(schema: string | undefined): string {
   return `table_schema = ${schema === undefined ? "DATABASE()" : literal(schema)}`;
 }
 
-export const catalog: Catalog = {
+const catalog: Catalog = {
   async columns(run, table) {
     // Constants in each filter let the server open one table instead of all.
     const named = `${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")}`;

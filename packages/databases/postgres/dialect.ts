@@ -30,7 +30,7 @@ export const login = loginRefusedWith(
     (code === "08P01" && String(message).includes("authentication failed")),
 );
 
-export const log: LogWriter = {
+const log: LogWriter = {
   ...logCreators({
     name: "text",
     loadedAt: "timestamptz NOT NULL",
@@ -52,7 +52,7 @@ const KINDS: Kinds = [
 export const relationOf = (table: readonly string[]): string =>
   `to_regclass(${literal(table.map(doubleQuote).join("."))})`;
 
-export const catalog: Catalog = {
+const catalog: Catalog = {
   async columns(run, table) {
     // Only a whole, valid B-tree answers max() without a scan. A view shows no index of its own.
     const rows = await run(

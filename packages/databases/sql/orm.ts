@@ -75,7 +75,7 @@ export function ormEngine({ dialect, execute, transaction }: Orm): Database {
       () => transaction((inside) => runAll(dialect, inside, statements, limits), limits),
       limits.signal,
     );
-  database.transact = async (statements, limits) => void (await together(statements, limits));
+  database.transact = (statements, limits) => together(statements, limits).then(() => {});
   if (dialect === "sqlite") return database;
   return {
     ...database,

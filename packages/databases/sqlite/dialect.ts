@@ -45,7 +45,7 @@ function isKept(asOf: string, keepUntil: string): string {
     ELSE ${between(`julianday(${STORED})`, local)} END`;
 }
 
-export const log: LogWriter = {
+const log: LogWriter = {
   ...logCreators({ name: "TEXT", loadedAt: "TEXT NOT NULL", asOf: "TEXT", hasKey: true }),
   upsert(run, table, entry) {
     const values = logValues(entry, singleQuote);
@@ -64,7 +64,7 @@ const KINDS: Kinds = [
   [/char|clob|text|string|^(any)?$/i, "text"],
 ];
 
-export const catalog: Catalog = {
+const catalog: Catalog = {
   async columns(run, table) {
     const name = singleQuote(table.at(-1) ?? "");
     const schema = table.length > 1 ? `, ${singleQuote(table.at(-2) ?? "")}` : "";

@@ -21,7 +21,7 @@ const KINDS: Kinds = [
   [/^(var)?char/, "text"],
 ];
 
-export const log: LogWriter = {
+const log: LogWriter = {
   ...logCreators({
     name: "varchar",
     loadedAt: "timestamp(6) with time zone",
@@ -40,7 +40,7 @@ export const log: LogWriter = {
   },
 };
 
-export const catalog: Catalog = {
+const catalog: Catalog = {
   async columns(run, table) {
     const rows = await run(`DESCRIBE ${table.map(doubleQuote).join(".")}`);
     return toColumns(

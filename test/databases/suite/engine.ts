@@ -39,7 +39,7 @@ export interface Connected {
   database: Database;
   /** Runs SQL as the app would, in a session whose zone is not UTC. */
   sql: (text: string) => Promise<unknown>;
-  close(): unknown;
+  close: () => unknown;
 }
 
 export interface Engine extends Connected {
