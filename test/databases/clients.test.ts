@@ -10,7 +10,7 @@ import { mysql } from "../../packages/databases/mysql/index.js";
 import { postgres } from "../../packages/databases/postgres/index.js";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
 import { trino } from "../../packages/databases/trino/index.js";
-import { freshnessOn, NOON, outcomes } from "./suite/engine.js";
+import { freshnessOn, limits, NOON, outcomes } from "./suite/engine.js";
 
 describe.each(Object.entries({ postgres, mysql, sqlite, duckdb, trino }))("%s", (name, engine) => {
   test.each([
