@@ -8,6 +8,7 @@ import { describe, expect, test } from "vitest";
 import { duckdb } from "../../packages/databases/duckdb/index.js";
 import { mysql } from "../../packages/databases/mysql/index.js";
 import { postgres } from "../../packages/databases/postgres/index.js";
+import { sqlEngine } from "../../packages/databases/sql/index.js";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
 import { trino } from "../../packages/databases/trino/index.js";
 import { freshnessOn, limits, NOON, outcomes } from "./suite/engine.js";

@@ -6,6 +6,7 @@ interface BetterSqlite {
   readonly inTransaction: boolean;
   exec(sql: string): unknown;
   prepare(sql: string): {
+    readonly reader: boolean;
     raw(toggle: boolean): unknown;
     safeIntegers(toggle: boolean): unknown;
     all(): unknown[];
@@ -18,6 +19,7 @@ interface NodeSqlite {
   readonly isTransaction: boolean;
   exec(sql: string): unknown;
   prepare(sql: string): {
+    columns(): unknown[];
     setReturnArrays(toggle: boolean): void;
     setReadBigInts(toggle: boolean): void;
     all(): unknown[];
@@ -30,6 +32,7 @@ interface BunSqlite {
   run(sql: string): unknown;
   query(sql: string): unknown;
   prepare(sql: string): {
+    readonly columnNames: string[];
     values(): unknown[][];
     finalize(): void;
   };
@@ -43,6 +46,8 @@ export interface Driver {
   isOpen(): boolean;
   isInTransaction(): boolean;
   exec(sql: string): unknown;
+  /** Whether a statement gives rows. It is not run. */
+  givesRows(sql: string): boolean;
   /** Each row as a list, with integers as `bigint`. */
   rows(sql: string): unknown[][];
 }
@@ -67,6 +72,7 @@ function betterDriver(db: BetterSqlite): Driver {
     isOpen: () => db.open,
     isInTransaction: () => db.inTransaction,
     exec: (sql) => db.exec(sql),
+    givesRows: (sql) => db.prepare(sql).reader,
     rows(sql) {
       const statement = db.prepare(sql);
       statement.raw(true);
@@ -81,6 +87,7 @@ function nodeDriver(db: NodeSqlite): Driver {
     isOpen: () => db.isOpen,
     isInTransaction: () => db.isTransaction,
     exec: (sql) => db.exec(sql),
+    givesRows: (sql) => db.prepare(sql).columns().length > 0,
     rows(sql) {
       const statement = db.prepare(sql);
       statement.setReturnArrays(true);
@@ -115,6 +122,7 @@ function bunDriver(db: BunSqlite): Driver {
     },
     isInTransaction: () => db.inTransaction,
     exec: (sql) => db.run(sql),
+    givesRows: (sql) => withStatement(sql, ({ columnNames }) => columnNames.length > 0),
     rows: (sql) =>
       withStatement(sql, (statement) => {
         statement.safeIntegers(true);

@@ -2,7 +2,6 @@ import type { Cell, Database, Row, StatementLimits } from "../../server/database
 import { toCell } from "../cell.js";
 import { databaseOf } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
-import { givesRows } from "../statement.js";
 import { retryWhileLocked } from "../waiting.js";
 import { classify, dialect } from "./dialect.js";
 import { driverFor, type Driver, type SqliteClient } from "./drivers.js";
@@ -55,7 +54,7 @@ function withoutBlocking<T>(db: Driver, work: () => T): T {
  * keeps the file locked and later writes uncommitted. `exec` cleans up, so it takes the locks first.
  */
 function query(db: Driver, sql: string): Row[] {
-  if (!givesRows(sql)) {
+  if (!db.givesRows(sql)) {
     db.exec(sql);
     return [];
   }
