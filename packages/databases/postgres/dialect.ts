@@ -85,11 +85,10 @@ const catalog: Catalog = {
   },
 
   async countReplicas(run) {
-    // A logical slot feeds a pipeline as often as a copy, and these two tools only take backups.
+    // Only a logical sender has a database; it feeds a pipeline as often as a copy. The two tools take backups.
     const [[count] = []] = await run(
-      `SELECT count(*) FROM pg_stat_replication
-       WHERE application_name NOT IN ('pg_basebackup', 'pg_receivewal') AND pid NOT IN (
-         SELECT active_pid FROM pg_replication_slots WHERE slot_type = 'logical' AND active)`,
+      `SELECT count(*) FROM pg_stat_replication r JOIN pg_stat_activity a USING (pid)
+       WHERE a.datid IS NULL AND r.application_name NOT IN ('pg_basebackup', 'pg_receivewal')`,
     );
     return Number(count);
   },
@@ -170,6 +169,7 @@ export const dialect = {
   clock: "(to_json(now()) #>> '{}')",
   serverZone,
   resolveName: (name) => truncate(name, 63),
+  planApart: (select) => `(${select} OFFSET 0)`,
   seeking: "correlated",
   writeMarks,
   catalog,

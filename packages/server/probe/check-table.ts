@@ -8,13 +8,14 @@ import { refusalOfPolicies } from "./row-security.js";
 import { canSeek } from "./seek-sql.js";
 import { split, type Answer, type Sender } from "./send.js";
 import { zoneFor } from "./server-zone.js";
+<<<<<<< HEAD
 import { refusalOfSessionZone } from "./session-zone.js";
 import { hasIndex, isStoredTable, type Table } from "./table.js";
+=======
+import { COSTLY_MS, hasIndex, isStoredTable, type Table } from "./table.js";
+>>>>>>> 17e8c8e (Halve the time that Postgres takes to plan a batch)
 import { inTimeOrder } from "./text-order.js";
 import { earliest } from "./times.js";
-
-/** Below this, a look at every row is not worth saving. */
-const COSTLY_MS = 25;
 
 function lookIn(table: Table, sender: Sender): Look {
   return async (requests, filter) => {
@@ -145,6 +146,8 @@ async function recover(
     return checkTable({ ...next, marks }, sent, sender, isOwnPart);
   };
   if (sender.deadline.remainingMs() < 1) return fail(table, requests, error);
+  if (rows.isHopeful && failureOf(database, error) === "timeout")
+    return again(planOf(table, requests), isPart);
   const isRefused =
     !(error instanceof TooManyRows) && failureOf(database, error) === "query-failed";
   // Citus refuses a seek on a distributed table, and a column's type can change under a lower bound.

@@ -17,7 +17,7 @@ import { canSeek, MAX_SEEKS, seekSelects } from "./seek-sql.js";
 import type { Question, Sender } from "./send.js";
 import { flag, timeLiteral } from "./sql.js";
 import type { Select } from "./statement.js";
-import { timeSql, type Place, type Rows, type Shape, type Table } from "./table.js";
+import { COSTLY_MS, timeSql, type Place, type Rows, type Shape, type Table } from "./table.js";
 import { isAuto, rankTimeColumns } from "./time-column.js";
 import { earliest } from "./times.js";
 
@@ -83,7 +83,7 @@ export function planOf(
     memo,
     marked: origin.kind === "query" ? undefined : name,
     isLarge,
-    isQuickOnly: isLarge && canSeek(table),
+    isQuickOnly: rows.isHopeful === true || (isLarge && canSeek(table)),
     wrap: security && ((sql) => security.withSetting(`${tenantSetting}`, `${tenants[0]}`, sql)),
   };
 }
@@ -100,6 +100,13 @@ function recentRows(table: Table, requests: readonly CheckRequest[]): Omit<Rows,
   const isText = since.some((one) => one?.isText);
   const literal = timeLiteral(database, earliest(since.map((one) => one?.time)), isText);
   return literal ? { filter: `${timeSql(table)} >= ${literal}`, isRecent: true } : {};
+}
+
+/** A batch's time goes into planning it, and a sort is planned in half the time of two looks. */
+function isWorthSorting({ database, origin, memo }: Table): boolean {
+  const { kind, tenantColumn, tenantSetting, by, minRows } = origin;
+  const isSimple = kind !== "query" && !(tenantColumn ?? tenantSetting ?? by ?? minRows);
+  return isSimple && database.probing === "batched" && !database.columnar && memo.lastMs < COSTLY_MS;
 }
 
 function mostTogether(table: Table): number {
@@ -141,9 +148,13 @@ function plansFor(
       1,
     ),
   ];
+  const rowsOf = (part: CheckRequest[]): Omit<Rows, "tenants"> => {
+    const recent = recentRows(table, part);
+    return recent.isRecent ? recent : { isHopeful: isWorthSorting(table) };
+  };
   return {
     found: foundForAll(requests.filter(isUnchanged), { isUnchanged: true }),
-    next: parts.map((part) => ({ marks, ...planOf(table, part, recentRows(table, part)) })),
+    next: parts.map((part) => ({ marks, ...planOf(table, part, rowsOf(part)) })),
   };
 }
 

@@ -46,10 +46,10 @@ export function querySelect(table: Table): Select {
 function newestOf(
   table: Table,
   conditions: Condition[],
-  { isRecent }: Rows,
+  { isRecent, isHopeful }: Rows,
 ): { newest: string; count: string; from: string } {
   const time = timeSql(table);
-  if (isRecent || table.database.columnar) {
+  if (isRecent || isHopeful || table.database.columnar) {
     const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, `${time} IS NOT NULL`);
     const from = `FROM (SELECT row_time AS part_newest, count(*) AS part_count FROM ${rows}
       GROUP BY row_time ORDER BY row_time DESC LIMIT 1) AS part`;

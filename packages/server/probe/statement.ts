@@ -80,11 +80,12 @@ export function statementOf(
       (field) => ({ set, field, alias: `${ALIASES[field]}${set || ""}` }),
     ),
   );
-  const union = branches.map(({ question, set, fields, from }) => {
+  const union = branches.map(({ question, set, fields, from }, at) => {
     const list = columns.map(
       (one) => `${(one.set === set && fields[one.field]) || "NULL"} AS ${one.alias}`,
     );
-    return `SELECT ${question} AS fk_question, ${list.join(", ")} ${from}`;
+    const select = `SELECT ${question} AS fk_question, ${list.join(", ")} ${from}`;
+    return (at > 0 && all.length > 1 && database.planApart?.(select)) || select;
   });
   const sql = union.join(" UNION ALL ");
   return {

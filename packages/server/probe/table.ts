@@ -33,7 +33,12 @@ export interface Rows {
   filter?: string | undefined;
   /** The filter leaves out old rows, so those that remain are cheap to sort. */
   isRecent?: boolean | undefined;
+  /** They are sorted in the hope of an index, so the statement gets only a quick try. */
+  isHopeful?: boolean | undefined;
 }
+
+/** Below this, a look at every row is not worth saving. */
+export const COSTLY_MS = 25;
 
 /** Rows at the newest time are counted no further, so that an index never has to be read whole. */
 export const MAX_COUNTED_ROWS = 10_000;

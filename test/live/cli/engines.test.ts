@@ -141,9 +141,6 @@ ${more}`,
     return JSON.parse((await cli("doctor --json")).stdout).findings;
   }
 
-  await expect
-    .poll(() => copy.sql("SELECT srsubstate FROM pg_subscription_rel"), { timeout: 30_000 })
-    .toEqual([{ srsubstate: "r" }]);
   await streamsTo(1);
   expect(await findings()).toEqual([]);
   const standby = await clonePostgres(primary, "replica");
