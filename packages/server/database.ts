@@ -122,13 +122,10 @@ export interface Syntax {
   clock?: string;
   /** The zone in which the server writes times without one. */
   serverZone?(): string;
-<<<<<<< HEAD
   /** A statement as it would run in a session in UTC. Needs `serverZone`. */
   inUtc?: (sql: string) => string;
-=======
   /** A branch of a long `UNION ALL`, in a form that is planned by itself where that is quicker. */
   planApart?(select: string): string;
->>>>>>> 17e8c8e (Halve the time that Postgres takes to plan a batch)
   /** Only for an engine without windows. An aggregate: the nth greatest value, or NULL. */
   nthGreatest?(sql: string, nth: number): string;
   /** A query as a table of one column, where a subquery of several rows is not an error. */

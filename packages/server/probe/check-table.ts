@@ -8,12 +8,8 @@ import { refusalOfPolicies } from "./row-security.js";
 import { canSeek } from "./seek-sql.js";
 import { split, type Answer, type Sender } from "./send.js";
 import { zoneFor } from "./server-zone.js";
-<<<<<<< HEAD
 import { refusalOfSessionZone } from "./session-zone.js";
-import { hasIndex, isStoredTable, type Table } from "./table.js";
-=======
 import { COSTLY_MS, hasIndex, isStoredTable, type Table } from "./table.js";
->>>>>>> 17e8c8e (Halve the time that Postgres takes to plan a batch)
 import { inTimeOrder } from "./text-order.js";
 import { earliest } from "./times.js";
 
