@@ -53,7 +53,7 @@ test("report says how to upgrade an older store, and works after that", async ()
     "freshness.yml":
       "database: sqlite:old.db\nname: shop\nstore: sqlite:old.db\nsources: { refunds: { sla: 9d } }",
   });
-  const dump = new URL("../stored/release-0.1.0/sqlite.sql", import.meta.url);
+  const dump = new URL("../server/store/schema/release-0.1.0/sqlite.sql", import.meta.url);
   space.sql(readFileSync(dump, "utf8"), "old.db");
   expect(await space.cli("report")).toMatchObject({
     code: 1,

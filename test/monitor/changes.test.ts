@@ -150,7 +150,10 @@ test("sources removed during an outage are not called fresh", async () => {
 });
 
 describe("after an upgrade from version 1", () => {
-  const dump = readFileSync(new URL("../stored/version-1.sql", import.meta.url), "utf8");
+  const dump = readFileSync(
+    new URL("../server/store/schema/version-1.sql", import.meta.url),
+    "utf8",
+  );
 
   async function upgraded(sql, notify) {
     const { database } = memory(dump + sql);

@@ -2,7 +2,7 @@ import { buildSchema, getNamedType, graphql, isObjectType } from "graphql";
 import { expect, test } from "vitest";
 import { freshnessTypeDefs } from "../../packages/server/index.js";
 import { REASONS } from "../../packages/server/problems.js";
-import { openapi } from "./openapi.js";
+import { openapi } from "./http/openapi.js";
 import { instance, iso, T0 } from "./support.js";
 
 const schema = buildSchema(`${freshnessTypeDefs} type Query { freshness: FreshnessSnapshot! }`);

@@ -106,7 +106,9 @@ function recentRows(table: Table, requests: readonly CheckRequest[]): Omit<Rows,
 function isWorthSorting({ database, origin, memo }: Table): boolean {
   const { kind, tenantColumn, tenantSetting, by, minRows } = origin;
   const isSimple = kind !== "query" && !(tenantColumn ?? tenantSetting ?? by ?? minRows);
-  return isSimple && database.probing === "batched" && !database.columnar && memo.lastMs < COSTLY_MS;
+  return (
+    isSimple && database.probing === "batched" && !database.columnar && memo.lastMs < COSTLY_MS
+  );
 }
 
 function mostTogether(table: Table): number {

@@ -2,7 +2,7 @@ import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { postgres } from "../../../packages/databases/postgres/index.js";
 import { freshnessOn, NOON, recording } from "../../databases/suite/engine.js";
-import { checkerOf } from "../../origins/support.js";
+import { checkerOf } from "../../server/probe/support.js";
 import { clonePostgres, startPostgres, type PostgresServer } from "../support/postgres.js";
 
 let server: PostgresServer;
