@@ -29,7 +29,8 @@ const ISO =
 const DATE_KEY =
   /^(?<year>19[7-9]\d|20\d\d|9999)(?<month>\d\d)(?<day>\d\d)(?:(?<hour>\d\d)(?:(?<minute>\d\d)(?:(?<second>\d\d)(?<fraction>\d{3})?)?)?)?$/;
 const MONTH = /^(?<year>\d{4})(?:[-/]|-?M)(?<month>\d\d?)$/i;
-const MONTH_KEY = /^(?<year>19[7-9]\d|20\d\d|9999)(?<month>0[1-9]|1[0-2])$/;
+/** Not in the years 2001 to 2012: `200611` could as well be a day of 2020. */
+const MONTH_KEY = /^(?!200[1-9]|201[0-2])(?<year>19[7-9]\d|20\d\d|9999)(?<month>0[1-9]|1[0-2])$/;
 /** Ten digits are otherwise epoch seconds, which do not look like this before May 2033. */
 const HOUR_KEY = /^20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])$/;
 /** Seconds, ms, µs or ns, with the digits that they have between 2001 and 2286. */

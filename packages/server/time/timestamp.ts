@@ -49,9 +49,6 @@ const FAULTS: Record<TimeFault, Diagnosis> = {
 const NAMED_OFFSET =
   /^(?:utc|gmt)?\s*([+-][\d:]+|z|utc?|gmt)(?:\s*\[.*\]|\s+\(.*\)|\s+(?!bc$)[a-z]+|\s+[+-]\d+)?(?:\s+m=[+-][\d.]+)?$/i;
 
-/** 201106 is June 2011, or 6 November 2020. */
-const MONTH_OR_DAY_OF_2020 = /^20(0[1-9]|1[0-2])\d\d$/;
-
 /** As Postgres and `toISOString` write it, but for days that `Date.parse` would move into the next month. */
 const PLAIN_INSTANT =
   /^20\d\d-(?!02-(29|3)|(0[469]|11)-31)\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d{1,9})?(Z|[+-](0\d|1[0-4]):\d\d)$/;
@@ -71,7 +68,6 @@ function textOf(value: unknown): string | undefined {
 
 function split(value: unknown): number | RareFields | undefined {
   const text = textOf(value);
-  if (text && MONTH_OR_DAY_OF_2020.test(text)) return undefined;
   const common = splitCommonForm(value);
   if (common !== undefined) return common;
   return text && !NUMBER.test(text) ? splitRareForm(text) : undefined;
