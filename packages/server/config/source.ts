@@ -1,15 +1,9 @@
 import type { Database, TableName } from "../database.js";
 import type { parseSla, Sla } from "../sla/sla.js";
 import { annotationsOf, type Annotations } from "./annotations.js";
+import { parseSourceOptions, type ParsedSourceOptions } from "./combinations.js";
 import { ConfigError, type OptionPath } from "./options.js";
-import {
-  parseSourceOptions,
-  splitTable,
-  type DatabaseOption,
-  type OfTenant,
-  type ParsedSourceOptions,
-  type Read,
-} from "./source-options.js";
+import { splitTable, type DatabaseOption, type OfTenant, type Read } from "./source-options.js";
 
 export interface TableOrigin extends Pick<
   ParsedSourceOptions,

@@ -1,6 +1,7 @@
 import { malformed, ownerName } from "../config/imported.js";
 import { ConfigError, type OptionPath } from "../config/options.js";
-import { parseSourceOptions, splitTable, type SourceOptions } from "../config/source-options.js";
+import { parseSourceOptions } from "../config/combinations.js";
+import { splitTable, type SourceOptions } from "../config/source-options.js";
 import { parseSla } from "../sla/sla.js";
 
 // Source options as they are written in freshness.yml, a table's comment or dbt's meta, where there

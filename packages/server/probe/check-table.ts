@@ -64,6 +64,8 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
     // To ask a host that sleeps for its mark would wake it.
     return typeof own?.mark === "string" && !database.billed ? own.mark : undefined;
   };
+  if (plan.rows.isHopeful && answer.costMs >= COSTLY_MS)
+    table.memo.learnt.set("sorts slowly", true);
   const greatest = await withOlderRows(plan, readRows(plan, answer), look);
   for (const result of greatest) remember(plan, result, markOf(result.request));
 
@@ -142,8 +144,10 @@ async function recover(
     return checkTable({ ...next, marks }, sent, sender, isOwnPart);
   };
   if (sender.deadline.remainingMs() < 1) return fail(table, requests, error);
-  if (rows.isHopeful && failureOf(database, error) === "timeout")
+  if (rows.isHopeful && failureOf(database, error) === "timeout") {
+    memo.learnt.set("sorts slowly", true);
     return again(planOf(table, requests), isPart);
+  }
   const isRefused =
     !(error instanceof TooManyRows) && failureOf(database, error) === "query-failed";
   // Citus refuses a seek on a distributed table, and a column's type can change under a lower bound.

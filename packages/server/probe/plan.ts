@@ -106,9 +106,8 @@ function recentRows(table: Table, requests: readonly CheckRequest[]): Omit<Rows,
 function isWorthSorting({ database, origin, memo }: Table): boolean {
   const { kind, tenantColumn, tenantSetting, by, minRows } = origin;
   const isSimple = kind !== "query" && !(tenantColumn ?? tenantSetting ?? by ?? minRows);
-  return (
-    isSimple && database.probing === "batched" && !database.columnar && memo.lastMs < COSTLY_MS
-  );
+  const isSlow = memo.lastMs >= COSTLY_MS || memo.learnt.get("sorts slowly") === true;
+  return isSimple && !isSlow && database.probing === "batched" && !database.columnar;
 }
 
 function mostTogether(table: Table): number {

@@ -113,3 +113,29 @@ describe("a database's connections", () => {
     expect(query).toHaveBeenCalledTimes(2);
   });
 });
+
+test("a table that cannot be sorted in a quick try is scanned, then and at its next check", async () => {
+  const { database } = memory(`CREATE TABLE source AS SELECT ${T0} AS at`);
+  const ways = [];
+  const slow = {
+    ...database,
+    probing: "batched",
+    classify: () => "timeout",
+    async query(sql, limits) {
+      const isSorted = sql.includes("GROUP BY row_time");
+      if (sql.includes("row_time")) ways.push(isSorted ? "sort" : "scan");
+      if (isSorted) throw new Error("cancelled");
+      await sleep(30);
+      return database.query(sql, limits);
+    },
+    timeLiteral: undefined,
+  };
+  const { check } = checkerOf(slow, { column: "at" });
+  for (const expected of [
+    ["sort", "scan"],
+    ["sort", "scan", "scan"],
+  ]) {
+    expect(Number((await settled(check())).asOf)).toBe(T0);
+    expect(ways).toEqual(expected);
+  }
+});
