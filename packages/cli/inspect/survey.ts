@@ -1,6 +1,7 @@
 import type { Database, TableInfo, TableName } from "../../server/database.js";
 import { describeError } from "../../server/errors.js";
 import { listTables } from "../../server/host.js";
+import { keyOfName } from "../../server/probe/index.js";
 import { withProgress } from "../terminal/progress.js";
 import type { Context } from "../terminal/terminal.js";
 import { propose, type Proposal } from "./propose.js";
@@ -20,8 +21,6 @@ export interface Survey {
   /** Set where some tables declare their limits in comments. */
   discover: string | true | undefined;
 }
-
-const keyOf = (name: TableName): string => JSON.stringify(name).toLowerCase();
 
 /** What `init` makes of a schema's tables and views. */
 export async function survey(
@@ -46,12 +45,12 @@ export async function survey(
       ),
     );
 
-  const known = new Map<string, TableInfo>(listed.map((table) => [keyOf(table.name), table]));
+  const known = new Map<string, TableInfo>(listed.map((table) => [keyOfName(table.name), table]));
   const elsewhere: TableInfo[] = [];
   function tableNamed(name: TableName): TableInfo {
-    const table = known.get(keyOf(name)) ?? { name, isView: false, comment: null };
-    if (!known.has(keyOf(name))) elsewhere.push(table);
-    known.set(keyOf(name), table);
+    const table = known.get(keyOfName(name)) ?? { name, isView: false, comment: null };
+    if (!known.has(keyOfName(name))) elsewhere.push(table);
+    known.set(keyOfName(name), table);
     return table;
   }
 

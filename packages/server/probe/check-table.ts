@@ -9,7 +9,7 @@ import { canSeek } from "./seek-sql.js";
 import { split, type Answer, type Sender } from "./send.js";
 import { zoneFor } from "./server-zone.js";
 import { refusalOfSessionZone } from "./session-zone.js";
-import { COSTLY_MS, hasIndex, isStoredTable, type Table } from "./table.js";
+import { SLOW_LOOK_MS, hasIndex, isStoredTable, type Table } from "./table.js";
 import { inTimeOrder } from "./text-order.js";
 import { earliest } from "./times.js";
 
@@ -45,7 +45,7 @@ function remember({ table }: Plan, result: Result, mark: string | undefined): vo
     parts,
     isText,
   } = result;
-  const isCostly = memo.since || memo.isBilled || answer.costMs >= COSTLY_MS;
+  const isCostly = memo.since || memo.isBilled || answer.costMs >= SLOW_LOOK_MS;
   const time =
     isCostly && hasEveryPart(table, result) ? earliest(parts.map(({ asOf }) => asOf)) : null;
   memo.since = time === null ? undefined : { time, isText };
@@ -64,7 +64,7 @@ async function read(plan: Plan, answer: Answer, sender: Sender): Promise<Finding
     // To ask a host that sleeps for its mark would wake it.
     return typeof own?.mark === "string" && !database.billed ? own.mark : undefined;
   };
-  if (plan.rows.isHopeful && answer.costMs >= COSTLY_MS)
+  if (plan.rows.isHopeful && answer.costMs >= SLOW_LOOK_MS)
     table.memo.learnt.set("sorts slowly", true);
   const greatest = await withOlderRows(plan, readRows(plan, answer), look);
   for (const result of greatest) remember(plan, result, markOf(result.request));

@@ -1,19 +1,12 @@
-import type { TableOrigin } from "../config/source.js";
-import { quoteTable, type Database, type RunQuery, type TableName } from "../database.js";
+import { quoteTable, type RunQuery, type TableName } from "../database.js";
 import { diagnose, type Diagnosis } from "../problems.js";
-import { enclose } from "./sql.js";
+import { timeSql, type Table } from "./table.js";
 import { namesIn, orNothing, tablesUnder, underlayOf, withoutComments } from "./views.js";
 
 // A rounded clock, such as current_date, stands still between two looks as data does. So it is found
 // in the SQL: by the engine's own plan where it has one, and otherwise by any mention.
 
-export interface ClockSuspect {
-  database: Database;
-  name: TableName;
-  origin: TableOrigin;
-  /** The time column, unless the time is the developer's SQL. */
-  column: string | undefined;
-}
+export type ClockSuspect = Pick<Table, "database" | "name" | "origin" | "column">;
 
 const KEYWORDS =
   /\b(current_(date|time)\w*|localtime(stamp)?|utc_(date|timestamp)|sys(date|timestamp))\b(?!['"`])/i;
@@ -29,10 +22,10 @@ export function mentionsClock(sql: string): boolean {
   return [KEYWORDS, CALLS, BARE_CALLS, WORDS].some((pattern) => pattern.test(code));
 }
 
-function statementOf({ database, name, origin, column }: ClockSuspect): string {
+function queryOf(suspect: ClockSuspect): string {
+  const { database, name, origin } = suspect;
   if (origin.kind === "query") return origin.value;
-  const time = column === undefined ? enclose(origin.value) : database.quote(column);
-  return `SELECT max(${time}) FROM ${quoteTable(database, name)}`;
+  return `SELECT max(${timeSql(suspect)}) FROM ${quoteTable(database, name)}`;
 }
 
 /** The tables and views that the time is read from. */
@@ -48,7 +41,7 @@ async function readsClock(
 ): Promise<boolean> {
   const { database, origin } = suspect;
   const own = origin.kind === "column" ? "" : origin.value;
-  const plan = await orNothing(database, database.explain?.(run, statementOf(suspect)));
+  const plan = await orNothing(database, database.explain?.(run, queryOf(suspect)));
   if (plan && mentionsClock(plan.computed)) return true;
   if (!hasOnlyRoundTimes) return false;
   if (plan) return WORDS.test(own) || plan.functions.some(mentionsClock);

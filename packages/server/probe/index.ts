@@ -6,4 +6,4 @@ export { serverZoneIn } from "./server-zone.js";
 export { asText, enclose } from "./sql.js";
 export { columnNamed } from "./table.js";
 export { eventColumnsBeside, isAuto, rankTimeColumns } from "./time-column.js";
-export { tablesUnder } from "./views.js";
+export { keyOfName, tablesUnder } from "./views.js";

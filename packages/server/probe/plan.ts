@@ -17,7 +17,7 @@ import { canSeek, MAX_SEEKS, seekSelects } from "./seek-sql.js";
 import type { Question, Sender } from "./send.js";
 import { flag, timeLiteral } from "./sql.js";
 import type { Select } from "./statement.js";
-import { COSTLY_MS, timeSql, type Place, type Rows, type Shape, type Table } from "./table.js";
+import { SLOW_LOOK_MS, timeSql, type Place, type Rows, type Shape, type Table } from "./table.js";
 import { isAuto, rankTimeColumns } from "./time-column.js";
 import { earliest } from "./times.js";
 
@@ -106,7 +106,7 @@ function recentRows(table: Table, requests: readonly CheckRequest[]): Omit<Rows,
 function isWorthSorting({ database, origin, memo }: Table): boolean {
   const { kind, tenantColumn, tenantSetting, by, minRows } = origin;
   const isSimple = kind !== "query" && !(tenantColumn ?? tenantSetting ?? by ?? minRows);
-  const isSlow = memo.lastMs >= COSTLY_MS || memo.learnt.get("sorts slowly") === true;
+  const isSlow = memo.lastMs >= SLOW_LOOK_MS || memo.learnt.get("sorts slowly") === true;
   return isSimple && !isSlow && database.probing === "batched" && !database.columnar;
 }
 

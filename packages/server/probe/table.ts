@@ -38,12 +38,16 @@ export interface Rows {
 }
 
 /** Below this, a look at every row is not worth saving. */
-export const COSTLY_MS = 25;
+export const SLOW_LOOK_MS = 25;
 
 /** Rows at the newest time are counted no further, so that an index never has to be read whole. */
 export const MAX_COUNTED_ROWS = 10_000;
 
-export function timeSql({ database, origin, column }: Table): string {
+export function timeSql({
+  database,
+  origin,
+  column,
+}: Pick<Table, "database" | "origin" | "column">): string {
   return column === undefined ? enclose(origin.value) : database.quote(column);
 }
 

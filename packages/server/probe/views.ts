@@ -53,7 +53,8 @@ export function orNothing<T>(
   });
 }
 
-const keyOf = (name: TableName): string => JSON.stringify(name).toLowerCase();
+/** Equal for names that differ only by case. */
+export const keyOfName = (name: TableName): string => JSON.stringify(name).toLowerCase();
 
 export async function underlayOf(
   database: Database,
@@ -63,17 +64,19 @@ export async function underlayOf(
   const underlay: Underlay = { definitions: [], others: [] };
   const seen = new Set<string>();
   const isNew = (name: TableName): boolean =>
-    seen.size < MAX_NAMES && !seen.has(keyOf(name)) && Boolean(seen.add(keyOf(name)));
+    seen.size < MAX_NAMES && !seen.has(keyOfName(name)) && Boolean(seen.add(keyOfName(name)));
 
   for (let open = names.filter(isNew); open.length > 0;) {
     const below: TableName[] = [];
-    for (const inSchema of groupBy(open, (name) => keyOf(name.slice(0, -1)))) {
+    for (const inSchema of groupBy(open, (name) => keyOfName(name.slice(0, -1)))) {
       const schema = inSchema[0].slice(0, -1);
       const asked = inSchema.flatMap((name) => name.slice(-1));
       const views =
         (await orNothing(database, database.catalog?.views?.(run, schema, asked))) ?? [];
-      const found = new Map(views.map(([name, sql]) => [keyOf([...schema, String(name)]), sql]));
-      underlay.others.push(...inSchema.filter((name) => !found.has(keyOf(name))));
+      const found = new Map(
+        views.map(([name, sql]) => [keyOfName([...schema, String(name)]), sql]),
+      );
+      underlay.others.push(...inSchema.filter((name) => !found.has(keyOfName(name))));
       for (const sql of found.values()) {
         underlay.definitions.push(String(sql ?? ""));
         // Engines differ in whether a bare name is beside the view or in the default schema.
