@@ -1,13 +1,14 @@
 import type { SourceFreshness } from "../core/shared.js";
-import type { Annotations } from "../server/observer.js";
 
 /** `warning` for late or unknown data; `critical` once it is stale, or would be by what was last known. */
 export type Severity = "warning" | "critical";
 
 /** One incident's part in an alert. */
-export interface AlertIncident extends Annotations {
+export interface AlertIncident {
   /** Under the strictest SLA that it is held to. */
   source: SourceFreshness;
+  /** The source's `runbook`, a URL. */
+  runbook: string | null;
   /** Null for a shared source. */
   tenant: string | null;
   /** When the limit passed, or the reading was lost. */

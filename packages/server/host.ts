@@ -7,12 +7,11 @@ import { runtimeOf } from "./runtime.js";
 
 export { MAX_SOURCES, OPTION_KEYS } from "./config/config.js";
 export { toId } from "./config/ids.js";
-export type { DatabaseOption } from "./config/source-options.js";
+export { asImported, cannotRead, isUnreadable } from "./config/imported.js";
+export { type DatabaseOption, ORIGIN_KEYS } from "./config/source-options.js";
 export { type RecordOptions, createInstance } from "./freshness.js";
-export { Discovery, type DiscoveryOptions } from "./importers/comments/discovery.js";
 export { listTables } from "./importers/comments/tables.js";
 export { type DbtImport, importProject, projectOptions } from "./importers/dbt/project.js";
-export { joinSources } from "./importers/join.js";
 export { fromWritten } from "./importers/written.js";
 
 /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */

@@ -2,7 +2,6 @@
 import { runtimeOf, type Runtime } from "./runtime.js";
 
 export { type DeliveryHealth, storeOf } from "./runtime.js";
-export { type Annotations, NO_ANNOTATIONS } from "./config/annotations.js";
 export { type Source, definitionOf } from "./config/source.js";
 export { type Diagnosis, diagnose, explain, isFailure } from "./problems.js";
 export { withoutEntry } from "./registry/assess.js";

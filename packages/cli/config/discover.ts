@@ -6,8 +6,8 @@ import {
   text,
   type OptionPath,
 } from "../../server/config/options.js";
-import { Discovery, type DiscoveryOptions } from "../../server/host.js";
 import type { Databases } from "./databases.js";
+import { Discovery, type DiscoveryOptions } from "./discovery.js";
 
 const entrySchema = strictOptions({
   schema: v.optional(text('name a schema, such as "marts"')),

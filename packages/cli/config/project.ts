@@ -1,12 +1,13 @@
 import { ConfigError, suggest } from "../../server/config/options.js";
 import { createConsoleLog } from "../../server/errors.js";
-import { createInstance, OPTION_KEYS, redefine, toId, type Discovery } from "../../server/host.js";
+import { createInstance, OPTION_KEYS, redefine, toId } from "../../server/host.js";
 import type { Freshness, FreshnessOptions } from "../../server/index.js";
 import { observe, type Observer } from "../../server/observer.js";
 import { Connector } from "../connect/connector.js";
 import type { Context } from "../terminal/terminal.js";
 import { changedSet } from "./changes.js";
 import { createDatabases } from "./databases.js";
+import type { Discovery } from "./discovery.js";
 import { readConfigFile, type ConfigFile } from "./file.js";
 import { createSourceReader, type SourceSet } from "./sources.js";
 import { connectStore, type StoreNeed } from "./store.js";

@@ -1,10 +1,12 @@
 import { ConfigError, isRecord, show } from "../../server/config/options.js";
-import { fromWritten, joinSources, type Discovery } from "../../server/host.js";
+import { fromWritten } from "../../server/host.js";
 import { waitFor } from "../../server/timers.js";
 import type { Databases } from "./databases.js";
 import { createDbtReader } from "./dbt.js";
 import { createDiscoveries, type SeenMemory } from "./discover.js";
+import type { Discovery } from "./discovery.js";
 import type { ConfigFile } from "./file.js";
+import { joinSources } from "./join.js";
 
 export interface SourceSet {
   sources: unknown;

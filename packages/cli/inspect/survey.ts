@@ -2,6 +2,7 @@ import type { Database, TableInfo, TableName } from "../../server/database.js";
 import { describeError } from "../../server/errors.js";
 import { listTables } from "../../server/host.js";
 import { keyOfName } from "../../server/probe/index.js";
+import { OWN_TABLES } from "../../server/store/shared.js";
 import { withProgress } from "../terminal/progress.js";
 import type { Context } from "../terminal/terminal.js";
 import { propose, type Proposal } from "./propose.js";
@@ -30,7 +31,7 @@ export async function survey(
 ): Promise<Survey> {
   const listed = await listTables(database, schema);
   const declared = listed.filter(({ source }) => source);
-  const undeclared = listed.filter(({ source, isOwn }) => !source && !isOwn);
+  const undeclared = listed.filter(({ id, source }) => !source && !OWN_TABLES.test(id));
   const serverZone = await serverZoneOf(database);
 
   const proposeFor = (tables: readonly TableInfo[]): Promise<Proposal[]> =>

@@ -99,7 +99,7 @@ export class Rows {
     const summary = row.summary?.();
     const facts = {
       fix: diagnosis?.fix ?? null,
-      runbook: source.annotations.runbook,
+      runbook: source.runbook,
       costMs: entry?.reading?.costMs,
       ...summary,
     };

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { MINUTE_MS } from "../../core/shared.js";
-import { NO_ANNOTATIONS } from "../../server/observer.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { unreadSource } from "../incidents/verdict.js";
 import { attempt } from "./attempt.js";
@@ -30,7 +29,7 @@ function testAlert({ path, owner }: Route, url: string | null, nowMs: number): A
     dashboards: [],
     affects: [],
     fix: null,
-    ...NO_ANNOTATIONS,
+    runbook: null,
   };
   return {
     id: randomUUID().replaceAll("-", ""),

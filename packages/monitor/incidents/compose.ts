@@ -39,8 +39,7 @@ function sourcePageOf([{ verdict }, second]: Some<News>, statusUrl: string | nul
 
 /** With no full stop, which would become part of a link. */
 function linksOf(group: Some<News>, statusUrl: string | null): string[] {
-  const { annotations, condition } = group[0].verdict;
-  const { runbook } = annotations;
+  const { runbook, condition } = group[0].verdict;
   const url = condition === "removed" ? null : sourcePageOf(group, statusUrl);
   return [...(runbook ? [`Runbook: ${runbook}`] : []), ...(url ? [`Status: ${url}`] : [])];
 }
@@ -63,7 +62,7 @@ function describe(news: News, statusUrl: string | null): AlertIncident {
     dashboards: dashboardsOf(news),
     affects: verdict.downstream.map(({ id }) => id),
     fix: verdict.diagnosis?.fix ?? null,
-    ...verdict.annotations,
+    runbook: verdict.runbook,
     url: sourcePageOf([news], statusUrl),
     text: textOf(news),
   };

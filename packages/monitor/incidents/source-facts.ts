@@ -1,17 +1,12 @@
 import { append } from "../../core/shared.js";
-import {
-  definitionOf,
-  type Annotations,
-  type Observer,
-  type Source,
-} from "../../server/observer.js";
+import { definitionOf, type Observer, type Source } from "../../server/observer.js";
 import { digest } from "../digest.js";
 
 /** What a pass knows of a source, whatever the tenant. */
 export interface SourceFacts {
   /** The same in every instance, and not in another app. */
   identity: string;
-  annotations: Annotations;
+  runbook: string | null;
   /** What is built from it or synced by it, nearest first. */
   downstream: Pick<Source, "id" | "label">[];
 }
@@ -34,7 +29,7 @@ export function createSourceFacts({ name, sources }: Observer): (source: Source)
   }
 
   function factsOf(source: Source): SourceFacts {
-    const { id, label, owner, origin, annotations } = source;
+    const { id, label, owner, origin, runbook } = source;
     const found = new Set([source]);
     for (const nearer of found) {
       const room = MAX_DOWNSTREAM + 1 - found.size;
@@ -43,7 +38,7 @@ export function createSourceFacts({ name, sources }: Observer): (source: Source)
     // Two apps may have no name, or the default one of `serve`, so all that they say of a source counts.
     const read = !name && origin.kind === "read" && String(origin.read);
     const identity = digest([app, id, definitionOf(source), read, label, owner], 16);
-    return { identity, annotations, downstream: [...found].slice(1) };
+    return { identity, runbook, downstream: [...found].slice(1) };
   }
 
   return (source) => {

@@ -2,7 +2,6 @@ import { isWorse, type SourceFreshness, type Status } from "../../core/shared.js
 import { conditionOf } from "../../insights/index.js";
 import {
   diagnose,
-  NO_ANNOTATIONS,
   withoutEntry,
   type Diagnosis,
   type Entry,
@@ -147,7 +146,7 @@ export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict 
   const { tenant, turn, source } = state;
   return {
     identity: source.id,
-    annotations: NO_ANNOTATIONS,
+    runbook: null,
     downstream: [],
     tenant,
     atMs,

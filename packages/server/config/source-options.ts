@@ -3,7 +3,6 @@ import type { Duration, Reason } from "../../core/shared.js";
 import type { Database, TableName } from "../database.js";
 import type { SlaOption } from "../sla/sla.js";
 import { timeZoneOption } from "../time/zone.js";
-import { annotationOptions, type AnnotationOptions } from "./annotations.js";
 import type { ReadNotice } from "./notice.js";
 import {
   callback,
@@ -56,7 +55,7 @@ type OneOrigin = { [Key in OriginKey]: { [Other in Exclude<OriginKey, Key>]?: ne
 /** With one of `column`, `expression`, `query` and `read`, or else its row in `freshness_log`. */
 export type SourceOptions<SourceId extends string = string> = SourceFields<SourceId> & OneOrigin;
 
-export interface SourceFields<SourceId extends string = string> extends AnnotationOptions {
+export interface SourceFields<SourceId extends string = string> {
   /** How old the data may be: `"2h"`, full rules, or `"none"`. Needed unless `defaults` has one. */
   sla?: SlaOption;
   /** `"orders"`, `"shop.orders"`, parts, or a function that gives a tenant's table. Default: the id. */
@@ -103,6 +102,8 @@ export interface SourceFields<SourceId extends string = string> extends Annotati
   label?: string;
   /** Who is told. A name, never a contact address: readers see it. */
   owner?: string | null;
+  /** A URL for alerts and the status page. Readers never see it. */
+  runbook?: string;
   database?: DatabaseOption;
   /** The copies of `database` that charts read. Each is checked, and the oldest decides. */
   replicas?: readonly Database[];
@@ -225,7 +226,12 @@ const sourceOptions = {
   clock: v.optional(v.literal("filter-only", fix('use "filter-only", or leave it out'))),
   label: v.optional(text("give the name that readers see")),
   owner: v.nullish(ownerOption),
-  ...annotationOptions,
+  runbook: v.optional(
+    v.custom<string>(
+      (url) => typeof url === "string" && /^https?:\/\/\S{1,2000}$/i.test(url) && URL.canParse(url),
+      fix('give a URL such as "https://wiki.example.com/orders"'),
+    ),
+  ),
   database: v.optional(anyDatabaseOption),
   replicas: replicasOption,
   cacheTtl: v.optional(duration({ allowZero: true })),

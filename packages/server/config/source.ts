@@ -1,6 +1,5 @@
 import type { Database, TableName } from "../database.js";
 import type { parseSla, Sla } from "../sla/sla.js";
-import { annotationsOf, type Annotations } from "./annotations.js";
 import { parseSourceOptions, type ParsedSourceOptions } from "./combinations.js";
 import { ConfigError, type OptionPath } from "./options.js";
 import { splitTable, type DatabaseOption, type OfTenant, type Read } from "./source-options.js";
@@ -45,7 +44,8 @@ export interface Source {
   id: string;
   label: string;
   owner: string | null;
-  annotations: Annotations;
+  /** For operators. It is in no snapshot. */
+  runbook: string | null;
   /** Null where none was given. */
   timeZone: string | null;
   /** Null where none was given, so that checks are paced by their cost. */
@@ -151,7 +151,7 @@ export function parseSource(id: string, option: unknown, defaults: SourceDefault
     id,
     label: options.label ?? id,
     owner: owner ?? null,
-    annotations: annotationsOf(options),
+    runbook: options.runbook ?? null,
     timeZone: options.timeZone ?? defaults.timeZone ?? null,
     cacheTtlMs: options.cacheTtl ?? defaults.cacheTtlMs ?? null,
     sla,

@@ -1,4 +1,3 @@
-import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import { malformed, ownerName } from "../../config/imported.js";
 import { show, suggest } from "../../config/options.js";
 import type { SourceOptions } from "../../config/source-options.js";
@@ -16,7 +15,7 @@ const KEYS = [
   "timeZone",
   "owner",
   "label",
-  ...ANNOTATION_KEYS,
+  "runbook",
   "by",
   "expectGroups",
   "minRows",

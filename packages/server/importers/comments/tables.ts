@@ -4,13 +4,10 @@ import type { SourceOptions } from "../../config/source-options.js";
 import type { Catalog, Database, RunQuery, TableInfo } from "../../database.js";
 import { describeError } from "../../errors.js";
 import { queriesOf } from "../../probe/gate.js";
-import { OWN_TABLES } from "../../store/schema/tables.js";
 import { parseComment } from "./comment.js";
 
 export interface ListedTable extends TableInfo {
   id: string;
-  /** It is one of freshness-kit's, and holds no data of the app's. */
-  isOwn: boolean;
   /** What its comment declares, if anything. */
   source: SourceOptions | undefined;
 }
@@ -42,7 +39,6 @@ export async function listTables(database: Database, schema?: string): Promise<L
   return tables.map((table) => {
     const declared = table.comment ? parseComment(table.comment) : undefined;
     const source = declared && { ...declared, table: table.name, database };
-    const id = toId(table.name.at(-1) ?? "");
-    return { ...table, id, isOwn: OWN_TABLES.test(id), source };
+    return { ...table, id: toId(table.name.at(-1) ?? ""), source };
   });
 }

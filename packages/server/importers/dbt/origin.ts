@@ -1,4 +1,3 @@
-import { ANNOTATION_KEYS } from "../../config/annotations.js";
 import type { Read } from "../../config/source-options.js";
 import { enclose } from "../../probe/sql.js";
 import { cannotRead, MISCONFIGURED } from "../../config/imported.js";
@@ -30,7 +29,7 @@ const DESCRIPTIVE = [
   "quietFor",
   "whenEmpty",
   "cacheTtl",
-  ...ANNOTATION_KEYS,
+  "runbook",
 ];
 /** dbt's result is the newest row of the whole table, which says nothing about these. */
 const BEYOND_RESULTS = [

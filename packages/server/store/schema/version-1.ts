@@ -1,4 +1,3 @@
-import { NO_ANNOTATIONS } from "../../config/annotations.js";
 import { fingerprint } from "../../fingerprint.js";
 
 // Release 0.1.0 had no names, tenants or notices, and kept one set of rows for each id.
@@ -102,7 +101,7 @@ const LOG_KEYS = { old: "85e79e12c6cc", now: "b486010ac5e7" };
 
 /** A waiting alert, with the fields that a notifier can now count on. */
 export function upgradeLetter({ alert, to, recipients }: Letter): Letter {
-  const added = { tenant: null, affects: [], fix: null, ...NO_ANNOTATIONS, url: null };
+  const added = { tenant: null, affects: [], fix: null, runbook: null, url: null };
   const incidents = alert.incidents.map((incident) => ({ ...incident, ...added }));
   const keyOf = (key: string): string => (key === LOG_KEYS.old ? LOG_KEYS.now : key);
   return {

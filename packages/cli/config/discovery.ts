@@ -1,11 +1,9 @@
-import { toId } from "../../config/ids.js";
-import { asImported, cannotRead } from "../../config/imported.js";
-import type { SourceOptions } from "../../config/source-options.js";
-import type { Database } from "../../database.js";
-import { describeError } from "../../errors.js";
-import { diagnose } from "../../problems.js";
+import type { Database } from "../../server/database.js";
+import { describeError } from "../../server/errors.js";
+import { asImported, cannotRead, listTables, toId } from "../../server/host.js";
+import type { SourceOptions } from "../../server/index.js";
+import { diagnose } from "../../server/observer.js";
 import { SeenSources, type Seen } from "./seen.js";
-import { listTables } from "./tables.js";
 
 export interface DiscoveryOptions {
   /** The id of the source that stands for the others while they are not known. */

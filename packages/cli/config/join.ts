@@ -1,7 +1,5 @@
-import { ANNOTATION_KEYS } from "../config/annotations.js";
-import { cannotRead, isUnreadable } from "../config/imported.js";
-import { isRecord } from "../config/options.js";
-import { ORIGIN_KEYS } from "../config/source-options.js";
+import { isRecord } from "../../server/config/options.js";
+import { cannotRead, isUnreadable, ORIGIN_KEYS } from "../../server/host.js";
 
 type Options = Record<string, unknown>;
 
@@ -16,7 +14,7 @@ interface Declared {
 }
 
 /** All that can be said of a source that has no rows to read. */
-const NAMES_AND_LIMIT = ["sla", "label", "owner", ...ANNOTATION_KEYS];
+const NAMES_AND_LIMIT = ["sla", "label", "owner", "runbook"];
 
 const NOT_IMPORTED = {
   sla: "1h",
