@@ -51,6 +51,8 @@ function hasSomethingToSay({ verdicts, reason }: Summary): boolean {
   return reason !== null || verdicts.some((one) => isNews(one) || one.source.notice);
 }
 
+type Alike = [SourceVerdict, ...SourceVerdict[]];
+
 interface LineProps {
   verdicts: SourceVerdict[];
   state?: DisplayState;
@@ -68,10 +70,17 @@ function Line({ verdicts, state, children }: LineProps) {
   );
 }
 
-/** What went wrong, and then how old, against what limit and whose. */
-function LateSource({ verdict, causes }: { verdict: SourceVerdict; causes: string[] }) {
+/** What went wrong with some sources. Of a single one, also how old, against what limit and whose. */
+function LateSources({ verdicts, causes }: { verdicts: Alike; causes: string[] }) {
   const { say } = useWords();
-  const { source, state, age, limitText } = verdict;
+  const [{ source, state, age, limitText }] = verdicts;
+  if (verdicts.length > 1) {
+    return (
+      <Line verdicts={verdicts} state={state}>
+        {causes.join(" ") || say("unknown")}
+      </Line>
+    );
+  }
   const [text, exactText] = [age.text, age.exactText].map((updated) =>
     joined(
       updated,
@@ -81,7 +90,7 @@ function LateSource({ verdict, causes }: { verdict: SourceVerdict; causes: strin
     ),
   );
   return (
-    <Line verdicts={[verdict]} state={state}>
+    <Line verdicts={verdicts} state={state}>
       {causes.length > 0 && <em suppressHydrationWarning>{causes.join(" ")} </em>}
       <span suppressHydrationWarning className="fk-age" data-exact={exactText}>
         {text}
@@ -90,25 +99,29 @@ function LateSource({ verdict, causes }: { verdict: SourceVerdict; causes: strin
   );
 }
 
-/** Causes come before their effects, and a problem that several sources share is said once. */
+/** Sources that have one problem. Where more is to be said of some, they are listed below it. */
+function OneProblem({ verdicts }: { verdicts: Alike }) {
+  const [{ causes }] = verdicts;
+  const lines = groupBy(verdicts, (one) => (one.status === "stale" ? one : one.causes.join()));
+  if (lines.length === 1) return <LateSources verdicts={verdicts} causes={causes} />;
+  const items = lines.map((alike) => (
+    <LateSources key={alike[0].id} verdicts={alike} causes={alike[0].causes.slice(1)} />
+  ));
+  return (
+    <li data-status="unknown">
+      {causes[0]} <Folded items={items} />
+    </li>
+  );
+}
+
+/** Causes come before their effects. Each problem is said once, and each source has one line. */
 function linesOf({ verdicts }: Summary): ReactNode[] {
   const listed = verdicts
     .filter(isListed)
     .sort((a, b) => Number(!!a.source.upstream) - Number(!!b.source.upstream));
-  return groupBy(listed, (one) => (one.source.problem ? one.causes.join() : one)).flatMap(
-    (same) => {
-      const [{ id, causes }] = same;
-      if (same.length === 1) return <LateSource key={id} verdict={same[0]} causes={causes} />;
-      return [
-        <Line key={`${id}+`} verdicts={same} state={same.at(-1)?.state}>
-          {causes.join(" ")}
-        </Line>,
-        ...same
-          .filter((one) => one.status === "stale")
-          .map((one) => <LateSource key={one.id} verdict={one} causes={[]} />),
-      ];
-    },
-  );
+  return groupBy(listed, (one) => (one.source.problem ? one.causes[0] : one)).map((alike) => (
+    <OneProblem key={alike[0].id} verdicts={alike} />
+  ));
 }
 
 /** One outage is often announced on many sources, and is said once. */

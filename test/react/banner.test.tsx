@@ -61,10 +61,29 @@ test("says a shared reason once, and still gives the age of what is known to be 
   const failed = { status: "unknown", age: "5m" } as const;
   const problem = { reason: "unreachable", meaning: "The database could not be reached." } as const;
   await show(<Page snapshot={fakeSnapshot({ a: failed, b: failed, c: { age: "9h", problem } })} />);
-  expect(lines()).toEqual([
-    "c, a and b The database could not be reached.",
-    "c Updated 9 hours ago · limit 2 hours",
+  const [shared, ...below] = screen.getAllByRole("listitem");
+  expect(shared.firstChild).toHaveTextContent(/^The database could not be reached\.$/);
+  expect([...shared.querySelectorAll("li")]).toEqual(below);
+  expect(lines().slice(1)).toEqual(["c Updated 9 hours ago · limit 2 hours", "a and b Freshness unknown"]);
+});
+
+test("an outage gives its reason once and each source one line, whatever else is wrong", async () => {
+  const problem = { reason: "unreachable", meaning: "The database could not be reached." } as const;
+  const snapshot = fakeSnapshot({
+    orders: { age: "7h", problem },
+    mart: { age: "7h", problem, upstream: { id: "p", label: "Payments" } },
+    refunds: { age: "5m", problem },
+    stock: { age: "5m", problem },
+  });
+  await show(<Page snapshot={snapshot} />);
+  expect(banner().textContent.match(/could not be reached|orders|mart|refunds|stock/g)).toEqual([
+    "could not be reached",
+    "orders",
+    "refunds",
+    "stock",
+    "mart",
   ]);
+  expect(lines()).toContain("mart Built from Payments, which was late. Updated 7 hours ago");
 });
 
 test("does not say that a load is missing when it could not check", async () => {
