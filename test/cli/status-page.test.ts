@@ -215,6 +215,18 @@ test("a tenant's open incident shows in its row, and one that is held open in it
   });
 });
 
+test("every tenant's open incident shows, however many there are", async () => {
+  const tenants = Array.from({ length: 520 }, (_, at) => `t${1000 + at}`);
+  const read = () => ({ problem: { reason: "timeout" } });
+  const { overview, watch } = await serving(
+    () => ({ sources: { charges: { sla: "2h", perTenant: true, read } } }),
+    { monitor: { tenants } },
+  );
+  await watch(0.3);
+  const { facts } = await overview("source=charges&tenantPage=21");
+  expect(facts[",t1519"]).toMatchObject({ since: new Date(START).toISOString() });
+});
+
 test("a snippet's token opens its embed, which names no tenant, and none of the page's data", async () => {
   const url = "https://freshness.example.com/";
   const withShared = (clock) => ({

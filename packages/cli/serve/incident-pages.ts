@@ -46,17 +46,18 @@ export async function readIncidentPage(
   return { items, total: found.total, page, pageSize: PAGE_SIZE };
 }
 
-/** The open incidents of each source, newest first: one tenant's, or with null, a page of everyone's. */
+/** The open incidents of each source, newest first: one tenant's, or with null, everyone's. */
 export async function readOpenIncidents(
   observer: Observer,
   sources: Source[],
   tenant: string | null,
 ): Promise<Map<string, Incident[]>> {
-  // Asked apart, so that the incidents of many tenants crowd out none of a shared source.
+  // Asked apart, so that a slow list of many tenants' incidents costs a shared source none of its own.
   const lists = await Promise.all(
     groupBy(sources, ({ isPerTenant }) => isPerTenant).map((alike) => {
       const ids = [...new Set(alike.map(({ id }) => id))];
-      return listIncidents(observer, { sources: ids, tenant: tenant ?? undefined, isOpen: true });
+      const query = { sources: ids, tenant: tenant ?? undefined, isOpen: true };
+      return listIncidents(observer, { ...query, limit: Number.MAX_SAFE_INTEGER });
     }),
   );
   const open = lists.flatMap((list) => list?.incidents ?? []);
