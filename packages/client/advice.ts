@@ -14,7 +14,8 @@ const ADVICE = {
       ? adviseDuration(value)
       : 'try "15s", or up to a day',
   sla: adviseDuration,
-  snapshot: () => "pass the one that load() or loadWith() gives",
+  snapshot: () =>
+    "pass the one that load() or loadWith() gives. In GraphQL, give its field the type FreshnessJSON, since a cache can mix the sources of FreshnessSnapshot objects",
   tenant: () => "give its id, as text",
   timeZone: () => 'try "Europe/Berlin"',
 };

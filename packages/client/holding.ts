@@ -1,4 +1,4 @@
-import type { FreshnessSnapshot, SourceFreshness } from "../core/shared.js";
+import type { FreshnessSnapshot } from "../core/shared.js";
 import {
   describesData,
   hasChanged,
@@ -73,16 +73,6 @@ export function isAwaitingSnapshot({ part, reading, hasFailed }: Held): boolean 
   return Boolean(part?.expectsSnapshot) && !reading && !hasFailed;
 }
 
-/**
- * A GraphQL cache that keys objects by `id`, as Apollo's does, writes one query's source into the
- * snapshots of all others. It was then checked after its snapshot was taken, or contradicts it.
- */
-function isOverwritten(source: SourceFreshness, snapshot: FreshnessSnapshot): boolean {
-  const isLater = Date.parse(source.measuredAt ?? "") > Date.parse(snapshot.now);
-  const differs = source.id === snapshot.worst && source.status !== snapshot.status;
-  return "__typename" in source && (isLater || differs);
-}
-
 /** The holding of a part with these props, given what was known under its earlier ones. */
 export function holdingOf(part: Part, known?: Holding): Holding {
   const { snapshot } = part;
@@ -95,12 +85,8 @@ export function holdingOf(part: Part, known?: Holding): Holding {
   let hasFailed = earlier?.hasFailed;
   for (const [id, reading] of readingsOf(snapshot)) {
     const before = earlier?.readings.get(id);
-    if (!isOverwritten(reading.source, snapshot)) {
-      const isLater = before && before.answeredMs > reading.answeredMs;
-      readings.set(id, isLater ? confirmed(reading, before) : reading);
-    } else if (before && earlier?.part.snapshot?.now === snapshot.now) {
-      readings.set(id, before);
-    }
+    const isLater = before && before.answeredMs > reading.answeredMs;
+    readings.set(id, isLater ? confirmed(reading, before) : reading);
     hasFailed &&= isSameData(before, readings.get(id));
   }
   return { part, readings, hasFailed };

@@ -1,8 +1,8 @@
-export { mistakeIn } from "./advice.js";
 export { causesOf, lateGroupsOf } from "./causes.js";
 export { createClient, type Client } from "./client.js";
 export { coverage, dataThrough, type Coverage } from "./coverage.js";
 export { createLoneFeed, type Feed, type Moment } from "./feed.js";
+export { readGivenSnapshot } from "./given-snapshot.js";
 export { joined, type DisplayState } from "./label.js";
 export type { Part } from "./holding.js";
 export { isSnapshot } from "./is-snapshot.js";

@@ -1,6 +1,7 @@
 import { DAY_MS, formatInstant, parseDuration, type FreshnessSnapshot } from "../core/shared.js";
 import { mistakeIn, type Topic } from "./advice.js";
-import { isFor, isSnapshot } from "./is-snapshot.js";
+import { readGivenSnapshot } from "./given-snapshot.js";
+import { isFor } from "./is-snapshot.js";
 import { DEFAULT_LOCALE } from "./messages.js";
 import type { ClientOptions, PollScope } from "./options.js";
 
@@ -72,7 +73,8 @@ export function readSettings(options: ClientOptions): ClientSettings {
     typeof headers === "function" || options.fetcher || !endpoint
       ? undefined
       : read("headers", () => digestOfHeaders(headers));
-  const given = read("snapshot", (value) => isSnapshot(value) && value);
+  const { snapshot: given, mistake } = readGivenSnapshot(options.snapshot);
+  if (mistake) mistakes.push(mistake);
   // No answer is for the tenant "", so a wrong tenant never stands for any tenant.
   const tenant =
     options.tenant == null

@@ -3,7 +3,7 @@
 import { useEffect } from "react";
 
 /** Tells the developer of a wrong prop, once. Throwing would take the reader's page down. */
-export function useMistake(mistake: string | null): void {
+export function useMistake(mistake: string | null | undefined): void {
   useEffect(() => {
     if (mistake) console.error(`freshness-kit: ${mistake}`);
   }, [mistake]);

@@ -11,8 +11,7 @@ import {
 } from "react";
 import {
   idsOf,
-  isSnapshot,
-  mistakeIn,
+  readGivenSnapshot,
   type Page,
   type Part,
   type Sources,
@@ -61,20 +60,21 @@ export function useOwnData(data: OwnData, tie?: string, isTile?: boolean): (page
   useImperativeHandle(key, () => onNewData);
   const named = sources == null ? undefined : JSON.stringify(idsOf(sources));
 
+  const { snapshot, mistake } = useMemo(() => readGivenSnapshot(given), [given]);
+  useMistake(mistake);
+
   const part = useMemo((): Part | null => {
     if (!isCounted) return null;
-    const snapshot = isSnapshot(given) ? given : undefined;
     return {
       key,
       sources: named ? (JSON.parse(named) as string[]) : snapshot?.sources.map(({ id }) => id),
       snapshot,
       expectsSnapshot,
-      isUnreadable: given != null && !snapshot,
+      isUnreadable: Boolean(mistake),
       onNewData: reloads ? (ids) => key.current?.(ids) : undefined,
       tie,
     };
-  }, [key, isCounted, expectsSnapshot, reloads, given, named, tie]);
-  useMistake(part?.isUnreadable ? mistakeIn("snapshot", given) : null);
+  }, [key, isCounted, expectsSnapshot, reloads, snapshot, mistake, named, tie]);
 
   const mount = useCallback(
     (mounted: Part | null) => {

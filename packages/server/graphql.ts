@@ -1,8 +1,12 @@
 /**
- * The snapshot as GraphQL types. Add your own field that returns `FreshnessSnapshot!` and resolve it
- * with `freshness.load`. Statuses and reasons are strings, so that they equal the JSON's.
+ * The snapshot as GraphQL types. Add your own field that returns `FreshnessJSON!`, or for clients
+ * that pick fields `FreshnessSnapshot!`, and resolve it with `freshness.load`. Statuses and reasons
+ * are strings, so that they equal the JSON's.
  */
 export const freshnessTypeDefs: string = /* GraphQL */ `
+  "A whole snapshot as one value, so that no client's cache mixes its sources with another's."
+  scalar FreshnessJSON
+
   type FreshnessSnapshot {
     version: Int!
     "The server's clock at this answer. Instants are ISO 8601 in UTC."

@@ -64,7 +64,10 @@ test("says a shared reason once, and still gives the age of what is known to be 
   const [shared, ...below] = screen.getAllByRole("listitem");
   expect(shared.firstChild).toHaveTextContent(/^The database could not be reached\.$/);
   expect([...shared.querySelectorAll("li")]).toEqual(below);
-  expect(lines().slice(1)).toEqual(["c Updated 9 hours ago · limit 2 hours", "a and b Freshness unknown"]);
+  expect(lines().slice(1)).toEqual([
+    "c Updated 9 hours ago · limit 2 hours",
+    "a and b Freshness unknown",
+  ]);
 });
 
 test("an outage gives its reason once and each source one line, whatever else is wrong", async () => {

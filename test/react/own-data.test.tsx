@@ -443,27 +443,39 @@ test("a tile that is handed no snapshot by its wrapper can still vouch", async (
   expect(tile()).toBe("fresh");
 });
 
-test("a tile keeps its own reading when a GraphQL cache writes another query's over it", async () => {
-  const typed = (snapshot) => [{ ...snapshot.sources[0], __typename: "SourceFreshness" }];
+const typed = (snapshot) => [{ ...snapshot.sources[0], __typename: "SourceFreshness" }];
+const SHARED_SOURCES = expect.stringMatching(/^freshness-kit: snapshot: .*FreshnessJSON/);
+
+test("a tile is unknown when a GraphQL cache writes a later query's reading over its own", async () => {
   const { server, old, draw } = await openOutdated();
   draw({ ...old, sources: typed(server.snapshot()) });
-  expect(tile()).toBe("stale");
-  draw({ ...old, now: iso(NOW + 1), sources: typed(server.snapshot()) });
-  expect(tile()).toBe("unknown");
-  draw({ ...server.snapshot(), sources: typed(server.snapshot()) });
+  expect([tile(), takeMistakes()]).toEqual(["unknown", [SHARED_SOURCES]]);
+  draw(server.snapshot());
   expect(tile()).toBe("fresh");
 });
 
-test("a tile is unknown when a GraphQL cache gives it another tenant's earlier reading", async () => {
-  const [b] = fakeSnapshot({ orders: NEW }, { tenant: "b" }).sources;
+// Nothing in the mixture gives it away: both readings were fresh, and B's is the earlier.
+test.each([
+  ["tile", (props, snapshot) => <Page {...props} children={<Tile snapshot={snapshot} />} />],
+  ["provider", (props, snapshot) => <Page {...props} snapshot={snapshot} children={<Tile />} />],
+])("a %s is unknown when a GraphQL cache gives it another tenant's reading", async (_, page) => {
+  const b = fakeSnapshot({ orders: { age: "1m" } }, { tenant: "b" });
   await pass(1000);
-  const a = fakeSnapshot({ orders: OLD }, { tenant: "a" });
-  await show(
-    <Page tenant="a" fetcher={() => new Promise(() => {})}>
-      <Tile snapshot={{ ...a, sources: [{ ...b, __typename: "SourceFreshness" }] }} />
-    </Page>,
-  );
+  const a = fakeSnapshot({ orders: { age: "119m" } }, { tenant: "a" });
+  const fetcher = vi.fn(() => new Promise(() => {}));
+  await show(page({ tenant: "a", fetcher }, { ...a, sources: typed(b) }));
   expect(tile()).toBe("unknown");
+  fetcher.mockImplementation(async () => fakeSnapshot({ orders: NEW }, { tenant: "a" }));
+  await pass(2 * POLL);
+  expect(banner()).not.toHaveTextContent("could not be reached");
+  expect([tile(), status()]).toEqual(["unknown", "unknown"]);
+  expect(takeMistakes()).toEqual([SHARED_SOURCES]);
+});
+
+test("a fetcher's answer may come as GraphQL objects, since it is read as it arrives", async () => {
+  const snapshot = fakeSnapshot();
+  await show(<Page fetcher={async () => ({ ...snapshot, sources: typed(snapshot) })} />);
+  expect(status()).toBe("fresh");
 });
 
 test("a tile with no data of its own does not catch up because the tile beside it did", async () => {

@@ -5,7 +5,8 @@ import { REASONS } from "../../packages/server/problems.js";
 import { openapi } from "./http/openapi.js";
 import { instance, iso, T0 } from "./support.js";
 
-const schema = buildSchema(`${freshnessTypeDefs} type Query { freshness: FreshnessSnapshot! }`);
+const schema = buildSchema(`${freshnessTypeDefs} 
+  type Query { freshness: FreshnessSnapshot!, whole: FreshnessJSON! }`);
 
 /** The tree of a type's field names. */
 function fieldsOf(type) {
@@ -47,10 +48,11 @@ test("a tenant's snapshot comes through GraphQL whole", async () => {
   const snapshot = await freshness.load({ tenant: "acme" });
   const { data, errors } = await graphql({
     schema,
-    source: `{ freshness ${selectionOf(FIELDS)} }`,
-    rootValue: { freshness: snapshot },
+    source: `{ freshness ${selectionOf(FIELDS)} whole }`,
+    rootValue: { freshness: snapshot, whole: snapshot },
   });
   expect(errors).toBeUndefined();
+  expect(data.whole).toEqual(snapshot);
   expect(data.freshness).toMatchObject(snapshot);
   expect(data.freshness).toMatchObject({
     tenant: "acme",

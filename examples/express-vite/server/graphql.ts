@@ -7,7 +7,7 @@ import { workspaceOf } from "./session";
 const schema = buildSchema(`
   ${freshnessTypeDefs}
   type Query {
-    freshness(check: Boolean! = false): FreshnessSnapshot!
+    freshness(check: Boolean! = false): FreshnessJSON!
   }
 `);
 

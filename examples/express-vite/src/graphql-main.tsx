@@ -2,17 +2,7 @@ import type { Fetcher } from "freshness-kit";
 import { createRoot } from "react-dom/client";
 import { Sales } from "./sales";
 
-const query = `query ($check: Boolean) {
-  freshness(check: $check) {
-    version now dashboard tenant status worst
-    sources {
-      id label owner status asOf asOfDay asOfMonth syncedAt lastSyncAt failedAt lastLoadedAt
-      measuredAt dueAt warnAt staleAt hasSla businessLimitMs problem { reason meaning }
-      revision groups { count oldest { key asOf warnAt staleAt } }
-      isThin upstream { id label } notice { text url from until }
-    }
-  }
-}`;
+const query = "query ($check: Boolean) { freshness(check: $check) }";
 
 const fetcher: Fetcher = async ({ check, signal }) => {
   const response = await fetch("/graphql", {

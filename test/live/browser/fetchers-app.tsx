@@ -19,21 +19,7 @@ const ORDERS = gql`
   query ($tenant: String!, $isHealthy: Boolean) {
     orders(tenant: $tenant, isHealthy: $isHealthy) {
       data
-      snapshot {
-        version
-        now
-        tenant
-        sources {
-          id
-          label
-          asOf
-          measuredAt
-          warnAt
-          staleAt
-          hasSla
-          revision
-        }
-      }
+      snapshot
     }
   }
 `;
@@ -87,7 +73,7 @@ const BareApolloChart = (variables) => (
 
 const CHARTS = {
   SWR: SwrChart,
-  // By default, Apollo's cache merges the sources of the two charts' snapshots, which share an id.
+  // The two snapshots have a source of the same id, which Apollo's default cache must keep apart.
   Apollo: ({ tenant }) => (
     <>
       <ApolloChart tenant={tenant} />

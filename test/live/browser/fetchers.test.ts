@@ -18,7 +18,7 @@ import { launchChromium } from "../support/chromium.js";
 import { eventually, HOUR } from "./site.js";
 
 const schema = buildSchema(`${freshnessTypeDefs}
-  type Orders { data: String!, snapshot: FreshnessSnapshot! }
+  type Orders { data: String!, snapshot: FreshnessJSON! }
   type Query { orders(tenant: String!, isHealthy: Boolean): Orders! }`);
 
 let browser, script;
