@@ -81,13 +81,8 @@ export async function checkFreshness(
 ): Promise<CheckResult> {
   parseOptions(databaseOption, database, ["database"]);
   parseOptions(v.optional(storeOption), store, ["store"]);
-  const {
-    tableName: table,
-    timestampColumn: column,
-    timeZone,
-    toleranceMinutes,
-    countRows,
-  } = parseOptions(ruleSchema, rule, ["rule"]);
+  const parsed = parseOptions(ruleSchema, rule, ["rule"]);
+  const { tableName: table, timestampColumn: column, timeZone, toleranceMinutes } = parsed;
   const id = toId(table.join("."));
   const sla = { warnAfter: `${toleranceMinutes}m`, staleAfter: null };
   const log = createReport();
@@ -118,7 +113,7 @@ export async function checkFreshness(
       asOf === null ? null : Math.max(0, Math.floor((now() - Date.parse(asOf)) / MINUTE_MS)),
     ...(problem && { error: problem.meaning }),
   };
-  if (!countRows) return result;
+  if (!parsed.countRows) return result;
   try {
     const count = `SELECT count(*) FROM ${quoteTable(database, table)}`;
     const [row] = await queriesOf(database, timeoutMs)(count);

@@ -10,8 +10,8 @@ export { toId } from "./config/ids.js";
 export { asImported, cannotRead, isUnreadable } from "./config/imported.js";
 export { type DatabaseOption, ORIGIN_KEYS } from "./config/source-options.js";
 export { type RecordOptions, createInstance } from "./freshness.js";
-export { listTables } from "./importers/comments/tables.js";
-export { type DbtImport, importProject, projectOptions } from "./importers/dbt/project.js";
+export { listTables } from "./importers/comments/discover.js";
+export { type DbtImport, type DbtOptions, fromDbt } from "./importers/dbt/index.js";
 export { fromWritten } from "./importers/written.js";
 
 /** Replaces the sources and dashboards with those of new options. Bad options change nothing. */

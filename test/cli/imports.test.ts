@@ -84,11 +84,13 @@ describe("dbt", () => {
     ["missing.json", "there is no file"],
     ["sources.yml", "this is a sources.yml; give"],
     ["half.json", "is dbt still writing it?"],
+    ["edited.json", "sources.source.shop.raw.orders.name: is missing"],
   ])("refuses %s with its line", async (name, advice) => {
     const { cli } = workspace({
       "freshness.yml": `database: sqlite:app.db\ndbt: ${name}`,
       "sources.yml": "version: 2\nsources:\n  - name: raw",
       "half.json": '{"metadata": {',
+      "edited.json": manifest({ orders: 2 }, { name: undefined }),
     });
     const { code, stderr } = await cli("check");
     expect([code, stderr]).toEqual([2, expect.stringContaining(advice)]);

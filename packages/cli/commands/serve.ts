@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describeError } from "../../server/errors.js";
-import { toNodeListener } from "../../server/http/index.js";
+import { toNodeListener } from "../../server/index.js";
 import { waitFor } from "../../server/timers.js";
 import { parseMonitor } from "../config/monitor.js";
 import { withProject } from "../config/project.js";

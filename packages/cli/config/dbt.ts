@@ -2,8 +2,14 @@ import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { existsSync, statSync } from "node:fs";
 import * as v from "valibot";
-import { ConfigError, parseOptions, strictOptions, text } from "../../server/config/options.js";
-import { importProject, projectOptions, type DbtImport } from "../../server/host.js";
+import {
+  ConfigError,
+  parseOptions,
+  strictOptions,
+  text,
+  type OptionPath,
+} from "../../server/config/options.js";
+import { fromDbt, type DbtImport, type DbtOptions } from "../../server/host.js";
 import { versionOfFile } from "../connect/files.js";
 import type { Databases } from "./databases.js";
 
@@ -14,7 +20,9 @@ const schema = strictOptions(
     manifest: text(MANIFEST),
     results: v.optional(text("give the path of target/sources.json")),
     database: v.optional(v.unknown()),
-    ...projectOptions,
+    // These two are checked by `fromDbt`.
+    lineage: v.optional(v.unknown()),
+    databaseNames: v.optional(v.unknown()),
   },
   { manifest: MANIFEST },
 );
@@ -36,6 +44,14 @@ function manifestAt(path: string): string {
   return join(path, existsSync(join(path, "target")) ? "target" : "", "manifest.json");
 }
 
+/** Moves a mistake to its option in the config file. `at` is the option that names the manifest. */
+function placed(error: Error, at: OptionPath): ConfigError {
+  if (!(error instanceof ConfigError)) return new ConfigError(at, error.message);
+  const { path, advice } = error;
+  if (path[0] !== "manifest") return new ConfigError(["dbt", ...path], advice);
+  return new ConfigError(at, path.length > 1 ? `${path.slice(1).join(".")}: ${advice}` : advice);
+}
+
 /** Gives a function that imports the manifest, and gives the same object until the file changes. */
 export async function createDbtReader(
   option: unknown,
@@ -53,6 +69,7 @@ export async function createDbtReader(
     throw new ConfigError(["dbt"], `has nowhere to read times from; ${advice}`);
   }
   const results = resultsPath ? () => readArtifact(resultsPath) : undefined;
+  const { lineage, databaseNames } = options as Pick<DbtOptions, "lineage" | "databaseNames">;
   let last: { version: string; imported: DbtImport } | undefined;
 
   return async () => {
@@ -62,11 +79,14 @@ export async function createDbtReader(
     try {
       if (last?.version !== version) {
         const manifest = await readArtifact(path);
-        last = { version, imported: importProject(manifest, { ...options, results, database }) };
+        last = {
+          version,
+          imported: fromDbt(manifest, { results, database, lineage, databaseNames }),
+        };
       }
       return last.imported;
     } catch (error) {
-      throw new ConfigError(at, (error as ConfigError).advice ?? (error as Error).message);
+      throw placed(error as Error, at);
     }
   };
 }

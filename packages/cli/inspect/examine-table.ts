@@ -61,7 +61,7 @@ function timeOf(
   const { kind, value, where } = origin;
   // An expression that is only a name, as dbt's often is, is a column like any other.
   const column = isAuto(origin)
-    ? rankTimeColumns(table.columns)[0]
+    ? rankTimeColumns(table.columns, where)[0]
     : columnNamed(table.columns, value);
   if (column) return { sql: table.database.quote(column.name), column, where, timeZone };
   return kind === "expression" ? { sql: enclose(value), where, timeZone } : undefined;

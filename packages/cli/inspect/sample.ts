@@ -9,9 +9,11 @@ import {
 import {
   asText,
   enclose,
-  eventColumnsBeside,
   failureOf,
+  isLoadTime,
+  mayHoldPastTimes,
   queriesOf,
+  rankTimeColumns,
 } from "../../server/probe/index.js";
 import { parseTimestamp } from "../../server/values.js";
 import { CATALOG_TIMEOUT_MS, type InspectedTable } from "./table.js";
@@ -62,6 +64,13 @@ interface SampleOptions {
   isIndexed: boolean;
   /** For row-level security. */
   setting?: [name: string, tenant: string] | undefined;
+}
+
+/** Beside a load time, the columns that say when things happened, best first. Otherwise none. */
+function eventColumnsBeside(column: ColumnInfo, columns: readonly ColumnInfo[]): ColumnInfo[] {
+  if (!isLoadTime(column)) return [];
+  const candidates = new Set([...rankTimeColumns(columns), ...columns.filter(mayHoldPastTimes)]);
+  return [...candidates].filter((other) => !isLoadTime(other));
 }
 
 /** The distinct times in a sample that have passed, oldest first. */

@@ -38,6 +38,7 @@ function zoneLine({ zone, column }: ProposedSource): string | false {
 function sourceLines(id: string, table: readonly string[], source: ProposedSource): string[] {
   const { column, others, where, oldEvents, sla, basis } = source;
   const isNamedById = table.length === 1 && table[0] === id && !id.includes(".");
+  const leftOut = source.isOfRuns ? "failed runs" : "placeholder rows";
   const notes = [
     column.indexed === false && "it has no index",
     others.length > 0 && `or ${others.slice(0, 3).join(", ")}`,
@@ -47,7 +48,7 @@ function sourceLines(id: string, table: readonly string[], source: ProposedSourc
     !isNamedById && `    table: [${table.map(yamlText).join(", ")}]`,
     `    column: ${yamlText(column.name)}${notes.length > 0 ? ` ${comment(notes.join("; "))}` : ""}`,
     oldEvents && `    ${comment(`This is when rows were loaded: ${oldEvents.text}.`)}`,
-    where && `    where: ${yamlText(where)} # leaves out placeholder rows`,
+    where && `    where: ${yamlText(where)} # leaves out ${leftOut}`,
     `    sla: ${sla} ${comment(basis)}`,
     zoneLine(source),
     "    # owner: data-eng",

@@ -1,9 +1,11 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
-import { HttpError, type Admit, type Caller } from "../../server/http/index.js";
+import { HttpError, type Api, type Caller } from "../../server/http/index.js";
 import type { Scope } from "../../server/index.js";
 import type { Observer } from "../../server/observer.js";
 import type { Terminal } from "../terminal/terminal.js";
 import { isLoopback, type ServeSettings } from "./settings.js";
+
+export const API_PATH = "/api/freshness";
 
 const TENANT_HEADER = "freshness-tenant";
 
@@ -53,11 +55,13 @@ export class ServeAccess {
   ) {}
 
   /** For the routes of the API. */
-  readonly admit: Admit = (request, { action, scope, isPoll }) => {
+  readonly admit: Api["admit"] = (incoming, action, scope) => {
+    const request = incoming.request();
     if (action !== "read" && action !== "history") {
       this.requireWrite(request);
       return writerOf(request);
     }
+    const isPoll = [API_PATH, `${API_PATH}/`].includes(incoming.url.pathname);
     if (isPoll && carries(request, this.tokenFor(scope))) return this.#embedReader(request);
     this.requireRead(request);
     return {};

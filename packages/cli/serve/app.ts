@@ -3,11 +3,13 @@ import { compress } from "hono/compress";
 import { cors } from "hono/cors";
 import { Registry } from "prom-client";
 import { registerMetrics } from "../../insights/prometheus.js";
-import { createRouter, respond, respondJson } from "../../server/http/index.js";
+import { createRouter } from "../../server/http/index.js";
 import type { Freshness } from "../../server/index.js";
 import { recordCreatingLog } from "../record-load.js";
+import { API_PATH } from "./access.js";
 import { embedRoutes } from "./embed-routes.js";
 import { pageRoutes } from "./page-routes.js";
+import { respond, respondJson } from "./respond.js";
 import type { Site } from "./site.js";
 
 const COMPRESS_ABOVE_BYTES = 16 * 1024;
@@ -31,14 +33,12 @@ export function createApp(site: Site): (request: Request) => Response | Promise<
     ...freshness,
     record: (id, options) => recordCreatingLog(freshness, id, options),
   };
-  const app = createRouter(recording, {
-    basePath: "/api/freshness",
-    admit: access.admit,
-    middleware: [
-      compress({ threshold: COMPRESS_ABOVE_BYTES }),
-      allowReading(settings.allowedOrigins),
-    ],
-  });
+  const app = createRouter(
+    { freshness: recording, admit: access.admit },
+    API_PATH,
+    compress({ threshold: COMPRESS_ABOVE_BYTES }),
+    allowReading(settings.allowedOrigins),
+  );
 
   const metrics = new Registry();
   registerMetrics(freshness, metrics);

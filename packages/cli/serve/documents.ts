@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { dayText, timeText } from "../../monitor/shared.js";
-import { respond, type HttpError } from "../../server/http/index.js";
+import type { HttpError } from "../../server/http/index.js";
 import type { EmbedData } from "../page/data.js";
 import { escapeMarkup } from "./markup.js";
+import { respond } from "./respond.js";
 
 // Addresses are relative, so that a proxy can serve all of this below any path.
 

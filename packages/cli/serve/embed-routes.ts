@@ -1,19 +1,20 @@
 import { Hono, type Context } from "hono";
 import { show } from "../../server/config/options.js";
-import { HttpError, respond, scopeOfRequest } from "../../server/http/index.js";
+import { HttpError, scopeOf } from "../../server/http/index.js";
 import { isTimeZone } from "../../server/values.js";
 import type { EmbedData } from "../page/data.js";
 import { badgeSvg, errorSvg } from "./badge-svg.js";
 import { respondEmbed, respondEmbedRefusal } from "./documents.js";
+import { respond } from "./respond.js";
 import type { Site } from "./site.js";
 
 const SVG = "image/svg+xml; charset=utf-8";
 
 /** What other sites show: a frame, or an image, for one dashboard or source. */
 export function embedRoutes({ freshness, access }: Site): Hono {
-  async function load(context: Context): Promise<EmbedData> {
-    const scope = access.requireEmbed(context.req.raw, scopeOfRequest(context));
-    const timeZone = context.req.query("timeZone");
+  async function load({ req }: Context): Promise<EmbedData> {
+    const scope = access.requireEmbed(req.raw, scopeOf(new URL(req.url), req.param()));
+    const timeZone = req.query("timeZone");
     if (timeZone !== undefined && !isTimeZone(timeZone)) {
       const message = `timeZone: ${show(timeZone)} is not a zone; try Europe/Berlin.`;
       throw new HttpError(400, "bad-zone", message);

@@ -1,9 +1,10 @@
 import { Hono } from "hono";
-import { HttpError, respond, respondJson } from "../../server/http/index.js";
+import { HttpError } from "../../server/http/index.js";
 import { parseAddress } from "../page/data.js";
 import { readAsset, respondStatusPage } from "./documents.js";
 import { readHistory } from "./history.js";
 import { readOverview } from "./overview.js";
+import { respond, respondJson } from "./respond.js";
 import type { Site } from "./site.js";
 
 const addressOf = ({ url }: Request) => parseAddress(new URL(url).search);

@@ -21,16 +21,12 @@ import { linkDependencies } from "./dependencies.js";
 import { ID_RULE, isId } from "./ids.js";
 import { standInFor } from "./imported.js";
 import {
-  anyDatabaseOption,
   databaseOption,
-  givenZoneOption,
-  ownerOption,
-  replicasOption,
-  tableOption,
+  inheritedOptions,
   type DatabaseOption,
   type SourceOptions,
 } from "./source-options.js";
-import { parseSource, type Source, type SourceDefaults } from "./source.js";
+import { parseSource, type Inherited, type Source } from "./source.js";
 
 /** A list of source ids, or ids with this dashboard's own SLA for each (`true` keeps the source's). */
 export type DashboardOptions<SourceId extends string = string> =
@@ -120,21 +116,9 @@ const SOURCES_ADVICE = 'give an object such as { orders: { sla: "2h" } }';
 const instanceOptions = {
   sources: keyed(SOURCES_ADVICE),
   dashboards: v.optional(keyed('give an object such as { sales: ["orders"] }'), {}),
-  database: v.optional(anyDatabaseOption),
-  replicas: replicasOption,
-  defaults: v.optional(
-    strictOptions({
-      sla: v.optional(v.unknown()),
-      owner: v.nullish(ownerOption),
-      timeZone: givenZoneOption,
-    }),
-    {},
-  ),
+  ...inheritedOptions,
   name: v.optional(v.pipe(text('name this app, such as "shop"'), v.check(isId, fix(ID_RULE)))),
   store: v.optional(storeOption),
-  logTable: v.optional(tableOption, "freshness_log"),
-  tenantLogTable: v.optional(tableOption),
-  cacheTtl: v.optional(duration({ allowZero: true })),
   wait: v.optional(timerOption({ allowZero: true }), "1s"),
   timeout: v.optional(timerOption(), "30s"),
   retention: v.optional(
@@ -176,7 +160,7 @@ function parseDashboard(
   name: string,
   option: unknown,
   sources: ReadonlyMap<string, Source>,
-  { parseSla }: SourceDefaults,
+  { parseSla }: Inherited,
 ): Map<Source, Sla> {
   const path: OptionPath = ["dashboards", name];
   if (!Array.isArray(option) && !isRecord(option)) {
@@ -197,35 +181,25 @@ function parseDashboard(
 }
 
 function parseDefinitions(options: v.InferOutput<typeof optionsSchema>): Definitions {
-  const { sla, owner, timeZone } = options.defaults;
-  const { logTable, tenantLogTable = logTable.with(-1, "freshness_tenant_log") } = options;
   if (options.replicas?.length && !options.database) {
     throw new ConfigError(["replicas"], "are copies of database, which is missing; set that too");
   }
-  const parseSla = createSlaParser();
-  const defaults: SourceDefaults = {
-    sla: sla === undefined ? undefined : parseSla(sla, ["defaults", "sla"]),
-    owner,
-    timeZone,
-    database: options.database,
-    replicas: options.replicas,
-    logTable,
-    tenantLogTable,
-    cacheTtlMs: options.cacheTtl,
-    parseSla,
-  };
+  const inherited = { ...options, parseSla: createSlaParser() };
+  const { sla } = options.defaults;
+  // So that a mistake in it is not blamed on the first source that takes it.
+  if (sla !== undefined) inherited.parseSla(sla, ["defaults", "sla"]);
   const standIn = (id: string, error: unknown): Source =>
-    parseSource(id, standInFor(id, options.sources[id], error), defaults);
+    parseSource(id, standInFor(id, options.sources[id], error), inherited);
   const sources = parseEach("sources", options.sources, (id, option) => {
     try {
-      return parseSource(id, option, defaults);
+      return parseSource(id, option, inherited);
     } catch (error) {
       return standIn(id, error);
     }
   });
   linkDependencies(sources, standIn);
   const dashboards = parseEach("dashboards", options.dashboards, (name, option) =>
-    parseDashboard(name, option, sources, defaults),
+    parseDashboard(name, option, sources, inherited),
   );
   return { sources, dashboards };
 }

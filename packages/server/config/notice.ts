@@ -5,6 +5,7 @@ import {
   ConfigError,
   fix,
   parseOptions,
+  readBy,
   show,
   strictOptions,
   text,
@@ -51,17 +52,12 @@ function isNoticeUrl(url: unknown): boolean {
   return isSafeLink(url) && (url.startsWith("/") || URL.canParse(url));
 }
 
-const instant = v.nullish(
-  v.pipe(
-    v.unknown(),
-    v.rawTransform(({ dataset: { value }, addIssue, NEVER }) => {
-      const read = parseTime(value, "UTC");
-      if ("asOfMs" in read) return read.asOfMs;
-      addIssue({ message: fix('give a time such as "2026-06-15T15:00:00Z"') });
-      return NEVER;
-    }),
-  ),
-);
+function toInstant(value: unknown): number | null {
+  const read = parseTime(value, "UTC");
+  return "asOfMs" in read ? read.asOfMs : null;
+}
+
+const instant = v.nullish(readBy(toInstant, fix('give a time such as "2026-06-15T15:00:00Z"')));
 
 const words = {
   text: v.pipe(
@@ -74,7 +70,6 @@ const words = {
   from: instant,
   until: instant,
 };
-const flag = v.optional(trueOrFalse, false);
 const audience = {
   tenant: v.optional(v.unknown()),
   allTenants: v.optional(trueOrFalse),
@@ -82,7 +77,10 @@ const audience = {
 const hints = { text: "say what readers should know" };
 
 const readSchema = strictOptions(words, hints);
-const setSchema = strictOptions({ ...words, ...audience, mute: flag }, hints);
+const setSchema = strictOptions(
+  { ...words, ...audience, mute: v.optional(trueOrFalse, false) },
+  hints,
+);
 const audienceSchema = strictOptions(audience);
 
 function toNotice({ text, url, from, until }: v.InferOutput<typeof readSchema>): Notice {

@@ -111,20 +111,28 @@ export function listOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<un
   );
 }
 
-/** A duration, given as milliseconds. Zero is refused unless allowed. */
-export function duration({ allowZero = false } = {}): v.GenericSchema<unknown, number> {
+/** What `read` makes of a value. Where it makes nothing of it, the value is refused. */
+export function readBy<T>(
+  read: (value: unknown) => T | null | undefined,
+  advice: (issue: { input: unknown }) => string,
+): v.GenericSchema<unknown, T> {
   return v.pipe(
     v.unknown(),
-    v.rawTransform(({ dataset: { value }, addIssue, NEVER }) => {
-      const durationMs = parseDuration(value);
-      if (durationMs !== null && (durationMs > 0 || allowZero)) return durationMs;
-      const advice = adviseDuration(value);
-      addIssue({
-        message: durationMs === 0 ? `${show(value)} must be above zero; ${advice}` : fix(advice),
-      });
-      return NEVER;
+    v.rawTransform(({ dataset, addIssue, NEVER }) => {
+      const result = read(dataset.value);
+      if (result == null) addIssue({ message: advice });
+      return result ?? NEVER;
     }),
   );
+}
+
+/** A duration, given as milliseconds. Zero is refused unless allowed. */
+export function duration({ allowZero = false } = {}): v.GenericSchema<unknown, number> {
+  const advice = ({ input }: { input: unknown }): string =>
+    parseDuration(input) === 0
+      ? `${show(input)} must be above zero; ${adviseDuration(input)}`
+      : fix(adviseDuration(input))({ input });
+  return readBy(allowZero ? parseDuration : (value) => parseDuration(value) || null, advice);
 }
 
 /** Checks options and throws a `ConfigError` for the first mistake. */

@@ -148,12 +148,7 @@ function orOfTenant<T, Given>(
   );
 }
 
-export const anyDatabaseOption: v.GenericSchema<unknown, DatabaseOption> =
-  orOfTenant(databaseOption);
-
-export const replicasOption = v.optional(listOf(databaseOption));
-
-export const ownerOption = v.pipe(
+const ownerOption = v.pipe(
   text('name a team, such as "data-eng"'),
   v.check(
     (owner) => !/[^\s@]@[^\s@.]+\.\S|:\/\//.test(owner),
@@ -178,21 +173,12 @@ const groupKey = v.pipe(
   v.transform(String),
 );
 
-const endless = v.pipe(
-  v.unknown(),
-  v.transform(() => Infinity),
-);
-
-const sourceOptions = {
-  sla: v.optional(v.unknown()),
-  table: v.optional(orOfTenant<TableName, string | readonly string[]>(tableOption)),
-  column: v.optional(text('name a column such as "updated_at", or "auto"')),
-  expression: v.optional(sql),
-  query: v.optional(sql),
-  read: v.optional(callback<Read>("give a function that returns a timestamp")),
-  where: v.optional(sql),
+/** Which rows of a table are read, and how. They go into its origin as they are. */
+export const rowOptions = {
   loadedAtColumn: v.optional(text('name a column such as "loaded_at"')),
-  timeZone: givenZoneOption,
+  failedAt: v.optional(sql),
+  clock: v.optional(v.literal("filter-only", fix('use "filter-only", or leave it out'))),
+  where: v.optional(sql),
   tenantColumn: v.optional(text('name a column such as "tenant_id"')),
   tenantSetting: v.optional(
     v.custom<string>(
@@ -200,7 +186,6 @@ const sourceOptions = {
       fix('name the setting that your policies read, such as "app.tenant"'),
     ),
   ),
-  perTenant: v.optional(trueOrFalse),
   by: v.optional(text('name one column, such as "region"')),
   expectGroups: v.optional(
     v.pipe(
@@ -216,25 +201,51 @@ const sourceOptions = {
       fix(`give a whole number from 1 to ${MAX_MIN_ROWS}, with no separators`),
     ),
   ),
+};
+
+/** An instance gives these to its sources under `defaults`. */
+const defaultOptions = {
+  sla: v.optional(v.unknown()),
+  owner: v.nullish(ownerOption),
+  timeZone: givenZoneOption,
+};
+
+/** An instance has these too, for the sources that leave them out. */
+const placeOptions = {
+  database: v.optional(orOfTenant<Database, Database | PromiseLike<Database>>(databaseOption)),
+  replicas: v.optional(listOf(databaseOption)),
+  cacheTtl: v.optional(duration({ allowZero: true })),
+};
+
+/** All that a source may take from its instance. */
+export const inheritedOptions = {
+  ...placeOptions,
+  defaults: v.optional(strictOptions(defaultOptions), {}),
+  logTable: v.optional(tableOption, "freshness_log"),
+  tenantLogTable: v.optional(tableOption),
+};
+
+const sourceOptions = {
+  ...defaultOptions,
+  table: v.optional(orOfTenant<TableName, string | readonly string[]>(tableOption)),
+  column: v.optional(text('name a column such as "updated_at", or "auto"')),
+  expression: v.optional(sql),
+  query: v.optional(sql),
+  read: v.optional(callback<Read>("give a function that returns a timestamp")),
+  ...rowOptions,
+  perTenant: v.optional(trueOrFalse),
   dependsOn: v.optional(listOf(text('name a source, such as "payments"'))),
   syncedBy: v.optional(text('name one source, such as "sync"')),
-  quietFor: v.optional(
-    v.lazy((input) => (input === null || input === "never" ? endless : duration())),
-  ),
+  quietFor: v.nullish(v.lazy((input) => (input === "never" ? v.literal(input) : duration()))),
   whenEmpty: v.optional(v.literal("first-load", fix('use "first-load", or leave it out'))),
-  failedAt: v.optional(sql),
-  clock: v.optional(v.literal("filter-only", fix('use "filter-only", or leave it out'))),
   label: v.optional(text("give the name that readers see")),
-  owner: v.nullish(ownerOption),
   runbook: v.optional(
     v.custom<string>(
       (url) => typeof url === "string" && /^https?:\/\/\S{1,2000}$/i.test(url) && URL.canParse(url),
       fix('give a URL such as "https://wiki.example.com/orders"'),
     ),
   ),
-  database: v.optional(anyDatabaseOption),
-  replicas: replicasOption,
-  cacheTtl: v.optional(duration({ allowZero: true })),
+  ...placeOptions,
 } satisfies Record<keyof SourceOptions, v.GenericSchema>;
 
 export const sourceSchema = strictOptions(sourceOptions);

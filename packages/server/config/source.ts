@@ -1,21 +1,20 @@
+import type * as v from "valibot";
 import type { Database, TableName } from "../database.js";
 import type { parseSla, Sla } from "../sla/sla.js";
 import { parseSourceOptions, type ParsedSourceOptions } from "./combinations.js";
 import { ConfigError, type OptionPath } from "./options.js";
-import { splitTable, type DatabaseOption, type OfTenant, type Read } from "./source-options.js";
+import {
+  rowOptions,
+  splitTable,
+  type DatabaseOption,
+  type inheritedOptions,
+  type OfTenant,
+  type Read,
+} from "./source-options.js";
 
-export interface TableOrigin extends Pick<
-  ParsedSourceOptions,
-  | "where"
-  | "loadedAtColumn"
-  | "tenantColumn"
-  | "tenantSetting"
-  | "by"
-  | "expectGroups"
-  | "minRows"
-  | "failedAt"
-  | "clock"
-> {
+type RowOptions = v.InferOutput<v.ObjectSchema<typeof rowOptions, undefined>>;
+
+export interface TableOrigin extends RowOptions {
   kind: "column" | "expression" | "query";
   database: DatabaseOption;
   /** The copies that checks read in place of `database`, if there are any. */
@@ -70,56 +69,40 @@ export interface Source {
   slas: Sla[];
 }
 
-export interface SourceDefaults {
-  sla: Sla | undefined;
-  owner: string | null | undefined;
-  timeZone: string | undefined;
-  database: DatabaseOption | undefined;
-  replicas: readonly Database[] | undefined;
-  logTable: TableName;
-  tenantLogTable: TableName;
-  cacheTtlMs: number | undefined;
+/** An instance's options, with the parser that its sources share. */
+export type Inherited = v.InferOutput<v.ObjectSchema<typeof inheritedOptions, undefined>> & {
   parseSla: typeof parseSla;
-}
+};
 
-/** The instance's replicas are copies of the instance's database, and of no other. */
-function replicasOf(
-  { replicas, database }: ParsedSourceOptions,
-  defaults: SourceDefaults,
-): readonly Database[] | undefined {
-  return replicas ?? (!database || database === defaults.database ? defaults.replicas : undefined);
-}
+const ROW_KEYS = Object.keys(rowOptions) as (keyof RowOptions)[];
 
-function originOf(id: string, options: ParsedSourceOptions, defaults: SourceDefaults): Origin {
-  const { kind, read, column, expression, query, table = splitTable(id) } = options;
+function originOf(id: string, options: ParsedSourceOptions, inherited: Inherited): Origin {
+  const { kind, read, column, expression, query, table = splitTable(id), database } = options;
   if (read) return { kind: "read", read };
-  const { database = defaults.database } = options;
   if (!database) {
     const advice = "is missing; set database: postgres(pool), or give the source a read";
     throw new ConfigError(["sources", id, "database"], advice, "no-database");
   }
-  const replicas =
-    replicasOf(options, defaults) ??
-    (typeof database === "function" ? [] : (database.replicas ?? []));
-  if (replicas.length > 0 && typeof database === "function") {
+  const isOfTenant = typeof database === "function";
+  const replicas = options.replicas ?? (isOfTenant ? [] : (database.replicas ?? []));
+  if (replicas.length > 0 && isOfTenant) {
     const advice = "cannot go with a database for each tenant; have that function give the replica";
     throw new ConfigError(["sources", id, "replicas"], advice);
   }
   const value = column ?? expression ?? query;
   if (value === undefined || kind === "log" || kind === "read") {
+    const { logTable, tenantLogTable = logTable.with(-1, "freshness_tenant_log") } = inherited;
     const hasTenantRows = options.perTenant === true;
-    const log = hasTenantRows ? defaults.tenantLogTable : defaults.logTable;
+    const log = hasTenantRows ? tenantLogTable : logTable;
     const name = [table].flat().join(".");
     return { kind: "log", database, replicas, table: log, value: name, hasTenantRows };
   }
-  const { where, loadedAtColumn, tenantColumn, tenantSetting, by, expectGroups, minRows } = options;
-  if (tenantSetting && typeof database !== "function" && !database.rowSecurity) {
+  if (options.tenantSetting && !isOfTenant && !database.rowSecurity) {
     const advice = `needs row-level security, which this ${database.engine} engine cannot set; use tenantColumn`;
     throw new ConfigError(["sources", id, "tenantSetting"], advice);
   }
-  const rows = { where, tenantColumn, tenantSetting, by, expectGroups, minRows };
-  const { failedAt, clock } = options;
-  return { kind, database, replicas, table, value, loadedAtColumn, failedAt, clock, ...rows };
+  const rows: RowOptions = Object.fromEntries(ROW_KEYS.map((key) => [key, options[key]]));
+  return { kind, database, replicas, table, value, ...rows };
 }
 
 function isPerTenant(origin: Origin, perTenant: boolean | undefined, path: OptionPath): boolean {
@@ -136,31 +119,35 @@ function isPerTenant(origin: Origin, perTenant: boolean | undefined, path: Optio
   throw new ConfigError([...path, "perTenant"], advice);
 }
 
-export function parseSource(id: string, option: unknown, defaults: SourceDefaults): Source {
+export function parseSource(id: string, option: unknown, inherited: Inherited): Source {
   const path = ["sources", id];
-  const options = parseSourceOptions(option, path);
-  const sla =
-    options.sla === undefined ? defaults.sla : defaults.parseSla(options.sla, [...path, "sla"]);
-  if (!sla) {
+  const own = parseSourceOptions(option, path);
+  const { defaults } = inherited;
+  const { sla: limit = defaults.sla, owner = defaults.owner, database = inherited.database } = own;
+  if (limit === undefined) {
     const advice = 'say how old the data may be, such as "2h", or "none" for reference data';
     throw new ConfigError([...path, "sla"], `is missing; ${advice}`);
   }
-  const origin = originOf(id, options, defaults);
-  const { owner = defaults.owner, syncedBy = null, quietFor } = options;
+  const sla = inherited.parseSla(limit, [...path, "sla"]);
+  // The instance's replicas are copies of the instance's database, and of no other.
+  const replicas =
+    own.replicas ?? (database === inherited.database ? inherited.replicas : undefined);
+  const origin = originOf(id, { ...own, database, replicas }, inherited);
+  const quietForMs = typeof own.quietFor === "number" ? own.quietFor : Infinity;
   return {
     id,
-    label: options.label ?? id,
+    label: own.label ?? id,
     owner: owner ?? null,
-    runbook: options.runbook ?? null,
-    timeZone: options.timeZone ?? defaults.timeZone ?? null,
-    cacheTtlMs: options.cacheTtl ?? defaults.cacheTtlMs ?? null,
+    runbook: own.runbook ?? null,
+    timeZone: own.timeZone ?? defaults.timeZone ?? null,
+    cacheTtlMs: own.cacheTtl ?? inherited.cacheTtl ?? null,
     sla,
     origin,
-    isPerTenant: isPerTenant(origin, options.perTenant, path),
-    dependsOn: options.dependsOn ?? [],
-    sync: quietFor === undefined ? null : { by: syncedBy, quietForMs: quietFor },
-    namesReplicas: replicasOf(options, defaults) !== undefined,
-    awaitsFirstLoad: options.whenEmpty === "first-load",
+    isPerTenant: isPerTenant(origin, own.perTenant, path),
+    dependsOn: own.dependsOn ?? [],
+    sync: own.quietFor === undefined ? null : { by: own.syncedBy ?? null, quietForMs },
+    namesReplicas: replicas !== undefined,
+    awaitsFirstLoad: own.whenEmpty === "first-load",
     isUpstream: false,
     dashboards: [],
     slas: [sla],

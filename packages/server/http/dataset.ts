@@ -58,18 +58,17 @@ function meaningOf(source: SourceFreshness): string {
 export function toDataset(
   freshness: SourceFreshness,
   { origin, sla }: Pick<Source, "origin" | "sla">,
-  { nowMs, isJustTaken }: { nowMs: number; isJustTaken: boolean },
+  nowMs: number,
 ): Dataset {
   const { id, problem, asOf, measuredAt, lastLoadedAt } = freshness;
   const from = ORIGINS[origin.kind];
-  const isColumnMax = isJustTaken && !problem && from.asOf === "probed_column_max";
   const withoutReading = problem?.reason === "no-time-column" ? "NO_TIME_COLUMN" : "UNKNOWN";
   return {
     id,
     status: problem ? withoutReading : "MEASURED",
     meaning: meaningOf(freshness),
     asOf,
-    asOfSource: asOf === null ? null : isColumnMax ? "column_max" : from.asOf,
+    asOfSource: asOf === null ? null : from.asOf,
     asOfMeasuredAt: measuredAt,
     lastLoadedAt,
     lastLoadedSource: lastLoadedAt === null ? null : from.loaded,

@@ -12,10 +12,10 @@ import { describeError } from "../errors.js";
 import type { Freshness, WaitUntil } from "../freshness.js";
 import type { Scope } from "../registry/scope.js";
 import { runtimeOf, type Runtime } from "../runtime.js";
-import { admitReaders, type Action, type Admit, type Caller } from "./call.js";
-import { answerPoll, POLL_ROUTE, type PollRoute } from "./poll.js";
+import { answer, getSnapshot, type Action, type Api, type Caller } from "./call.js";
+import { SHORTCUT, type Shortcut } from "./node-listener.js";
 import { HttpError, toResponse } from "./response.js";
-import type { createRouter } from "./router.js";
+import type { Router } from "./router.js";
 
 export interface HandlerContext {
   /** Lets a check outlive its request. A Worker's `ctx` can be passed as it is. */
@@ -90,7 +90,17 @@ function idsIn(runtime: Runtime, { dashboard, sources }: Scope): string[] {
   return Array.from(runtime.dashboards.get(dashboard)?.keys() ?? [], ({ id }) => id);
 }
 
-function admitAuthorized(runtime: Runtime, authorize: Authorize, tenantOf?: TenantOf): Admit {
+const admitReaders: Api["admit"] = (_, action) => {
+  if (action === "read") return {};
+  const advice = `pass authorize to createHandler and return true for the action "${action}"`;
+  throw new HttpError(403, "forbidden", `This route is closed; to open it, ${advice}.`);
+};
+
+function admitAuthorized(
+  runtime: Runtime,
+  authorize: Authorize,
+  tenantOf?: TenantOf,
+): Api["admit"] {
   async function callerOf(request: Request): Promise<Caller> {
     try {
       return tenantOf ? { tenant: toTenant(await tenantOf(request)) } : {};
@@ -100,25 +110,17 @@ function admitAuthorized(runtime: Runtime, authorize: Authorize, tenantOf?: Tena
     }
   }
 
-  async function isAllowed(request: Request, access: Access): Promise<boolean> {
-    try {
-      return ((await authorize(request, access)) as unknown) === true;
-    } catch (error) {
-      // The router takes only errors, and some frameworks throw a Response.
-      throw new Error(describeError(error));
-    }
-  }
-
-  return async (request, { action, scope }) => {
+  return async (incoming, action, scope) => {
+    const request = incoming.request();
     const caller = await callerOf(request);
     const access = { action, sources: idsIn(runtime, scope), tenant: caller.tenant ?? null };
-    if (await isAllowed(request, access)) return caller;
+    if (((await authorize(request, access)) as unknown) === true) return caller;
     const message = `The action "${action}" is not allowed for this request.`;
     throw new HttpError(403, "forbidden", message);
   };
 }
 
-function admitOf(runtime: Runtime, options: v.InferOutput<typeof optionsSchema>): Admit {
+function admitOf(runtime: Runtime, options: v.InferOutput<typeof optionsSchema>): Api["admit"] {
   const { authorize, tenant, public: isPublic } = options;
   if (isPublic && tenant) {
     const advice = "cannot go with tenant, whose data is not public; pass authorize in its place";
@@ -150,21 +152,24 @@ export function createHandler(freshness: Freshness, options: HandlerOptions): Ha
 export function createHandler(freshness: Freshness, options?: HandlerOptions): Handler {
   const runtime = runtimeOf(freshness);
   const parsed = parseOptions(optionsSchema, options ?? {});
-  const admit = admitOf(runtime, parsed);
+  const api = { freshness, admit: admitOf(runtime, parsed) };
   // The router matches decoded paths.
   const basePath = decodeURI(parsed.basePath).replace(/\/$/, "");
-  const pollRoute: PollRoute = (poll) =>
-    poll.url.pathname === (basePath || "/") ? answerPoll(freshness, admit, poll) : undefined;
-  let router: ReturnType<typeof createRouter> | undefined;
+  const snapshotPath = basePath || "/";
+  const shortcut: Shortcut = (method, incoming) =>
+    method === "GET" && incoming.url.pathname === snapshotPath
+      ? answer(api, incoming, "read", getSnapshot)
+      : undefined;
+  let router: Router | undefined;
 
   async function handle(request: Request, context?: HandlerContext): Promise<Response> {
     const waitUntil = context?.waitUntil?.bind(context);
-    const poll = { url: new URL(request.url), request: () => request, waitUntil };
-    const reply = request.method === "GET" && pollRoute(poll);
-    if (reply) return toResponse(await reply);
+    const incoming = { url: new URL(request.url), request: () => request, waitUntil };
+    const reply = await shortcut(request.method, incoming);
+    if (reply) return toResponse(reply);
     // Not at the top: most apps use no other route, and would start slower for it.
-    router ??= (await import("./router.js")).createRouter(freshness, { basePath, admit });
+    router ??= (await import("./router.js")).createRouter(api, basePath);
     return router.fetch(request, { waitUntil });
   }
-  return Object.assign(handle, { [POLL_ROUTE]: pollRoute });
+  return Object.assign(handle, { [SHORTCUT]: shortcut });
 }

@@ -3,8 +3,9 @@ import type { Runtime } from "../runtime.js";
 import type { HistoryQuery } from "../store/history.js";
 import type { Store } from "../store/index.js";
 import { parseTime } from "../time/timestamp.js";
-import { requireTenant, sourceOf, type Route } from "./call.js";
-import { HttpError, respondJson } from "./response.js";
+import type { Call } from "./call.js";
+import { requireTenant, sourceOf } from "./dataset-routes.js";
+import { HttpError } from "./response.js";
 
 const MAX_LIMIT = 5000;
 
@@ -44,18 +45,17 @@ export function historyFailure(
   return new HttpError(503, "store-failed", "The history could not be read; try again.");
 }
 
-export const getHistory: Route = async (call, { req }) => {
+export async function getHistory(call: Call): Promise<object> {
   const source = sourceOf(call);
   requireTenant(call, source);
-  const query = parseQuery(new URL(req.url).searchParams);
+  const query = parseQuery(call.incoming.url.searchParams);
   const { store } = call.runtime;
   if (!store) {
     throw new HttpError(404, "no-store", "No history is kept; pass a store to createFreshness.");
   }
   try {
-    const { tenant } = call.caller;
-    return respondJson(await store.history.read(source.id, { ...query, tenant }));
+    return await store.history.read(source.id, { ...query, ...call.caller });
   } catch (error) {
     throw historyFailure(call.runtime, store, error);
   }
-};
+}

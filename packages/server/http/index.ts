@@ -1,7 +1,6 @@
 // What `serve` builds its own routes with.
-export type { Admit, Caller } from "./call.js";
+export type { Api, Caller } from "./call.js";
 export { historyFailure } from "./history-route.js";
-export { scopeOfRequest } from "./input.js";
-export { toNodeListener } from "./node-listener.js";
-export { HttpError, respond, respondJson } from "./response.js";
+export { HttpError, jsonReply, textReply, toResponse, type ReplyOptions } from "./response.js";
 export { createRouter } from "./router.js";
+export { scopeOf } from "./scope.js";

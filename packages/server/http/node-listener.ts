@@ -1,8 +1,14 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { createReport } from "../errors.js";
+import type { Incoming } from "./call.js";
 import { restoreBody } from "./node-body.js";
-import { POLL_ROUTE, type PollRoute } from "./poll.js";
-import { HttpError, toHttpError, type Reply } from "./response.js";
+import { errorReply, HttpError, toResponse, type Reply } from "./response.js";
+
+/** Pages poll often, so a handler answers that without its router. Undefined for any other request. */
+export type Shortcut = (method: string, incoming: Incoming) => Promise<Reply> | undefined;
+
+/** Registered, since a bundler may give the handler and its listener separate copies of this file. */
+export const SHORTCUT = Symbol.for("freshness-kit.shortcut");
 
 /** With what Express and Connect add. */
 type NodeRequest = IncomingMessage & { originalUrl?: string; body?: unknown };
@@ -41,10 +47,6 @@ function toRequest(adapted: Request, url: URL, incoming: NodeRequest): Request {
   return new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
 }
 
-function write({ status, headers, text }: Reply, outgoing: ServerResponse): void {
-  outgoing.writeHead(status, { ...headers, "content-length": Buffer.byteLength(text) }).end(text);
-}
-
 function takeOver(reply: FastifyReply): ServerResponse {
   reply.hijack();
   for (const [name, value] of Object.entries(reply.getHeaders())) {
@@ -53,42 +55,36 @@ function takeOver(reply: FastifyReply): ServerResponse {
   return reply.raw;
 }
 
+type FetchHandler = (request: Request) => Response | Promise<Response>;
+
 async function adapt(
-  handler: (request: Request) => Response | Promise<Response>,
+  handler: FetchHandler & { [SHORTCUT]?: Shortcut },
 ): Promise<(incoming: IncomingMessage, outgoing: ServerResponse) => Promise<void>> {
   // Not at the top: they load node:http, and the rest of this entry runs where there is none.
   const { getRequestListener, RequestError } = await import("@hono/node-server");
   const { RESPONSE_ALREADY_SENT } = await import("@hono/node-server/utils/response");
   const report = createReport();
-  const pollRoute = (handler as { [POLL_ROUTE]?: PollRoute })[POLL_ROUTE];
-  return getRequestListener(
-    async (adapted, bindings) => {
-      const { incoming, outgoing } = bindings as {
-        incoming: NodeRequest;
-        outgoing: ServerResponse;
-      };
-      const url = urlOf(adapted, incoming);
-      const request = (): Request => toRequest(adapted, url, incoming);
-      const reply = adapted.method === "GET" && (await pollRoute?.({ url, request }));
-      // A timeout middleware may have answered in the meantime.
-      if (reply) {
-        if (!outgoing.headersSent) write(reply, outgoing);
-        return RESPONSE_ALREADY_SENT;
-      }
-      const response = await handler(request());
-      return outgoing.headersSent ? RESPONSE_ALREADY_SENT : response;
-    },
-    {
-      hostname: "localhost",
-      overrideGlobalObjects: false,
-      errorHandler(error) {
-        if (error instanceof RequestError) {
-          return new HttpError(400, "bad-host", "The host or the path is malformed.").toResponse();
-        }
-        return toHttpError(error, report).toResponse();
-      },
-    },
-  );
+
+  async function listen(adapted: Request, bindings: object): Promise<Response> {
+    const { incoming, outgoing } = bindings as { incoming: NodeRequest; outgoing: ServerResponse };
+    const url = urlOf(adapted, incoming);
+    const request = (): Request => toRequest(adapted, url, incoming);
+    const answer = await (handler[SHORTCUT]?.(adapted.method, { url, request }) ??
+      handler(request()));
+    // A timeout middleware may have answered in the meantime.
+    if (outgoing.headersSent) return RESPONSE_ALREADY_SENT;
+    if ("body" in answer) return answer;
+    const { status, headers, text } = answer;
+    outgoing.writeHead(status, { ...headers, "content-length": Buffer.byteLength(text) }).end(text);
+    return RESPONSE_ALREADY_SENT;
+  }
+
+  function errorHandler(error: unknown): Response {
+    const badHost = new HttpError(400, "bad-host", "The host or the path is malformed.");
+    return toResponse(errorReply(error instanceof RequestError ? badHost : error, report));
+  }
+  const options = { hostname: "localhost", overrideGlobalObjects: false, errorHandler };
+  return getRequestListener(listen, options);
 }
 
 /**
@@ -97,9 +93,7 @@ async function adapt(
  * @example app.use("/api/freshness", toNodeListener(handler)); // Express
  * @example app.all("/api/freshness*", toNodeListener(handler)); // Fastify
  */
-export function toNodeListener(
-  handler: (request: Request) => Response | Promise<Response>,
-): NodeListener {
+export function toNodeListener(handler: FetchHandler): NodeListener {
   const adapted = adapt(handler);
   return (request, response) => {
     const incoming =

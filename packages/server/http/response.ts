@@ -1,10 +1,5 @@
 import { describeError, type Report } from "../errors.js";
 
-export interface ResponseOptions {
-  status?: number;
-  headers?: Record<string, string>;
-}
-
 /** An answer as plain values. Under Node it is written as it is, since a `Response` is slow to build. */
 export interface Reply {
   status: number;
@@ -12,8 +7,10 @@ export interface Reply {
   text: string;
 }
 
+export type ReplyOptions = Partial<Pick<Reply, "status" | "headers">>;
+
 /** Nothing may be cached: an old answer would pass for a new one, or reach another tenant. */
-function replyOf(type: string, text: string, options: ResponseOptions = {}): Reply {
+export function textReply(type: string, text: string, options: ReplyOptions = {}): Reply {
   const headers = {
     "content-type": type,
     "cache-control": "no-store",
@@ -23,24 +20,8 @@ function replyOf(type: string, text: string, options: ResponseOptions = {}): Rep
   return { status: options.status ?? 200, headers, text };
 }
 
-export function replyJson(value: unknown, options?: ResponseOptions): Reply {
-  return replyOf("application/json; charset=utf-8", JSON.stringify(value), options);
-}
-
-export function toResponse({ status, headers, text }: Reply): Response {
-  const body = new TextEncoder().encode(text);
-  return new Response(body, {
-    status,
-    headers: { ...headers, "content-length": `${body.length}` },
-  });
-}
-
-export function respond(type: string, text: string, options?: ResponseOptions): Response {
-  return toResponse(replyOf(type, text, options));
-}
-
-export function respondJson(value: unknown, options?: ResponseOptions): Response {
-  return toResponse(replyJson(value, options));
+export function jsonReply(value: unknown, options?: ReplyOptions): Reply {
+  return textReply("application/json; charset=utf-8", JSON.stringify(value), options);
 }
 
 /** A refusal whose message is safe to send. */
@@ -53,20 +34,19 @@ export class HttpError extends Error {
   ) {
     super(message);
   }
-
-  toResponse(): Response {
-    return toResponse(this.toReply());
-  }
-
-  toReply(): Reply {
-    const { status, code, message, headers } = this;
-    return replyJson({ error: { code, message } }, { status, headers });
-  }
 }
 
+const INTERNAL = { status: 500, code: "internal", message: "The request failed on the server." };
+
 /** The words of an error that nobody meant go to `report` alone. */
-export function toHttpError(error: unknown, report: Report): HttpError {
-  if (error instanceof HttpError) return error;
-  report(`A request failed: ${describeError(error)}`);
-  return new HttpError(500, "internal", "The request failed on the server.");
+export function errorReply(error: unknown, report: Report): Reply {
+  const refusal = error instanceof HttpError ? error : INTERNAL;
+  if (refusal === INTERNAL) report(`A request failed: ${describeError(error)}`);
+  return jsonReply({ error: { code: refusal.code, message: refusal.message } }, refusal);
+}
+
+export function toResponse({ status, headers, text }: Reply): Response {
+  const body = new TextEncoder().encode(text);
+  const sized = { ...headers, "content-length": `${body.length}` };
+  return new Response(body, { status, headers: sized });
 }

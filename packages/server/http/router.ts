@@ -1,37 +1,16 @@
-import { Hono, type MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { Hono, type Context, type MiddlewareHandler } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
-import type { Freshness } from "../freshness.js";
 import { runtimeOf } from "../runtime.js";
-import type { Action, Admit, Route, RouterEnv } from "./call.js";
+import { answer, getSnapshot, type Action, type Api, type Call, type Incoming } from "./call.js";
 import * as datasets from "./dataset-routes.js";
 import { getHistory } from "./history-route.js";
-import { scopeOfRequest } from "./input.js";
-import { answerPoll } from "./poll.js";
-import { HttpError, toHttpError, toResponse } from "./response.js";
+import { errorReply, HttpError, toResponse } from "./response.js";
 import { endNotice, recordLoad, setNotice } from "./write-routes.js";
 
-export interface RouterOptions {
-  /** With no slash at its end. */
-  basePath: string;
-  admit: Admit;
-  /** Runs around every route, those that are added later included. */
-  middleware?: MiddlewareHandler[];
-}
-
-const MAX_BODY_BYTES = 16 * 1024;
-
-function limitBody(): MiddlewareHandler {
-  return bodyLimit({
-    maxSize: MAX_BODY_BYTES,
-    onError() {
-      const message = `The body is over ${MAX_BODY_BYTES} bytes.`;
-      throw new HttpError(413, "too-large", message, { connection: "close" });
-    },
-  });
-}
+type Route = (call: Call, context: Context) => Promise<unknown>;
 
 const ROUTES: [method: string, path: string, Action, Route][] = [
+  ["GET", "", "read", getSnapshot],
   ["GET", "/v1/datasets", "read", datasets.listDatasets],
   ["GET", "/v1/datasets/:source", "read", datasets.getDataset],
   ["GET", "/v1/datasets/:source/freshness", "measure", datasets.measureDataset],
@@ -43,43 +22,40 @@ const ROUTES: [method: string, path: string, Action, Route][] = [
   ["GET", "/v1/dashboards/:dashboard", "read", datasets.getDashboard],
 ];
 
-/** The API below `basePath`. `serve` adds its pages to the same router. */
-export function createRouter(
-  freshness: Freshness,
-  { basePath, admit, middleware = [] }: RouterOptions,
-): Hono<RouterEnv> {
-  const runtime = runtimeOf(freshness);
-  const app = new Hono<RouterEnv>({ strict: false });
-  app.use(
-    ...middleware,
-    methodNotAllowed({
-      app,
-      onMethodNotAllowed(_, methods) {
-        const allow = methods.join(", ");
-        return new HttpError(405, "bad-method", `Use ${allow}.`, { allow }).toResponse();
-      },
-    }),
-  );
-  app.notFound(() => {
-    const message = `No such route. The snapshot is at ${basePath || "/"}.`;
-    return new HttpError(404, "no-route", message).toResponse();
-  });
-  app.onError((error) => toHttpError(error, runtime.report).toResponse());
+export type Router = Hono<{ Bindings: Pick<Incoming, "waitUntil"> }>;
 
-  app.get(basePath || "/", async ({ req, env }) => {
-    const poll = { url: new URL(req.url), request: () => req.raw, waitUntil: env?.waitUntil };
-    return toResponse(await answerPoll(freshness, admit, poll));
-  });
+/**
+ * The API below `basePath`, which has no slash at its end. `serve` adds its pages to the same router,
+ * and its `middleware` runs around all of them.
+ */
+export function createRouter(
+  api: Api,
+  basePath: string,
+  ...middleware: MiddlewareHandler[]
+): Router {
+  const { report } = runtimeOf(api.freshness);
+  const refuse = (error: unknown): Response => toResponse(errorReply(error, report));
+  function onMethodNotAllowed(_: Context, methods: string[]): Response {
+    const allow = methods.join(", ");
+    return refuse(new HttpError(405, "bad-method", `Use ${allow}.`, { allow }));
+  }
+  const noRoute = `No such route. The snapshot is at ${basePath || "/"}.`;
+
+  const app: Router = new Hono({ strict: false });
+  app.use(...middleware, methodNotAllowed({ app, onMethodNotAllowed }));
+  app.notFound(() => refuse(new HttpError(404, "no-route", noRoute)));
+  app.onError(refuse);
   for (const [method, path, action, route] of ROUTES) {
-    const enter: MiddlewareHandler<RouterEnv> = async (context, next) => {
-      const scope = scopeOfRequest(context);
-      const caller = await admit(context.req.raw, { action, scope, isPoll: false });
-      context.set("call", { freshness, runtime, caller, scope: { ...scope, ...caller } });
-      await next();
-    };
-    app.on(method, basePath + path, enter, limitBody(), (context) =>
-      route(context.get("call"), context),
-    );
+    app.on(method, basePath + path || "/", async (context) => {
+      const { req, env } = context;
+      const incoming = {
+        url: new URL(req.url),
+        params: req.param(),
+        request: () => req.raw,
+        ...env,
+      };
+      return toResponse(await answer(api, incoming, action, (call) => route(call, context)));
+    });
   }
   return app;
 }

@@ -23,8 +23,6 @@ function tableOf(table: unknown): unknown {
   return Object.assign(forTenant, { toJSON: () => template });
 }
 
-const asList = (value: unknown): unknown => (typeof value === "string" ? [value] : value);
-
 const CONVERSIONS: Record<string, (value: unknown) => unknown> = {
   table: tableOf,
   minRows: (value) =>
@@ -33,8 +31,7 @@ const CONVERSIONS: Record<string, (value: unknown) => unknown> = {
       : value,
   perTenant: (value) => (value === "true" || value === "false" ? value === "true" : value),
   quietFor: (value) => (value === "null" ? null : value),
-  expectGroups: asList,
-  dependsOn: asList,
+  expectGroups: (value) => (typeof value === "string" ? [value] : value),
 };
 
 /** The options as code would give them. What is wrong with them is left for the usual check. */

@@ -5,5 +5,5 @@ export { databaseFor, tableFor } from "./location.js";
 export { serverZoneIn } from "./server-zone.js";
 export { asText, enclose } from "./sql.js";
 export { columnNamed } from "./table.js";
-export { eventColumnsBeside, isAuto, rankTimeColumns } from "./time-column.js";
+export { isAuto, isLoadTime, mayHoldPastTimes, rankTimeColumns, runsIn } from "./time-column.js";
 export { keyOfName, tablesUnder } from "./views.js";

@@ -4,7 +4,7 @@ import { quoteTable, type Database, type LogWriter, type TableName } from "../da
 import { ConfigError, show } from "../config/options.js";
 import type { Source } from "../config/source.js";
 import { despiteRaces } from "../store/sql.js";
-import { readTimestamp } from "../time/timestamp.js";
+import { parseTimestamp } from "../time/timestamp.js";
 import { toOffsetIso } from "../time/zone.js";
 import { queriesOf } from "./gate.js";
 import { databaseFor } from "./location.js";
@@ -28,12 +28,13 @@ export async function recordLoad(
     throw new ConfigError(["asOf"], "is missing; give the time of this load's newest record");
   }
   const nowMs = config.now();
-  const read = readTimestamp(asOf, timeZone, nowMs);
-  if ("reason" in read) {
-    const advice =
-      read.reason === "future-timestamp"
-        ? "is in the future; check its time zone"
-        : 'is not a time; try "2026-06-15T12:00:00Z"';
+  const read = parseTimestamp(asOf, timeZone);
+  const isFuture =
+    "reason" in read ? read.reason === "future-timestamp" : read.asOfMs - nowMs > MAX_DRIFT_MS;
+  if (isFuture || "reason" in read) {
+    const advice = isFuture
+      ? "is in the future; check its time zone"
+      : 'is not a time; try "2026-06-15T12:00:00Z"';
     throw new ConfigError(
       ["asOf"],
       `${show(asOf instanceof Date ? asOf.toJSON() : asOf)} ${advice}`,

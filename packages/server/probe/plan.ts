@@ -18,7 +18,7 @@ import type { Question, Sender } from "./send.js";
 import { flag, timeLiteral } from "./sql.js";
 import type { Select } from "./statement.js";
 import { SLOW_LOOK_MS, timeSql, type Place, type Rows, type Shape, type Table } from "./table.js";
-import { isAuto, rankTimeColumns } from "./time-column.js";
+import { isAuto, noTimeColumnIn, rankTimeColumns } from "./time-column.js";
 import { earliest } from "./times.js";
 
 /** What to ask of one table, for one check or for several tenants. */
@@ -125,13 +125,15 @@ function plansFor(
   marks?: Marks | null,
 ): Step<Plan> {
   const { origin, database, memo, name } = place;
-  const [best] = isAuto(origin) ? rankTimeColumns(shape.columns) : [{ name: origin.value }];
+  const [best] = isAuto(origin)
+    ? rankTimeColumns(shape.columns, origin.where)
+    : [{ name: origin.value }];
   if (!best) {
     memo.learnt.forget();
     const isMissing = database.catalog && shape.columns.length === 0;
     const finding: Finding = isMissing
       ? { problem: diagnose("not-found"), detail: `no table ${name.join(".")}` }
-      : { problem: diagnose("no-time-column") };
+      : { problem: noTimeColumnIn(shape.columns) };
     return { found: foundForAll(requests, finding), next: [] };
   }
   const column = origin.kind === "column" ? best.name : undefined;

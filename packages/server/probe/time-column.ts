@@ -1,5 +1,6 @@
 import type { ColumnInfo } from "../database.js";
 import type { TableOrigin } from "../config/source.js";
+import { diagnose, type Diagnosis } from "../problems.js";
 
 const words = (list: string): RegExp => new RegExp(`(^|_)(${list.replaceAll(" ", "|")})(_|$)`);
 
@@ -46,6 +47,16 @@ const RUN_TOGETHER =
 const LAST_SUCCESS =
   /^((last|latest|sync|load|run|job|refresh|import)_)*succe(ss|ssful|ssfully|eded)(_(sync|synced|load|loaded|run|job|refresh|refreshed|import|update|fetch|completed|finished|end|at|on|ts|time|timestamp|date|utc))*$/;
 
+const ofRun = (verbs: string): RegExp =>
+  new RegExp(
+    `^((last|sync|load|run|job|refresh|import)_)*(${verbs})(_(at|on|ts|time|timestamp|date|utc))*$`,
+  );
+const RUN_START = ofRun("start|started");
+const RUN_END = ofRun("finish|finished|completion|completed");
+const OUTCOME = words(
+  "status state result outcome conclusion success succeeded successful ok failed failure error errors exception exit",
+);
+
 /** Times that lie ahead, belong to a person, are set on only a few rows, or tell of no result. */
 const NEVER = words(
   "expire expires expired expiry expiration birth born dob due valid until end ends next schedule scheduled " +
@@ -85,22 +96,20 @@ function holdsTimes(column: ColumnInfo): boolean {
   );
 }
 
-function mayHoldPastTimes(column: ColumnInfo): boolean {
+export function mayHoldPastTimes(column: ColumnInfo): boolean {
   return holdsTimes(column) && !NEVER.test(plainName(column));
 }
 
-function isLoadTime(column: ColumnInfo): boolean {
+export function isLoadTime(column: ColumnInfo): boolean {
   const tier = tierOf(plainName(column));
   return tier >= 0 && tier < LOAD_TIERS;
 }
 
-/** The columns that could say how recent a table is, best first. */
-export function rankTimeColumns(columns: readonly ColumnInfo[]): ColumnInfo[] {
-  // Beside the time of a success, every other time also moves with an attempt that failed.
-  const successes = columns.filter(
-    (column) => LAST_SUCCESS.test(plainName(column)) && holdsTimes(column),
-  );
-  if (successes.length > 0) return successes;
+function timesNamed(pattern: RegExp, columns: readonly ColumnInfo[]): ColumnInfo[] {
+  return columns.filter((column) => pattern.test(plainName(column)) && holdsTimes(column));
+}
+
+function rankByName(columns: readonly ColumnInfo[]): ColumnInfo[] {
   const ranked = columns.filter(mayHoldPastTimes).flatMap((column) => {
     const name = plainName(column);
     const tier = tierOf(name);
@@ -114,12 +123,40 @@ export function rankTimeColumns(columns: readonly ColumnInfo[]): ColumnInfo[] {
     .map(({ column }) => column);
 }
 
-/** Beside a load time, the columns that say when things happened, best first. Otherwise none. */
-export function eventColumnsBeside(
-  column: ColumnInfo,
+/** In a table of a job's runs: when each ended, and the columns that say how. */
+export function runsIn(
   columns: readonly ColumnInfo[],
-): ColumnInfo[] {
-  if (!isLoadTime(column)) return [];
-  const candidates = new Set([...rankTimeColumns(columns), ...columns.filter(mayHoldPastTimes)]);
-  return [...candidates].filter((other) => !isLoadTime(other));
+): { end: ColumnInfo; outcomes: ColumnInfo[] } | undefined {
+  const [end] = timesNamed(RUN_END, columns);
+  if (!end || timesNamed(LAST_SUCCESS, columns).length > 0) return undefined;
+  const starts = timesNamed(RUN_START, columns);
+  const [other] = rankByName(columns).filter((one) => one !== end && !starts.includes(one));
+  // A loader's copy of a table is as recent as its load.
+  if (other && tierOf(plainName(other)) === 0) return undefined;
+  // Orders are completed too, and they have no start.
+  if (other && starts.length === 0 && !plainName(end).includes("finish")) return undefined;
+  return { end, outcomes: columns.filter((column) => OUTCOME.test(plainName(column))) };
+}
+
+/** The columns that could say how recent the rows that meet `where` are, best first. */
+export function rankTimeColumns(columns: readonly ColumnInfo[], where = ""): ColumnInfo[] {
+  // Beside the time of a success, every other time also moves with an attempt that failed.
+  const successes = timesNamed(LAST_SUCCESS, columns);
+  if (successes.length > 0) return successes;
+  const runs = runsIn(columns);
+  if (!runs) return rankByName(columns);
+  // A failed run has all the times of a good one, so a filter must tell the two apart.
+  const inFilter = where.toLowerCase().split(/\W+/);
+  const isNamed = ({ name }: ColumnInfo): boolean =>
+    inFilter.includes(name.toLowerCase().replaceAll('"', ""));
+  return runs.outcomes.length === 0 || runs.outcomes.some(isNamed) ? [runs.end] : [];
+}
+
+/** Why `rankTimeColumns` gave none. */
+export function noTimeColumnIn(columns: readonly ColumnInfo[]): Diagnosis {
+  const [outcome] = runsIn(columns)?.outcomes ?? [];
+  const fix =
+    outcome &&
+    `Its rows look like a job's runs, and failed runs end too. Set where to pick the good ones by ${outcome.name}, or name its time column in column.`;
+  return diagnose("no-time-column", { fix });
 }

@@ -5,6 +5,7 @@ import {
   fix,
   listOf,
   parseOptions,
+  readBy,
   strictOptions,
   type OptionPath,
 } from "../config/options.js";
@@ -57,15 +58,8 @@ function readTimeOfDay(text: string): number | undefined {
   return (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
 }
 
-function textAs<T>(
-  read: (text: string) => T | undefined,
-  advice: string,
-): v.GenericSchema<unknown, T> {
-  return v.pipe(
-    v.custom<string>((text) => typeof text === "string" && read(text) !== undefined, fix(advice)),
-    v.transform((text) => read(text) as T),
-  );
-}
+const textAs = <T>(read: (text: string) => T | undefined, advice: string) =>
+  readBy((text) => (typeof text === "string" ? read(text) : undefined), fix(advice));
 
 const time = textAs(readTimeOfDay, 'use 24-hour time in quotes, such as "09:00" or "17:30"');
 const halfDay = v.pipe(

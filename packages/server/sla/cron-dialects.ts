@@ -9,8 +9,6 @@
 // AWS and Quartz need a "?" for the day or the weekday, and its place tells the two apart. Spring
 // allows one in the same place as Quartz does.
 
-export type PlainCron = { kind: "plain"; pattern: string } | { kind: "refused"; advice: string };
-
 interface Field {
   min: number;
   max: number;
@@ -44,8 +42,6 @@ const UNUSABLE: readonly (readonly [RegExp, string])[] = [
   [/(^|\s)H\b/, "has Jenkins's H, which could be any time; write the time at which the job runs"],
 ];
 
-const refuse = (advice: string): PlainCron => ({ kind: "refused", advice });
-
 function numberOf(text: string, field: Field): number {
   const index = field.names?.indexOf(text) ?? -1;
   if (index >= 0) return field.min + index;
@@ -71,13 +67,13 @@ function spellOut(item: string, field: Field): string {
 }
 
 /** A pattern of any dialect that can be told apart, as croner reads it. Croner checks the rest. */
-export function toPlainCron(text: string): PlainCron {
+export function toPlainCron(text: string, refusal: (advice: string) => Error): string {
   const pattern = text.trim().replace(/^cron\((.*)\)$/i, "$1");
   const unusable = UNUSABLE.find(([form]) => form.test(pattern));
-  if (unusable) return refuse(unusable[1]);
-  if (/^@quarterly$/i.test(pattern)) return { kind: "plain", pattern: "0 0 1 */3 *" };
+  if (unusable) throw refusal(unusable[1]);
+  if (/^@quarterly$/i.test(pattern)) return "0 0 1 */3 *";
   const given = pattern.toUpperCase().split(/\s+/);
-  if (given.length < 5 || given.length > 7) return { kind: "plain", pattern };
+  if (given.length < 5 || given.length > 7) return pattern;
 
   const isAws = given.length === 6 && (given[2] === "?" || given[4] === "?");
   const fields = given.length === 5 || isAws ? ["0", ...given] : given;
@@ -88,7 +84,7 @@ export function toPlainCron(text: string): PlainCron {
 
   if (hasMark && hasYear) {
     if (numbers.some((day) => day < 1 || day > 7)) {
-      return refuse(
+      throw refusal(
         "is AWS's or Quartz's, whose weekdays are 1 (Sunday) to 7; use names, such as MON-FRI",
       );
     }
@@ -98,7 +94,7 @@ export function toPlainCron(text: string): PlainCron {
     !numbers.includes(0) &&
     (numbers.length > 0 || /^\*?\//.test(weekday))
   ) {
-    return refuse(
+    throw refusal(
       "could be Quartz's, where weekday 1 is Sunday, or Spring's, where it is Monday; use names, such as MON-FRI",
     );
   }
@@ -111,5 +107,5 @@ export function toPlainCron(text: string): PlainCron {
       .map((item) => spellOut(item, field))
       .join(",");
   });
-  return { kind: "plain", pattern: plain.join(" ") };
+  return plain.join(" ");
 }

@@ -9,19 +9,19 @@ export type Schedule = (afterMs: number) => number | null;
 const EXAMPLE = 'use five fields, such as "0 6 * * 1-5" for 06:00 on weekdays';
 
 export function parseSchedule(pattern: string, timeZone: string, path: OptionPath): Schedule {
-  const refuse = (cause: string): ConfigError =>
-    new ConfigError(path, `${show(pattern)} ${cause}; ${EXAMPLE}`);
+  const refusal = (advice: string): ConfigError =>
+    new ConfigError(path, `${show(pattern)} ${advice}`);
   // croner would take text with a colon for the date of a single run.
-  if (pattern.includes(":")) throw refuse("is not a cron pattern");
-  const plain = toPlainCron(pattern);
-  if (plain.kind === "refused") throw new ConfigError(path, `${show(pattern)} ${plain.advice}`);
+  if (pattern.includes(":")) throw refusal(`is not a cron pattern; ${EXAMPLE}`);
+  const plain = toPlainCron(pattern, refusal);
   let cron: Cron;
   try {
-    cron = new Cron(plain.pattern, timeZone === "UTC" ? { utcOffset: 0 } : { timezone: timeZone });
+    cron = new Cron(plain, timeZone === "UTC" ? { utcOffset: 0 } : { timezone: timeZone });
   } catch (error) {
-    throw refuse(`is not a cron pattern (${describeError(error).replace("CronPattern: ", "")})`);
+    const cause = describeError(error).replace("CronPattern: ", "");
+    throw refusal(`is not a cron pattern (${cause}); ${EXAMPLE}`);
   }
   const next: Schedule = (afterMs) => cron.nextRun(new Date(afterMs))?.getTime() ?? null;
-  if (next(Date.now()) === null) throw refuse("never fires");
+  if (next(Date.now()) === null) throw refusal(`never fires; ${EXAMPLE}`);
   return next;
 }

@@ -6,6 +6,7 @@ import {
   fix,
   isRecord,
   parseOptions,
+  readBy,
   show,
   strictOptions,
   text,
@@ -67,12 +68,9 @@ const rulesSchema = strictOptions({
   cron: v.optional(text('try "0 6 * * *"')),
   lag: v.optional(duration({ allowZero: true })),
   workingDay: v.optional(
-    v.pipe(
-      v.custom<number | string>(
-        (value) => /^-?([1-9]|[12]\d|3[01])$/.test(String(value)),
-        fix("use 3 for the third working day of each month, or -1 for the last"),
-      ),
-      v.transform(Number),
+    readBy(
+      (day) => (/^-?([1-9]|[12]\d|3[01])$/.test(String(day)) ? Number(day) : null),
+      fix("use 3 for the third working day of each month, or -1 for the last"),
     ),
   ),
   businessHours: v.optional(v.unknown()),

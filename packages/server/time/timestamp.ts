@@ -1,7 +1,6 @@
 import {
   fromOffset,
   isPlaceholder,
-  MAX_DRIFT_MS,
   MAX_TIMESTAMP_LENGTH,
   NUMBER,
   resolveTime,
@@ -104,12 +103,6 @@ export function parseTimestamp(value: unknown, timeZone: string): Outcome {
   if (!Number.isNaN(asOfMs)) return { asOfMs, asOfDay: null };
   const read = parseTime(value, timeZone);
   return "asOfMs" in read && isPlaceholder(read.asOfMs) ? NO_ROWS : read;
-}
-
-/** `parseTimestamp`, which also refuses a time in the future. */
-export function readTimestamp(value: unknown, timeZone: string, nowMs: number): Outcome {
-  const read = parseTimestamp(value, timeZone);
-  return "asOfMs" in read && read.asOfMs - nowMs > MAX_DRIFT_MS ? FUTURE : read;
 }
 
 /** `same-zone`: by time only among values that hold `zone`, which is given as it was written. */

@@ -1,24 +1,19 @@
 import { toId } from "../../config/ids.js";
 import type { DbtNode } from "./artifact.js";
 
-function candidatesOf(uniqueId: string, node: DbtNode): string[] {
-  const name = node.version == null ? node.name : `${node.name}.v${node.version}`;
-  return [name, `${node.source_name ?? node.package_name}.${name}`, uniqueId].map(toId);
+function candidatesOf({ uniqueId, name, version, source_name, package_name }: DbtNode): string[] {
+  const versioned = version == null ? name : `${name}.v${version}`;
+  return [versioned, `${source_name ?? package_name}.${versioned}`, uniqueId].map(toId);
 }
 
-/** Each node's id, by `unique_id`: its name, qualified only where several nodes share that. */
-export function assignIds(nodes: readonly (readonly [string, DbtNode])[]): Map<string, string> {
-  const candidates = nodes.map(
-    ([uniqueId, node]) => [uniqueId, candidatesOf(uniqueId, node)] as const,
-  );
+/** Gives each node its id: its name, qualified only where several nodes share that. */
+export function withIds<Node extends DbtNode>(nodes: readonly Node[]): (Node & { id: string })[] {
   const uses = new Map<string, number>();
-  for (const [, names] of candidates) {
-    for (const name of new Set(names)) uses.set(name, (uses.get(name) ?? 0) + 1);
+  for (const node of nodes) {
+    for (const id of new Set(candidatesOf(node))) uses.set(id, (uses.get(id) ?? 0) + 1);
   }
-  return new Map(
-    candidates.map(([uniqueId, names]) => [
-      uniqueId,
-      names.find((name) => uses.get(name) === 1) ?? toId(uniqueId),
-    ]),
-  );
+  return nodes.map((node) => {
+    const id = candidatesOf(node).find((one) => uses.get(one) === 1);
+    return { ...node, id: id ?? toId(node.uniqueId) };
+  });
 }

@@ -8,7 +8,7 @@ export function ancestorsOf(
 ): Set<string> {
   const { parent_map: parentMap, nodes, exposures } = manifest;
   const parentsOf = (id: string): string[] =>
-    parentMap?.[id] ?? (nodes?.[id] ?? exposures?.[id])?.depends_on?.nodes ?? [];
+    parentMap[id] ?? (nodes[id] ?? exposures[id])?.depends_on?.nodes ?? [];
   const ancestors = new Set(parentsOf(uniqueId));
   // A Set's iterator also visits what is added on the way.
   for (const id of ancestors) {

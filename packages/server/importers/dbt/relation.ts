@@ -7,10 +7,10 @@ export interface Relation {
   table: TableName | undefined;
   /** As dbt writes it in SQL. */
   sql: string;
-  /** What `{{ this.identifier }}` and its kind stand for. */
-  parts: Partial<Record<string, string | null>>;
+  parts: Record<(typeof PARTS)[number], string | null | undefined>;
 }
 
+const PARTS = ["database", "schema", "identifier"] as const;
 const PART = /"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^."`[\]()']+)/g;
 /** DuckDB reads a file under its path, quoted as text or as a name alike. */
 const FILE = /^'((?:[^']|'')*)'$/;
@@ -28,13 +28,11 @@ const doubleQuote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** `relation_name` has the quoting resolved; this stands in where a manifest lacks it. */
 function relationNameOf({ quoting }: DbtNode, parts: Relation["parts"], adapter: string): string {
-  return (["database", "schema", "identifier"] as const)
-    .flatMap((key) => {
-      const name = parts[key];
-      if (!name) return [];
-      return (quoting?.[key] ?? adapter !== "snowflake") ? doubleQuote(name) : name;
-    })
-    .join(".");
+  return PARTS.flatMap((key) => {
+    const name = parts[key];
+    if (!name) return [];
+    return (quoting?.[key] ?? adapter !== "snowflake") ? doubleQuote(name) : name;
+  }).join(".");
 }
 
 /**
@@ -48,13 +46,7 @@ export function relationOf(
 ): Relation {
   const renamed = databaseNames.get(node.database ?? "");
   const identifier = node.identifier ?? node.alias ?? node.name;
-  const parts = {
-    database: renamed ?? node.database,
-    schema: node.schema,
-    identifier,
-    name: identifier,
-    table: identifier,
-  };
+  const parts = { database: renamed ?? node.database, schema: node.schema, identifier };
   const sql = node.relation_name || relationNameOf(node, parts, adapter);
   const file = FILE.exec(sql)?.[1];
   if (file) return { table: [file.replaceAll("''", "'")], sql, parts };
@@ -80,9 +72,10 @@ export function relationOf(
 }
 
 /** Fills in `{{ this }}` and its parts. Any other Jinja stays. */
-export function fillThis(sql: string, relation: Relation): string {
+export function fillThis(sql: string, { sql: whole, parts }: Relation): string {
+  const values = { ...parts, name: parts.identifier, table: parts.identifier, whole };
   return sql.replace(
     /\{\{-?\s*this(?:\.(database|schema|identifier|name|table))?\s*-?\}\}/g,
-    (whole, part?: string) => (part ? relation.parts[part] : relation.sql) ?? whole,
+    (jinja, part: keyof typeof values = "whole") => values[part] ?? jinja,
   );
 }

@@ -1,6 +1,6 @@
 import { diagnose } from "../../problems.js";
 import type { Read, ReadResult } from "../../config/source-options.js";
-import { identify, type DbtResult } from "./artifact.js";
+import { identify, parseResults } from "./artifact.js";
 
 /** Gives dbt's parsed `sources.json`, or the `freshness.json` of dbt 2. */
 export type LoadResults = () => unknown;
@@ -20,8 +20,7 @@ async function index(load: LoadResults): Promise<Lookup> {
     const fix = `dbt's results are ${kind}. Give the parsed target/sources.json, which "dbt source freshness" writes.`;
     return () => ({ problem: diagnose("query-failed", { fix }) });
   }
-  const { results } = artifact as { results: DbtResult[] };
-  const byId = new Map(results.map((result) => [result.unique_id, result]));
+  const byId = new Map(parseResults(artifact).results.map((result) => [result.unique_id, result]));
   return (uniqueId) => {
     const result = byId.get(uniqueId);
     if (!result) return { problem: MISSING };

@@ -97,6 +97,8 @@ test.each([
   [{ meta: { freshness: { staleAfter: "5h" } } }, "staleAfter: is not an option"],
   [{ meta: { freshness: { dependsOn: ["nowhere"] } } }, '"nowhere" is not a source'],
   [{ meta: { freshness: { dependsOn: ["orders"] } } }, "cycle"],
+  [{ meta: { freshness: { warn_after: 5 } } }, "warnAfter: cannot read 5"],
+  [{ freshness: { error_after: [1, "hour"] } }, "staleAfter: cannot read a list"],
   [{ meta: { freshness: "5x" } }, 'sla: cannot read "5x"'],
   [{ meta: { freshness: { sla: "1h", colum: "at" } } }, 'did you mean "column"'],
 ])("a source with %j is unknown and says why", async (overrides, cause) => {
@@ -251,4 +253,32 @@ test("follows a lineage 10,000 models deep", () => {
     metadata: metadata("manifest", 9),
   });
   expect(fromDbt(project).dashboards).toEqual({ sales: ["orders"] });
+});
+
+test.each([
+  [{ name: undefined }, "name: is missing"],
+  [{ name: 7 }, "name: cannot read 7"],
+  [{ relation_name: ["raw", "orders"] }, "relation_name: cannot read a list"],
+  [{ relation_name: null, schema: 7 }, "schema: cannot read 7"],
+  [{ freshness: "1h" }, 'freshness: cannot read "1h"'],
+  [{ meta: "owner" }, 'meta: cannot read "owner"'],
+  [{ config: { enabled: "false" } }, 'config.enabled: cannot read "false"'],
+])("a node with %j, which dbt never writes, is refused by its place", (overrides, cause) => {
+  expect(() => fromDbt(manifest([source("orders", overrides)]))).toThrow(
+    `manifest.sources.source.shop.raw.orders.${cause}; this is not as dbt writes it`,
+  );
+});
+
+test.each([
+  [{ nodes: { "model.shop.a": null } }, "manifest.nodes.model.shop.a: is empty"],
+  [{ sources: [] }, "manifest.sources: cannot read a list"],
+  [{ exposures: { "exposure.shop.a": {} } }, "manifest.exposures.exposure.shop.a.name: is missing"],
+  [{ parent_map: { "model.shop.a": 7 } }, "manifest.parent_map.model.shop.a: cannot read 7"],
+])("a manifest with %j is refused by its place", (overrides, cause) => {
+  expect(() => fromDbt(manifest([], overrides))).toThrow(cause);
+});
+
+test("a model's own config may use dbt's words for something else", () => {
+  const custom = model("staging", [], { config: { freshness: "daily", loaded_at_field: 7 } });
+  expect(Object.keys(fromDbt(manifest([source("orders"), custom])).sources)).toEqual(["orders"]);
 });

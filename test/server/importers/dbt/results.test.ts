@@ -58,6 +58,15 @@ test("loads the results once for all sources, and again when readings expire", a
   expect(results).toHaveBeenCalledTimes(2);
 });
 
+test.each([
+  [undefined, "results: is missing"],
+  [[null], "results.0: is empty"],
+])("results of %j, which dbt never writes, are refused with their place", async (rows, cause) => {
+  const { only, errors } = instance(fromDbt(manifest([source("a")]), { results: () => run(rows) }));
+  expect((await only("a")).problem.reason).toBe("query-failed");
+  expect(errors[0].message).toContain(`${cause}; this is not as dbt writes it`);
+});
+
 test("probes what dbt does not check, where a database is given", async () => {
   const { database } = memory(
     `CREATE TABLE mart (updated_at TEXT); INSERT INTO mart VALUES ('${iso(T0)}')`,
