@@ -14,8 +14,12 @@ export interface StatementLimits {
 export type Cell = string | number | bigint | null;
 export type Row = readonly Cell[];
 
-/** `locked` is tried again until the timeout; the others are reported as they are. */
-export type Failure = "not-found" | "query-failed" | "unreachable" | "timeout" | "locked";
+/**
+ * `locked` is tried again until the timeout; the others are reported as they are. `no-tenant`: a
+ * setting from `withSetting` cannot be made without harm.
+ */
+export type Failure =
+  "not-found" | "query-failed" | "unreachable" | "timeout" | "locked" | "no-tenant";
 
 /** A table's name, unquoted, with its schema and catalog before it where they were given. */
 export type TableName = readonly string[];
@@ -87,12 +91,10 @@ export interface LogWriter {
 }
 
 export interface RowSecurity {
-  /** A statement during which a setting holds a value. It must not outlast the statement. */
+  /** A statement during which a setting holds a value. The app must see no trace of it afterwards. */
   withSetting(name: string, value: string, sql: string): string;
   /** Text that changes with a table's policies. NULL unless they decide which rows this role sees. */
   policiesOf(table: TableName): string;
-  /** The tables whose policies act otherwise once a connection has held a setting. */
-  disturbedBy(run: RunQuery, name: string): Promise<string[]>;
 }
 
 export interface Login {

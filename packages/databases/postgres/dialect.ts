@@ -10,11 +10,15 @@ export function literal(text: string): string {
   return text.includes("\\") ? `E${singleQuote(text.replaceAll("\\", "\\\\"))}` : singleQuote(text);
 }
 
+/** Our own SQLSTATE, for a `tenantSetting` that the session has never held. */
+export const SETTING_IS_NEW = "FK001";
+
 const FAILURES: readonly (readonly [RegExp, Failure])[] = [
   [/^(42P01|42703|3F000)$/, "not-found"],
   [/^(55P03|40P01|40001)$/, "locked"],
   [/^(57014|QUERY_TIMEOUT)$/, "timeout"],
   [/^(08...|28...|3D000|53300|57P0.)$/, "unreachable"],
+  [new RegExp(`^${SETTING_IS_NEW}$`), "no-tenant"],
   // Any other SQLSTATE. None starts with E, as Node's EPIPE does.
   [/^[0-9A-DF-Z][0-9A-Z]{4}$/, "query-failed"],
 ];
@@ -22,6 +26,11 @@ const FAILURES: readonly (readonly [RegExp, Failure])[] = [
 export const classify = classifyWith(
   ({ code }) => FAILURES.find(([pattern]) => pattern.test(String(code)))?.[1] ?? "unreachable",
 );
+
+function fixFor(error: unknown): string | undefined {
+  if (classify(error) !== "no-tenant") return undefined;
+  return "A check would turn this setting from NULL into '' for your own queries on its connection. Once your SQL takes '' for no tenant, make that the default, with ALTER ROLE … SET or with -c in the connection's options. Or give this source a pg Pool that goes through no pooler, or use tenantColumn.";
+}
 
 export const login = loginRefusedWith(
   ({ code, message }) =>
@@ -158,6 +167,7 @@ export const dialect = {
   quote: doubleQuote,
   literal,
   classify,
+  fixFor,
   login,
   asText: castToText,
   castToText,

@@ -5,6 +5,7 @@ import { dialect } from "./dialect.js";
 import { rowSecurity } from "./row-security.js";
 import type { Driver } from "./driver.js";
 import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
+import { withAnySetting } from "./pg-setting.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJs3Driver } from "./postgres-js-3.js";
 import { postgresJsDriver, type PostgresJs } from "./postgres-js.js";
@@ -46,7 +47,7 @@ function driverFor(client: unknown, billed: boolean): Driver {
     return "stats" in client ? postgresJsDriver(client) : postgresJs3Driver(client);
   }
   if (hasMethods<PgPool>(client, "connect", "on") && "totalCount" in client) {
-    return pgPoolDriver(client, billed);
+    return withAnySetting(client, pgPoolDriver(client, billed));
   }
   if (hasMethods<PgClient>(client, "query", "on") && "escapeLiteral" in client) {
     return pgClientDriver(client);

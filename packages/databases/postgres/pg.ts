@@ -21,6 +21,7 @@ type PooledClient = PgClient & { release(destroy?: boolean): void };
 /** The part of `pg.Pool` that is used. */
 export interface PgPool {
   readonly totalCount: number;
+  readonly waitingCount: number;
   readonly options?: { max?: number | undefined };
   connect(callback: (error: Error | undefined, client: PooledClient | undefined) => void): void;
   on(event: "error", listener: () => void): unknown;
@@ -44,24 +45,28 @@ export async function ask(client: PgClient, text: string): Promise<Row[]> {
 
 type Send = (client: PgClient, sql: string, limits: StatementLimits) => Promise<Row[]>;
 
-const sendWithLimits: Send = (client, sql, limits) => ask(client, withLimits(sql, limits));
+export const sendWithLimits: Send = (client, sql, limits) => ask(client, withLimits(sql, limits));
 
 function isInTransaction(client: PgClient): boolean {
   return ["T", "E"].includes(transactionStatus(client) ?? "");
 }
 
-/** Sends each statement on a connection of the pool's, unless the app has left a transaction open there. */
+/** Sends each statement on a connection that it takes, unless the app has left a transaction open there. */
+export function createQuery(take: () => Promise<Lease<PgClient>>, send: Send): Driver["query"] {
+  const borrow = createBorrow(take, classify);
+  return (sql, limits) =>
+    borrow(limits, async (client) => {
+      if (!transactionStatus(client)) await askForStatus(client);
+      if (isInTransaction(client)) throw inAppTransaction();
+      return send(client, sql, limits);
+    });
+}
+
 export function onPool(pool: PgPool, send: Send): Driver {
   pool.on("error", ignoreErrorEvent);
-  const borrow = createBorrow(() => acquire(pool), classify);
   return {
     concurrency: shareOfPool(pool.options?.max),
-    query: (sql, limits) =>
-      borrow(limits, async (client) => {
-        if (!transactionStatus(client)) await askForStatus(client);
-        if (isInTransaction(client)) throw inAppTransaction();
-        return send(client, sql, limits);
-      }),
+    query: createQuery(() => acquire(pool), send),
   };
 }
 
@@ -79,7 +84,7 @@ export function pgPoolDriver(pool: PgPool, billed: boolean): Driver {
   };
 }
 
-function acquire(pool: PgPool): Promise<Lease<PgClient>> {
+export function acquire(pool: PgPool): Promise<Lease<PgClient>> {
   return new Promise((resolve, reject) => {
     const connected: Parameters<PgPool["connect"]>[0] = (error, client) => {
       stopWatching();

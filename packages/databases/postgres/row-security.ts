@@ -1,34 +1,30 @@
 import type { RowSecurity } from "../../server/database.js";
-import { doubleQuote } from "../quoting.js";
-import { literal, relationOf } from "./dialect.js";
+import { literal, relationOf, SETTING_IS_NEW } from "./dialect.js";
+
+/** The setting that a statement from `withSetting` makes. */
+export function settingOf(sql: string): string | undefined {
+  return /^\/\* sets (\S+) \*\//.exec(sql)?.[1];
+}
 
 /**
- * A setting that a connection has once held reads as '' from then on, and never again as NULL. In a
- * policy as Postgres prints it, with the setting as `@`: whether it tells the two apart.
+ * A session that has once held a setting reads it as '' from then on, and never again as NULL, which
+ * any policy, view or function of the app's may notice. So this refuses to be the first to make it.
+ * The server decides, since behind a pooler only it knows which session this is.
  */
-function tellsUnsetFromEmpty(policy: string): boolean {
-  const testsForNull = /(?<!\w\()@(\)::[\w ]+?)? IS (NOT )?NULL|COALESCE\(\(?@(?!, ''::text)/;
-  return testsForNull.test(policy) && !/@ (=|<>) ''::text/.test(policy);
+function withSetting(name: string, value: string, sql: string): string {
+  const setIfKnown = `BEGIN
+    IF current_setting(${literal(name)}, true) IS NULL THEN
+      RAISE SQLSTATE '${SETTING_IS_NEW}' USING MESSAGE = ${literal(`${name} has no default`)};
+    END IF;
+    PERFORM set_config(${literal(name)}, ${literal(value)}, true);
+  END`;
+  return `/* sets ${name} */ DO ${literal(setIfKnown)};${sql}`;
 }
 
 /** It relies on a message being one transaction, so it is no part of the dialect. */
 export const rowSecurity: RowSecurity = {
-  withSetting: (name, value, sql) =>
-    `SET LOCAL ${name.split(".").map(doubleQuote).join(".")} = ${literal(value)};${sql}`,
-
+  withSetting,
   policiesOf: (table) =>
     `CASE WHEN row_security_active(${relationOf(table)}) THEN (SELECT concat('policies ',
       string_agg(xmin::text, ' ' ORDER BY oid)) FROM pg_policy WHERE polrelid = ${relationOf(table)}) END`,
-
-  async disturbedBy(run, name) {
-    const call = literal(`current_setting('${name}'::text, true)`);
-    const rows = await run(
-      `SELECT polrelid::regclass::text, replace(policy, ${call}, '@') FROM pg_policy,
-         concat(pg_get_expr(polqual, polrelid), ' ', pg_get_expr(polwithcheck, polrelid)) AS policy
-       WHERE strpos(policy, ${call}) > 0 ORDER BY 1`,
-    );
-    return rows.flatMap(([table, policy]) =>
-      tellsUnsetFromEmpty(String(policy)) ? [String(table)] : [],
-    );
-  },
 };

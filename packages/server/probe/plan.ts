@@ -188,7 +188,7 @@ export function planTable(
   if (shape && !awaitsMarks && !origin.tenantSetting) return plansFor(place, shape, requests);
 
   async function learnFirst(): Promise<Step<Plan>> {
-    const refusal = await refusalOfSetting(place, sender);
+    const refusal = refusalOfSetting(place);
     if (refusal) return { found: foundForAll(requests, refusal), next: [] };
     const known = shape ?? (await learnShape(place, sender));
     return plansFor(place, known, requests, awaitsMarks ? await marks : undefined);

@@ -1,6 +1,6 @@
 import { diagnose } from "../problems.js";
 import type { Finding } from "./check.js";
-import { failureOf, queriesWithin } from "./gate.js";
+import { failureOf } from "./gate.js";
 import type { Look, Result } from "./read.js";
 import type { Sender } from "./send.js";
 import { UUID, type Place } from "./table.js";
@@ -17,25 +17,11 @@ const STRANGERS = {
 
 const refused = (fix: string): Finding => ({ problem: diagnose("no-tenant", { fix }) });
 
-/** Asked before the setting is ever made, since it cannot be taken off a connection again. */
-export async function refusalOfSetting(place: Place, sender: Sender): Promise<Finding | undefined> {
-  const {
-    origin: { tenantSetting: name },
-    database,
-    ofDatabase,
-  } = place;
-  const { rowSecurity } = database;
-  if (!name) return undefined;
-  if (!rowSecurity)
-    return refused(
-      "This tenant's engine has no row-level security for tenantSetting; use tenantColumn.",
-    );
-  const [disturbed] = await ofDatabase.once(`disturbed by ${name}`, sender.deadline, () =>
-    rowSecurity.disturbedBy(queriesWithin(database, sender), name),
-  );
-  if (disturbed === undefined) return undefined;
+/** A tenant's own engine is not known at start-up, where any other is refused. */
+export function refusalOfSetting({ origin, database }: Place): Finding | undefined {
+  if (!origin.tenantSetting || database.rowSecurity) return undefined;
   return refused(
-    `A check would leave ${name} as '' on its connection, and a policy on ${disturbed} tests it for NULL, so your own queries there would see other rows. Have that policy read nullif(current_setting('${name}', true), ''); or use tenantColumn.`,
+    "This tenant's engine has no row-level security for tenantSetting; use tenantColumn.",
   );
 }
 

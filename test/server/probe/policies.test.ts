@@ -6,7 +6,7 @@ import { iso, readTenants } from "../../databases/suite/tenants.js";
 
 const pglite = new PGlite();
 const database = postgres(pglite);
-beforeAll(() => pglite.exec("CREATE ROLE app"));
+beforeAll(() => pglite.exec("CREATE ROLE app; SET app.tenant = ''"));
 afterAll(() => pglite.close());
 
 const UUID = "0e3f6a52-7c1d-4b8e-9a10-5d2c4f6b8a9e";
@@ -78,15 +78,16 @@ test("a policy that takes only tenants that exist is believed", async () => {
 });
 
 test.each([
-  ["null_test", "@ IS NULL OR org = @", "no-tenant"],
-  ["fallback", "org = coalesce(@, org)", "no-tenant"],
-  ["emptied", "nullif(@, '') IS NULL OR org = @", iso(3)],
-  ["either", "@ IS NULL OR @ = '' OR org = @", iso(3)],
-  ["defaulted", "coalesce(@, '') = '' OR org = @", iso(3)],
-])("the app's own count stays as it was under the policy %s", async (name, policy, expected) => {
+  ["null_test", "@ IS NULL OR org = @", false],
+  ["fallback", "org = coalesce(@, org)", false],
+  ["emptied", "nullif(@, '') IS NULL OR org = @", true],
+  ["either", "@ IS NULL OR @ = '' OR org = @", true],
+  ["defaulted", "coalesce(@, '') = '' OR org = @", true],
+])("the app's own count stays as it was under the policy %s", async (name, policy, hasDefault) => {
   await secured([policy.replaceAll("@", `current_setting('app.${name}', true)`)]);
+  if (hasDefault) await pglite.exec(`SET app.${name} = ''`);
   const own = { ...source, tenantSetting: `app.${name}` };
   const found = await readTenants(database, own, ["dead"]);
   expect((await pglite.query("SELECT * FROM tickets")).rows).toHaveLength(2);
-  expect(found).toEqual({ dead: expected });
+  expect(found).toEqual({ dead: hasDefault ? iso(3) : "no-tenant" });
 });
