@@ -1,16 +1,21 @@
 import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { ormEngine, type Orm } from "../sql/orm.js";
+import { createDropGuard } from "./pg-errors.js";
 
 interface Executor {
   executeQuery(query: never): Promise<{ rows: unknown[] }>;
+}
+
+interface Lender<Lent> {
+  execute<T>(work: (lent: Lent) => Promise<T>): Promise<T>;
 }
 
 /** The part of a `Kysely` that is used. */
 export interface KyselyClient {
   readonly isTransaction: boolean;
   withoutPlugins(): Executor & {
-    transaction(): { execute<T>(work: (transaction: Executor) => Promise<T>): Promise<T> };
+    connection(): Lender<Executor & { transaction(): Lender<Executor> }>;
   };
 }
 
@@ -27,7 +32,7 @@ function dialectOf(db: KyselyClient): Orm["dialect"] {
   throw new TypeError("kysely() reads Postgres, MySQL and SQLite; for another, use sqlEngine");
 }
 
-function executeOn(executor: Executor): Orm["execute"] {
+function executeOn(executor: Executor): (sql: string) => Promise<unknown[]> {
   return async (sql) => {
     // What Kysely's CompiledQuery.raw gives.
     const query = { kind: "RawNode", sqlFragments: [sql], parameters: [] };
@@ -47,15 +52,21 @@ export function kysely(db: KyselyClient): Database {
   }
   return databaseOf(db, () => {
     const plain = db.withoutPlugins();
+    const dialect = dialectOf(db);
+    const guard = dialect === "postgres" ? createDropGuard() : undefined;
     return ormEngine({
-      dialect: dialectOf(db),
+      dialect,
       execute: executeOn(plain),
-      async transaction(work) {
-        let working: ReturnType<typeof work> | undefined;
-        const done = plain.transaction().execute((inside) => (working = work(executeOn(inside))));
-        // A rollback that fails, as on a lost connection, would hide the error that says why.
-        return done.finally(() => working);
-      },
+      transaction: (work) =>
+        plain.connection().execute(async (connection) => {
+          await guard?.(executeOn(connection));
+          let working: ReturnType<typeof work> | undefined;
+          const done = connection
+            .transaction()
+            .execute((inside) => (working = work(executeOn(inside))));
+          // A rollback that fails, as on a lost connection, would hide the error that says why.
+          return done.finally(() => working);
+        }),
     });
   });
 }

@@ -33,9 +33,10 @@ function driverErrorIn(error: unknown): unknown {
   return isWrapper && cause !== error ? driverErrorIn(cause) : error;
 }
 
-function hasCode(error: unknown): boolean {
-  const { code, errno } = Object(error) as Wrapped;
-  return code !== undefined || errno !== undefined;
+/** Whether an error says nothing of its kind. */
+export function lacksCode(error: unknown): boolean {
+  const { code, errno } = Object(driverErrorIn(error)) as Wrapped;
+  return !(error instanceof EngineError) && code === undefined && errno === undefined;
 }
 
 /** The dialect, for errors that come through a function of the app's. */
@@ -45,10 +46,7 @@ export function withWrappedErrors(dialect: CustomDialect): Dialect {
     ...dialect,
     classify(error) {
       if (error instanceof EngineError) return error.failure;
-      const inner = driverErrorIn(error);
-      const failure = dialect.classify?.(inner) ?? "query-failed";
-      // The function may have dropped the code, and what is unreachable is soon tried again.
-      return failure === "unreachable" && !hasCode(inner) ? "query-failed" : failure;
+      return dialect.classify?.(driverErrorIn(error)) ?? "query-failed";
     },
     fixFor: (error) => fixFor(error) ?? dialect.fixFor?.(driverErrorIn(error)),
     ...(login && {

@@ -10,6 +10,7 @@ import type { Database } from "../../server/database.js";
 import { hasMethods } from "../client.js";
 import { readChangeMarks } from "../snowflake/change-marks.js";
 import { DIALECTS, type CustomDialect, type DialectName } from "./dialects.js";
+import { lacksCode } from "./errors.js";
 import { engineOf, type Execute } from "./query.js";
 
 export type { CustomDialect, DialectName };
@@ -66,7 +67,17 @@ export function sqlEngine(options: SqlEngineOptions): Database {
   const { billed = dialect.billed ?? false, concurrency = dialect.concurrency ?? 4 } = options;
   const execute: Execute = (sql, { timeoutMs, signal }) =>
     options.query(sql, { timeoutMs, signal });
-  const database: Database = { ...engineOf(dialect, execute), billed, concurrency };
+  const engine = engineOf(dialect, execute);
+  const database: Database = {
+    ...engine,
+    billed,
+    concurrency,
+    classify(error) {
+      const failure = engine.classify(error);
+      // The function may have dropped the code, and what is unreachable is soon tried again.
+      return failure === "unreachable" && lacksCode(error) ? "query-failed" : failure;
+    },
+  };
   if (billed && options.dialect === "snowflake") {
     database.changeMarks = (tables, limits) =>
       readChangeMarks((sql) => database.query(sql, limits), tables);

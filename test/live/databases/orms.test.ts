@@ -14,7 +14,8 @@ import {
 } from "kysely";
 import { createPool } from "mysql2";
 import pg from "pg";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import oldestPg from "pg-oldest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { drizzle } from "../../../packages/databases/drizzle/index.js";
 import { kysely } from "../../../packages/databases/kysely/index.js";
 import { prisma } from "../../../packages/databases/prisma/index.js";
@@ -37,9 +38,11 @@ import {
   testSharedConnection,
 } from "../../databases/suite/shared-connection.js";
 import { readTenants } from "../../databases/suite/tenants.js";
+import { withPort } from "../support/free-port.js";
 import { startMariadb, type MariadbServer } from "../support/mariadb.js";
 import { startPgbouncer } from "../support/pgbouncer.js";
 import { clonePostgres, startPostgres, type PostgresServer } from "../support/postgres.js";
+import { startProxy } from "../support/tcp-proxy.js";
 
 let postgres: PostgresServer;
 let mariadb: MariadbServer;
@@ -131,6 +134,7 @@ for (const [name, open] of Object.entries(ON_POSTGRES)) {
           `CREATE ROLE ${role}`,
           `GRANT SELECT ON tickets TO ${role}`,
           `SET ROLE ${role}`,
+          "SET app.tenant = ''",
         ])
           await engine.sql(text);
         const source = { table: "tickets", column: "at", tenantSetting: "app.tenant" };
@@ -251,23 +255,81 @@ test("checks that are given up do not pile up in the queue of an ORM's pool", as
   expect(await read(database, sources)).toEqual({ queued: NOON });
 });
 
-test.each(Object.keys(ON_POSTGRES))(
-  "%s survives a connection that the server ends during a check",
-  async (name) => {
-    // As the guide asks of Kysely's pool.
-    const pool = new pg.Pool({ connectionString: postgres.url });
-    pool.on("connect", (client) => client.on("error", () => {}));
-    const { database, sql, close } =
-      name === "kysely"
-        ? throughKysely(new PostgresDialect({ pool }))
-        : ON_POSTGRES[name](postgres.url);
-    onTestFinished(() => void close());
-    const ended = "SELECT pg_terminate_backend(pg_backend_pid()), 1 FROM pg_sleep(0.01)";
-    const check = database.query(ended, limits());
-    expect(await check.catch((error) => database.classify(error))).toBe("unreachable");
-    await expect.poll(() => sql("SELECT 1 AS one"), { timeout: 30_000 }).toHaveLength(1);
+const DROPPING = {
+  Postgres: {
+    orms: ON_POSTGRES,
+    server: () => postgres,
+    sleep: "pg_sleep",
+    running: "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND query",
+    endAll: () =>
+      postgres.sql(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE datname = current_database() AND pid <> pg_backend_pid()`),
   },
-);
+  MariaDB: {
+    orms: ON_MARIADB,
+    server: () => mariadb,
+    sleep: "SLEEP",
+    running: "SELECT 1 FROM information_schema.processlist WHERE state = 'User sleep' AND info",
+    endAll: () => mariadb.sql("KILL USER admin").catch(() => {}),
+  },
+};
+
+for (const [kind, { orms, server, sleep, running, endAll }] of Object.entries(DROPPING)) {
+  describe.each(Object.keys(orms))(`%s on ${kind} survives a connection`, (name) => {
+    async function connect(how) {
+      const proxy = await startProxy(server().port);
+      const { database, sql, close } = orms[name](withPort(server().url, proxy.port));
+      const crashes = [];
+      const onCrash = (error) => crashes.push(error.message);
+      process.on("uncaughtException", onCrash);
+      onTestFinished(async () => {
+        process.off("uncaughtException", onCrash);
+        await close();
+        await proxy.stop();
+      });
+      async function expectAppToWork() {
+        await expect.poll(() => sql("SELECT 1 AS one"), { timeout: 30_000 }).toBeTruthy();
+        expect(crashes).toEqual([]);
+      }
+      const drop = () => (how === "kill" ? endAll() : proxy.drop(how));
+      return { database, proxy, drop, expectAppToWork };
+    }
+    const WAYS = ["kill", "end", "resetAndDestroy"];
+
+    test.each(WAYS)("that is dropped during a check: %s", async (how) => {
+      const { database, drop, expectAppToWork } = await connect(how);
+      const mark = crypto.randomUUID();
+      const check = database
+        .query(`SELECT '${mark}', CAST(${sleep}(600) AS char)`, limits())
+        .catch((error) => database.classify(error));
+      const asleep = () => server().sql(`${running} LIKE '%${mark}%'`);
+      await expect.poll(asleep, { timeout: 30_000 }).toHaveLength(1);
+      await drop();
+      expect(await check).toBe("unreachable");
+      await expectAppToWork();
+    });
+
+    test.each(WAYS)("that is dropped while idle after a check: %s", async (how) => {
+      const { database, proxy, drop, expectAppToWork } = await connect(how);
+      await database.query("SELECT 1", limits());
+      await drop();
+      await expect.poll(proxy.openConnections, { timeout: 30_000 }).toBe(0);
+      await expectAppToWork();
+    });
+  });
+}
+
+test.each([
+  ["the oldest pg", oldestPg, { query_timeout: 60_000 }],
+  ["pg in pipeline mode", pg, { pipeline: true }],
+])("Kysely on %s survives a connection that the server ends", async (_, { Pool }, options) => {
+  const pool = new Pool({ connectionString: postgres.url, ...options });
+  const { database, sql, close } = throughKysely(new PostgresDialect({ pool }));
+  onTestFinished(() => void close());
+  const check = database.query("SELECT pg_terminate_backend(pg_backend_pid())", limits());
+  expect(await check.catch((error) => database.classify(error))).toBe("unreachable");
+  await expect.poll(() => sql("SELECT 1 AS one"), { timeout: 30_000 }).toHaveLength(1);
+});
 
 test("a server that has gone away is unreachable through each", async () => {
   const engines = [

@@ -7,6 +7,8 @@ export interface TcpProxy {
   blackHole(): void;
   /** New connections work again. Those that were swallowed stay silent, as after a failover. */
   heal(): void;
+  /** Ends every connection without a word from the server. */
+  drop(how: "end" | "resetAndDestroy"): void;
   /** The connections that clients hold open. */
   openConnections(): number;
   stop(): Promise<void>;
@@ -42,6 +44,9 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     },
     heal() {
       isSwallowing = false;
+    },
+    drop(how) {
+      for (const client of upstreams.keys()) client[how]();
     },
     openConnections: () => upstreams.size,
     async stop() {
