@@ -11,6 +11,7 @@ export {
   type Duration,
 } from "./duration.js";
 export { formatInstant, formatUnits } from "./formatters.js";
+export type { History, Incident, PastReading, TimeInStatus, Trouble } from "./history.js";
 export { lengthText, limitText } from "./length-text.js";
 export { completeLimits, parsePlainSla, type Limits, type PlainSla } from "./limits.js";
 export { isSafeLink } from "./link.js";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { DAY_MS } from "../core/shared.js";
+import { DAY_MS, type Incident, type TimeInStatus } from "../core/shared.js";
 import {
   ConfigError,
   fix,
@@ -13,10 +13,9 @@ import type { Freshness } from "../server/index.js";
 import { limitText, observe, storeOf, type Sla, type Source } from "../server/observer.js";
 import {
   createPace,
-  type Incident,
+  rangeOf,
   type Span,
   type Store,
-  type TimeInStatus,
   type TimeRange,
 } from "../server/store/shared.js";
 import { cadenceOf, type Cadence } from "./cadence.js";
@@ -226,7 +225,7 @@ export async function buildReport(
   const chosen = sourcesOf(observer.sources, ids, tenant);
   const store = storeOf(observer);
   const toMs = observer.now();
-  const range = store.history.rangeOf({ fromMs: toMs - days * DAY_MS, toMs });
+  const range = rangeOf({ fromMs: toMs - days * DAY_MS }, toMs);
   const reporting = { store, tenant, range, parseSla: createSlaParser() };
   const pace = createPace();
   const sources: SourceReport[] = [];

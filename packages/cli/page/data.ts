@@ -7,9 +7,9 @@ import {
   type Notice,
   type SourceFreshness,
   type TableQuery,
+  type Incident,
 } from "../../core/shared.js";
 import type { DeliveryHealth } from "../../server/observer.js";
-import type { Incident } from "../../server/store/shared.js";
 
 // What the server and its own pages say to each other. Only the page's address is a public format.
 

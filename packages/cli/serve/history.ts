@@ -1,7 +1,7 @@
-import { statusAt, toIso } from "../../core/shared.js";
+import { statusAt, toIso, type History, type PastReading } from "../../core/shared.js";
 import { historyFailure, HttpError } from "../../server/http/index.js";
 import { diagnose, type Observer, type Sla } from "../../server/observer.js";
-import type { History, PastReading, Store } from "../../server/store/shared.js";
+import type { Store } from "../../server/store/shared.js";
 import type { Address } from "../page/data.js";
 import { labelOf } from "./incident-pages.js";
 import { targetOf } from "./target.js";

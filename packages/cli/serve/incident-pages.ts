@@ -1,6 +1,6 @@
-import { groupBy, parseDuration } from "../../core/shared.js";
+import { groupBy, parseDuration, type Incident } from "../../core/shared.js";
 import type { Observer, Source } from "../../server/observer.js";
-import type { Incident, IncidentQuery } from "../../server/store/shared.js";
+import type { IncidentQuery } from "../../server/store/shared.js";
 import { waitFor } from "../../server/timers.js";
 import type { Address, IncidentPage } from "../page/data.js";
 

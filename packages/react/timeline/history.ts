@@ -1,41 +1,17 @@
-import { isCalm, isWorse, statusAt, type Reason, type Status } from "../../core/shared.js";
+import { isCalm, isWorse, statusAt, type Status } from "../../core/shared.js";
+import type { History, Incident, PastReading } from "../../core/shared.js";
 
 /** What checks found between `from` and `to`. */
-export interface TimelineReading {
-  from: string;
-  to: string;
-  status: Status;
-  maxAgeMs: number | null;
-  asOf: string | null;
-  /** Where it is set, the age counts from here. */
-  syncedAt?: string | null;
-  warnAt: string | null;
-  staleAt: string | null;
-  reason: Reason | null;
-}
+export type TimelineReading = Omit<PastReading, "observedMs" | "lastLoadedAt" | "syncedAt"> &
+  Partial<Pick<PastReading, "syncedAt">>;
 
-export interface TimelineIncident {
-  since: string;
-  endedAt: string | null;
-  status: Exclude<Status, "fresh">;
-  dashboard?: string | null;
-  freshSince?: string | null;
-  upstream?: string | null;
-  isRemoved?: boolean;
-  unobservedMs?: number;
-}
+export type TimelineIncident = Pick<Incident, "since" | "endedAt" | "status"> & Partial<Incident>;
 
 /** What a timeline reads of the answer of `GET /v1/datasets/:id/history`. */
-export interface SourceHistory {
-  source: string;
+export interface SourceHistory extends Omit<History, "tenant" | "readings" | "incidents"> {
   tenant?: string | null;
-  from: string;
-  to: string;
-  timeMs: Record<Status | "unobserved", number>;
-  isMerged: boolean;
   readings: TimelineReading[];
   incidents: TimelineIncident[];
-  incidentCount: number;
 }
 
 const areInstants = (...values: unknown[]) =>

@@ -1,30 +1,26 @@
-import type { Settings } from "../config/config.js";
-import type { Report } from "../errors.js";
-import { failureOf } from "../probe/gate.js";
-import { createPulse, waitFor, type Pulse } from "../timers.js";
-import { describeStoreError, type Sql } from "./sql.js";
+import { createPulse, waitFor } from "../timers.js";
+import type { Store } from "./index.js";
 
 /** What work on the store gave. Null if it failed; undefined if it was too slow or was not tried. */
 type Outcome<T> = Promise<{ value: T } | null | undefined>;
 
 const PAUSE_MS = 5000;
 const MAX_PATIENCE_MS = 10_000;
+/** A command has no page to hurry for. */
+const READ_ONLY_PATIENCE_MS = 1500;
 
 /** Keeps a store that is down or hangs from holding up a page or an alert. Nothing here rejects. */
 export class Guard {
-  /** How long a page waits for one round trip. A few must leave most of `wait` to the source. */
-  readonly patienceMs: number;
-  readonly #overdue = new Set<Pulse>();
-  #pausedUntilMs = 0;
+  /** Until when each kind of work leaves the store alone. */
+  readonly #pausedUntilMs = { brief: 0, patient: 0 };
   #isFailing = false;
-  #hasFailedPatient = false;
 
-  constructor(
-    private readonly sql: Sql,
-    private readonly settings: Settings,
-    private readonly report: Report,
-  ) {
-    this.patienceMs = Math.max(settings.waitMs / 5, 50);
+  constructor(private readonly store: Store) {}
+
+  /** How long a page waits for one round trip. A few must leave most of `wait` to the source. */
+  get patienceMs(): number {
+    const { storeUse, waitMs } = this.store.settings;
+    return storeUse === "read-only" ? READ_ONLY_PATIENCE_MS : Math.max(waitMs / 5, 50);
   }
 
   /** Waits for as long as it takes. A failure is reported when it begins. */
@@ -39,48 +35,46 @@ export class Guard {
     }
   }
 
-  /** For a page. After a slow call, pages leave the store alone until that call is over. */
+  /** For a page. After a slow call, pages leave the store alone for as long as that call runs. */
   async briefly<T>(work: () => Promise<T>, patienceMs = this.patienceMs): Outcome<T> {
     if (this.isAvoided()) return undefined;
     const running = this.attempt(work());
     const outcome = await waitFor(running, patienceMs);
     if (outcome !== undefined) return outcome;
-    const pulse = createPulse();
-    this.#overdue.add(pulse);
-    void running.then(() => {
-      this.#overdue.delete(pulse);
-      pulse.stop();
-    });
+    this.#pause("brief");
+    const pulse = createPulse(() => this.#pause("brief"));
+    void running.then(() => pulse.stop());
     return undefined;
   }
 
   /** For work that costs a verdict or an alert if it is left out. Only a failure of such work pauses it. */
   async patiently<T>(work: () => Promise<T>): Outcome<T> {
-    if (this.#hasFailedPatient && performance.now() < this.#pausedUntilMs) return undefined;
+    if (performance.now() < this.#pausedUntilMs.patient) return undefined;
     const outcome = await waitFor(this.attempt(work()), MAX_PATIENCE_MS);
-    this.#hasFailedPatient = !outcome;
+    if (!outcome) this.#pause("patient");
     return outcome === undefined ? this.#fail(`no answer within ${MAX_PATIENCE_MS} ms`) : outcome;
   }
 
   isAvoided(): boolean {
-    for (const pulse of this.#overdue) if (pulse.isBroken()) this.#overdue.delete(pulse);
-    return this.#overdue.size > 0 || performance.now() < this.#pausedUntilMs;
+    return performance.now() < this.#pausedUntilMs.brief;
   }
 
-  /** Ends the pause that follows a failure. */
   resume(): void {
-    this.#pausedUntilMs = 0;
+    this.#pausedUntilMs.brief = this.#pausedUntilMs.patient = 0;
+  }
+
+  #pause(kind: "brief" | "patient"): void {
+    this.#pausedUntilMs[kind] = performance.now() + PAUSE_MS;
   }
 
   #fail(error: unknown): null {
-    const { sql, settings, report } = this;
+    const { store } = this;
     // Whoever only reads cannot set the store up, and has no need to.
-    const isEmpty =
-      settings.storeUse === "read-only" && failureOf(sql.database, error) === "not-found";
+    const isEmpty = store.settings.storeUse === "read-only" && store.isMissing(error);
     if (!this.#isFailing && !isEmpty)
-      report(`The store failed, so work goes on from memory: ${describeStoreError(sql, error)}`);
+      store.report(`The store failed, so work goes on from memory: ${store.describeError(error)}`);
     this.#isFailing = true;
-    this.#pausedUntilMs = performance.now() + PAUSE_MS;
+    this.#pause("brief");
     return null;
   }
 }

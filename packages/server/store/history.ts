@@ -1,71 +1,29 @@
-import { isWorse, toIso, type Reason, type Status } from "../../core/shared.js";
+import { isWorse, lacksRows, toIso } from "../../core/shared.js";
+import type { History, PastReading, TimeInStatus } from "../../core/shared.js";
 import { sourceNamed } from "../config/options.js";
 import type { Entry } from "../registry/entry.js";
 import { isoOf } from "../registry/iso.js";
 import type { UpstreamReading } from "../registry/periods.js";
 import { inForeground } from "../timers.js";
-import type { Incident, Incidents } from "./incidents.js";
-import type { StoreParts } from "./parts.js";
-import { LONG_PATIENCE_MS } from "./proofs.js";
-import {
-  countSpan,
-  DEFAULT_LIMIT,
-  forEachSpan,
-  rangeOf,
-  selectAround,
-  statusIn,
-  type PastQuery,
-  type Span,
-  type TimeInStatus,
-  type TimeRange,
-} from "./spans.js";
+import type { Store } from "./index.js";
+import { createPace } from "./pace.js";
+import { countSpan, DEFAULT_LIMIT, rangeOf, SPAN, statusIn } from "./spans.js";
+import type { PastQuery, Span, TimeRange } from "./spans.js";
+import { NO_TENANT, type Sql } from "./sql.js";
 
 export interface HistoryQuery extends PastQuery {
   /** Needed for a per-tenant source, which has no history without one. */
   tenant?: string | null | undefined;
 }
 
-/** What checks found between `from` and `to`. Time between two readings is unobserved. */
-export interface PastReading {
-  from: string;
-  to: string;
-  /** The worst in this time, under the source's own SLA. */
-  status: Status;
-  /** The highest age in this time, of `syncedAt` where there is one. */
-  maxAgeMs: number | null;
-  /** Less than `to` minus `from` only where readings were merged across a gap. */
-  observedMs: number;
-  asOf: string | null;
-  syncedAt: string | null;
-  lastLoadedAt: string | null;
-  warnAt: string | null;
-  staleAt: string | null;
-  reason: Reason | null;
-}
+const ROWS_PER_PAGE = 5000;
+/** Enough on each side of a moment to get past a few failed checks. */
+const NEIGHBOURS = 10;
+const LINEAGE_PATIENCE_MS = 5000;
 
-export interface History {
-  source: string;
-  /** Who it was read for, so that a page can tell after a switch. */
-  tenant?: string;
-  from: string;
-  to: string;
-  /** Exact, even where readings were merged. */
-  timeMs: TimeInStatus;
-  /** There were more readings than `limit`: neighbours are merged, and show the facts of their worst. */
-  isMerged: boolean;
-  /** Oldest first. */
-  readings: PastReading[];
-  /** Open ones first, then newest first. */
-  incidents: Incident[];
-  /** More than there are in `incidents`, where `limit` cut those. */
-  incidentCount: number;
-}
-
-interface Stretch extends TimeRange {
+/** Spans that are shown as one reading, with the facts of the worst. */
+interface Stretch extends TimeRange, Pick<PastReading, "status" | "maxAgeMs" | "observedMs"> {
   worst: Span;
-  status: Status;
-  maxAgeMs: number | null;
-  observedMs: number;
 }
 
 function stretchOf(span: Span): Stretch {
@@ -81,14 +39,9 @@ function merge(earlier: Stretch, later: Stretch): Stretch {
   const isLaterWorse =
     later.status === earlier.status ? isOlder : isWorse(later.status, earlier.status);
   const { worst, status } = isLaterWorse ? later : earlier;
-  return {
-    fromMs: earlier.fromMs,
-    toMs: later.toMs,
-    worst,
-    status,
-    maxAgeMs: (isOlder ? later : earlier).maxAgeMs,
-    observedMs: earlier.observedMs + later.observedMs,
-  };
+  const { maxAgeMs } = isOlder ? later : earlier;
+  const observedMs = earlier.observedMs + later.observedMs;
+  return { fromMs: earlier.fromMs, toMs: later.toMs, worst, status, maxAgeMs, observedMs };
 }
 
 function toReading({ fromMs, toMs, worst, status, maxAgeMs, observedMs }: Stretch): PastReading {
@@ -107,20 +60,39 @@ function toReading({ fromMs, toMs, worst, status, maxAgeMs, observedMs }: Stretc
   };
 }
 
+function spansOf(sql: Sql, id: string, tenant: string | null): string {
+  return `freshness_history WHERE (app, source_id, tenant) = ${sql.row([id, tenant ?? NO_TENANT])}`;
+}
+
+/** The spans of `spansOf` that touch a range, in order, a page at a time. */
+async function* pagesOf(sql: Sql, spans: string, range: TimeRange): AsyncIterable<Span[]> {
+  // The first span may have begun before the range.
+  let start = `coalesce((SELECT max(from_ms) FROM ${spans} AND from_ms <= ${range.fromMs}), ${range.fromMs})`;
+  for (const pace = createPace(); ; await pace()) {
+    const page = `${spans} AND from_ms BETWEEN ${start} AND ${range.toMs} ORDER BY from_ms`;
+    // One more than a page, since each span ends where the next begins.
+    const rows = await inForeground(sql.select(SPAN, `${page} LIMIT ${ROWS_PER_PAGE + 1}`));
+    const next = rows[ROWS_PER_PAGE];
+    const cut = rows.slice(0, ROWS_PER_PAGE).map((row, at) => {
+      const toMs = Math.min(row.untilMs, rows[at + 1]?.fromMs ?? range.toMs);
+      return Object.assign(row, { fromMs: Math.max(row.fromMs, range.fromMs), toMs });
+    });
+    yield cut.filter(
+      ({ fromMs, toMs, checkedAtMs }) =>
+        toMs >= fromMs && (toMs > range.fromMs || checkedAtMs >= range.fromMs),
+    );
+    if (!next) return;
+    start = `${next.fromMs}`;
+  }
+}
+
 /** What checks have found. It writes nothing, and but for `around`, rejects when the store fails. */
 export class Histories {
-  constructor(
-    private readonly parts: StoreParts,
-    private readonly incidents: Incidents,
-  ) {}
-
-  rangeOf(query: PastQuery): TimeRange {
-    return rangeOf(query, this.parts.registry.now());
-  }
+  constructor(private readonly store: Store) {}
 
   async read(id: string, query: HistoryQuery = {}): Promise<History> {
     const { tenant = null, limit = DEFAULT_LIMIT } = query;
-    const range = this.rangeOf(query);
+    const range = rangeOf(query, this.store.registry.now());
     const exact: Stretch[] = [];
     const buckets = new Map<number, Stretch>();
     const timeMs = await this.countTime(id, tenant, range, (span) => {
@@ -133,7 +105,7 @@ export class Histories {
       return span;
     });
     const isMerged = exact.length > limit;
-    const listed = await this.incidents.list({ ...range, sources: [id], tenant, limit });
+    const listed = await this.store.incidents.list({ ...range, sources: [id], tenant, limit });
     return {
       source: id,
       ...(tenant !== null && { tenant }),
@@ -157,20 +129,31 @@ export class Histories {
     range: TimeRange,
     see: (span: Span) => Span,
   ): Promise<TimeInStatus> {
-    const { sql, registry } = this.parts;
+    const { sql, registry } = this.store;
     const { isPerTenant } = sourceNamed(registry.sources, id, ["id"]);
     const unobserved = Math.max(0, range.toMs - range.fromMs);
     const timeMs = { fresh: 0, warning: 0, stale: 0, unknown: 0, unobserved };
     if (isPerTenant && tenant === null) return timeMs;
-    const whose = { id, tenant: isPerTenant ? tenant : null };
-    await inForeground(forEachSpan(sql, whose, range, (span) => countSpan(timeMs, see(span))));
+    for await (const page of pagesOf(sql, spansOf(sql, id, isPerTenant ? tenant : null), range))
+      for (const span of page) countSpan(timeMs, see(span));
     return timeMs;
   }
 
-  /** The stored readings that could speak of a moment. */
-  async around({ source: { id }, tenant }: Entry, atMs: number): Promise<UpstreamReading[]> {
-    const { sql, guard } = this.parts;
-    const select = () => selectAround(sql, { id, tenant }, atMs);
-    return (await guard.briefly(select, LONG_PATIENCE_MS))?.value ?? [];
+  /** The stored readings from just before and just after a moment, oldest first. */
+  async around({ source, tenant }: Entry, atMs: number): Promise<UpstreamReading[]> {
+    const { sql, guard } = this.store;
+    const side = (comparison: string, order: string): string => `SELECT * FROM (
+      SELECT * FROM ${spansOf(sql, source.id, tenant)} AND from_ms ${comparison} ${atMs}
+        AND (warn_at_ms IS NOT NULL OR reason IS NOT NULL)
+      ORDER BY from_ms ${order} LIMIT ${NEIGHBOURS}) AS side`;
+    const both = `(${side("<=", "DESC")} UNION ALL ${side(">", "ASC")}) AS sides ORDER BY from_ms`;
+    const found = await guard.briefly(() => sql.select(SPAN, both), LINEAGE_PATIENCE_MS);
+    return (found?.value ?? []).map((span) => ({
+      ...span,
+      seenAtMs: span.fromMs,
+      hasProblem: span.reason !== null,
+      upstreamId: span.upstream,
+      lacking: lacksRows(span.reason) ? { fromMs: span.fromMs, toMs: span.checkedAtMs } : null,
+    }));
   }
 }

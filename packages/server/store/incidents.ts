@@ -1,39 +1,10 @@
-import { toIso, type Reason, type Status } from "../../core/shared.js";
+import { toIso, type Incident, type Reason, type Trouble } from "../../core/shared.js";
 import { sourceNamed } from "../config/options.js";
 import type { Row } from "../database.js";
 import { inForeground } from "../timers.js";
-import type { StoreParts } from "./parts.js";
+import type { Store } from "./index.js";
 import { DEFAULT_LIMIT, rangeOf, type PastQuery } from "./spans.js";
-import { NO_TENANT, toNumber, toText } from "./sql.js";
-
-export type Trouble = Exclude<Status, "fresh">;
-
-/** A stretch in which a monitor found a source late, stale or unknown. */
-export interface Incident {
-  source: string;
-  /** Null for a shared source. */
-  tenant: string | null;
-  /** When the limit passed, or the reading was lost. */
-  since: string;
-  /** When a monitor opened it. */
-  openedAt: string;
-  /** Null while it is open. If it ended while no monitor ran: when one last saw it. */
-  endedAt: string | null;
-  /** Time within it for which no monitor ran and nothing shows trouble. It is no part of its length. */
-  unobservedMs: number;
-  /** The worst that it got. */
-  status: Trouble;
-  /** The latest problem of a check during it. */
-  reason: Reason | null;
-  /** The dashboard whose limit it is under. Null for the source's own. */
-  dashboard: string | null;
-  /** Set while it is held open, to see whether a recovery lasts. */
-  freshSince: string | null;
-  /** The id of the upstream source that caused it. */
-  upstream: string | null;
-  /** It ended because its source or tenant was removed, and not with a recovery. */
-  isRemoved: boolean;
-}
+import { NO_TENANT, toNumber } from "./sql.js";
 
 /** The JSON in the column `details`. */
 export interface IncidentDetails {
@@ -63,7 +34,7 @@ interface IncidentList {
 
 function toIncident(row: Row): Incident {
   const [source, tenant, since, openedAt, endedAt, status, reason, json] = row;
-  const details = JSON.parse(toText(json) ?? "{}") as IncidentDetails;
+  const details = JSON.parse(String(json ?? "{}")) as IncidentDetails;
   return {
     source: String(source),
     tenant: tenant === NO_TENANT ? null : String(tenant),
@@ -72,7 +43,7 @@ function toIncident(row: Row): Incident {
     endedAt: toIso(toNumber(endedAt)),
     unobservedMs: details.unobservedMs ?? 0,
     status: status as Trouble,
-    reason: toText(reason) as Reason | null,
+    reason: reason as Reason | null,
     dashboard: details.dashboard ?? null,
     freshSince: endedAt === null ? toIso(details.freshSinceMs ?? null) : null,
     upstream: details.upstream ?? null,
@@ -82,11 +53,11 @@ function toIncident(row: Row): Incident {
 
 /** What monitors have recorded. */
 export class Incidents {
-  constructor(private readonly parts: StoreParts) {}
+  constructor(private readonly store: Store) {}
 
   /** Those that touch a range. Rejects when the store fails. */
   async list(query: IncidentQuery = {}): Promise<IncidentList> {
-    const { sql, registry } = this.parts;
+    const { sql, registry } = this.store;
     const { sources, tenant, isOpen, limit = DEFAULT_LIMIT, offset = 0 } = query;
     for (const id of sources ?? []) sourceNamed(registry.sources, id, ["id"]);
     const ids = sources ?? [...registry.sources.keys()];

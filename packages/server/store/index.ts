@@ -1,15 +1,17 @@
+import type { Settings } from "../config/config.js";
 import type { Database } from "../database.js";
-import type { InstanceParts } from "../registry/registry.js";
+import { describeError, type Report } from "../errors.js";
+import { failureOf } from "../probe/gate.js";
+import type { InstanceParts, Registry } from "../registry/registry.js";
 import { Guard } from "./guard.js";
 import { Histories } from "./history.js";
 import { Incidents } from "./incidents.js";
 import { Notices } from "./notices.js";
-import type { StoreParts } from "./parts.js";
 import { Proofs } from "./proofs.js";
 import { Saving } from "./saving.js";
 import { setUp } from "./schema/index.js";
 import { Sharing } from "./sharing.js";
-import { createSql, describeStoreError, type Sql } from "./sql.js";
+import { Sql } from "./sql.js";
 
 /** What a monitor needs to keep tables of its own. */
 export interface MonitorStore extends Pick<Guard, "patiently"> {
@@ -18,49 +20,47 @@ export interface MonitorStore extends Pick<Guard, "patiently"> {
   beginPass(everyMs: number): void;
 }
 
-/** An instance's store, as typed operations. */
+/** An instance's store. Its parts reach each other and the instance through it. */
 export class Store {
-  readonly sharing: Sharing;
-  readonly readings: Saving;
-  readonly history: Histories;
-  readonly incidents: Incidents;
-  readonly notices: Notices;
+  readonly registry: Registry;
+  readonly settings: Settings;
+  readonly report: Report;
+  readonly sql: Sql;
   readonly monitor: MonitorStore;
-  readonly #parts: StoreParts;
+  readonly guard = new Guard(this);
+  readonly proofs = new Proofs(this);
+  readonly sharing = new Sharing(this);
+  readonly readings = new Saving(this);
+  readonly history = new Histories(this);
+  readonly incidents = new Incidents(this);
+  readonly notices = new Notices(this);
 
   constructor(database: Database, instance: InstanceParts) {
-    const { settings, report } = instance;
-    const sql = createSql(database, settings.name ?? "", settings.timeoutMs);
-    const guard = new Guard(sql, settings, report);
-    const parts = (this.#parts = { ...instance, sql, guard, proofs: new Proofs(settings) });
-    this.sharing = new Sharing(parts);
-    this.notices = new Notices(parts);
-    this.readings = new Saving(parts, this.notices);
-    this.incidents = new Incidents(parts);
-    this.history = new Histories(parts, this.incidents);
+    ({ registry: this.registry, settings: this.settings, report: this.report } = instance);
+    this.sql = new Sql(database, this.settings.name ?? "", this.settings.timeoutMs);
     this.monitor = {
-      sql,
-      patiently: (work) => guard.patiently(work),
+      sql: this.sql,
+      patiently: (work) => this.guard.patiently(work),
       beginPass: (everyMs) => {
         this.readings.checkEveryMs = everyMs;
-        guard.resume();
+        this.guard.resume();
       },
     };
   }
 
   /** Creates or migrates the tables. */
   async setup(): Promise<void> {
-    await setUp(this.#parts);
-    this.#parts.guard.resume();
+    await setUp(this);
+    this.guard.resume();
   }
 
-  /** One line, without credentials, for an error that an operation rejected with. */
-  describeError(error: unknown): string {
-    return describeStoreError(this.#parts.sql, error);
-  }
-
-  /** Whether such an error says that the tables are not there. */
+  /** Whether an error that an operation rejected with says that the tables are not there. */
   isMissing(error: unknown): boolean {
-    return this.#parts.sql.database.classify(error) === "not-found";
+    return failureOf(this.sql.database, error) === "not-found";
+  }
+
+  /** One line for such an error, without credentials. */
+  describeError(error: unknown): string {
+    return describeError(error) + (this.isMissing(error) ? "; has setup() run?" : "");
   }
 }

@@ -1,17 +1,22 @@
-import type { Notice } from "../../core/shared.js";
+import { DAY_MS, type Notice } from "../../core/shared.js";
 import type { NoticeChange } from "../config/notice.js";
 import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
 import { join, waitFor } from "../timers.js";
-import {
-  deleteRecovered,
-  saveNotice,
-  selectNoticeMark,
-  selectNotices,
-  type NoticeRow,
-} from "./notice-rows.js";
-import type { StoreParts } from "./parts.js";
-import { NO_TENANT } from "./sql.js";
+import type { Store } from "./index.js";
+import { idOf, NO_TENANT, toFlag, toJson, toNumber, type RowOf } from "./sql.js";
+
+const NOTICE = {
+  sourceId: String,
+  tenant: String,
+  /** Random, and new for each notice that is set. */
+  stamp: Number,
+  untilMs: toNumber,
+  isMuting: toFlag,
+  endsWithIncident: toFlag,
+  notice: toJson<Notice>,
+};
+type NoticeRow = RowOf<typeof NOTICE>;
 
 interface HeldNotice {
   /** The same object for as long as it is unchanged. */
@@ -20,7 +25,20 @@ interface HeldNotice {
   isMuting: boolean;
 }
 
+const TABLE = "freshness_notices";
 const REFRESH_EVERY_MS = 15_000;
+
+/** Whether the notice's tenant has such a row, or for a notice to all tenants, any of them. */
+function exists(table: string, condition: string): string {
+  const some = `SELECT 1 FROM ${table} AS other
+    WHERE other.app = ${TABLE}.app AND other.source_id = ${TABLE}.source_id AND ${condition}`;
+  return `CASE WHEN ${TABLE}.tenant = '${NO_TENANT}' THEN EXISTS (${some})
+    ELSE EXISTS (${some} AND other.tenant = ${TABLE}.tenant) END`;
+}
+
+/** An open incident, or a last reading that is not fresh. Tenants that nobody checks do not count. */
+const IS_IN_TROUBLE = `(${exists("freshness_incidents", "ended_at_ms IS NULL")}
+  OR ${exists("freshness_readings", `is_fresh = 0 AND other.until_ms > set_at_ms - ${DAY_MS}`)})`;
 
 const holds = ({ untilMs }: NoticeRow, nowMs: number): boolean => nowMs < (untilMs ?? Infinity);
 
@@ -30,22 +48,21 @@ function isMuting({ isMuting, notice }: NoticeRow, nowMs: number): boolean {
 
 /** What owners have told their readers. It is read from memory, which follows the store. */
 export class Notices {
-  /** By source id and tenant. */
-  #held = new Map<string, Map<string, NoticeRow>>();
+  /** By `idOf`. */
+  #held = new Map<string, NoticeRow>();
+  /** The sum of the stamps, which changes whenever a notice is set or ended, and is cheap to read. */
   #heldMark: string | undefined = "";
   #refreshing: { done: Promise<unknown>; endsAtMs: number } | undefined;
   #refreshedAtMs = -Infinity;
   readonly #reads = { begun: 0, taken: 0 };
 
-  constructor(private readonly parts: StoreParts) {}
+  constructor(private readonly store: Store) {}
 
   /** A tenant's own notice comes before one for all tenants. Either may mute. */
   of({ source, tenant }: Pick<Entry, "source" | "tenant">, nowMs: number): HeldNotice | undefined {
-    const byTenant = this.#held.get(source.id);
-    if (!byTenant) return undefined;
-    const rows = [tenant ?? NO_TENANT, NO_TENANT]
-      .flatMap((audience) => byTenant.get(audience) ?? [])
-      .filter((row) => holds(row, nowMs));
+    if (this.#held.size === 0) return undefined;
+    const found = [this.#held.get(idOf(source.id, tenant)), this.#held.get(idOf(source.id, null))];
+    const rows = found.filter((row): row is NoticeRow => row !== undefined && holds(row, nowMs));
     const [first] = rows;
     return first && { notice: first.notice, isMuting: rows.some((row) => isMuting(row, nowMs)) };
   }
@@ -56,10 +73,10 @@ export class Notices {
 
   /** For operators. `tenant` is null for a shared source, and for all tenants. */
   list(nowMs: number): (HeldNotice & { source: string; tenant: string | null })[] {
-    return this.#current(nowMs)
-      .filter((row) => this.parts.registry.sources.has(row.source))
+    return [...this.#held.values()]
+      .filter((row) => holds(row, nowMs) && this.store.registry.sources.has(row.sourceId))
       .map((row) => ({
-        source: row.source,
+        source: row.sourceId,
         tenant: row.tenant === NO_TENANT ? null : row.tenant,
         notice: row.notice,
         isMuting: isMuting(row, nowMs),
@@ -68,7 +85,7 @@ export class Notices {
 
   /** Undefined where the notices in memory are recent. Never rejects. */
   refresh(nowMs: number): Promise<unknown> | undefined {
-    const { guard } = this.parts;
+    const { guard } = this.store;
     if (Math.abs(nowMs - this.#refreshedAtMs) >= REFRESH_EVERY_MS && !guard.isAvoided()) {
       // It may be the first to connect, and a page waits for it beside its checks, not before them.
       const patienceMs = 3 * guard.patienceMs;
@@ -86,59 +103,79 @@ export class Notices {
 
   /** Reads them now, and rejects if the store fails. */
   async reload(): Promise<void> {
-    this.#refreshedAtMs = this.parts.registry.now();
+    this.#refreshedAtMs = this.store.registry.now();
     await this.#read();
     await this.endRecovered();
   }
 
-  async set(source: Source, change: NoticeChange): Promise<void> {
-    const { sql, registry } = this.parts;
-    const audience = { source: source.id, tenant: change.tenant ?? NO_TENANT };
-    await saveNotice(sql, audience, change, registry.now());
+  async set({ id }: Source, { tenant, notice, isMuting }: NoticeChange): Promise<void> {
+    const { sql, registry } = this.store;
+    const key = [id, tenant ?? NO_TENANT];
+    const isIt = `(app, source_id, tenant) = ${sql.row(key)}`;
+    const statements = [`DELETE FROM ${TABLE} WHERE ${isIt}`];
+    if (notice) {
+      const stamp = 1 + Math.floor(Math.random() * 2 ** 31);
+      const untilMs = notice.until === null ? null : Date.parse(notice.until);
+      const row = [...key, stamp, registry.now(), untilMs, +isMuting, 0, JSON.stringify(notice)];
+      // Of two that are set at the same moment, one stands.
+      statements.push(`INSERT INTO ${TABLE} VALUES ${sql.row(row)} ON CONFLICT DO NOTHING`);
+    }
+    // Planned maintenance keeps its times, whatever else is wrong when it is announced.
+    if (notice?.from === null)
+      statements.push(
+        `UPDATE ${TABLE} SET ends_with_incident = 1 WHERE ${isIt} AND ${IS_IN_TROUBLE}`,
+      );
+    await sql.transact(statements);
     // What is held no longer fits any mark, not even the one from before if another instance undoes this.
     this.#heldMark = undefined;
     // A read that is under way may have missed it, and only a later one can overrule that.
     if (this.#reads.taken < this.#reads.begun) return this.#read();
     // Reading them all after each would make a notice for every tenant take their number squared.
-    const [row] = await selectNotices(sql, audience);
+    const [row] = await sql.select(NOTICE, `${TABLE} WHERE ${isIt}`);
     if (row) this.#hold(row);
-    else this.#held.get(source.id)?.delete(audience.tenant);
+    else this.#held.delete(idOf(id, tenant));
   }
 
   /** Whether one of them ends with its incident. */
   awaitsRecovery(): boolean {
-    const { storeUse, now } = this.parts.settings;
-    return storeUse === "app" && this.#current(now()).some((row) => row.endsWithIncident);
+    const { storeUse, now } = this.store.settings;
+    const awaits = (row: NoticeRow): boolean => row.endsWithIncident && holds(row, now());
+    return storeUse === "app" && [...this.#held.values()].some(awaits);
   }
 
-  /** Ends those whose incident is over, and rejects if the store fails. */
+  /** Ends those that were set during trouble which is over, and rejects if the store fails. */
   async endRecovered(): Promise<void> {
-    if (this.awaitsRecovery() && (await deleteRecovered(this.parts.sql))) await this.#read();
+    if (!this.awaitsRecovery()) return;
+    const { sql } = this.store;
+    const ended = await sql.query(
+      `DELETE FROM ${TABLE} WHERE ${sql.ofApp} AND ends_with_incident = 1
+        AND ${exists("freshness_readings", "is_fresh = 1")} AND NOT ${IS_IN_TROUBLE} RETURNING 1`,
+    );
+    if (ended.length > 0) await this.#read();
   }
 
-  #current(nowMs: number): NoticeRow[] {
-    const rows = [...this.#held.values()].flatMap((byTenant) => [...byTenant.values()]);
-    return rows.filter((row) => holds(row, nowMs));
-  }
-
-  #hold(row: NoticeRow): void {
-    const byTenant = this.#held.get(row.source) ?? new Map<string, NoticeRow>();
-    this.#held.set(row.source, byTenant.set(row.tenant, row));
+  /** Where the notice is unchanged, the object from `before` stays. */
+  #hold(row: NoticeRow, before = this.#held): void {
+    const id = idOf(row.sourceId, row.tenant);
+    const known = before.get(id);
+    Object.freeze(row.notice);
+    this.#held.set(id, known?.stamp === row.stamp ? known : row);
   }
 
   async #read(): Promise<void> {
+    const { sql } = this.store;
     const turn = ++this.#reads.begun;
-    const mark = await selectNoticeMark(this.parts.sql);
-    const rows = mark === this.#heldMark ? undefined : await selectNotices(this.parts.sql);
+    const own = `${TABLE} WHERE ${sql.ofApp}`;
+    const [[sum] = []] = await sql.query(`SELECT sum(stamp) FROM ${own}`);
+    const mark = String(sum ?? "");
+    const isChanged = mark !== this.#heldMark;
+    const rows = isChanged && (await sql.select(NOTICE, `${own} ORDER BY set_at_ms`));
     // A slow read must not bring back what `set` has replaced since.
     if (turn < this.#reads.taken) return;
     this.#reads.taken = turn;
     if (!rows) return;
     const before = this.#held;
     [this.#held, this.#heldMark] = [new Map(), mark];
-    for (const row of rows) {
-      const known = before.get(row.source)?.get(row.tenant);
-      this.#hold(known?.stamp === row.stamp ? known : row);
-    }
+    for (const row of rows) this.#hold(row, before);
   }
 }

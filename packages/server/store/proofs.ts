@@ -1,18 +1,17 @@
 import { MINUTE_MS } from "../../core/shared.js";
-import type { Settings } from "../config/config.js";
 import { definitionOf, type Source } from "../config/source.js";
 import type { Database } from "../database.js";
 import { fingerprint } from "../fingerprint.js";
 import { runAlone } from "../probe/gate.js";
 import type { Entry } from "../registry/entry.js";
 import { join, waitFor } from "../timers.js";
+import type { Store } from "./index.js";
 
-/** What can be shown of the rows that an entry reads. */
-type Proof =
-  /** Equal only for entries that read the same rows. */
-  | { kind: "proven"; text: string }
-  /** Its engine cannot tell, has failed to, or has not answered yet. */
-  | { kind: "none" | "failed" | "pending" };
+/**
+ * A text that is equal only for entries that read the same rows, or why there is none: the engine
+ * cannot tell, has failed to, or has not answered yet.
+ */
+type Proof = { text: string } | "none" | "failed" | "pending";
 
 export interface EntryProof {
   entry: Entry;
@@ -29,15 +28,11 @@ interface Question {
   answered: Promise<unknown>;
 }
 
-const ASK_AGAIN_AFTER_MS = MINUTE_MS;
 const RETRY_AFTER_MS = 5000;
-export const LONG_PATIENCE_MS = 5000;
+const LONG_PATIENCE_MS = 5000;
 
-const FAILED: Proof = { kind: "failed" };
-
-export function withoutProof(entry: Entry): EntryProof {
-  return { entry, source: entry.source, proof: { kind: "pending" } };
-}
+export const textOf = (proof: Proof): string | null =>
+  typeof proof === "object" ? proof.text : null;
 
 const digests = new WeakMap<Source, string>();
 
@@ -58,14 +53,14 @@ async function identify(database: Database, timeoutMs: number): Promise<Proof> {
   const text = await database.identify?.((sql) =>
     runAlone(database, timeoutMs, (limits) => database.query(sql, limits)),
   );
-  return text ? { kind: "proven", text } : { kind: "none" };
+  return text ? { text } : "none";
 }
 
 /** Shows which rows each entry reads, so that a stored reading stands in only for the same. */
 export class Proofs {
   readonly #questions = new WeakMap<Database, Question>();
 
-  constructor(private readonly settings: Settings) {}
+  constructor(private readonly store: Store) {}
 
   /** Never rejects, and waits for a database at most its patience. */
   of(entries: readonly Entry[], patienceMs = LONG_PATIENCE_MS): Promise<EntryProof[]> {
@@ -80,20 +75,20 @@ export class Proofs {
           typeof given === "function"
             ? await waitFor(Promise.resolve(given(context)), patienceMs)
             : given;
-        if (!database) return { kind: "pending" };
+        if (!database) return "pending";
         const asked = identities.get(database) ?? this.#identityOf(database, patienceMs);
         identities.set(database, asked);
         const identity = await asked;
-        if (identity.kind !== "proven") return identity;
+        if (typeof identity === "string") return identity;
         parts.push(identity.text);
       }
-      return { kind: "proven", text: fingerprint(parts) };
+      return { text: fingerprint(parts) };
     };
     return Promise.all(
       entries.map(async (entry) => ({
         entry,
         source: entry.source,
-        proof: await proofOf(entry).catch(() => FAILED),
+        proof: await proofOf(entry).catch((): Proof => "failed"),
       })),
     );
   }
@@ -102,10 +97,10 @@ export class Proofs {
   noteCheck(source: Source, hasFailed: boolean): void {
     for (const database of databasesOf(source)) {
       if (typeof database === "function") continue;
-      const kind = this.#questions.get(database)?.answer.kind;
+      const answer = this.#questions.get(database)?.answer;
       // A billed engine is asked again only when a check has just woken it.
-      const isOutdated = hasFailed ? kind === "proven" && !database.billed : kind === "failed";
-      if (isOutdated) this.#questions.delete(database);
+      const mayHaveChanged = typeof answer === "object" && !database.billed;
+      if (hasFailed ? mayHaveChanged : answer === "failed") this.#questions.delete(database);
     }
   }
 
@@ -115,7 +110,7 @@ export class Proofs {
     const question = last && this.#stands(database, last) ? last : this.#ask(database);
     // A query that is billed costs more than a wait.
     const endsAtMs = question.startedMs + (database.billed ? LONG_PATIENCE_MS : patienceMs);
-    if (question.answer.kind === "pending" && performance.now() < endsAtMs) {
+    if (question.answer === "pending" && performance.now() < endsAtMs) {
       const isAlive = await waitFor(join(question.answered), endsAtMs - performance.now());
       if (isAlive === false) this.#questions.delete(database);
     }
@@ -123,21 +118,23 @@ export class Proofs {
   }
 
   #stands({ billed }: Database, { askedAtMs, startedMs, answer }: Question): boolean {
+    const { now, timeoutMs } = this.store.settings;
     // The question may have died with the request that put it.
-    if (answer.kind === "pending") return performance.now() - startedMs < this.settings.timeoutMs;
-    const lastsMs = answer.kind === "failed" ? RETRY_AFTER_MS : ASK_AGAIN_AFTER_MS;
+    if (answer === "pending") return performance.now() - startedMs < timeoutMs;
+    const lastsMs = answer === "failed" ? RETRY_AFTER_MS : MINUTE_MS;
     // An engine that bills must be left to idle.
-    return Boolean(billed) || Math.abs(this.settings.now() - askedAtMs) < lastsMs;
+    return Boolean(billed) || Math.abs(now() - askedAtMs) < lastsMs;
   }
 
   #ask(database: Database): Question {
+    const { now, timeoutMs } = this.store.settings;
     const question: Question = {
-      askedAtMs: this.settings.now(),
+      askedAtMs: now(),
       startedMs: performance.now(),
-      answer: { kind: "pending" },
-      answered: identify(database, this.settings.timeoutMs)
+      answer: "pending",
+      answered: identify(database, timeoutMs)
         // The check that follows meets the same failure, and reports it.
-        .catch(() => FAILED)
+        .catch((): Proof => "failed")
         .then((answer) => (question.answer = answer)),
     };
     this.#questions.set(database, question);

@@ -1,26 +1,24 @@
 import { DAY_MS } from "../../core/shared.js";
 import { createPace } from "./pace.js";
+import { KEYS } from "./schema/tables.js";
 import type { Sql } from "./sql.js";
 
 const ROWS_PER_DELETE = 5000;
 /** Instances of one app may differ in retention, and the longest holds for this long. */
 const RETENTION_HOLDS_MS = 30 * DAY_MS;
 
-/** Each table with the columns of its key, and the times that must all be past. */
-const TABLES = [
-  ["freshness_history", "source_id, tenant, from_ms", ["from_ms", "until_ms"]],
-  ["freshness_incidents", "source_id, tenant, since_ms", ["ended_at_ms"]],
-  [
-    "freshness_readings",
-    "source_id, tenant",
-    ["coalesce(until_ms, claimed_until_ms, recorded_failure_ms)"],
-  ],
-  ["freshness_notices", "source_id, tenant", ["until_ms"]],
+/** For each table, the times that must all be past. */
+const TIMES = [
+  ["history", ["from_ms", "until_ms"]],
+  ["incidents", ["ended_at_ms"]],
+  ["readings", ["coalesce(until_ms, claimed_until_ms, recorded_failure_ms)"]],
+  ["notices", ["until_ms"]],
 ] as const;
 
 async function deleteBefore(sql: Sql, cutoffMs: number): Promise<void> {
   const pace = createPace();
-  for (const [table, key, times] of TABLES) {
+  for (const [name, times] of TIMES) {
+    const [table, key] = [`freshness_${name}`, KEYS[name]];
     const isPast = times.map((time) => `${time} < ${cutoffMs}`).join(" AND ");
     const statement = `DELETE FROM ${table} WHERE (app, ${key}) IN (
       SELECT app, ${key} FROM ${table} WHERE ${sql.ofApp} AND ${isPast} LIMIT ${ROWS_PER_DELETE})

@@ -1,50 +1,85 @@
 import { chunk } from "../../core/shared.js";
 import type { Cell, Database, Row } from "../database.js";
-import { describeError } from "../errors.js";
-import { failureOf, runAlone } from "../probe/gate.js";
+import { runAlone } from "../probe/gate.js";
 import { createPace } from "./pace.js";
 
 /** Anything that the store keeps. Times are epoch milliseconds. */
 type StoredValue = string | number | null;
 
-/** The store's database, for SQL that runs unchanged on Postgres and SQLite. */
-export interface Sql {
-  database: Database;
-  /** The app's name. */
-  app: string;
-  /** A condition: the row is this app's. */
-  ofApp: string;
-  query(sql: string): Promise<readonly Row[]>;
-  /** All or nothing. */
-  transact(statements: readonly string[]): Promise<void>;
-  /** Values as a list of literals: `('orders', 12, NULL)`. */
-  tuple(values: readonly StoredValue[]): string;
-  /** The same, after the app's name. */
-  row(values: readonly StoredValue[]): string;
+/** The fields of a row, each with how its cell is read. `asOfMs` is the column `as_of_ms`. */
+type Fields = Record<string, (cell: Cell) => unknown>;
+export type RowOf<Given extends Fields> = { [Name in keyof Given]: ReturnType<Given[Name]> };
+
+export const toNumber = (cell?: Cell): number | null => (cell == null ? null : Number(cell));
+export const toText = (cell: Cell): string | null => (cell === null ? null : String(cell));
+export const toFlag = (cell: Cell): boolean => Number(cell) === 1;
+export const toJson = <T>(cell: Cell): T => JSON.parse(String(cell)) as T;
+
+export function columnsOf(fields: object): string[] {
+  return Object.keys(fields).map((name) => name.replace(/[A-Z]/g, "_$&").toLowerCase());
 }
 
-export const ROWS_PER_STATEMENT = 500;
+const ROWS_PER_STATEMENT = 500;
 
 /** In the `tenant` column: the source is shared, or the row is for all of its tenants. */
 export const NO_TENANT = "";
 
-export function createSql(database: Database, app: string, timeoutMs: number): Sql {
-  const literal = (value: StoredValue): string =>
-    typeof value === "string" ? database.literal(value.replaceAll("\0", "")) : `${value ?? "NULL"}`;
-  const tuple: Sql["tuple"] = (values) => `(${values.map(literal).join(", ")})`;
-  return {
-    database,
-    app,
-    ofApp: `app = ${literal(app)}`,
-    tuple,
-    row: (values) => tuple([app, ...values]),
-    query: (sql) => runAlone(database, timeoutMs, (limits) => database.query(sql, limits)),
-    transact: (statements) =>
-      runAlone(database, timeoutMs, async (limits) => {
-        if (!database.transact) throw new Error(`${database.engine} cannot be a store`);
-        return database.transact(statements, limits);
-      }),
-  };
+/** Names a source's row for one tenant, in a map. */
+export function idOf(sourceId: string, tenant: string | null): string {
+  return tenant ? `${sourceId}\0${tenant}` : sourceId;
+}
+
+/** One app's use of the store's database, for SQL that runs unchanged on Postgres and SQLite. */
+export class Sql {
+  /** A condition: the row is this app's. */
+  readonly ofApp: string;
+
+  constructor(
+    readonly database: Database,
+    readonly app: string,
+    private readonly timeoutMs: number,
+  ) {
+    this.ofApp = `app = ${this.literal(app)}`;
+  }
+
+  literal(value: StoredValue): string {
+    if (typeof value !== "string") return `${value ?? "NULL"}`;
+    return this.database.literal(value.replaceAll("\0", ""));
+  }
+
+  /** Values as a list of literals: `('orders', 12, NULL)`. */
+  tuple(values: readonly StoredValue[]): string {
+    return `(${values.map((value) => this.literal(value)).join(", ")})`;
+  }
+
+  /** The same, after the app's name. */
+  row(values: readonly StoredValue[]): string {
+    return this.tuple([this.app, ...values]);
+  }
+
+  query(text: string): Promise<readonly Row[]> {
+    return runAlone(this.database, this.timeoutMs, (limits) => this.database.query(text, limits));
+  }
+
+  /** Rows as objects. `from` is all of the statement after its `FROM`. */
+  async select<Given extends Fields>(fields: Given, from: string): Promise<RowOf<Given>[]> {
+    const readers = Object.entries(fields);
+    const rows = await this.query(`SELECT ${columnsOf(fields).join(", ")} FROM ${from}`);
+    return rows.map((cells) => {
+      const row: Record<string, unknown> = {};
+      readers.forEach(([name, read], at) => (row[name] = read(cells[at] ?? null)));
+      return row as RowOf<Given>;
+    });
+  }
+
+  /** All or nothing. */
+  transact(statements: readonly string[]): Promise<void> {
+    const { database } = this;
+    return runAlone(database, this.timeoutMs, async (limits) => {
+      if (!database.transact) throw new Error(`${database.engine} cannot be a store`);
+      return database.transact(statements, limits);
+    });
+  }
 }
 
 /** Runs work on one statement's worth of items at a time, and joins what it gives. */
@@ -52,13 +87,13 @@ export async function inParts<Item, Result>(
   items: readonly Item[],
   work: (part: Item[]) => Promise<readonly Result[] | void>,
 ): Promise<Result[]> {
-  const results: (readonly Result[])[] = [];
+  const results: Result[] = [];
   const pace = createPace();
   for (const part of chunk(items, ROWS_PER_STATEMENT)) {
     await pace();
-    results.push((await work(part)) ?? []);
+    results.push(...((await work(part)) ?? []));
   }
-  return results.flat() as Result[];
+  return results;
 }
 
 /** The statements that insert any number of rows, such as those of `Sql.row`. */
@@ -68,7 +103,12 @@ export function insertAll(into: string, rows: readonly string[], onConflict: str
   );
 }
 
-/** Runs work again where it may have lost a race to create the same table. */
+/** The `SET` list of an upsert. */
+export function overwrite(columns: readonly string[]): string {
+  return columns.map((column) => `${column} = excluded.${column}`).join(", ");
+}
+
+/** Runs work again where it may have lost a race to create the same table or row. */
 export async function despiteRaces<T>(work: () => Promise<T>, tries = 3): Promise<T> {
   try {
     return await work();
@@ -76,22 +116,4 @@ export async function despiteRaces<T>(work: () => Promise<T>, tries = 3): Promis
     if (tries <= 1 || error instanceof DOMException) throw error;
     return despiteRaces(work, tries - 1);
   }
-}
-
-/** The `SET` list of an upsert. */
-export function overwrite(columns: readonly string[]): string {
-  return columns.map((column) => `${column} = excluded.${column}`).join(", ");
-}
-
-export function describeStoreError({ database }: Sql, error: unknown): string {
-  const hint = failureOf(database, error) === "not-found" ? "; has setup() run?" : "";
-  return describeError(error) + hint;
-}
-
-export function toNumber(cell: Cell | undefined): number | null {
-  return cell == null ? null : Number(cell);
-}
-
-export function toText(cell: Cell | undefined): string | null {
-  return cell == null ? null : String(cell);
 }

@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { buildReport } from "../../../packages/monitor/index.js";
 import { createHandler } from "../../../packages/server/index.js";
 import { runtimeOf, storeOf } from "../../../packages/server/runtime.js";
-import { createSql } from "../../../packages/server/store/sql.js";
+import { Sql } from "../../../packages/server/store/sql.js";
 import { call } from "../http/openapi.js";
 import { HOUR, iso, MINUTE, T0 } from "../support.js";
 import { down, ENGINES, newStore } from "../../monitor/stores.js";
@@ -61,7 +61,7 @@ describe.each(ENGINES)("history in %s", (engine) => {
   test("stays within its limit, and keeps the peak and the totals", async () => {
     const { freshness } = boot();
     await readHistory(freshness, "a");
-    const tables = createSql(store, "shop", 30_000);
+    const tables = new Sql(store, "shop", 30_000);
     const rows = Array.from({ length: 12_000 }, (_, at) => {
       const ms = T0 + at * MINUTE;
       const asOf = at === 7777 ? ms - HOUR : ms;

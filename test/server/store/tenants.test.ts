@@ -118,3 +118,21 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     });
   });
 });
+
+test("Postgres reads only the rows that are asked for, before it has statistics of them", async () => {
+  const { store, sql } = await engines.postgres();
+  const sources = { syncs: { sla: "2h", perTenant: true, read: () => T0 } };
+  const { freshness } = app({ store, sources }, { now: T0 });
+  await freshness.setup();
+  await sql(`INSERT INTO freshness_readings (app, source_id, tenant, turn, proof)
+    SELECT 'shop', 'syncs', 't' || n, 0, repeat('x', 500) FROM generate_series(1, 50000) AS n`);
+  await Promise.all(Array.from({ length: 500 }, (_, at) => freshness.peek({ tenant: `t${at}` })));
+
+  const select = store.statements.find((text) => text.includes("freshness_readings"));
+  const [explained] = await sql(`EXPLAIN (ANALYZE, FORMAT JSON) ${select}`);
+  const rowsRead = (node) =>
+    node["Relation Name"]
+      ? (node["Actual Rows"] + (node["Rows Removed by Filter"] ?? 0)) * node["Actual Loops"]
+      : (node.Plans ?? []).reduce((sum, child) => sum + rowsRead(child), 0);
+  expect(rowsRead(explained["QUERY PLAN"][0].Plan)).toBeCloseTo(500, -1);
+});

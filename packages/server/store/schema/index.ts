@@ -1,6 +1,6 @@
 import { MINUTE_MS } from "../../../core/shared.js";
-import type { StoreParts } from "../parts.js";
-import { createSql, despiteRaces, toNumber, type Sql } from "../sql.js";
+import type { Store } from "../index.js";
+import { despiteRaces, Sql, toNumber } from "../sql.js";
 import { claimUnnamed } from "./claims.js";
 import { TABLES, VERSION } from "./tables.js";
 import { hasApps, upgradeFrom } from "./upgrade.js";
@@ -22,10 +22,10 @@ async function versionOf(sql: Sql): Promise<number> {
 }
 
 /** Brings the tables to this release's version, and gives an app its rows from before it had a name. */
-export async function setUp(parts: StoreParts): Promise<void> {
-  const { sql, settings } = parts;
+export async function setUp(store: Store): Promise<void> {
+  const { sql, settings } = store;
   const isApp = settings.storeUse === "app";
-  const patient = createSql(sql.database, sql.app, UPGRADE_TIMEOUT_MS);
+  const patient = new Sql(sql.database, sql.app, UPGRADE_TIMEOUT_MS);
   // It comes first: of instances that start together, its key lets one through.
   const mark = `INSERT INTO freshness_schema (version) VALUES (${VERSION})`;
   let wasUpgraded = false;
@@ -46,5 +46,5 @@ export async function setUp(parts: StoreParts): Promise<void> {
       `the store has schema version ${version} and this release knows ${VERSION}; ${advice}`,
     );
   }
-  if (isApp) await claimUnnamed({ ...parts, sql: patient }, wasUpgraded);
+  if (isApp) await claimUnnamed(store, patient, wasUpgraded);
 }

@@ -3,22 +3,26 @@ import type { Source } from "../../config/source.js";
 import type { Database } from "../../database.js";
 import { fingerprint } from "../../fingerprint.js";
 import { queriesOf } from "../../probe/gate.js";
+import { digestOf } from "../proofs.js";
+import { toText, type RowOf } from "../sql.js";
 
 // How version 2 told apps without a name apart. Its fingerprints are made here as it made them.
 
 /** What one app has stored of one source id. */
-export interface RowSet {
-  id: string;
-  source: string;
-  definition: string | null;
+export const ROW_SET = {
+  id: String,
+  sourceId: String,
+  /** Still what `digestOf` gives, for a source with no option that version 2 lacked. */
+  definition: toText,
   /** Its database. Empty for a function, and null where that never answered. */
-  place: string | null;
+  place: toText,
   /** What stays of a Postgres server's place when it restarts. */
-  site: string | null;
-  usedUntilMs: number;
-  app: string | null;
-  isMoved: boolean;
-}
+  site: toText,
+  usedUntilMs: Number,
+  app: toText,
+  heldBy: String,
+};
+export type RowSet = RowOf<typeof ROW_SET>;
 
 /** Where this app reads a source now. */
 interface Location extends Pick<RowSet, "definition" | "place" | "site"> {
@@ -27,33 +31,8 @@ interface Location extends Pick<RowSet, "definition" | "place" | "site"> {
 
 /** A set that was used this shortly before the end of another may have run beside it. */
 const LAPSE_MS = 10 * MINUTE_MS;
-const ORIGIN_KEYS = [
-  "kind",
-  "read",
-  "database",
-  "table",
-  "value",
-  "hasTenantRows",
-  "loadedAtColumn",
-  "where",
-  "tenantColumn",
-  "tenantSetting",
-  "by",
-  "expectGroups",
-  "minRows",
-];
 const START = "extract(epoch FROM pg_postmaster_start_time())";
 const SESSION = "current_database(), session_user, current_user, current_setting('search_path')";
-
-function definitionOf({ origin, timeZone, isPerTenant, dependsOn }: Source): string {
-  const fields = new Map(Object.entries(origin));
-  const known = Object.fromEntries(ORIGIN_KEYS.map((key) => [key, fields.get(key)]));
-  const text = JSON.stringify([known, timeZone, isPerTenant, dependsOn], (key, value: unknown) => {
-    if (typeof value === "function") return "function";
-    return key === "database" ? (value as Database | undefined)?.engine : value;
-  });
-  return fingerprint(text);
-}
 
 async function locate(database: Database, timeoutMs: number): Promise<Partial<Location>> {
   const run = queriesOf(database, timeoutMs);
@@ -77,7 +56,7 @@ export function createLocator(timeoutMs: number): (source: Source) => Promise<Lo
   const asked = new Map<Database, Promise<Partial<Location>>>();
   return async (source) => {
     const database = "database" in source.origin ? source.origin.database : undefined;
-    const nowhere = { definition: definitionOf(source), place: "", site: null, startedAtMs: 0 };
+    const nowhere = { definition: digestOf(source), place: "", site: null, startedAtMs: 0 };
     if (typeof database !== "object") return nowhere;
     const answer =
       asked.get(database) ?? locate(database, timeoutMs).catch(() => ({ place: null }));

@@ -43,10 +43,19 @@ export const TABLES: readonly string[] = [
     waited_ms BIGINT NOT NULL, counted_at_ms BIGINT NOT NULL, is_replaced INTEGER NOT NULL,
     content TEXT NOT NULL, PRIMARY KEY (app, id))`,
 
-  // The sets of rows that an upgrade found, and whose they are. Empty in a new store.
+  // The sets of rows that an upgrade found: whose they are, and under which name they are held.
   `CREATE TABLE freshness_claims (id TEXT PRIMARY KEY, source_id TEXT NOT NULL, definition TEXT,
-    place TEXT, site TEXT, used_until_ms BIGINT NOT NULL, app TEXT, is_moved INTEGER NOT NULL)`,
+    place TEXT, site TEXT, used_until_ms BIGINT NOT NULL, app TEXT, held_by TEXT NOT NULL)`,
 ];
+
+/** The tables with rows of entries, each with its key after `app`. */
+export const KEYS = {
+  history: "source_id, tenant, from_ms",
+  incidents: "source_id, tenant, since_ms",
+  readings: "source_id, tenant",
+  notices: "source_id, tenant",
+  alert_states: "source_id, tenant",
+};
 
 /** The tables of every version of the store, and the logs under their default names. */
 export const OWN_TABLES =

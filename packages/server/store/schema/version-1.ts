@@ -16,9 +16,12 @@ const READING = `'{"asOfMs":' || ${json("as_of_ms")}
 const KEY = "'1:' || source AS source_key, '' AS tenant";
 const NO_TEXT = "CAST(NULL AS TEXT)";
 
-/** Its tables, and queries that show them with the columns of version 2. */
+/** Its tables, with views that give them the columns of version 2. */
 export const VERSION_1 = {
   tables: ["readings", "history", "incidents", "revision", "watches", "outbox"],
+  revision: "freshness_revision",
+  oldStates: "'1:' || source, watch FROM freshness_watches",
+  letters: "id, letter FROM freshness_outbox",
   views: {
     definitions: `SELECT ${KEY}, source, '' AS name, 'app' AS kind, ${NO_TEXT} AS definition,
       ${NO_TEXT} AS place, ${NO_TEXT} AS site, 0 AS retention_ms,

@@ -155,6 +155,14 @@ describe.each(Object.keys(engines))("a %s store that 0.2.0 wrote", (engine) => {
     expect([production.told, moved.errors.length]).toEqual([["opened orders"], 1]);
   });
 
+  test("tells two apps on one database apart by what they read", async () => {
+    await exec(`UPDATE freshness_definitions SET place = '13sble018ssxkm', definition = 'other'
+      WHERE source = 'orders' AND place = '05ep0do1hw4zi5'`);
+    await setUp(production);
+    expect(await production.asOfsInHistory("orders")).toEqual([T0 - 5 * HOUR, T0 - 5 * HOUR]);
+    expect(await incidentsOf(production)).toHaveLength(2);
+  });
+
   test("claims when the app's database is back", async () => {
     const down = () => Promise.reject(new Error("down"));
     const { database } = databaseAt("production", {});
