@@ -94,6 +94,8 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       UNION ALL SELECT o.loaded_at FROM one_outage o CROSS JOIN countries`);
     await target.sql(`CREATE TABLE status (last_success_at ${instant}, updated_at ${instant})`);
     await target.sql(`INSERT INTO status VALUES (${happened}, ${loaded})`);
+    await target.sql(`CREATE TABLE runs (finished_at ${instant}, status ${text})`);
+    await target.sql(`INSERT INTO runs VALUES (${happened}, 'OK'), (${loaded}, 'failed')`);
     await target.sql(`CREATE TABLE hopeless (last_success_at ${instant}, updated_at ${instant})`);
     await target.sql(`INSERT INTO hopeless VALUES (NULL, ${loaded})`);
   });
@@ -216,6 +218,7 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       daily: { sla: "26h" },
       dated: { sla: "50h" },
       status: { column: "last_success_at" },
+      runs: { column: "finished_at", where: expect.stringContaining("'OK'") },
     });
     expect([sources.daily.timeZone, sources.hourly.timeZone]).toEqual([target.timeZone, undefined]);
     expect(text).toMatch(/# .*the newest created_at is 9 days/);
@@ -232,6 +235,7 @@ export function describeInspection(dialect: Dialect, connect: () => Target) {
       dated: "fresh",
       epochs: "fresh",
       status: "stale",
+      runs: "stale",
       // Its times are in UTC, and so nine hours old by the clock of a server in Tokyo.
       padded: target.timeZone ? "stale" : "fresh",
     });

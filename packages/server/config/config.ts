@@ -184,10 +184,10 @@ function parseDefinitions(options: v.InferOutput<typeof optionsSchema>): Definit
   if (options.replicas?.length && !options.database) {
     throw new ConfigError(["replicas"], "are copies of database, which is missing; set that too");
   }
-  const inherited = { ...options, parseSla: createSlaParser() };
+  const parseSla = createSlaParser();
   const { sla } = options.defaults;
-  // So that a mistake in it is not blamed on the first source that takes it.
-  if (sla !== undefined) inherited.parseSla(sla, ["defaults", "sla"]);
+  const defaultSla = sla === undefined ? undefined : parseSla(sla, ["defaults", "sla"]);
+  const inherited = { ...options, defaultSla, parseSla };
   const standIn = (id: string, error: unknown): Source =>
     parseSource(id, standInFor(id, options.sources[id], error), inherited);
   const sources = parseEach("sources", options.sources, (id, option) => {

@@ -69,8 +69,9 @@ export interface Source {
   slas: Sla[];
 }
 
-/** An instance's options, with the parser that its sources share. */
+/** An instance's options, with its default limit and the parser that its sources share. */
 export type Inherited = v.InferOutput<v.ObjectSchema<typeof inheritedOptions, undefined>> & {
+  defaultSla: Sla | undefined;
   parseSla: typeof parseSla;
 };
 
@@ -122,13 +123,13 @@ function isPerTenant(origin: Origin, perTenant: boolean | undefined, path: Optio
 export function parseSource(id: string, option: unknown, inherited: Inherited): Source {
   const path = ["sources", id];
   const own = parseSourceOptions(option, path);
-  const { defaults } = inherited;
-  const { sla: limit = defaults.sla, owner = defaults.owner, database = inherited.database } = own;
-  if (limit === undefined) {
+  const { defaults, defaultSla, parseSla } = inherited;
+  const { owner = defaults.owner, database = inherited.database } = own;
+  const sla = own.sla === undefined ? defaultSla : parseSla(own.sla, [...path, "sla"]);
+  if (!sla) {
     const advice = 'say how old the data may be, such as "2h", or "none" for reference data';
     throw new ConfigError([...path, "sla"], `is missing; ${advice}`);
   }
-  const sla = inherited.parseSla(limit, [...path, "sla"]);
   // The instance's replicas are copies of the instance's database, and of no other.
   const replicas =
     own.replicas ?? (database === inherited.database ? inherited.replicas : undefined);
