@@ -1,11 +1,15 @@
 import { copyFileSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Agent } from "node:https";
+import { createClient } from "@clickhouse/client";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { PGlite } from "@electric-sql/pglite";
 import Database from "libsql";
 import pg from "pg";
+import postgresJs from "postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { clickhouse } from "../../packages/databases/clickhouse/index.js";
 import { duckdb } from "../../packages/databases/duckdb/index.js";
 import { postgres } from "../../packages/databases/postgres/index.js";
 import { sqlite } from "../../packages/databases/sqlite/index.js";
@@ -112,4 +116,65 @@ test("a Postgres host that sleeps is known without a query, where a certificate 
   expect(await identityAt("ada:rotated@a.example/shop?sslmode=verify-full")).toBe(known[0]);
   for (const url of ["ada@db/shop", "ada@a.example/shop?sslmode=no-verify"])
     expect(await identityAt(url)).toContain("asked");
+});
+
+describe.each([
+  {
+    name: "postgres.js",
+    open(options, billed) {
+      const given = { host: "a.example", user: "ada", database: "shop", ssl: "verify-full" };
+      return postgres(postgresJs({ ...given, ...options }), { billed });
+    },
+    others: [
+      { host: "b.example" },
+      { port: 6543 },
+      { user: "bo" },
+      { database: "x" },
+      { connection: { search_path: "eu" } },
+    ],
+    unsure: [
+      { ssl: false },
+      { ssl: "require" },
+      { ssl: { ca: "private" } },
+      { ssl: { rejectUnauthorized: false } },
+      { host: "a.example,b.example" },
+      { socket() {} },
+      { user: () => "ada" },
+    ],
+  },
+  {
+    name: "ClickHouse",
+    open: (options, billed) =>
+      clickhouse(createClient({ url: "https://a.example", ...options }), { billed }),
+    others: [
+      { url: "https://b.example" },
+      { url: "https://a.example/x" },
+      { pathname: "/eu" },
+      { username: "bo" },
+      { role: "eu" },
+      { clickhouse_settings: { final: 1 } },
+    ],
+    unsure: [
+      { url: "http://a.example" },
+      { tls: { ca_cert: Buffer.from("private") } },
+      { http_agent: new Agent() },
+      { http_headers: { "X-Cluster": "eu" } },
+      { access_token: "token" },
+    ],
+  },
+])("a billed $name", ({ open, others, unsure }) => {
+  const identityWith = (options, billed = true) =>
+    open(options, billed).identify(async () => [[1, "asked"]]);
+
+  test("is known by its address and user, without a query or its password", async () => {
+    const known = await Promise.all([{}, ...others].map((options) => identityWith(options)));
+    expect(new Set(known).size).toBe(known.length);
+    expect(known.join()).not.toContain("asked");
+    expect(await identityWith({ password: "rotated" })).toBe(known[0]);
+  });
+
+  test("is asked where those could mean another server or user, or where it is not billed", async () => {
+    for (const options of unsure) expect(await identityWith(options)).toContain("asked");
+    expect(await identityWith({}, false)).toContain("asked");
+  });
 });

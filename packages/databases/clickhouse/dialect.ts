@@ -1,4 +1,4 @@
-import type { Catalog, Failure, RunQuery } from "../../server/database.js";
+import type { Catalog, Failure } from "../../server/database.js";
 import { toColumns, toTables, type Kinds } from "../catalog.js";
 import { classifyWith, fixFor, loginRefusedWith, type DriverError } from "../failure.js";
 import { encloseEscaped } from "../quoting.js";
@@ -81,22 +81,6 @@ const catalog: Catalog = {
 
   schemas: async (run) => (await run("SELECT name FROM system.databases")).flat().map(String),
 };
-
-/**
- * A host's name, such as `clickhouse-0`, can be another cluster's too, so it takes the server's own
- * id. That came with ClickHouse 21.9; an older server shares its readings with nobody.
- */
-export async function identify(run: RunQuery, client: object): Promise<string | null> {
-  // A row policy can read a setting of the client's, or one that the app has set in its session.
-  const { clientClickHouseSettings: settings, sessionId } = client as Record<string, unknown>;
-  if (!settings || sessionId) return null;
-  const [[hasId] = []] = await run(
-    "SELECT count() FROM system.functions WHERE name = 'serverUUID'",
-  );
-  if (!Number(hasId)) return null;
-  const rows = await run("SELECT serverUUID(), currentDatabase(), currentUser(), enabledRoles()");
-  return `${JSON.stringify(rows)}\n${JSON.stringify(settings)}`;
-}
 
 /** A plain literal would be read in the column's zone, and may not name another. */
 function timeLiteral(text: string): string {

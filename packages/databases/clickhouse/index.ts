@@ -1,7 +1,8 @@
 import type { Database } from "../../server/database.js";
 import { parseBilled } from "../billing.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { dialect, identify } from "./dialect.js";
+import { dialect } from "./dialect.js";
+import { identify } from "./identity.js";
 import { createQuery, type ClickHouseClient } from "./statement.js";
 
 export type { ClickHouseClient };
@@ -25,7 +26,7 @@ export function clickhouse(client: ClickHouseClient, options: ClickHouseOptions 
     ...dialect,
     billed,
     query: createQuery(client),
-    identify: (run) => identify(run, client),
+    identify: (run) => identify(run, client, billed),
   });
   return databaseOf(client, create, { billed });
 }

@@ -8,7 +8,7 @@ import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.j
 import { withAnySetting } from "./pg-setting.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJs3Driver } from "./postgres-js-3.js";
-import { postgresJsDriver, type PostgresJs } from "./postgres-js.js";
+import { identifyPool, postgresJsDriver, type PostgresJs } from "./postgres-js.js";
 
 export type PostgresClient = PgPool | PgClient | Pglite | PostgresJs;
 
@@ -44,7 +44,8 @@ function driverFor(client: unknown, billed: boolean): Driver {
   if (hasMethods<Pglite>(client, "execProtocol", "isInTransaction")) return pgliteDriver(client);
   if (hasMethods<PostgresJs>(client, "reserve", "unsafe")) {
     // `stats` came with the pool of postgres.js 4.
-    return "stats" in client ? postgresJsDriver(client) : postgresJs3Driver(client);
+    const driver = "stats" in client ? postgresJsDriver(client) : postgresJs3Driver(client);
+    return { ...driver, identify: (run) => identifyPool(run, client, billed) };
   }
   if (hasMethods<PgPool>(client, "connect", "on") && "totalCount" in client) {
     return withAnySetting(client, pgPoolDriver(client, billed));

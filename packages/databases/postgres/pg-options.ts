@@ -5,7 +5,7 @@ interface ConnectionParameters {
   database: string;
   user: string;
   options?: string;
-  ssl?: boolean | Record<string, unknown>;
+  ssl?: unknown;
 }
 
 /** The fields of a pool that pg's types leave out. */
@@ -24,10 +24,4 @@ export function parametersOf(pool: object): ConnectionParameters | undefined {
   if (!Client || hasHook || isHeard) return undefined;
   // This client never connects, but the app's `stream` could.
   return new Client({ ...options, stream: undefined }).connectionParameters;
-}
-
-/** Whether a public certificate vouches for the host's name, which then means one server everywhere. */
-export function isVerified({ ssl }: ConnectionParameters): boolean {
-  if (typeof ssl !== "object") return ssl === true;
-  return ssl.rejectUnauthorized !== false && !ssl.ca && !ssl.checkServerIdentity && !ssl.servername;
 }

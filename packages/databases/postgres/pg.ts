@@ -5,9 +5,10 @@ import { createBorrow, shareOfPool, type Lease } from "../pool.js";
 import { untilAborted } from "../waiting.js";
 import { classify } from "./dialect.js";
 import { identify, withLimits, type Driver } from "./driver.js";
-import { isVerified, parametersOf } from "./pg-options.js";
+import { parametersOf } from "./pg-options.js";
 import { isBusy, isConnected, transactionStatus, type StatefulClient } from "./pg-state.js";
 import { watchConnect } from "./stuck-connect.js";
+import { isVerified } from "./tls.js";
 
 /** The part of `pg.Client` that is used. */
 export interface PgClient extends StatefulClient {
@@ -76,9 +77,9 @@ export function pgPoolDriver(pool: PgPool, billed: boolean): Driver {
     async identify(run) {
       const given = parametersOf(pool);
       if (!given) return null;
-      const { host, port, database, user, options } = given;
-      // To ask a host that sleeps would wake it, and it starts anew each time.
-      if (billed && isVerified(given)) return JSON.stringify([host, port, database, user, options]);
+      const { host, port, database, user, options, ssl } = given;
+      // A host that sleeps starts anew each time, so its start would not even identify it.
+      if (billed && isVerified(ssl)) return JSON.stringify([host, port, database, user, options]);
       return identify(run, { options: options || undefined });
     },
   };

@@ -3,7 +3,7 @@ import { tooLate } from "../failure.js";
 import { shareOfPool, SILENCE_MS } from "../pool.js";
 import { untilAborted } from "../waiting.js";
 import { withLimits, type Driver } from "./driver.js";
-import { identifyPool, rowsOf, type PostgresJs } from "./postgres-js.js";
+import { rowsOf, type PostgresJs } from "./postgres-js.js";
 
 /**
  * postgres.js 3 cannot be trusted with `reserve` or `cancel`. A reserved connection that dies goes
@@ -16,7 +16,6 @@ export function postgresJs3Driver(sql: PostgresJs): Driver {
   const underWay = new Set<Promise<unknown>>();
   return {
     concurrency,
-    identify: (run) => identifyPool(run, sql),
     async query(text, limits) {
       while (underWay.size >= concurrency)
         await untilAborted(Promise.race(underWay), limits.signal);

@@ -2,6 +2,7 @@ import type { Row, RunQuery } from "../../server/database.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
 import { classify } from "./dialect.js";
 import { identify, withLimits, type Driver } from "./driver.js";
+import { isVerified } from "./tls.js";
 
 interface RawQuery extends PromiseLike<unknown> {
   cancel(): unknown;
@@ -26,17 +27,41 @@ export function rowsOf(raw: unknown): Row[] {
   return Array.from(rows, (row) => row.map((cell) => cell && decoder.decode(cell)));
 }
 
+/** What postgres.js makes of its options, its URL and the environment. */
+interface Address {
+  host?: string[];
+  port?: number[];
+  database?: unknown;
+  user?: unknown;
+  ssl?: unknown;
+  path?: unknown;
+  socket?: unknown;
+}
+
+/** Undefined unless it means one database and one user everywhere. */
+function addressOf({ options }: PostgresJs): unknown[] | undefined {
+  const { host, port, database, user, ssl, path, socket } = options as Address;
+  const isOnePlace = host?.length === 1 && !path && !socket && isVerified(ssl);
+  return isOnePlace && typeof user === "string" ? [host, port, database, user] : undefined;
+}
+
 /** With the parameters of each connection, from the options or the URL. Instances differ in their names. */
-export async function identifyPool(run: RunQuery, { options }: PostgresJs): Promise<string | null> {
-  const { connection } = options;
-  return connection ? identify(run, { ...connection, application_name: undefined }) : null;
+export async function identifyPool(
+  run: RunQuery,
+  sql: PostgresJs,
+  billed: boolean,
+): Promise<string | null> {
+  const { connection } = sql.options;
+  if (!connection) return null;
+  const settings = { ...connection, application_name: undefined };
+  const address = billed && addressOf(sql);
+  return address ? JSON.stringify([address, settings]) : identify(run, settings);
 }
 
 export function postgresJsDriver(sql: PostgresJs): Driver {
   const borrow = createBorrow(() => reserve(sql), classify);
   return {
     concurrency: shareOfPool(sql.options.max),
-    identify: (run) => identifyPool(run, sql),
     query: (text, limits) => borrow(limits, (send) => send(withLimits(text, limits))),
   };
 }

@@ -15,6 +15,7 @@ import {
 import { createPool } from "mysql2";
 import pg from "pg";
 import oldestPg from "pg-oldest";
+import postgresJs from "postgres";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { drizzle } from "../../../packages/databases/drizzle/index.js";
 import { kysely } from "../../../packages/databases/kysely/index.js";
@@ -329,6 +330,21 @@ test.each([
   const check = database.query("SELECT pg_terminate_backend(pg_backend_pid())", limits());
   expect(await check.catch((error) => database.classify(error))).toBe("unreachable");
   await expect.poll(() => sql("SELECT 1 AS one"), { timeout: 30_000 }).toHaveLength(1);
+});
+
+test("Kysely reads Postgres through a driver that is not pg", async () => {
+  const sql = postgresJs(postgres.url);
+  async function connect() {
+    const reserved = await sql.reserve();
+    const query = async (text) => ({ rows: [...(await reserved.unsafe(text))] });
+    return { query, release: reserved.release };
+  }
+  const { database, close } = throughKysely(
+    new PostgresDialect({ pool: { connect, end: sql.end } }),
+  );
+  onTestFinished(() => void close());
+  for (const text of ["a", "b"])
+    expect(await database.query(`SELECT '${text}'`, limits())).toEqual([[text]]);
 });
 
 test("a server that has gone away is unreachable through each", async () => {
