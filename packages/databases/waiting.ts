@@ -3,6 +3,9 @@ import { tooLate } from "./failure.js";
 
 const LOCK_POLL_MS = 10;
 
+/** The longest delay that a timer takes, for a driver's own limit that must not apply. */
+export const NEVER_MS = 2 ** 31 - 1;
+
 /** A time limit for a server, to which zero would mean no limit. */
 export function wholeMs(durationMs: number): number {
   return Math.max(1, Math.ceil(durationMs));

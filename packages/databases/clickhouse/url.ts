@@ -1,8 +1,6 @@
 import { ConnectMistake, parseFlag, parseUrl, type Connect } from "../url.js";
+import { NEVER_MS } from "../waiting.js";
 import { clickhouse } from "./index.js";
-
-/** A statement has a time limit of its own, which the client's must not undercut. */
-const NEVER_MS = 2 ** 31 - 1;
 
 /** `clickhouse://user:password@host:port/database`, on the server's HTTP port. */
 export const connect: Connect = (url, context) => {
@@ -22,6 +20,7 @@ export const connect: Connect = (url, context) => {
     password,
     database: path[0] ?? "default",
     application: "freshness-kit",
+    // A statement has a time limit of its own, which the client's must not undercut.
     request_timeout: NEVER_MS,
     // A failure is reported once, as the source's problem.
     log: { level: driver.ClickHouseLogLevel.OFF },

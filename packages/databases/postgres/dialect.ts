@@ -2,12 +2,12 @@ import type { Catalog, Dialect, Failure, LogWriter, TableName } from "../../serv
 import { toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith, loginRefusedWith } from "../failure.js";
 import { logCreators, logValues, upsertOnConflict } from "../log.js";
-import { doubleQuote, singleQuote, truncate } from "../quoting.js";
+import { doubleQuote, singleQuote, singleQuoteEscaped, truncate } from "../quoting.js";
 import { explain } from "./explain.js";
 
 /** An `E` string reads the same whatever `standard_conforming_strings` is. */
 export function literal(text: string): string {
-  return text.includes("\\") ? `E${singleQuote(text.replaceAll("\\", "\\\\"))}` : singleQuote(text);
+  return text.includes("\\") ? `E${singleQuoteEscaped(text)}` : singleQuote(text);
 }
 
 /** Our own SQLSTATE, for a `tenantSetting` that the session has never held. */

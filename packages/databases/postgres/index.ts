@@ -4,7 +4,7 @@ import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { dialect } from "./dialect.js";
 import { rowSecurity } from "./row-security.js";
 import type { Driver } from "./driver.js";
-import { pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
+import { isPgPool, pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
 import { withAnySetting } from "./pg-setting.js";
 import { pgliteDriver, type Pglite } from "./pglite.js";
 import { postgresJs3Driver } from "./postgres-js-3.js";
@@ -47,9 +47,7 @@ function driverFor(client: unknown, billed: boolean): Driver {
     const driver = "stats" in client ? postgresJsDriver(client) : postgresJs3Driver(client);
     return { ...driver, identify: (run) => identifyPool(run, client, billed) };
   }
-  if (hasMethods<PgPool>(client, "connect", "on") && "totalCount" in client) {
-    return withAnySetting(client, pgPoolDriver(client, billed));
-  }
+  if (isPgPool(client)) return withAnySetting(client, pgPoolDriver(client, billed));
   if (hasMethods<PgClient>(client, "query", "on") && "escapeLiteral" in client) {
     return pgClientDriver(client);
   }

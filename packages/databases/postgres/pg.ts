@@ -1,8 +1,8 @@
 import type { Row, StatementLimits } from "../../server/database.js";
-import { ignoreErrorEvent } from "../client.js";
+import { hasMethods, ignoreErrorEvent } from "../client.js";
 import { EngineError, inAppTransaction } from "../failure.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
-import { untilAborted } from "../waiting.js";
+import { NEVER_MS, untilAborted } from "../waiting.js";
 import { classify } from "./dialect.js";
 import { identify, withLimits, type Driver } from "./driver.js";
 import { parametersOf } from "./pg-options.js";
@@ -28,8 +28,11 @@ export interface PgPool {
   on(event: "error", listener: () => void): unknown;
 }
 
+export function isPgPool(client: unknown): client is PgPool {
+  return hasMethods<PgPool>(client, "connect", "on") && "totalCount" in client;
+}
+
 const AS_TEXT = { getTypeParser: () => String };
-const NEVER_MS = 2 ** 31 - 1;
 
 /** An empty query is harmless in any state, and its answer tells the state. */
 function askForStatus(client: PgClient): Promise<unknown> {

@@ -1,8 +1,8 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { parseBilled, TAG } from "../billing.js";
-import { databaseOf, hasMethods, wrongClient } from "../client.js";
+import { databaseOf, wrongClient } from "../client.js";
 import { parametersOf } from "../postgres/pg-options.js";
-import { ask, onPool, type PgClient, type PgPool } from "../postgres/pg.js";
+import { ask, isPgPool, onPool, type PgClient, type PgPool } from "../postgres/pg.js";
 import { wholeMs } from "../waiting.js";
 import { dialect } from "./dialect.js";
 
@@ -32,7 +32,7 @@ const AWS_HOST = /\.redshift(-serverless)?\.amazonaws\.com\b/;
  * @example createFreshness({ database: redshift(new pg.Pool({ connectionString })), sources })
  */
 export function redshift(pool: RedshiftPool, options: RedshiftOptions = {}): Database {
-  if (!hasMethods<RedshiftPool>(pool, "connect", "on") || !("totalCount" in pool)) {
+  if (!isPgPool(pool)) {
     throw wrongClient("redshift", pool, "a pg Pool such as new pg.Pool({ connectionString })");
   }
   const billed = parseBilled("redshift", options) ?? !CLUSTER_HOST.test(addressOf(pool));

@@ -1,4 +1,4 @@
-import type { RunQuery, TableName } from "../../server/database.js";
+import type { Database, RunQuery, TableName } from "../../server/database.js";
 import { dialect, qualified } from "./dialect.js";
 
 const MAX_TABLES_PER_STATEMENT = 100;
@@ -7,7 +7,7 @@ const MAX_TABLES_PER_STATEMENT = 100;
  * Each table's last commit, which Snowflake answers from metadata while the warehouse sleeps.
  * One table that it cannot find fails the whole statement, so that is halved until it stands alone.
  */
-export async function readChangeMarks(
+async function readChangeMarks(
   run: RunQuery,
   tables: readonly TableName[],
 ): Promise<(string | null)[]> {
@@ -29,4 +29,8 @@ export async function readChangeMarks(
   const half = Math.ceil(tables.length / 2);
   const first = await readChangeMarks(run, tables.slice(0, half));
   return [...first, ...(await readChangeMarks(run, tables.slice(half)))];
+}
+
+export function changeMarksThrough(query: Database["query"]): NonNullable<Database["changeMarks"]> {
+  return (tables, limits) => readChangeMarks((sql) => query(sql, limits), tables);
 }

@@ -1,7 +1,7 @@
 import type { Database } from "../../server/database.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
 import { createBorrow, shareOfPool, type Lease } from "../pool.js";
-import { readChangeMarks } from "./change-marks.js";
+import { changeMarksThrough } from "./change-marks.js";
 import { dialect } from "./dialect.js";
 import { execute, withoutSecrets, type SnowflakeConnection } from "./statement.js";
 
@@ -28,8 +28,7 @@ export function snowflake(client: SnowflakeClient): Database {
       ...dialect,
       ...statements,
       billed: true,
-      changeMarks: (tables, limits) =>
-        readChangeMarks((sql) => statements.query(sql, limits), tables),
+      changeMarks: changeMarksThrough(statements.query),
     };
   });
 }

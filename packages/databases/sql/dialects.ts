@@ -30,7 +30,7 @@ export const DIALECTS = {
   redshift: { ...redshift, asText: castTo("VARCHAR"), billed: true },
   snowflake: { ...snowflake, asText: castTo("VARCHAR"), billed: true },
   // Which dataset a name means is the app's function's business, so the rows cannot be identified.
-  bigquery: { ...bigqueryWithoutIdentity, asText: castTo("STRING"), billed: true },
+  bigquery: { ...bigqueryWithoutIdentity, asText: bigquery.castToText, billed: true },
 } satisfies Record<string, BuiltInDialect>;
 
 export type DialectName = keyof typeof DIALECTS;

@@ -8,7 +8,7 @@ import {
 } from "../../server/config/options.js";
 import type { Database } from "../../server/database.js";
 import { hasMethods } from "../client.js";
-import { readChangeMarks } from "../snowflake/change-marks.js";
+import { changeMarksThrough } from "../snowflake/change-marks.js";
 import { DIALECTS, type CustomDialect, type DialectName } from "./dialects.js";
 import { lacksCode } from "./errors.js";
 import { engineOf, type Execute } from "./query.js";
@@ -79,8 +79,7 @@ export function sqlEngine(options: SqlEngineOptions): Database {
     },
   };
   if (billed && options.dialect === "snowflake") {
-    database.changeMarks = (tables, limits) =>
-      readChangeMarks((sql) => database.query(sql, limits), tables);
+    database.changeMarks = changeMarksThrough(engine.query);
   }
   return database;
 }

@@ -1,4 +1,4 @@
-import type { Catalog, Dialect, LogWriter } from "../../server/database.js";
+import type { Catalog, Dialect, LogWriter, TableName } from "../../server/database.js";
 import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
@@ -64,10 +64,15 @@ const KINDS: Kinds = [
   [/char|clob|text|string|^(any)?$/i, "text"],
 ];
 
+/** The last argument of a pragma's function, where the table names its schema. */
+function schemaArgument(table: TableName): string {
+  return table.length > 1 ? `, ${singleQuote(table.at(-2) ?? "")}` : "";
+}
+
 const catalog: Catalog = {
   async columns(run, table) {
     const name = singleQuote(table.at(-1) ?? "");
-    const schema = table.length > 1 ? `, ${singleQuote(table.at(-2) ?? "")}` : "";
+    const schema = schemaArgument(table);
     const master = table.length > 1 ? `${backQuote(table.at(-2) ?? "")}.` : "";
     // An INTEGER PRIMARY KEY is the table's own order, and is in no list of indexes.
     const rows = await run(
@@ -85,7 +90,7 @@ const catalog: Catalog = {
   },
 
   async indexes(run, table) {
-    const schema = table.length > 1 ? `, ${singleQuote(table.at(-2) ?? "")}` : "";
+    const schema = schemaArgument(table);
     const rows = await run(
       `SELECT i.name, k.name
        FROM pragma_index_list(${singleQuote(table.at(-1) ?? "")}${schema}) i,
