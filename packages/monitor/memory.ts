@@ -1,149 +1,194 @@
 import { isDeepStrictEqual } from "node:util";
-import { append } from "../core/shared.js";
-import type { Sql } from "../server/store/shared.js";
-import type { Outbox } from "./delivery/outbox.js";
+import type { MonitorStore, Sql } from "../server/store/shared.js";
+import type { Delivery } from "./delivery/delivery.js";
 import type { Decision } from "./incidents/decide.js";
 import { merge } from "./incidents/merge.js";
 import { addressOf, isQuiet, REMEMBER_MS, type EntryState } from "./incidents/state.js";
-import type { StoreLink } from "./store-link.js";
-import { saveCommit, savePass, selectChanges, type Commit } from "./tables/states.js";
+import { createStoreQueue, type StoreQueue } from "./store-queue.js";
+import * as tables from "./tables.js";
 
 const MAX_RACES = 10;
 
-function hasSameFacts(a: EntryState, b: EntryState): boolean {
-  return isDeepStrictEqual([a.incident, a.unconfirmedSinceMs], [b.incident, b.unconfirmedSinceMs]);
-}
-
-const isEmpty = (commit: Commit): boolean => commit.states.length + commit.deliveries.length === 0;
-
 /**
- * The monitor's states, in the store and without it. States, incidents and deliveries are written in
- * one transaction, so a crash keeps all or none.
+ * The states and the waiting deliveries of an app's monitors, in the store and without it. A decision's
+ * states and deliveries are written in one transaction, so a crash keeps all or none.
  */
 export class Memory {
-  states = new Map<string, EntryState>();
+  /** By `addressOf`. An entry that has had no trouble of late has none. */
+  readonly states = new Map<string, EntryState>();
+  /** By id, oldest first. */
+  deliveries = new Map<string, Delivery>();
   /** When a monitor of this app last completed a pass. */
   passedAtMs: number | null = null;
   hasReadStore = false;
-  /** The states that changed while the store was away. */
-  readonly #unsaved = new Map<string, EntryState>();
-  /** Those whose incident ended meanwhile, since a state forgets that when the next one opens. */
-  #ended: EntryState[] = [];
+  /** An alert has waited here while the store was away, so another monitor may have overtaken it. */
+  isBehind = false;
+  /** For each entry that changed while the store was away, the last state of each of its incidents. */
+  readonly #unsaved = new Map<string, EntryState[]>();
+  /** The ids of deliveries that are finished, but perhaps still in the store. */
+  readonly #undeleted = new Set<string>();
+  readonly #inTurn: StoreQueue;
   #revision = 0;
-  #isPassSaved = true;
-  #updating: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly link: StoreLink,
-    private readonly outbox: Outbox,
+    private readonly store: MonitorStore | undefined,
     private readonly now: () => number,
-  ) {}
-
-  /** Takes in the stored states, unless that has been done before. Never rejects. */
-  async readOnce(): Promise<void> {
-    if (!this.hasReadStore) await this.link.run((sql) => this.#catchUp(sql));
+  ) {
+    this.#inTurn = createStoreQueue(store);
   }
 
-  async notePass(atMs: number): Promise<void> {
+  /** For work that can be left out. Never rejects. */
+  tryStore(work: (sql: Sql) => Promise<unknown>): Promise<unknown> {
+    return this.#inTurn(work, () => {});
+  }
+
+  /** Takes in what other monitors have stored. */
+  catchUp(): Promise<unknown> {
+    return this.tryStore((sql) => this.#catchUp(sql));
+  }
+
+  notePass(atMs: number): Promise<unknown> {
     this.passedAtMs = atMs;
-    this.#isPassSaved = false;
-    await this.link.run((sql) => savePass(sql, atMs).then(() => (this.#isPassSaved = true)));
+    return this.tryStore((sql) => tables.savePass(sql, atMs));
   }
 
   /** Decides on the latest states and deliveries, and keeps the result. `decide` may run more than once. */
   update(decide: () => Decision): Promise<Decision> {
-    const next = this.#updating.then(() => this.#update(decide));
-    this.#updating = next.catch(() => {});
-    return next;
-  }
-
-  async #update(decide: () => Decision): Promise<Decision> {
-    let isAbandoned = false;
-    const stored = await this.link.run(async (sql) => {
-      await this.#catchUp(sql);
-      this.hasReadStore = true;
-      for (let races = 0; races < MAX_RACES; races++) {
-        await this.outbox.mirror(sql);
-        if (isAbandoned) break;
+    let isGivenUp = false;
+    return this.#inTurn<Decision>(
+      async (sql) => {
+        await this.#catchUp(sql);
+        for (let races = 0; races < MAX_RACES; races++) {
+          if (isGivenUp) break;
+          const decision = decide();
+          if (await this.#save(sql, decision, () => isGivenUp)) return decision;
+        }
+      },
+      () => {
+        isGivenUp = true;
         const decision = decide();
-        const saved = await this.#save(sql, decision);
-        if (!saved) continue;
-        // A commit that lands after it was given up is read later, as another monitor's would be.
-        if (!isAbandoned) this.#adopt(decision, saved);
+        this.#adopt(decision);
+        for (const state of decision.states) this.#keepUnsaved(state);
         return decision;
-      }
-      return undefined;
-    });
-    if (stored) return stored;
-    isAbandoned = true;
-    const decision = decide();
-    this.#adopt(decision);
-    return decision;
+      },
+    );
   }
 
-  /** Takes in the commits of other monitors. False where there were none. */
-  async #catchUp(sql: Sql): Promise<boolean> {
-    const { revision, passedAtMs, states, isWhole } = await selectChanges(sql, this.#revision);
-    if (this.#isPassSaved) this.passedAtMs = passedAtMs;
-    if (revision === this.#revision) return false;
-    if (isWhole) this.states = new Map(this.#unsaved);
-    const isAllSent = this.outbox.unsaved().length === 0;
-    const ended = new Map<string, EntryState[]>();
-    for (const state of this.#ended) append(ended, addressOf(state), state);
-    for (const stored of states) {
-      const address = addressOf(stored);
-      const own = this.#unsaved.get(address);
-      const unsaved = own ? [...(ended.get(address) ?? []), own] : [];
-      const merged = unsaved.reduce((sum, next) => merge(sum, next, isAllSent), stored);
-      this.states.set(address, merged);
-      // A commit that was too slow to wait for must not be made again and again.
-      if (!own || hasSameFacts(merged, stored)) this.#unsaved.delete(address);
-      else this.#unsaved.set(address, merged);
-    }
-    this.#ended = this.#ended.filter((state) => {
-      const latest = this.states.get(addressOf(state))?.incident;
-      return this.#unsaved.has(addressOf(state)) || latest?.sinceMs !== state.incident?.sinceMs;
-    });
-    this.#revision = revision;
+  /** Takes the right to make an attempt. False if another monitor has it, or has delivered. */
+  async claim(delivery: Delivery, leaseUntilMs: number): Promise<boolean> {
+    // As they were when it was found due: a later look at the store may show another's claim.
+    const { id, attempts } = delivery;
+    const isOurs = await this.#inTurn(
+      async (sql) => !delivery.isStored || tables.claimAttempt(sql, id, attempts, leaseUntilMs),
+      () => {
+        this.isBehind ||= delivery.isStored;
+        // Without the store's word, a repeat is better than silence.
+        return true;
+      },
+    );
+    if (!isOurs || !this.deliveries.has(id)) return false;
+    delivery.attempts = attempts + 1;
+    delivery.dueMs = leaseUntilMs;
     return true;
   }
 
-  /** Undefined if another monitor wrote first. */
-  async #save(sql: Sql, { changed, deliveries, replaced }: Decision): Promise<Commit | undefined> {
-    const commit: Commit = {
-      states: [...new Map([...this.#unsaved, ...changed]).values()],
-      ended: this.#ended,
-      deliveries: [...this.outbox.unsaved(), ...deliveries],
-      replaced,
-      nowMs: this.now(),
-    };
-    try {
-      if (!isEmpty(commit)) await saveCommit(sql, this.#revision, commit);
-      return commit;
-    } catch (error) {
-      if (await this.#catchUp(sql)) return undefined;
-      throw error;
-    }
+  async postpone(delivery: Delivery, dueMs: number): Promise<void> {
+    if (this.store && !delivery.isStored) this.isBehind = true;
+    await this.tryStore((sql) => tables.saveDue(sql, delivery.id, dueMs));
+    delivery.dueMs = dueMs;
   }
 
-  #adopt({ changed, deliveries, replaced }: Decision, saved?: Commit): void {
-    if (saved) {
-      if (!isEmpty(saved)) this.#revision++;
-      this.#unsaved.clear();
-      this.#ended = [];
-      for (const one of saved.deliveries) if (one.state === "in-memory") one.state = "stored";
+  async finish({ id }: Delivery): Promise<void> {
+    this.deliveries.delete(id);
+    if (this.store) this.#undeleted.add(id);
+    await this.tryStore((sql) => this.#deleteFinished(sql));
+  }
+
+  async #deleteFinished(sql: Sql): Promise<void> {
+    const ids = [...this.#undeleted];
+    await tables.deleteDeliveries(sql, ids);
+    for (const id of ids) this.#undeleted.delete(id);
+  }
+
+  async #catchUp(sql: Sql): Promise<void> {
+    await this.#deleteFinished(sql);
+    const stored = await tables.selectSince(sql, this.#revision, this.deliveries);
+    this.hasReadStore = true;
+    this.#revision = stored.revision;
+    if ((stored.passedAtMs ?? 0) > (this.passedAtMs ?? 0)) this.passedAtMs = stored.passedAtMs;
+
+    const own = this.#unsavedDeliveries();
+    this.deliveries = new Map();
+    this.#enqueue([...stored.deliveries, ...own]);
+
+    for (const address of stored.isWhole ? this.states.keys() : []) {
+      if (!this.#unsaved.has(address)) this.states.delete(address);
     }
-    for (const [address, state] of changed) {
-      this.states.set(address, state);
-      if (saved || !this.link.hasStore) continue;
-      this.#unsaved.set(address, state);
-      if (state.incident?.endedAtMs != null) this.#ended.push(state);
+    for (const state of stored.states) this.#takeIn(state, this.isBehind || own.length > 0);
+  }
+
+  /** Takes a state that another monitor has stored, together with what this one did meanwhile. */
+  #takeIn(stored: EntryState, isBehind: boolean): void {
+    const address = addressOf(stored);
+    const known = this.states.get(address);
+    const own = this.#unsaved.get(address) ?? (isBehind && known ? [known] : []);
+    const merged = own.reduce((sum, next) => merge(sum, next, isBehind), stored);
+    this.states.set(address, merged);
+    // A commit that was too slow to wait for must not be made again and again.
+    if (isDeepStrictEqual({ ...merged, sent: stored.sent }, stored)) this.#unsaved.delete(address);
+    else this.#keepUnsaved(merged);
+  }
+
+  /** False if another monitor wrote first. */
+  async #save(sql: Sql, decision: Decision, isGivenUp: () => boolean): Promise<boolean> {
+    const known = this.#revision;
+    const states = [...this.#unsaved.values(), decision.states].flat();
+    const deliveries = [...this.#unsavedDeliveries(), ...decision.deliveries];
+    const isEmpty = states.length + deliveries.length === 0;
+    try {
+      const all = { ...decision, states, deliveries };
+      if (!isEmpty) await tables.saveDecision(sql, known, all, this.now());
+    } catch (error) {
+      await this.#catchUp(sql);
+      if (this.#revision === known) throw error;
+      return false;
     }
-    for (const delivery of replaced) delivery.isReplaced = true;
-    this.outbox.add(deliveries);
+    // A commit that lands after it was given up is read later, as another monitor's would be.
+    if (isGivenUp()) return false;
+    if (!isEmpty) this.#revision++;
+    for (const delivery of deliveries) delivery.isStored = true;
+    this.#unsaved.clear();
+    this.isBehind = false;
+    this.#adopt(decision);
+    return true;
+  }
+
+  #adopt({ states, deliveries, replaced }: Decision): void {
     for (const [address, state] of this.states) {
       const isOld = this.now() - (state.incident?.endedAtMs ?? -Infinity) > REMEMBER_MS;
-      if (isQuiet(state) && isOld && !this.#unsaved.has(address)) this.states.delete(address);
+      if (isQuiet(state) && isOld) this.states.delete(address);
+    }
+    for (const state of states) this.states.set(addressOf(state), state);
+    for (const delivery of replaced) delivery.isReplaced = true;
+    this.#enqueue(deliveries);
+  }
+
+  #keepUnsaved(state: EntryState): void {
+    const earlier = this.#unsaved.get(addressOf(state)) ?? [];
+    const ended = earlier.filter(
+      ({ incident }) => incident?.endedAtMs != null && incident.sinceMs !== state.incident?.sinceMs,
+    );
+    if (this.store) this.#unsaved.set(addressOf(state), [...ended, state]);
+  }
+
+  #unsavedDeliveries(): Delivery[] {
+    return [...this.deliveries.values()].filter(({ isStored }) => !isStored);
+  }
+
+  #enqueue(deliveries: readonly Delivery[]): void {
+    for (const delivery of deliveries) {
+      const { id } = delivery;
+      if (!this.deliveries.has(id) && !this.#undeleted.has(id)) this.deliveries.set(id, delivery);
     }
   }
 }

@@ -1,23 +1,22 @@
-import { HOUR_MS, MINUTE_MS } from "../core/shared.js";
+import { append, HOUR_MS, MINUTE_MS } from "../core/shared.js";
 import { describeError } from "../server/errors.js";
 import type { Freshness } from "../server/index.js";
 import { observe, type Entry, type Observer } from "../server/observer.js";
-import { inForeground } from "../server/timers.js";
+import { inForeground, waitFor } from "../server/timers.js";
 import type { Schedule } from "../server/values.js";
 import { createAlarm } from "./alarm.js";
-import type { Alert, AlertIncident } from "./alert.js";
-import { Outbox } from "./delivery/outbox.js";
-import type { Route } from "./delivery/routes.js";
-import { Sender } from "./delivery/sender.js";
+import type { Alert } from "./alert.js";
+import { expiredOf, type Delivery } from "./delivery/delivery.js";
+import { Lane, type Occasion } from "./delivery/lane.js";
+import { LOG_KEY, type Route } from "./delivery/routes.js";
 import { sendTestAlerts, type TestResult } from "./delivery/test-alert.js";
-import { describeIncidents } from "./incidents/compose.js";
+import { describeOpen } from "./incidents/compose.js";
 import { decide } from "./incidents/decide.js";
 import { heldAlertOf, type HeldAlert } from "./incidents/held.js";
-import { addressOf, isQuiet, openIncidentOf } from "./incidents/state.js";
-import type { EntryVerdict } from "./incidents/verdict.js";
+import type { Case } from "./incidents/situation.js";
+import { addressOf } from "./incidents/state.js";
 import { Memory } from "./memory.js";
 import { parseMonitorOptions, type MonitorConfig, type MonitorOptions } from "./options.js";
-import { createStoreLink } from "./store-link.js";
 import { createTenantList } from "./tenants.js";
 import { checkInWaves } from "./waves.js";
 
@@ -41,8 +40,7 @@ export interface Monitor {
   sendTest(): Promise<TestResult[]>;
 }
 
-/** Far more than an alert lists, since one that was listed and is not renewed seems to have ended. */
-const MAX_RENEWED_TENANTS = 5000;
+const STOP_GRACE_MS = 5000;
 
 function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, number] {
   let atMs = nowMs;
@@ -53,51 +51,44 @@ function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, numbe
 export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
   const { now, report, store } = observer;
   const { nextCheck, routes, statusUrl } = config;
-  const link = createStoreLink(store?.monitor);
-  const outbox = new Outbox(link);
-  const memory = new Memory(link, outbox, now);
-  const listTenants = createTenantList(config.tenants, observer);
+  const memory = new Memory(store?.monitor, now);
+  const listTenants = createTenantList(config.tenants, observer, memory.states);
   const checkAlarm = createAlarm(now, tick);
   const retryAlarm = createAlarm(now, () => inBackground(retry()));
-  const sender = new Sender(routes, {
-    observer,
-    outbox,
-    openIncidents,
-    onFault,
-    validForMs: () => validForMs,
-    wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
-  });
-  observer.offerDeliveries(() => sender.health());
+  const lanes = Array.from(routes.byKey.values(), laneOf);
+  observer.offerDeliveries(() =>
+    lanes.filter(({ route }) => route.key !== LOG_KEY).map((lane) => lane.health()),
+  );
   const running = new Set<Promise<unknown>>();
   /** One for each pass under way. */
-  const stops = new Set<AbortController>();
-  let verdicts: EntryVerdict[] = [];
+  const stops = new Set<() => void>();
+  /** Of the last decision. */
+  let cases: Case[] = [];
   let validForMs = 0;
   let isStarted = false;
   let hasRun = false;
 
-  function tenantsInTrouble(): string[] {
-    const troubled = [...memory.states.values()].filter((state) => !isQuiet(state));
-    return troubled.flatMap(({ tenant }) => tenant ?? []);
-  }
-
-  function openIncidents({ key }: Route): AlertIncident[] {
-    const news = verdicts.flatMap((verdict) => {
-      const incident = openIncidentOf(memory.states.get(addressOf(verdict)));
-      const severity = incident?.heard[key]?.severity;
-      return incident && severity ? [{ verdict, incident, severity, previous: severity }] : [];
+  function laneOf(route: Route): Lane {
+    return new Lane(route, {
+      now,
+      report,
+      memory,
+      onFault,
+      validForMs: () => validForMs,
+      openIncidents: () => describeOpen(cases, route.key, statusUrl),
+      wakeAt: (dueMs) => isStarted && retryAlarm.setFor(dueMs),
     });
-    return describeIncidents(news, statusUrl, MAX_RENEWED_TENANTS);
   }
 
-  /** Reads the notices that may mute this pass. */
-  function begin(passMs: number): Promise<unknown> {
+  async function begin(passMs: number): Promise<void> {
     const [first, second, third] = checksAfter(nextCheck, passMs);
     validForMs = second - passMs + 5 * MINUTE_MS;
     // The shortest pause: a cron's nights and weekends are not observed.
     const everyMs = Math.min(second - first, third - second) || MINUTE_MS;
     store?.monitor.beginPass(everyMs);
-    return link.run(async () => store?.notices.reload());
+    // They may mute this pass.
+    await memory.tryStore(async () => store?.notices.reload());
+    if (!memory.hasReadStore) await memory.catchUp();
   }
 
   /** The app's last pass, if its monitors have missed two since. A job may run less often than `every` says. */
@@ -119,46 +110,65 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     const passMs = now();
     const isOnlyPass = !isStarted && !hasRun;
     hasRun = true;
-    const begun = begin(passMs).then(() => memory.readOnce());
-    const stop = new AbortController();
-    stops.add(stop);
+    let stop = (): void => {};
+    const stopped = new Promise<void>((resolve) => stops.add((stop = resolve)));
+    await begin(passMs);
+    const waves = checkInWaves(observer, {
+      listTenants,
+      needsSecondLook: (entry) => needsSecondLook(entry, passMs),
+      stopped,
+    });
     const alerts: Alert[] = [];
     let delivering = Promise.resolve(0);
-    const waves = checkInWaves(observer, {
-      listTenants: () => listTenants(() => begun.then(tenantsInTrouble)),
-      async unconfirmed(entries) {
-        await begun;
-        return entries.filter((entry) => needsSecondLook(entry, passMs));
-      },
-      stop: stop.signal,
-    });
     for await (const wave of waves) {
-      await begun;
       const decision = await memory.update(() =>
-        decide(memory.states, outbox.list(), {
+        decide(memory, {
+          ...wave,
           observer,
           config,
-          wave,
           passMs,
           nowMs: now(),
           brokeAtMs: passBeforeBreak(passMs),
           isForgetful: isOnlyPass && !memory.hasReadStore,
         }),
       );
-      verdicts = decision.verdicts;
+      cases = decision.cases;
       alerts.push(...decision.alerts);
-      delivering = tracked(sender.deliver("check"));
+      if (wave.isLast) await dropExpired();
+      delivering = tracked(deliver("check"));
     }
     stops.delete(stop);
     await memory.notePass(now());
-    if (store?.notices.awaitsRecovery()) await link.run(() => store.notices.endRecovered());
+    if (store?.notices.awaitsRecovery()) await memory.tryStore(() => store.notices.endRecovered());
     const [undelivered] = await Promise.all([delivering, store?.readings.flushed()]);
     return { alerts, undelivered };
   }
 
+  /** As of the pass before, so that after a break every monitor has had a try. */
+  async function dropExpired(): Promise<void> {
+    const atMs = Math.min(memory.passedAtMs ?? 0, now());
+    for (const delivery of expiredOf([...memory.deliveries.values()], routes, atMs)) {
+      const { alert, to, isReplaced } = delivery;
+      const cause = routes.byKey.has(to) ? "never took it" : "is gone";
+      if (!isReplaced && to !== LOG_KEY) {
+        report(`The alert "${alert.title}" was dropped: its notifier ${cause}.`);
+      }
+      await memory.finish(delivery);
+    }
+  }
+
+  /** Tries every delivery of this monitor's notifiers that is due, and gives the number that still wait. */
+  async function deliver(occasion: Occasion): Promise<number> {
+    const ours = [...memory.deliveries.values()].filter(({ to }) => routes.byKey.has(to));
+    const byKey = new Map<string, Delivery[]>();
+    for (const delivery of ours) append(byKey, delivery.to, delivery);
+    await Promise.all(lanes.map((lane) => lane.deliver(byKey.get(lane.route.key) ?? [], occasion)));
+    return ours.filter(({ id }) => memory.deliveries.has(id)).length;
+  }
+
   async function retry(): Promise<void> {
-    await link.run((sql) => outbox.mirror(sql));
-    await sender.deliver("retry");
+    await memory.catchUp();
+    await deliver("retry");
   }
 
   function tracked<T>(work: Promise<T>): Promise<T> {
@@ -181,11 +191,7 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
 
   return {
     runOnce: () => inForeground(tracked(pass())),
-    held: () =>
-      verdicts.flatMap((verdict) => {
-        const state = memory.states.get(addressOf(verdict));
-        return (state && heldAlertOf(state, verdict, config)) ?? [];
-      }),
+    held: () => cases.flatMap((one) => heldAlertOf(one, config) ?? []),
     sendTest: () => inForeground(sendTestAlerts(routes.notifiers, statusUrl, now())),
 
     start() {
@@ -198,8 +204,10 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
       isStarted = false;
       checkAlarm.clear();
       retryAlarm.clear();
-      for (const stop of stops) stop.abort();
-      await inForeground(sender.settle(Promise.allSettled(running)));
+      for (const stop of stops) stop();
+      const work = inForeground(Promise.allSettled(running));
+      await waitFor(work, STOP_GRACE_MS);
+      await Promise.all(lanes.map((lane) => lane.breakOffUntil(work)));
     },
   };
 }

@@ -3,6 +3,7 @@ import { describeError } from "../server/errors.js";
 import type { Observer } from "../server/observer.js";
 import { withDeadline } from "../server/timers.js";
 import { toTenant, type TenantInput } from "../server/values.js";
+import { isQuiet, type States } from "./incidents/state.js";
 
 type TenantList = readonly TenantInput[];
 
@@ -22,12 +23,13 @@ export function adviseTenants(observer: Observer): string | undefined {
 
 /**
  * Gives a function that asks for the tenants, and never rejects. While the list fails, those
- * `inTrouble` are watched too: after a restart, they are all that is known.
+ * in trouble are watched too: after a restart, they are all that is known.
  */
 export function createTenantList(
   option: TenantsOption | undefined,
   observer: Observer,
-): (inTrouble: () => Promise<string[]>) => Promise<ReadonlySet<string>> {
+  states: States,
+): () => Promise<ReadonlySet<string>> {
   const { report } = observer;
   let tenants: ReadonlySet<string> = new Set();
   let reported: string | null = null;
@@ -46,7 +48,7 @@ export function createTenantList(
     throw new Error("it must return an array");
   }
 
-  return async (inTrouble) => {
+  return async () => {
     try {
       const given = await withDeadline(observer.timeoutMs, ({ signal }) => ask(signal));
       const valid = given.flatMap((one) => toTenant(one) ?? []);
@@ -59,7 +61,8 @@ export function createTenantList(
       return tenants;
     } catch (error) {
       complain("failed", `the list failed, so the last one is used: ${describeError(error)}`);
-      return new Set([...tenants, ...(await inTrouble())]);
+      const troubled = [...states.values()].filter((state) => !isQuiet(state));
+      return new Set([...tenants, ...troubled.flatMap(({ tenant }) => tenant ?? [])]);
     }
   };
 }

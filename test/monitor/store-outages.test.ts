@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { watched } from "../server/support.js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { MINUTE, T0, watched } from "../server/support.js";
 import { down, incidentsOf, newStore } from "./stores.js";
 import { always, mailbox, never, world } from "./support.js";
 
@@ -17,6 +17,12 @@ function pass(minutes, pipe, monitor, isCutOff = false) {
   return { minutes, pipe, running: [monitor], cutOff: isCutOff ? [monitor] : [], isRefused: false };
 }
 
+/** What a receiver has heard last: one that takes every alert, and one that drops repeats by their id. */
+function lastWords({ alerts }) {
+  const withoutRepeats = [...new Map(alerts.map((one) => [one.id, one])).values()];
+  return [alerts, withoutRepeats].map((heard) => heard.at(-1)?.kind ?? "resolved");
+}
+
 const examples = [
   // The one that is cut off ends an incident and opens the next, while the other goes on with the first.
   [
@@ -29,6 +35,8 @@ const examples = [
     ],
     false,
   ],
+  // The same, but the other then repeats the end of the first.
+  [[pass(45, "off", 0), pass(1, "on", 1, true), pass(20, "off", 1, true)], false],
   // Each opens the incident by itself, and one ends it.
   [
     [
@@ -69,11 +77,7 @@ test("the last word that an owner hears is true, however two monitors lose their
           await run({ minutes: 8, pipe, running: [0, 1], cutOff: [], isRefused: false });
         }
 
-        // An alert that waited in the memory of a monitor that was cut off is followed by a repeat of the end.
-        const hasWaited = script.some(({ isRefused, cutOff }) => isRefused && cutOff.length > 0);
-        const withoutRepeats = [...new Map(notify.alerts.map((one) => [one.id, one])).values()];
-        const heard = (hasWaited ? notify.alerts : withoutRepeats).map(({ kind }) => kind);
-        expect((heard.at(-1) ?? "resolved") !== "resolved").toBe(endsLate);
+        for (const kind of lastWords(notify)) expect(kind !== "resolved").toBe(endsLate);
         const recorded = await incidentsOf(monitors[0].freshness);
         expect(recorded.filter(({ endedAt }) => endedAt === null)).toHaveLength(Number(endsLate));
       },
@@ -81,3 +85,64 @@ test("the last word that an owner hears is true, however two monitors lose their
     { seed: 20, numRuns: 40, examples },
   );
 }, 120_000);
+
+describe("an alert that waited in a monitor without its store", () => {
+  /** Two monitors and one receiver, which fails at first. */
+  async function pair() {
+    const store = await newStore("sqlite");
+    const { boot, load, clock } = world({ a: { sla: "1h" } });
+    const notify = mailbox("one", always);
+    const link = watched(store);
+    const [cutOff, other] = [link, store].map((its) => boot({ notify }, { store: its }));
+    return { cutOff, other, link, notify, load, clock };
+  }
+
+  test.each([
+    ["is back", undefined],
+    ["stays away", down],
+  ])("is not the last word after another has told the end, if the store %s", async (_, failure) => {
+    const { cutOff, other, link, notify, load } = await pair();
+    link.failure = down;
+    await cutOff.at(61);
+    await cutOff.at(91);
+    notify.refuses = never;
+    await other.at(92);
+    load("a", 100);
+    await other.at(100);
+    link.failure = failure;
+    await cutOff.through(101, 103);
+    expect(lastWords(notify)).toEqual(["resolved", "resolved"]);
+  });
+
+  test("is not the last word either where a retry sends one that the store had", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    const { cutOff, other, link, notify, load, clock } = await pair();
+    clock.now = T0 + 61 * MINUTE;
+    cutOff.monitor.start();
+    await vi.advanceTimersByTimeAsync(1000);
+    link.failure = down;
+    notify.refuses = never;
+    load("a", 62);
+    await other.at(62);
+    await vi.advanceTimersByTimeAsync(5000);
+    expect(notify.alerts.map(({ kind }) => kind)).toEqual(["opened", "resolved", "opened"]);
+    link.failure = undefined;
+    await cutOff.at(63);
+    await cutOff.monitor.stop();
+    expect(lastWords(notify)).toEqual(["resolved", "resolved"]);
+  });
+
+  test("does not end the next incident, which another has told meanwhile", async () => {
+    const { cutOff, other, link, notify, load } = await pair();
+    link.failure = down;
+    await cutOff.at(61);
+    load("a", 70);
+    await cutOff.at(70);
+    notify.refuses = never;
+    await other.at(250);
+    link.failure = undefined;
+    await cutOff.through(251, 253);
+    expect(lastWords(notify)).toEqual(["opened", "opened"]);
+  });
+});

@@ -1,20 +1,19 @@
 import type { DeliveryHealth, Observer } from "../../server/observer.js";
 import { createPace } from "../../server/store/shared.js";
 import type { AlertIncident, DeliveryContext } from "../alert.js";
+import type { Memory } from "../memory.js";
 import { attempt, SEND_TIMEOUT_MS, type DeliveryFailure } from "./attempt.js";
 import { hasCome, MAX_RETRY_MS, sourceIdsOf, type Delivery } from "./delivery.js";
-import type { Outbox } from "./outbox.js";
 import type { Route } from "./routes.js";
 
 /** Open incidents are renewed only after a check: at any other time, another monitor may have ended them. */
 export type Occasion = "check" | "retry";
 
-export interface LaneOptions {
-  observer: Observer;
-  outbox: Outbox;
+interface LaneOptions extends Pick<Observer, "now" | "report"> {
+  memory: Memory;
   validForMs: () => number;
-  /** The open incidents that a notifier has been told of. */
-  openIncidents: (route: Route) => AlertIncident[];
+  /** The open incidents that the notifier has been told of. */
+  openIncidents: () => AlertIncident[];
   /** Asks for another round at this time. */
   wakeAt: (dueMs: number) => void;
   onFault: (error: unknown) => void;
@@ -36,7 +35,7 @@ export class Lane {
   #failures = 0;
 
   constructor(
-    private readonly route: Route,
+    readonly route: Route,
     private readonly options: LaneOptions,
   ) {}
 
@@ -50,22 +49,21 @@ export class Lane {
     return this.#rounds;
   }
 
-  /** Breaks off the attempt under way, and makes no other until `resume`. */
-  breakOff(): void {
+  /** Breaks off the attempt under way, and makes no other until some work is over. */
+  async breakOffUntil(work: Promise<unknown>): Promise<void> {
     this.#stop.abort();
-  }
-
-  resume(): void {
+    await work;
     this.#stop = new AbortController();
   }
 
   health(): DeliveryHealth {
-    const waiting = this.#deliveries.filter(({ state }) => state !== "finished");
+    const { memory, now } = this.options;
+    const waiting = this.#deliveries.filter(({ id }) => memory.deliveries.has(id));
     const [oldest] = waiting;
     return {
       notifier: this.route.path,
       waiting: waiting.length,
-      oldestWaitingMs: oldest ? Math.max(0, this.#now() - Date.parse(oldest.alert.at)) : null,
+      oldestWaitingMs: oldest ? Math.max(0, now() - Date.parse(oldest.alert.at)) : null,
       failures: this.#failures,
       // A second attempt shows a failure also where another monitor made the first.
       isFailing: this.#lastError !== null || waiting.some(({ attempts }) => attempts > 1),
@@ -73,19 +71,15 @@ export class Lane {
     };
   }
 
-  #now(): number {
-    return this.options.observer.now();
-  }
-
   async #attempt(send: (context: DeliveryContext) => unknown): Promise<DeliveryFailure | null> {
-    const { observer, validForMs } = this.options;
+    const { report, validForMs } = this.options;
     const stop = this.#stop.signal;
     if (stop.aborted) return { cause: "the monitor was stopped" };
     const failure = await attempt(send, { validForMs: validForMs(), stop });
     if (failure && this.#lastError === null) {
       const what = failure.isRefusal ? "refused an alert" : "failed";
       const outlook = failure.isFinal || failure.isRefusal ? "" : " and will be tried again";
-      observer.report(`The notifier ${this.route.path} ${what}${outlook}: ${failure.cause}`);
+      report(`The notifier ${this.route.path} ${what}${outlook}: ${failure.cause}`);
     }
     if (failure) this.#failures++;
     this.#lastError = failure && !failure.isFinal ? failure.cause : null;
@@ -93,46 +87,35 @@ export class Lane {
   }
 
   async #send(delivery: Delivery): Promise<"sent" | "refused" | "waiting"> {
-    const { outbox } = this.options;
-    if (!(await outbox.claim(delivery, this.#now() + LEASE_MS))) return "waiting";
+    const { memory, now } = this.options;
+    if (!(await memory.claim(delivery, now() + LEASE_MS))) return "waiting";
     // A copy, since other notifiers and later attempts get the same alert.
     const failure = await this.#attempt((context) =>
       this.route.notifier(structuredClone(delivery.alert), context),
     );
     if (!failure || failure.isFinal) {
-      await outbox.finish(delivery);
+      await memory.finish(delivery);
       return "sent";
     }
     const askedMs = Math.ceil(Math.min(failure.retryAfterMs || 0, MAX_RETRY_MS));
     const backOffMs = Math.min(FIRST_RETRY_MS * 2 ** (delivery.attempts - 1), MAX_RETRY_MS);
-    if (askedMs > 0) this.#pausedUntilMs = this.#now() + askedMs;
+    if (askedMs > 0) this.#pausedUntilMs = now() + askedMs;
     delivery.isRefused = failure.isRefusal === true;
-    await outbox.postpone(delivery, this.#now() + Math.max(askedMs, backOffMs));
+    await memory.postpone(delivery, now() + Math.max(askedMs, backOffMs));
     return delivery.isRefused ? "refused" : "waiting";
   }
 
-  /**
-   * A refusal is the alert's fault only once the notifier has taken a later one. Until then it may
-   * be a wrong credential, and the refused ones keep their place.
-   */
-  async #dropRefused(refused: Delivery[]): Promise<void> {
-    const { outbox, observer } = this.options;
-    for (const delivery of refused.splice(0)) {
-      const { title } = delivery.alert;
-      observer.report(`The alert "${title}" was dropped: ${this.route.path} refused it.`);
-      await outbox.finish(delivery);
-    }
-  }
-
   async #round(): Promise<void> {
-    const { wakeAt, openIncidents } = this.options;
+    const { memory, now, wakeAt, openIncidents } = this.options;
     const { notifier } = this.route;
     const mayRenew = this.#queued === "check" && notifier.refresh !== undefined;
     this.#queued = null;
     const deliveries = this.#deliveries;
     // Another monitor may have delivered what failed here.
     if (deliveries.length === 0 && !notifier.refresh) this.#lastError = null;
-    const isDue = ({ dueMs }: Delivery): boolean => hasCome(dueMs, this.#now());
+    const isDue = ({ dueMs }: Delivery): boolean => hasCome(dueMs, now());
+    const retryAt = (atMs: number): void =>
+      wakeAt(hasCome(atMs, now()) ? now() + FIRST_RETRY_MS : atMs);
     const lastDue = deliveries.findLastIndex(isDue);
     const blocked = new Set<string>();
     const refused: Delivery[] = [];
@@ -141,19 +124,19 @@ export class Lane {
     const canGoOn = (): boolean =>
       !this.#stop.signal.aborted &&
       wastedMs < SEND_TIMEOUT_MS / 2 &&
-      hasCome(this.#pausedUntilMs, this.#now());
+      hasCome(this.#pausedUntilMs, now());
 
     for (const [place, delivery] of deliveries.entries()) {
       await pace();
-      if (delivery.state === "finished") continue;
-      if (!canGoOn()) return wakeAt(this.#soonestAfter(this.#pausedUntilMs));
+      if (!memory.deliveries.has(delivery.id)) continue;
+      if (!canGoOn()) return retryAt(this.#pausedUntilMs);
       const ids = sourceIdsOf(delivery);
       if (!ids.some((id) => blocked.has(id))) {
         const startedMs = performance.now();
         const mayTry = isDue(delivery) || (delivery.isRefused && place < lastDue);
         const outcome = mayTry ? await this.#send(delivery) : "waiting";
         if (outcome === "sent") await this.#dropRefused(refused);
-        else wakeAt(this.#soonestAfter(delivery.dueMs));
+        else retryAt(delivery.dueMs);
         if (outcome === "refused") refused.push(delivery);
         if (outcome !== "waiting") continue;
         wastedMs += performance.now() - startedMs;
@@ -161,12 +144,20 @@ export class Lane {
       for (const id of ids) blocked.add(id);
     }
     if (!mayRenew || !canGoOn()) return;
-    const open = openIncidents(this.route).filter(({ source }) => !blocked.has(source.id));
+    const open = openIncidents().filter(({ source }) => !blocked.has(source.id));
     if (open.length > 0) await this.#attempt((context) => notifier.refresh?.(open, context));
     else if (deliveries.length === 0) this.#lastError = null;
   }
 
-  #soonestAfter(dueMs: number): number {
-    return hasCome(dueMs, this.#now()) ? this.#now() + FIRST_RETRY_MS : dueMs;
+  /**
+   * A refusal is the alert's fault only once the notifier has taken a later one. Until then it may
+   * be a wrong credential, and the refused ones keep their place.
+   */
+  async #dropRefused(refused: Delivery[]): Promise<void> {
+    const { memory, report } = this.options;
+    for (const delivery of refused.splice(0)) {
+      report(`The alert "${delivery.alert.title}" was dropped: ${this.route.path} refused it.`);
+      await memory.finish(delivery);
+    }
   }
 }

@@ -1,35 +1,13 @@
 import { groupBy, MINUTE_MS } from "../../core/shared.js";
 import { LOG_KEY } from "../delivery/routes.js";
-import { isCovered } from "./cover.js";
+import { isCovered, isTold } from "./cover.js";
 import type { Case, Situation } from "./situation.js";
-import {
-  ANY_NOTIFIER,
-  openIncidentOf,
-  type IncidentState,
-  type Sent,
-  type States,
-} from "./state.js";
-import { isTrouble, type EntryVerdict } from "./verdict.js";
-import type { News } from "./wording.js";
+import { ANY_NOTIFIER, openIncidentOf, type Incident, type Sent, type States } from "./state.js";
+import { isTrouble } from "./verdict.js";
+import type { News, NewsList } from "./wording.js";
 
 type Kind = Sent["kind"];
-
-/** What one notifier must hear, in one alert. */
-export interface Announcement {
-  kind: Kind;
-  to: string;
-  news: News[];
-}
-
-/** One owner's notifiers, at one moment. */
-interface Audience {
-  /** The keys of those that this monitor has. */
-  own: readonly string[];
-  /** Those of them that a reminder is due to. */
-  reminded: readonly string[];
-  maySend: (kind: Kind, to: string) => boolean;
-  nowMs: number;
-}
+type MaySend = (one: Case, kind: Kind, to: string) => boolean;
 
 /** In the order to hear them in. */
 const KINDS: Kind[] = ["opened", "escalated", "reminder", "resolved"];
@@ -41,12 +19,9 @@ const WINDOW_MS = 5 * MINUTE_MS;
 /** In either direction, since clocks disagree and jump. */
 const isRecent = ({ atMs }: Sent, nowMs: number): boolean => Math.abs(nowMs - atMs) < WINDOW_MS;
 
-function createAllowance(
-  states: States,
-  { wave, passMs, nowMs }: Situation,
-): (owner: string | null, kind: Kind, to: string) => boolean {
+function createAllowance(states: States, { isFirst, isLast, passMs, nowMs }: Situation): MaySend {
   // The next pass may be hours away, so the early waves of this one must not hold its last back.
-  const countsUntilMs = wave.isLast && !wave.isFirst ? passMs : Infinity;
+  const countsUntilMs = isLast && !isFirst ? passMs : Infinity;
   const times = new Map<string, Set<number>>();
   for (const { source, sent } of states.values()) {
     for (const one of sent) {
@@ -55,20 +30,16 @@ function createAllowance(
       times.set(key, (times.get(key) ?? new Set<number>()).add(one.atMs));
     }
   }
-  return (owner, kind, to) => (times.get(`${kind} ${to} ${owner}`)?.size ?? 0) < MAX_ALERTS;
+  return ({ source }, kind, to) =>
+    (times.get(`${kind} ${to} ${source.owner}`)?.size ?? 0) < MAX_ALERTS;
 }
 
 /** `heard`, with this monitor's notifiers where they are owed the incident. The log only stands in for others. */
-function enlisted(
-  incident: IncidentState,
-  { mutedBy, condition, atMs }: EntryVerdict,
-  { own, nowMs }: Audience,
-): IncidentState["heard"] {
+function enlisted(one: Case, incident: Incident, own: string[], nowMs: number): Incident["heard"] {
   const { [LOG_KEY]: logged, [ANY_NOTIFIER]: unnamed, ...heard } = incident.heard;
   const inherited = unnamed ? { ...unnamed, atMs: nowMs } : null;
-  const isKnown = Object.keys(incident.heard).length > 0;
-  const isNews = !isCovered(incident, atMs) && !incident.recovery;
-  const isDue = mutedBy === null && condition !== "removed" && (isKnown || isNews);
+  const isNews = !isCovered(incident, one.atMs) && !incident.recovery;
+  const isDue = !one.mutedBy && one.condition !== "removed" && (isTold(incident) || isNews);
   if (!isDue && !inherited) return incident.heard;
   if (own.includes(LOG_KEY)) {
     const isUntold = logged === undefined && Object.keys(heard).length === 0;
@@ -79,99 +50,79 @@ function enlisted(
 }
 
 /** An incident ends in one step for all its notifiers, and none hears of its end alone. */
-function isEnding(
-  { recovery, holdMs, heard }: IncidentState,
-  { condition, atMs }: EntryVerdict,
-  { maySend }: Audience,
-): boolean {
+function isEnding(one: Case, { recovery, holdMs, heard }: Incident, maySend: MaySend): boolean {
+  const { condition, atMs } = one;
   if (!recovery || isTrouble(condition)) return false;
   const isWatched = condition !== "removed" && condition !== "no-limit";
   if (isWatched && atMs - recovery.sinceMs < holdMs) return false;
   return Object.entries(heard).every(
-    ([to, last]) => maySend("resolved", to) && (last !== null || maySend("opened", to)),
+    ([to, last]) => maySend(one, "resolved", to) && (last !== null || maySend(one, "opened", to)),
   );
 }
 
 /** What a notifier has not heard yet of an incident that goes on. */
-function kindOwed(incident: IncidentState, verdict: EntryVerdict, to: string): Kind | undefined {
+function kindOwed({ mutedBy, condition }: Case, incident: Incident, to: string): Kind | undefined {
   const last = incident.heard[to];
-  if (last === undefined || verdict.mutedBy !== null) return undefined;
+  if (last === undefined || mutedBy) return undefined;
   if (last === null) return "opened";
-  if (!isTrouble(verdict.condition)) return undefined;
+  if (!isTrouble(condition)) return undefined;
   const hasWorsened = incident.severity === "critical" && last.severity === "warning";
   return hasWorsened ? "escalated" : "reminder";
 }
 
-function silentMs(incident: IncidentState, to: string, nowMs: number): number {
-  return nowMs - (incident.heard[to]?.atMs ?? nowMs);
-}
+/** The news for one owner's notifiers, which the drafts note as heard. */
+function tellOwner(cases: [Case, ...Case[]], maySend: MaySend, situation: Situation): News[] {
+  const { config, isLast, nowMs } = situation;
+  const own = config.routes.keysOf(cases[0].source.owner);
+  const news: News[] = [];
+  const reminders: [Case, Incident, to: string][] = [];
+  const reminded = new Set<string>();
 
-/** One reminder holds all of an owner's incidents, so that they come due together from then on. */
-function isReminderDue(cases: readonly Case[], to: string, situation: Situation): boolean {
-  const { wave, config, nowMs } = situation;
-  return cases.some(({ verdict, state }) => {
-    const incident = openIncidentOf(state);
-    if (!wave.isLast || !incident || kindOwed(incident, verdict, to) !== "reminder") return false;
-    return silentMs(incident, to, nowMs) >= config.remindEveryMs;
-  });
-}
-
-/** What each notifier must hear of one entry, and the entry's case once they have. */
-function tell(one: Case, audience: Audience): { told: Case; news: (News & Sent)[] } {
-  const { verdict, state } = one;
-  const { own, reminded, maySend, nowMs } = audience;
-  const open = openIncidentOf(state);
-  if (!open) return { told: one, news: [] };
-  const incident = { ...open, heard: enlisted(open, verdict, audience) };
-  const isOver = isEnding(incident, verdict, audience);
-  const endMs = Math.max(open.sinceMs, open.lastSeenMs ?? open.recovery?.sinceMs ?? nowMs);
-  const after = { ...incident, endedAtMs: isOver ? endMs : null };
-
-  function kindsFor(to: string): Kind[] {
-    // Even when muted: whoever heard of the incident must hear of its end.
-    if (isOver) return incident.heard[to] ? ["resolved"] : ["opened", "resolved"];
-    const kind = kindOwed(incident, verdict, to);
-    if (!kind || !own.includes(to) || !maySend(kind, to)) return [];
-    const isDue =
-      kind !== "reminder" || (reminded.includes(to) && silentMs(incident, to, nowMs) > 0);
-    return isDue ? [kind] : [];
+  function tell(kind: Kind, one: Case, incident: Incident, to: string): void {
+    const previous = incident.heard[to]?.severity ?? null;
+    const severity = (kind === "resolved" && previous) || incident.severity;
+    const recent = one.state.sent.filter((sent) => isRecent(sent, nowMs));
+    one.state.sent = [...recent, { kind, to, atMs: nowMs }];
+    incident.heard[to] = { severity, atMs: nowMs };
+    news.push({ ...one, incident, kind, to, severity, previous });
   }
 
-  const heard = { ...incident.heard };
-  const news = Object.keys(heard).flatMap((to) =>
-    kindsFor(to).map((kind): News & Sent => {
-      const previous = heard[to]?.severity ?? null;
-      const severity = (kind === "resolved" && previous) || incident.severity;
-      heard[to] = { severity, atMs: nowMs };
-      const shown = kind === "resolved" ? after : incident;
-      return { kind, to, atMs: nowMs, verdict, incident: shown, severity, previous };
-    }),
-  );
-  const kept = state.sent.filter((sent) => news.length === 0 || isRecent(sent, nowMs));
-  const sent = [...kept, ...news.map(({ kind, to, atMs }) => ({ kind, to, atMs }))];
-  return { told: { ...one, state: { ...state, incident: { ...after, heard }, sent } }, news };
+  for (const one of cases) {
+    const incident = openIncidentOf(one.state);
+    if (!incident) continue;
+    incident.heard = enlisted(one, incident, own, nowMs);
+    if (isEnding(one, incident, maySend)) {
+      const { sinceMs, lastSeenMs, recovery, heard } = incident;
+      incident.endedAtMs = Math.max(sinceMs, lastSeenMs ?? recovery?.sinceMs ?? nowMs);
+      // Even when muted: whoever heard of the incident must hear of its end.
+      for (const [to, last] of Object.entries(heard)) {
+        if (!last) tell("opened", one, incident, to);
+        tell("resolved", one, incident, to);
+      }
+      continue;
+    }
+    for (const to of own) {
+      const kind = kindOwed(one, incident, to);
+      if (!kind || !maySend(one, kind, to)) continue;
+      const silentMs = nowMs - (incident.heard[to]?.atMs ?? nowMs);
+      if (kind !== "reminder") tell(kind, one, incident, to);
+      else if (silentMs > 0) reminders.push([one, incident, to]);
+      if (kind === "reminder" && isLast && silentMs >= config.remindEveryMs) reminded.add(to);
+    }
+  }
+  // One reminder holds all of an owner's incidents, so that they come due together from then on.
+  for (const [one, incident, to] of reminders) {
+    if (reminded.has(to)) tell("reminder", one, incident, to);
+  }
+  return news;
 }
 
-/** What the owners' notifiers must hear, in order, and the cases once they have. */
-export function announce(
-  cases: readonly Case[],
-  states: States,
-  situation: Situation,
-): { cases: Case[]; announcements: Announcement[] } {
-  const { config, nowMs } = situation;
-  const allows = createAllowance(states, situation);
-  const byOwner = groupBy(cases, ({ state }) => state.source.owner).map((owned) => {
-    const { owner } = owned[0].state.source;
-    const own = config.routes.keysOf(owner);
-    const reminded = own.filter((to) => isReminderDue(owned, to, situation));
-    const maySend = (kind: Kind, to: string): boolean => allows(owner, kind, to);
-    return owned.map((one) => tell(one, { own, reminded, maySend, nowMs }));
+/** What the owners' notifiers must hear, in order. Each list is one alert to one notifier. */
+export function announce(cases: readonly Case[], known: States, situation: Situation): NewsList[] {
+  const maySend = createAllowance(known, situation);
+  return groupBy(cases, ({ source }) => source.owner).flatMap((owned) => {
+    const news = tellOwner(owned, maySend, situation);
+    const alerts = groupBy(news, ({ kind, to }) => `${kind} ${to}`);
+    return alerts.sort(([a], [b]) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
   });
-  const announcements = byOwner.flatMap((results) => {
-    const all = results.flatMap(({ news }) => news);
-    return groupBy(all, ({ kind, to }) => `${kind} ${to}`)
-      .map((news) => ({ kind: news[0].kind, to: news[0].to, news }))
-      .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
-  });
-  return { cases: byOwner.flat().map(({ told }) => told), announcements };
 }

@@ -1,79 +1,74 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Alert } from "../alert.js";
 import { createDelivery, type Delivery } from "../delivery/delivery.js";
 import { replaceNotifiers } from "../delivery/replacement.js";
-import { advance, noteBreak } from "./advance.js";
-import { announce, type Announcement } from "./announce.js";
+import type { Memory } from "../memory.js";
+import { advance, caseOf, noteBreak } from "./advance.js";
+import { announce } from "./announce.js";
 import { composeAlert } from "./compose.js";
 import { applyCovers } from "./cover.js";
-import { noteMissing, verdictsOnRemoved } from "./removal.js";
-import type { Situation } from "./situation.js";
-import { createSourceFacts } from "./source-facts.js";
-import { addressOf, isQuiet, type EntryState, type States } from "./state.js";
-import { isUntroubled, verdictOn, type EntryVerdict } from "./verdict.js";
+import { verdictsOnRemoved } from "./removal.js";
+import type { Case, Situation } from "./situation.js";
+import { addressOf, draftOf, isQuiet, newState, type EntryState } from "./state.js";
+import { verdictsOf } from "./verdict.js";
 
 /** What follows from a wave of checks. */
 export interface Decision {
-  verdicts: EntryVerdict[];
-  /** The states that it changes. */
-  changed: States;
+  cases: Case[];
+  /** Those that it changes. */
+  states: EntryState[];
   alerts: Alert[];
   deliveries: Delivery[];
   /** Waiting deliveries whose notifier is gone. Their copies are among `deliveries`. */
   replaced: Delivery[];
 }
 
-function verdictsOf(states: States, situation: Situation): EntryVerdict[] {
-  const { observer, config, wave, passMs, nowMs } = situation;
-  const factsOf = createSourceFacts(observer);
-  return wave.entries.flatMap((entry): EntryVerdict[] => {
-    const { source, reading } = entry;
-    // Never later than its own check: a limit that passes while others are awaited needs a new look.
-    const atMs = Math.min(Math.max(passMs, reading?.askedAtMs ?? passMs), nowMs);
-    if (!observer.isDefined(source)) return [];
-    if (isQuiet(states.get(addressOf(entry))) && isUntroubled(observer, entry, atMs)) return [];
-    const verdict = verdictOn(observer, entry, { facts: factsOf(source), atMs });
-    if (!verdict) return [];
-    if (config.isMuted(verdict.source, atMs)) return [{ ...verdict, mutedBy: "option" }];
-    if (observer.store?.notices.isMuted(entry, atMs)) return [{ ...verdict, mutedBy: "notice" }];
-    return [verdict];
-  });
-}
-
-function deliveryOf({ kind, to, news }: Announcement, { config, nowMs }: Situation): Delivery {
-  const alert = composeAlert(kind, news, { statusUrl: config.statusUrl, nowMs });
-  const told = news.flatMap(({ incident }) => Object.keys(incident.heard));
-  const recipients = [...new Set([...told, ...config.routes.keysOf(alert.owner)])];
-  return createDelivery({ alert, to, recipients }, nowMs);
-}
-
 /**
- * What a wave of checks changes, and who must hear of it. It changes nothing itself, so it can be
- * made again when another monitor has been quicker.
+ * What a wave of checks changes, and who must hear of it. Its steps write only in drafts of the
+ * states, so it can be made again when another monitor has been quicker.
  */
-export function decide(
-  known: States,
-  waiting: readonly Delivery[],
-  situation: Situation,
-): Decision {
-  const { copies, replaced, passOn } = replaceNotifiers(waiting, situation);
-  const states = new Map<string, EntryState>();
+export function decide(memory: Memory, situation: Situation): Decision {
+  const { states: known, deliveries: waiting } = memory;
+  const { observer, config, nowMs } = situation;
+  // A monitor that is cut off may tell the same story, and sooner. A receiver that took the end of
+  // this one for a repeat would then be left with its beginning.
+  const needsOwnId = observer.store !== undefined && (memory.isBehind || waiting.size > 0);
+  const drafts = new Map<string, EntryState>();
   for (const [address, state] of known) {
-    states.set(address, noteMissing(noteBreak(passOn(state), situation), situation));
+    if (!isQuiet(state)) drafts.set(address, draftOf(state, nowMs));
   }
-  const verdicts = [...verdictsOnRemoved(states, situation), ...verdictsOf(states, situation)];
-  const advanced = advance(verdicts, states, situation);
-  const { cases, announcements } = announce(applyCovers(advanced, states), states, situation);
+  const { copies, replaced } = replaceNotifiers(waiting.values(), drafts, situation);
+  for (const state of drafts.values()) noteBreak(state, situation);
 
-  for (const { verdict, state } of cases) {
-    const before = states.get(addressOf(verdict));
-    const isSame = before ? isDeepStrictEqual(before, state) : isQuiet(state);
-    if (!isSame) states.set(addressOf(verdict), { ...state, turn: verdict.turn });
+  const cases: Case[] = [];
+  for (const verdict of [
+    ...verdictsOnRemoved(drafts, situation),
+    ...verdictsOf(known, situation),
+  ]) {
+    const address = addressOf(verdict);
+    const state = drafts.get(address) ?? draftOf(known.get(address) ?? newState(verdict), nowMs);
+    drafts.set(address, state);
+    // Another monitor may have decided on a later reading.
+    if (verdict.turn >= state.turn) cases.push(caseOf(verdict, state, situation));
   }
-  const raised = announcements.map((announcement) => deliveryOf(announcement, situation));
+  advance(cases);
+  applyCovers(cases, drafts);
+  const raised = announce(cases, known, situation).map((news) => {
+    const alert = composeAlert(news, { statusUrl: config.statusUrl, nowMs, needsOwnId });
+    const told = news.flatMap(({ incident }) => Object.keys(incident.heard));
+    const recipients = [...new Set([...told, ...config.routes.keysOf(alert.owner)])];
+    return createDelivery({ alert, to: news[0].to, recipients });
+  });
+
+  const changed = new Set(
+    [...drafts.values()].filter((state) => {
+      const before = known.get(addressOf(state));
+      return before ? JSON.stringify(state) !== JSON.stringify(before) : !isQuiet(state);
+    }),
+  );
+  for (const { state, turn } of cases) if (changed.has(state)) state.turn = turn;
   return {
-    verdicts,
-    changed: new Map([...states].filter(([address, state]) => state !== known.get(address))),
+    cases,
+    states: [...changed],
     // Notifiers that must hear the same share one alert.
     alerts: [...new Map(raised.map(({ alert }) => [alert.id, alert])).values()],
     deliveries: [...copies, ...raised],

@@ -1,8 +1,8 @@
 import { toIso } from "../../core/shared.js";
 import type { MonitorConfig } from "../options.js";
-import { isCovered } from "./cover.js";
+import { isCovered, isTold } from "./cover.js";
+import type { Case } from "./situation.js";
 import { openIncidentOf, type EntryState } from "./state.js";
-import type { EntryVerdict } from "./verdict.js";
 
 /** News of a source that its owner has not been sent yet. */
 export interface HeldAlert extends Pick<EntryState, "source" | "tenant"> {
@@ -18,37 +18,29 @@ export interface HeldAlert extends Pick<EntryState, "source" | "tenant"> {
   until: string | null;
 }
 
-export function heldAlertOf(
-  state: EntryState,
-  { mutedBy, atMs }: EntryVerdict,
-  { confirmAfterMs, routes }: MonitorConfig,
-): HeldAlert | null {
-  const { source, tenant, unconfirmedSinceMs } = state;
-  function held(
-    kind: HeldAlert["kind"],
-    reason: HeldAlert["reason"],
-    untilMs?: number | null,
-  ): HeldAlert {
+export function heldAlertOf(one: Case, config: MonitorConfig): HeldAlert | null {
+  const { state, tenant, mutedBy, atMs } = one;
+  const { source, unconfirmedSinceMs } = state;
+  function held(kind: HeldAlert["kind"], reason: HeldAlert["reason"], untilMs?: number): HeldAlert {
     return { source, tenant, kind, reason, until: toIso(untilMs ?? null) };
   }
   const incident = openIncidentOf(state);
   if (!incident) {
     if (unconfirmedSinceMs === null) return null;
-    return held("opened", "confirming", unconfirmedSinceMs + confirmAfterMs);
+    return held("opened", "confirming", unconfirmedSinceMs + config.confirmAfterMs);
   }
-  const { recovery, holdMs, severity, cover } = incident;
-  const heard = Object.values(incident.heard);
+  const { recovery, holdMs, severity, cover, heard } = incident;
   if (recovery) {
-    if (heard.length === 0) return null;
+    if (!isTold(incident)) return null;
     const endMs = recovery.sinceMs + holdMs;
     return endMs > atMs ? held("resolved", "relapsing", endMs) : held("resolved", "grouping");
   }
   // What a notifier that is gone has not heard will not be sent.
-  const own = routes.keysOf(source.owner).map((to) => incident.heard[to]);
-  const isUntold = heard.length === 0 || own.includes(null);
+  const own = config.routes.keysOf(source.owner).map((to) => heard[to]);
+  const isUntold = !isTold(incident) || own.includes(null);
   if (!isUntold && own.every((last) => !last || last.severity === severity)) return null;
   const kind = isUntold ? "opened" : "escalated";
   if (mutedBy) return held(kind, "muted");
-  const isSpokenFor = heard.length === 0 && isCovered(incident, atMs);
-  return isSpokenFor ? held(kind, "upstream", cover?.untilMs) : held(kind, "grouping");
+  const isSpokenFor = !isTold(incident) && isCovered(incident, atMs);
+  return isSpokenFor ? held(kind, "upstream", cover?.untilMs ?? undefined) : held(kind, "grouping");
 }

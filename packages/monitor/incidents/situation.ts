@@ -2,13 +2,12 @@ import type { Observer } from "../../server/observer.js";
 import type { MonitorConfig } from "../options.js";
 import type { Wave } from "../waves.js";
 import type { EntryState } from "./state.js";
-import type { EntryVerdict } from "./verdict.js";
+import type { Verdict } from "./verdict.js";
 
 /** All that a decision goes by, beside what the monitor remembers. */
-export interface Situation {
+export interface Situation extends Wave {
   observer: Observer;
   config: MonitorConfig;
-  wave: Wave;
   /** When this pass began. */
   passMs: number;
   nowMs: number;
@@ -18,9 +17,8 @@ export interface Situation {
   isForgetful: boolean;
 }
 
-/** An entry on its way through a decision. Each step gives a new one. */
-export interface Case {
-  verdict: EntryVerdict;
+/** An entry on its way through a decision: its verdict, and the draft of its next state. */
+export interface Case extends Verdict {
   state: EntryState;
   /** False while its trouble has not lasted for `confirmAfter`. */
   isConfirmed: boolean;

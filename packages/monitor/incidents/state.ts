@@ -5,16 +5,10 @@ import type { Alert, Severity } from "../alert.js";
 /** Why an entry is in no trouble. For `calm`, see `conditionOf`. */
 export type Outcome = "fresh" | "calm" | "no-limit" | "removed";
 
-/** The last alert about an incident that one notifier was sent. */
-export interface Heard {
-  severity: Severity;
-  atMs: number;
-}
-
 /** In `heard`, stands for all notifiers of the owner, where it is not known which were told. */
 export const ANY_NOTIFIER = "*";
 
-export interface IncidentState {
+export interface Incident {
   /** The same in every instance. The ids of its alerts follow from it. */
   id: string;
   sinceMs: number;
@@ -41,8 +35,10 @@ export interface IncidentState {
   seenAgainAtMs?: number;
   /** How much of such breaks nothing shows it in trouble for. */
   unobservedMs?: number;
-  /** By notifier's key. Null while the notifier is owed its first alert. */
-  heard: Record<string, Heard | null>;
+  /** By notifier's key, the last alert that it was sent. Null while it is owed its first. */
+  heard: Record<string, { severity: Severity; atMs: number } | null>;
+  /** Its owner's last word may have been `resolved`, so trouble that is left is told anew. */
+  mustRetell?: boolean;
 }
 
 /** An alert that an entry was lately part of. */
@@ -52,7 +48,7 @@ export interface Sent {
   atMs: number;
 }
 
-/** All that the monitor remembers of an entry. Plain JSON, never changed in place. */
+/** All that the monitor remembers of an entry. Plain JSON, changed only as a draft. */
 export interface EntryState {
   tenant: string | null;
   /** Enough to tell its owner after it was removed. */
@@ -64,11 +60,11 @@ export interface EntryState {
   /** Since when the app's monitors have lacked its source or its tenant. */
   missingSinceMs?: number;
   /** The latest, whether open or over. */
-  incident: IncidentState | null;
+  incident: Incident | null;
   sent: Sent[];
 }
 
-/** By `addressOf`. An entry that has had no trouble of late has none. */
+/** By `addressOf`. */
 export type States = ReadonlyMap<string, EntryState>;
 
 /**
@@ -77,17 +73,18 @@ export type States = ReadonlyMap<string, EntryState>;
  */
 export const REMEMBER_MS = 30 * DAY_MS;
 
-/** A source, and for a per-tenant one, a tenant. */
-export interface Addressed {
+/** Names a source, and for a per-tenant one, a tenant. */
+export function addressOf({
+  source,
+  tenant,
+}: {
   source: { id: string };
   tenant: string | null;
-}
-
-export function addressOf({ source, tenant }: Addressed): string {
+}): string {
   return `${source.id}\0${tenant ?? ""}`;
 }
 
-export function openIncidentOf(state: EntryState | undefined): IncidentState | null {
+export function openIncidentOf(state: EntryState | undefined): Incident | null {
   return state?.incident?.endedAtMs === null ? state.incident : null;
 }
 
@@ -95,24 +92,19 @@ export function isQuiet(state: EntryState | undefined): boolean {
   return !state || (state.unconfirmedSinceMs === null && !openIncidentOf(state));
 }
 
-/** Times that a clock wrote while it was ahead would hold everything up until they come. */
-export function broughtBack(state: EntryState, nowMs: number): EntryState {
-  const back = (atMs: number): number => (atMs > nowMs + MAX_DRIFT_MS ? nowMs : atMs);
-  const open = openIncidentOf(state);
-  const heard = Object.entries(open?.heard ?? {}).map(([to, last]): [string, Heard | null] => [
-    to,
-    last && { ...last, atMs: back(last.atMs) },
-  ]);
-  return {
-    ...state,
-    turn: back(state.turn) === state.turn ? state.turn : 0,
-    unconfirmedSinceMs: state.unconfirmedSinceMs === null ? null : back(state.unconfirmedSinceMs),
-    incident: open
-      ? {
-          ...open,
-          recovery: open.recovery && { ...open.recovery, sinceMs: back(open.recovery.sinceMs) },
-          heard: Object.fromEntries(heard),
-        }
-      : state.incident,
-  };
+/** A copy to write in. Times that a clock wrote while it was ahead would hold everything up until they come. */
+export function draftOf(state: EntryState, nowMs: number): EntryState {
+  const draft = structuredClone(state);
+  const isAhead = (atMs?: number | null): boolean => (atMs ?? 0) > nowMs + MAX_DRIFT_MS;
+  const { recovery, heard = {} } = openIncidentOf(draft) ?? {};
+  if (isAhead(draft.turn)) draft.turn = 0;
+  if (isAhead(draft.unconfirmedSinceMs)) draft.unconfirmedSinceMs = nowMs;
+  if (isAhead(draft.missingSinceMs) || isQuiet(draft)) delete draft.missingSinceMs;
+  if (recovery && isAhead(recovery.sinceMs)) recovery.sinceMs = nowMs;
+  for (const last of Object.values(heard)) if (last && isAhead(last.atMs)) last.atMs = nowMs;
+  return draft;
+}
+
+export function newState({ source, tenant }: Pick<EntryState, "source" | "tenant">): EntryState {
+  return { source, tenant, turn: 0, unconfirmedSinceMs: null, incident: null, sent: [] };
 }

@@ -10,17 +10,12 @@ import {
   type Source,
 } from "../../server/observer.js";
 import type { Trouble } from "../../server/store/shared.js";
-import type { SourceFacts } from "./source-facts.js";
-import type { Addressed, EntryState, Outcome } from "./state.js";
-
-/** The entry that another's trouble comes from: its sync, or the root of what it was built from. */
-export interface Cause extends Addressed {
-  source: Pick<Source, "id" | "label">;
-  isSync: boolean;
-}
+import type { Situation } from "./situation.js";
+import { createSourceFacts, type SourceFacts } from "./source-facts.js";
+import { addressOf, isQuiet, type EntryState, type Outcome, type States } from "./state.js";
 
 /** An entry's latest reading, as the monitor judges it. */
-export interface EntryVerdict extends SourceFacts {
+export interface Verdict extends SourceFacts {
   tenant: string | null;
   atMs: number;
   turn: number;
@@ -43,16 +38,17 @@ export interface EntryVerdict extends SourceFacts {
   needsConfirming: boolean;
   /** Its own newest record or sync is past a limit, whatever it was built from. */
   isLateItself: boolean;
-  cause: Cause | null;
+  /** The entry that its trouble comes from: its sync, or the root of what it was built from. */
+  cause: { source: Source; tenant: string | null; isSync: boolean } | null;
   mutedBy: "option" | "notice" | null;
 }
 
-export function isTrouble(condition: EntryVerdict["condition"]): condition is Trouble {
+export function isTrouble(condition: Verdict["condition"]): condition is Trouble {
   return condition === "warning" || condition === "stale" || condition === "unknown";
 }
 
 /** Its check failed as all do when their database is away. */
-export function isOutage({ diagnosis }: EntryVerdict): boolean {
+export function isOutage({ diagnosis }: Verdict): boolean {
   return ["unreachable", "timeout", "query-failed"].includes(diagnosis?.reason ?? "");
 }
 
@@ -78,19 +74,13 @@ function wouldBeLessLate(sla: Sla, asOfMs: number, status: Status, atMs: number)
   return atMs <= ((status === "stale" ? staleAtMs : warnAtMs) ?? Infinity);
 }
 
-/** Whether it is fresh under every limit, at much less cost than a verdict. */
-export function isUntroubled(observer: Observer, entry: Entry, atMs: number): boolean {
-  return entry.source.slas.every(
-    (sla) => !sla.limits || observer.statusOf(entry, sla, atMs) === "fresh",
-  );
-}
-
 /** Undefined until the entry is read, and where a limit has passed since: that needs another look. */
-export function verdictOn(
-  observer: Observer,
+function verdictOn(
   entry: Entry,
-  { facts, atMs }: { facts: SourceFacts; atMs: number },
-): EntryVerdict | undefined {
+  facts: SourceFacts,
+  atMs: number,
+  { observer, config }: Situation,
+): Verdict | undefined {
   const { source, reading, tenant } = entry;
   const sla = strictestSla(observer, entry, atMs) ?? null;
   const assessment = observer.assess(entry, sla ?? source.sla, atMs);
@@ -112,6 +102,7 @@ export function verdictOn(
   const hasMovedBack = !!sla && !!lostAsOfMs && wouldBeLessLate(sla, lostAsOfMs, status, atMs);
   const namesOf = (isMeant: (held: Sla) => boolean): string[] =>
     source.dashboards.filter(([, held]) => isMeant(held)).map(([name]) => name);
+  const byNotice = observer.store?.notices.isMuted(entry, atMs) ? "notice" : null;
   return {
     ...facts,
     tenant,
@@ -131,8 +122,25 @@ export function verdictOn(
       condition === "unknown" || hasMovedBack || !!(diagnosis ?? sync?.problem ?? sync?.lostAsOfMs),
     isLateItself,
     cause: cause ? { source: cause.source, tenant: cause.tenant, isSync: Boolean(syncId) } : null,
-    mutedBy: null,
+    mutedBy: config.isMuted(freshness, atMs) ? "option" : byNotice,
   };
+}
+
+/** For the entries of a wave that are in trouble, or have been. */
+export function verdictsOf(states: States, situation: Situation): Verdict[] {
+  const { observer, entries, passMs, nowMs } = situation;
+  const factsOf = createSourceFacts(observer);
+  return entries.flatMap((entry) => {
+    const { source, reading } = entry;
+    if (!observer.isDefined(source)) return [];
+    // Never later than its own check: a limit that passes while others are awaited needs a new look.
+    const atMs = Math.min(Math.max(passMs, reading?.askedAtMs ?? passMs), nowMs);
+    // This costs much less than a verdict.
+    const isMet = (sla: Sla): boolean =>
+      !sla.limits || observer.statusOf(entry, sla, atMs) === "fresh";
+    if (isQuiet(states.get(addressOf(entry))) && source.slas.every(isMet)) return [];
+    return verdictOn(entry, factsOf(source), atMs, situation) ?? [];
+  });
 }
 
 /** Stands in for a source that nothing has read. */
@@ -142,7 +150,7 @@ export function unreadSource(source: EntryState["source"]): SourceFreshness {
 }
 
 /** For a source or a tenant that is gone. */
-export function verdictOnRemoved(state: EntryState, atMs: number): EntryVerdict {
+export function verdictOnRemoved(state: EntryState, atMs: number): Verdict {
   const { tenant, turn, source } = state;
   return {
     identity: source.id,

@@ -2,16 +2,17 @@ import { lengthText } from "../../core/shared.js";
 import { explain, limitText } from "../../server/observer.js";
 import type { Severity } from "../alert.js";
 import { clockText } from "../time-text.js";
-import type { IncidentState } from "./state.js";
-import { isTrouble, type EntryVerdict } from "./verdict.js";
+import type { Incident, Sent } from "./state.js";
+import { isTrouble, type Verdict } from "./verdict.js";
 
-/** Something to tell about one incident. */
-export interface News {
-  verdict: EntryVerdict;
-  incident: IncidentState;
+/** Something to tell one notifier about one incident. */
+export interface News extends Verdict, Pick<Sent, "kind" | "to"> {
+  incident: Incident;
   severity: Severity;
   previous: Severity | null;
 }
+
+export type NewsList = [News, ...News[]];
 
 /** More than this is not read, and would not fit a chat message. */
 export const MAX_LISTED = 10;
@@ -30,8 +31,10 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 79)}…` : text);
 }
 
-export function lengthOf({ sinceMs, endedAtMs, unobservedMs = 0 }: IncidentState): number | null {
-  return endedAtMs === null ? null : endedAtMs - sinceMs - unobservedMs;
+/** Null but for the news of its end. */
+export function lengthOf({ kind, incident }: News): number | null {
+  const { sinceMs, endedAtMs, unobservedMs = 0 } = incident;
+  return kind === "resolved" && endedAtMs !== null ? endedAtMs - sinceMs - unobservedMs : null;
 }
 
 const wordsOf = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, " ");
@@ -41,9 +44,9 @@ export function nameOf({ id, label }: { id: string; label: string }): string {
 }
 
 /** Such as "late", to follow "is" or "are". */
-export function conditionText({ verdict: { condition, source }, incident }: News): string {
+export function conditionText({ kind, condition, source }: News): string {
   if (isTrouble(condition)) return condition === "warning" ? "late" : condition;
-  if (incident.endedAtMs === null) return "back after an incident";
+  if (kind !== "resolved") return "back after an incident";
   if (condition === "fresh") return "fresh again";
   if (condition !== "calm") return "no longer watched";
   if (source.problem?.reason === "upstream-unknown") return "in time by its own records";
@@ -51,25 +54,25 @@ export function conditionText({ verdict: { condition, source }, incident }: News
 }
 
 export function headline(news: News): string {
-  const { source, tenant, condition } = news.verdict;
+  const { source, tenant, condition } = news;
   const name = nameOf(source) + (tenant === null ? "" : ` for tenant ${quoted(tenant)}`);
   if (condition === "unknown") return `The freshness of ${name} is unknown`;
-  const lengthMs = lengthOf(news.incident);
+  const lengthMs = lengthOf(news);
   const after = lengthMs === null ? "" : ` after ${lengthText(lengthMs)}`;
   return `${name} is ${conditionText(news)}${after}`;
 }
 
-function ageOf(at: string, { atMs }: EntryVerdict): string {
+function ageOf(at: string, { atMs }: Verdict): string {
   return lengthText(Math.max(0, atMs - Date.parse(at)));
 }
 
-function subjectOf({ source, diagnosis }: EntryVerdict): string {
+function subjectOf({ source, diagnosis }: Verdict): string {
   if (source.upstream || source.isThin) return "Its data";
   if (diagnosis) return "The newest record last seen";
   return source.groups ? "The newest record of its oldest group" : "Its newest record";
 }
 
-function ageSentences(verdict: EntryVerdict): string[] {
+function ageSentences(verdict: Verdict): string[] {
   const { source, diagnosis, sla, slaSetBy, condition, atMs } = verdict;
   if (!sla || condition === "calm") return [];
   const { asOf, syncedAt, lastSyncAt } = source;
@@ -92,7 +95,7 @@ function ageSentences(verdict: EntryVerdict): string[] {
   return [`The load due at ${clockText(dueAtMs, atMs, sla.timeZone)} has not arrived.`, facts];
 }
 
-function syncSentences(verdict: EntryVerdict): string[] {
+function syncSentences(verdict: Verdict): string[] {
   const { cause, source } = verdict;
   return [
     ...(source.failedAt ? [`The last sync failed, ${ageOf(source.failedAt, verdict)} ago.`] : []),
@@ -100,7 +103,7 @@ function syncSentences(verdict: EntryVerdict): string[] {
   ];
 }
 
-function groupSentences({ source: { groups }, atMs }: EntryVerdict): string[] {
+function groupSentences({ source: { groups }, atMs }: Verdict): string[] {
   if (!groups) return [];
   const { oldest, count } = groups;
   const missing = oldest.filter(({ asOf }) => asOf === null);
@@ -114,7 +117,7 @@ function groupSentences({ source: { groups }, atMs }: EntryVerdict): string[] {
   return [...sentence("Groups that lack records", missing), ...sentence("Late groups", late)];
 }
 
-function lineageSentences({ source: { upstream, problem }, downstream }: EntryVerdict): string[] {
+function lineageSentences({ source: { upstream, problem }, downstream }: Verdict): string[] {
   const cause =
     upstream &&
     (problem?.reason === "upstream-unknown"
@@ -125,7 +128,7 @@ function lineageSentences({ source: { upstream, problem }, downstream }: EntryVe
 }
 
 /** The sentences that follow the headline. */
-export function evidence({ verdict }: News): string[] {
+export function evidence(verdict: Verdict): string[] {
   const { condition, diagnosis, tenant } = verdict;
   if (condition === "removed") {
     return [`It was removed from the sources${tenant === null ? "" : " or the tenants"}.`];
