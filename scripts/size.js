@@ -11,10 +11,10 @@ const ENTRY = "\0app";
 // React is never counted, and TanStack Query only for an app that would not otherwise have it.
 const BUDGETS = [
   { name: "provider, badge, banner and hook", names: BASICS, budgetBytes: 17_600 },
-  { name: "the same with TanStack Query", names: BASICS, countsQuery: true, budgetBytes: 26_500 },
+  { name: "the same with TanStack Query", names: BASICS, countsQuery: true, budgetBytes: 26_400 },
   { name: "a lone badge", names: ["FreshnessBadge"], countsQuery: true, budgetBytes: 8600 },
   { name: "all components", input: "packages/react/index.ts", budgetBytes: 24_200 },
-  { name: "stylesheet", input: "packages/react/styles.css", budgetBytes: 5000 },
+  { name: "stylesheet", input: "packages/react/styles.css", budgetBytes: 4200 },
 ];
 
 /** An app that imports only some names. */

@@ -16,7 +16,6 @@ export interface Phrase {
 /** All that a closed badge shows, so that it is drawn again only when this changes. */
 export interface Label extends Phrase {
   state: DisplayState;
-  isBehind: boolean;
 }
 
 export interface TimeTexts {

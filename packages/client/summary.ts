@@ -56,7 +56,6 @@ export function summaryOf(given: SourceVerdict[], words: Words, reason?: string)
   const phrase = lead
     ? phraseOfAll(lead, verdicts, words)
     : plainPhrase(words.say(state as "loading" | "unknown"));
-  const isBehind = Boolean(behind);
   const withBehind = (text: string) =>
     behind && !lead?.isBehind ? words.say(behind.behindKey, text) : text;
   return {
@@ -67,8 +66,8 @@ export function summaryOf(given: SourceVerdict[], words: Words, reason?: string)
     asOfText: first?.age.asOfText ?? null,
     worst: first?.hasSla ? first.id : null,
     isLoading: state === "loading",
-    isBehind,
-    label: { ...mapPhrase(phrase, withBehind), state, isBehind },
+    isBehind: Boolean(behind),
+    label: { ...mapPhrase(phrase, withBehind), state },
     sources: given.map((verdict) => verdict.source),
     verdicts,
     reason: first ? null : (reason ?? null),

@@ -95,7 +95,7 @@ export function verdictAt(shown: Shown, words: Words, nowMs: number): SourceVerd
     behindKey,
     isOutdated,
     age,
-    label: { ...phrase, state, isBehind },
+    label: { ...phrase, state },
     limitText: status !== "fresh" && age.text ? limitOf(source, words) : null,
     causes,
   };
