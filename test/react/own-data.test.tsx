@@ -455,22 +455,27 @@ test("a tile is unknown when a GraphQL cache writes a later query's reading over
 });
 
 // Nothing in the mixture gives it away: both readings were fresh, and B's is the earlier.
-test.each([
-  ["tile", (props, snapshot) => <Page {...props} children={<Tile snapshot={snapshot} />} />],
-  ["provider", (props, snapshot) => <Page {...props} snapshot={snapshot} children={<Tile />} />],
-])("a %s is unknown when a GraphQL cache gives it another tenant's reading", async (_, page) => {
-  const b = fakeSnapshot({ orders: { age: "1m" } }, { tenant: "b" });
-  await pass(1000);
-  const a = fakeSnapshot({ orders: { age: "119m" } }, { tenant: "a" });
-  const fetcher = vi.fn(() => new Promise(() => {}));
-  await show(page({ tenant: "a", fetcher }, { ...a, sources: typed(b) }));
-  expect(tile()).toBe("unknown");
-  fetcher.mockImplementation(async () => fakeSnapshot({ orders: NEW }, { tenant: "a" }));
-  await pass(2 * POLL);
-  expect(banner()).not.toHaveTextContent("could not be reached");
-  expect([tile(), status()]).toEqual(["unknown", "unknown"]);
-  expect(takeMistakes()).toEqual([SHARED_SOURCES]);
-});
+test.each(["tile", "provider"])(
+  "a %s is unknown when a GraphQL cache gives it another tenant's reading",
+  async (holder) => {
+    const b = fakeSnapshot({ orders: { age: "1m" } }, { tenant: "b" });
+    await pass(1000);
+    const a = fakeSnapshot({ orders: { age: "119m" } }, { tenant: "a" });
+    const fetcher = vi.fn(() => new Promise(() => {}));
+    const mixed = { snapshot: { ...a, sources: typed(b) } };
+    await show(
+      <Page tenant="a" fetcher={fetcher} {...(holder === "provider" && mixed)}>
+        <Tile {...(holder === "tile" && mixed)} />
+      </Page>,
+    );
+    expect(tile()).toBe("unknown");
+    fetcher.mockImplementation(async () => fakeSnapshot({ orders: NEW }, { tenant: "a" }));
+    await pass(2 * POLL);
+    expect(banner()).not.toHaveTextContent("could not be reached");
+    expect([tile(), status()]).toEqual(["unknown", "unknown"]);
+    expect(takeMistakes()).toEqual([SHARED_SOURCES]);
+  },
+);
 
 test("a fetcher's answer may come as GraphQL objects, since it is read as it arrives", async () => {
   const snapshot = fakeSnapshot();
