@@ -13,7 +13,7 @@ import { sendTestAlerts, type TestResult } from "./delivery/test-alert.js";
 import { describeOpen } from "./incidents/compose.js";
 import { decide } from "./incidents/decide.js";
 import { heldAlertOf, type HeldAlert } from "./incidents/held.js";
-import type { Case } from "./incidents/situation.js";
+import type { Case } from "./incidents/verdict.js";
 import { addressOf } from "./incidents/state.js";
 import { Memory } from "./memory.js";
 import { parseMonitorOptions, type MonitorConfig, type MonitorOptions } from "./options.js";

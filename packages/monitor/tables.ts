@@ -111,17 +111,7 @@ export function saveDecision(
   const revision = known + 1;
   const deliveryRows = deliveries.map(({ alert, to, recipients, ...one }, place) => {
     const content = JSON.stringify({ alert, to, recipients });
-    return sql.row([
-      one.id,
-      revision,
-      place,
-      one.attempts,
-      one.dueMs,
-      0,
-      0,
-      +one.isReplaced,
-      content,
-    ]);
+    return sql.row([one.id, revision, place, one.attempts, one.dueMs, +one.isReplaced, content]);
   });
   return sql.transact([
     // Any other revision gives NULL, which the column refuses.

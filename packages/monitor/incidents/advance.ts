@@ -2,9 +2,9 @@ import { HOUR_MS, isWorse, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js"
 import { isFailure } from "../../server/observer.js";
 import type { Trouble } from "../../server/store/shared.js";
 import { digest } from "../digest.js";
-import type { Case, Situation } from "./situation.js";
+import type { Situation } from "./situation.js";
 import { openIncidentOf, type EntryState, type Incident } from "./state.js";
-import { isTrouble, type Verdict } from "./verdict.js";
+import { isTrouble, type Verdict, type Case } from "./verdict.js";
 
 /**
  * Time in which no monitor ran is not lateness:

@@ -1,9 +1,9 @@
 import { groupBy, MINUTE_MS } from "../../core/shared.js";
 import { LOG_KEY } from "../delivery/routes.js";
 import { isCovered, isTold } from "./cover.js";
-import type { Case, Situation } from "./situation.js";
+import type { Situation } from "./situation.js";
 import { ANY_NOTIFIER, openIncidentOf, type Incident, type Sent, type States } from "./state.js";
-import { isTrouble } from "./verdict.js";
+import { isTrouble, type Case } from "./verdict.js";
 import type { News, NewsList } from "./wording.js";
 
 type Kind = Sent["kind"];

@@ -1,9 +1,8 @@
 import { groupBy, lengthText } from "../../core/shared.js";
 import type { Alert, AlertIncident } from "../alert.js";
 import { digest } from "../digest.js";
-import type { Case } from "./situation.js";
 import { openIncidentOf } from "./state.js";
-import { isOutage, isTrouble } from "./verdict.js";
+import { isOutage, isTrouble, type Case } from "./verdict.js";
 import {
   conditionText,
   evidence,

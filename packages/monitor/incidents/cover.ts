@@ -1,7 +1,6 @@
 import { append, HOUR_MS } from "../../core/shared.js";
-import type { Case } from "./situation.js";
 import { addressOf, openIncidentOf, type Incident, type States } from "./state.js";
-import { isOutage, isTrouble } from "./verdict.js";
+import { isOutage, isTrouble, type Case } from "./verdict.js";
 
 // One cause is one alert. An incident is covered, and so not told, while another speaks for it:
 //

@@ -1,15 +1,21 @@
 import type { Alert } from "../alert.js";
 import { createDelivery, type Delivery } from "../delivery/delivery.js";
 import { replaceNotifiers } from "../delivery/replacement.js";
-import type { Memory } from "../memory.js";
 import { advance, caseOf, noteBreak } from "./advance.js";
 import { announce } from "./announce.js";
 import { composeAlert } from "./compose.js";
 import { applyCovers } from "./cover.js";
 import { verdictsOnRemoved } from "./removal.js";
-import type { Case, Situation } from "./situation.js";
-import { addressOf, draftOf, isQuiet, newState, type EntryState } from "./state.js";
-import { verdictsOf } from "./verdict.js";
+import type { Situation } from "./situation.js";
+import { addressOf, draftOf, isQuiet, newState, type EntryState, type States } from "./state.js";
+import { verdictsOf, type Case } from "./verdict.js";
+
+/** What a decision reads of the monitor's memory. */
+interface Known {
+  states: States;
+  deliveries: ReadonlyMap<string, Delivery>;
+  isBehind: boolean;
+}
 
 /** What follows from a wave of checks. */
 export interface Decision {
@@ -26,7 +32,7 @@ export interface Decision {
  * What a wave of checks changes, and who must hear of it. Its steps write only in drafts of the
  * states, so it can be made again when another monitor has been quicker.
  */
-export function decide(memory: Memory, situation: Situation): Decision {
+export function decide(memory: Known, situation: Situation): Decision {
   const { states: known, deliveries: waiting } = memory;
   const { observer, config, nowMs } = situation;
   // A monitor that is cut off may tell the same story, and sooner. A receiver that took the end of

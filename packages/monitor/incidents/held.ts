@@ -1,7 +1,7 @@
 import { toIso } from "../../core/shared.js";
 import type { MonitorConfig } from "../options.js";
 import { isCovered, isTold } from "./cover.js";
-import type { Case } from "./situation.js";
+import type { Case } from "./verdict.js";
 import { openIncidentOf, type EntryState } from "./state.js";
 
 /** News of a source that its owner has not been sent yet. */

@@ -1,8 +1,6 @@
 import type { Observer } from "../../server/observer.js";
 import type { MonitorConfig } from "../options.js";
 import type { Wave } from "../waves.js";
-import type { EntryState } from "./state.js";
-import type { Verdict } from "./verdict.js";
 
 /** All that a decision goes by, beside what the monitor remembers. */
 export interface Situation extends Wave {
@@ -15,11 +13,4 @@ export interface Situation extends Wave {
   brokeAtMs: number | null;
   /** It may be this process's only pass, and no store will carry unconfirmed trouble to the next. */
   isForgetful: boolean;
-}
-
-/** An entry on its way through a decision: its verdict, and the draft of its next state. */
-export interface Case extends Verdict {
-  state: EntryState;
-  /** False while its trouble has not lasted for `confirmAfter`. */
-  isConfirmed: boolean;
 }

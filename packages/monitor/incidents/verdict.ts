@@ -43,6 +43,13 @@ export interface Verdict extends SourceFacts {
   mutedBy: "option" | "notice" | null;
 }
 
+/** An entry on its way through a decision: its verdict, and the draft of its next state. */
+export interface Case extends Verdict {
+  state: EntryState;
+  /** False while its trouble has not lasted for `confirmAfter`. */
+  isConfirmed: boolean;
+}
+
 export function isTrouble(condition: Verdict["condition"]): condition is Trouble {
   return condition === "warning" || condition === "stale" || condition === "unknown";
 }
