@@ -162,9 +162,10 @@ describe.each([
       { access_token: "token" },
     ],
   },
-])("a billed $name", ({ open, others, unsure }) => {
+])("a billed $name", (engine) => {
+  const { others, unsure } = engine;
   const identityWith = (options, billed = true) =>
-    open(options, billed).identify(async () => [[1, "asked"]]);
+    engine.open(options, billed).identify(async () => [[1, "asked"]]);
 
   test("is known by its address and user, without a query or its password", async () => {
     const known = await Promise.all([{}, ...others].map((options) => identityWith(options)));

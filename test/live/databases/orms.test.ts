@@ -314,7 +314,7 @@ for (const [kind, { orms, server, sleep, running, endAll }] of Object.entries(DR
       const { database, proxy, drop, expectAppToWork } = await connect(how);
       await database.query("SELECT 1", limits());
       await drop();
-      await expect.poll(proxy.openConnections, { timeout: 30_000 }).toBe(0);
+      await expect.poll(() => proxy.openConnections(), { timeout: 30_000 }).toBe(0);
       await expectAppToWork();
     });
   });
@@ -337,10 +337,10 @@ test("Kysely reads Postgres through a driver that is not pg", async () => {
   async function connect() {
     const reserved = await sql.reserve();
     const query = async (text) => ({ rows: [...(await reserved.unsafe(text))] });
-    return { query, release: reserved.release };
+    return { query, release: () => reserved.release() };
   }
   const { database, close } = throughKysely(
-    new PostgresDialect({ pool: { connect, end: sql.end } }),
+    new PostgresDialect({ pool: { connect, end: () => sql.end() } }),
   );
   onTestFinished(() => void close());
   for (const text of ["a", "b"])

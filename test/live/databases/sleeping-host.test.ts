@@ -53,11 +53,12 @@ const HOSTS = {
 
 test.each(Object.entries(HOSTS))(
   "through %s, a cold start takes its own database's stored reading, and wakes no host",
-  async (_, { startProxy, names: [own, other], open }) => {
-    const proxy = await startProxy();
+  async (_, host) => {
+    const [own, other] = host.names;
+    const proxy = await host.startProxy();
     const options = { store: memory().database, name: "shop" };
     const sources = { orders: { column: "at", sla: "1d" } };
-    const start = (name) => freshnessOn(open(proxy.port, name), sources, options);
+    const start = (name) => freshnessOn(host.open(proxy.port, name), sources, options);
     const first = start(own);
     await first.setup();
     expect(await first.measure("orders")).toMatchObject({ asOf: NOON });

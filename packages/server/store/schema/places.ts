@@ -36,6 +36,11 @@ const SESSION = "current_database(), session_user, current_user, current_setting
 
 async function locate(database: Database, timeoutMs: number): Promise<Partial<Location>> {
   const run = queriesOf(database, timeoutMs);
+  if (database.engine === "clickhouse" && database.billed) {
+    // Its `identify` may now go by its address.
+    const rows = await run("SELECT serverUUID(), currentDatabase(), currentUser(), enabledRoles()");
+    return { place: fingerprint(JSON.stringify(rows)) };
+  }
   if (database.engine !== "postgres") {
     // What `identify` has covered since then is on its further lines.
     const [identity] = (await database.identify?.(run))?.split("\n") ?? [];
