@@ -79,7 +79,7 @@ export function sqlEngine(options: SqlEngineOptions): Database {
     },
   };
   if (billed && options.dialect === "snowflake") {
-    database.changeMarks = changeMarksThrough(engine.query);
+    database.changeMarks = changeMarksThrough((sql, limits) => engine.query(sql, limits));
   }
   return database;
 }
