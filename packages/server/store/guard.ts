@@ -42,7 +42,9 @@ export class Guard {
     const outcome = await waitFor(running, patienceMs);
     if (outcome !== undefined) return outcome;
     this.#pause("brief");
-    const pulse = createPulse(() => this.#pause("brief"));
+    const pulse = createPulse(() => {
+      if (!pulse.isBroken()) this.#pause("brief");
+    });
     void running.then(() => pulse.stop());
     return undefined;
   }
