@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { MonitorStore, Sql } from "../server/store/shared.js";
+import type { Sql, Store } from "../server/store/shared.js";
 import type { Delivery } from "./delivery/delivery.js";
 import type { Decision } from "./incidents/decide.js";
 import { merge } from "./incidents/merge.js";
@@ -31,7 +31,7 @@ export class Memory {
   #revision = 0;
 
   constructor(
-    private readonly store: MonitorStore | undefined,
+    private readonly store: Store | undefined,
     private readonly now: () => number,
   ) {
     this.#inTurn = createStoreQueue(store);

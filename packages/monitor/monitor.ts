@@ -51,7 +51,7 @@ function checksAfter(nextCheck: Schedule, nowMs: number): [number, number, numbe
 export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
   const { now, report, store } = observer;
   const { nextCheck, routes, statusUrl } = config;
-  const memory = new Memory(store?.monitor, now);
+  const memory = new Memory(store, now);
   const listTenants = createTenantList(config.tenants, observer, memory.states);
   const checkAlarm = createAlarm(now, tick);
   const retryAlarm = createAlarm(now, () => inBackground(retry()));
@@ -85,7 +85,7 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     validForMs = second - passMs + 5 * MINUTE_MS;
     // The shortest pause: a cron's nights and weekends are not observed.
     const everyMs = Math.min(second - first, third - second) || MINUTE_MS;
-    store?.monitor.beginPass(everyMs);
+    store?.beginPass(everyMs);
     // They may mute this pass.
     await memory.tryStore(async () => store?.notices.reload());
     if (!memory.hasReadStore) await memory.catchUp();

@@ -1,4 +1,4 @@
-import type { MonitorStore, Sql } from "../server/store/shared.js";
+import type { Sql, Store } from "../server/store/shared.js";
 
 /**
  * Runs `work` when all earlier work is over. Where the store is missing, down or hanging, or where
@@ -6,14 +6,14 @@ import type { MonitorStore, Sql } from "../server/store/shared.js";
  */
 export type StoreQueue = <T>(work: (sql: Sql) => Promise<T | void>, alone: () => T) => Promise<T>;
 
-export function createStoreQueue(store: MonitorStore | undefined): StoreQueue {
+export function createStoreQueue(store: Store | undefined): StoreQueue {
   let queue: Promise<unknown> = Promise.resolve();
   let isRunning = false;
 
   async function withStore<T>(work: (sql: Sql) => Promise<T>): Promise<T | undefined> {
     // Work that was given up on may still land, and nothing may overtake it.
     if (!store || isRunning) return undefined;
-    const outcome = await store.patiently(() => {
+    const outcome = await store.guard.patiently(() => {
       isRunning = true;
       return work(store.sql).finally(() => (isRunning = false));
     });

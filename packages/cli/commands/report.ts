@@ -86,7 +86,7 @@ export function report(
     const chosen = items.filter(({ kind }) => kind !== "no-tenant" || names.length > 0);
     const options = { sources: chosen.map(({ id }) => id), tenant, days: sinceMs / DAY_MS };
     const built = await buildReport(freshness, options).catch((error: unknown) => {
-      if (store.isMissing(error)) throw new Error(NOT_SET_UP);
+      if (store.sql.isMissing(error)) throw new Error(NOT_SET_UP);
       throw asFlagError(error, "the history could not be read");
     });
     const leftOut = counted(items.length - chosen.length, "per-tenant source");

@@ -1,6 +1,5 @@
-import { HOUR_MS, isWorse, MAX_DRIFT_MS, MINUTE_MS } from "../../core/shared.js";
+import { HOUR_MS, isWorse, MAX_DRIFT_MS, MINUTE_MS, type Trouble } from "../../core/shared.js";
 import { isFailure } from "../../server/observer.js";
-import type { Trouble } from "../../server/store/shared.js";
 import { digest } from "../digest.js";
 import type { Situation } from "./situation.js";
 import { openIncidentOf, type EntryState, type Incident } from "./state.js";

@@ -1,5 +1,10 @@
-import { DAY_MS, MAX_DRIFT_MS, type Reason, type SourceFreshness } from "../../core/shared.js";
-import type { Trouble } from "../../server/store/shared.js";
+import {
+  DAY_MS,
+  MAX_DRIFT_MS,
+  type Reason,
+  type SourceFreshness,
+  type Trouble,
+} from "../../core/shared.js";
 import type { Alert, Severity } from "../alert.js";
 
 /** Why an entry is in no trouble. For `calm`, see `conditionOf`. */

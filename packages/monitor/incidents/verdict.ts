@@ -1,4 +1,4 @@
-import { isWorse, type SourceFreshness, type Status } from "../../core/shared.js";
+import { isWorse, type SourceFreshness, type Status, type Trouble } from "../../core/shared.js";
 import { conditionOf } from "../../insights/index.js";
 import {
   diagnose,
@@ -9,7 +9,6 @@ import {
   type Sla,
   type Source,
 } from "../../server/observer.js";
-import type { Trouble } from "../../server/store/shared.js";
 import type { Situation } from "./situation.js";
 import { createSourceFacts, type SourceFacts } from "./source-facts.js";
 import { addressOf, isQuiet, type EntryState, type Outcome, type States } from "./state.js";

@@ -41,7 +41,7 @@ export function historyFailure(
   store: Store,
   error: unknown,
 ): HttpError {
-  report(`The store failed: ${store.describeError(error)}`);
+  report(`The store failed: ${store.sql.describeError(error)}`);
   return new HttpError(503, "store-failed", "The history could not be read; try again.");
 }
 

@@ -1,5 +1,6 @@
+import type { InstanceParts } from "../registry/registry.js";
 import { createPulse, waitFor } from "../timers.js";
-import type { Store } from "./index.js";
+import type { Sql } from "./sql.js";
 
 /** What work on the store gave. Null if it failed; undefined if it was too slow or was not tried. */
 type Outcome<T> = Promise<{ value: T } | null | undefined>;
@@ -15,11 +16,14 @@ export class Guard {
   readonly #pausedUntilMs = { brief: 0, patient: 0 };
   #isFailing = false;
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly sql: Sql,
+    private readonly instance: InstanceParts,
+  ) {}
 
   /** How long a page waits for one round trip. A few must leave most of `wait` to the source. */
   get patienceMs(): number {
-    const { storeUse, waitMs } = this.store.settings;
+    const { storeUse, waitMs } = this.instance.settings;
     return storeUse === "read-only" ? READ_ONLY_PATIENCE_MS : Math.max(waitMs / 5, 50);
   }
 
@@ -70,11 +74,11 @@ export class Guard {
   }
 
   #fail(error: unknown): null {
-    const { store } = this;
+    const { settings, report } = this.instance;
     // Whoever only reads cannot set the store up, and has no need to.
-    const isEmpty = store.settings.storeUse === "read-only" && store.isMissing(error);
+    const isEmpty = settings.storeUse === "read-only" && this.sql.isMissing(error);
     if (!this.#isFailing && !isEmpty)
-      store.report(`The store failed, so work goes on from memory: ${store.describeError(error)}`);
+      report(`The store failed, so work goes on from memory: ${this.sql.describeError(error)}`);
     this.#isFailing = true;
     this.#pause("brief");
     return null;

@@ -5,8 +5,9 @@ import type { Entry } from "../registry/entry.js";
 import { isoOf } from "../registry/iso.js";
 import type { UpstreamReading } from "../registry/periods.js";
 import { inForeground } from "../timers.js";
-import type { Store } from "./index.js";
+import type { Incidents } from "./incidents.js";
 import { createPace } from "./pace.js";
+import type { StoreParts } from "./parts.js";
 import { countSpan, DEFAULT_LIMIT, rangeOf, SPAN, statusIn } from "./spans.js";
 import type { PastQuery, Span, TimeRange } from "./spans.js";
 import { NO_TENANT, type Sql } from "./sql.js";
@@ -88,11 +89,14 @@ async function* pagesOf(sql: Sql, spans: string, range: TimeRange): AsyncIterabl
 
 /** What checks have found. It writes nothing, and but for `around`, rejects when the store fails. */
 export class Histories {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly parts: StoreParts,
+    private readonly incidents: Incidents,
+  ) {}
 
   async read(id: string, query: HistoryQuery = {}): Promise<History> {
     const { tenant = null, limit = DEFAULT_LIMIT } = query;
-    const range = rangeOf(query, this.store.registry.now());
+    const range = rangeOf(query, this.parts.registry.now());
     const exact: Stretch[] = [];
     const buckets = new Map<number, Stretch>();
     const timeMs = await this.countTime(id, tenant, range, (span) => {
@@ -105,7 +109,7 @@ export class Histories {
       return span;
     });
     const isMerged = exact.length > limit;
-    const listed = await this.store.incidents.list({ ...range, sources: [id], tenant, limit });
+    const listed = await this.incidents.list({ ...range, sources: [id], tenant, limit });
     return {
       source: id,
       ...(tenant !== null && { tenant }),
@@ -129,7 +133,7 @@ export class Histories {
     range: TimeRange,
     see: (span: Span) => Span,
   ): Promise<TimeInStatus> {
-    const { sql, registry } = this.store;
+    const { sql, registry } = this.parts;
     const { isPerTenant } = sourceNamed(registry.sources, id, ["id"]);
     const unobserved = Math.max(0, range.toMs - range.fromMs);
     const timeMs = { fresh: 0, warning: 0, stale: 0, unknown: 0, unobserved };
@@ -141,7 +145,7 @@ export class Histories {
 
   /** The stored readings from just before and just after a moment, oldest first. */
   async around({ source, tenant }: Entry, atMs: number): Promise<UpstreamReading[]> {
-    const { sql, guard } = this.store;
+    const { sql, guard } = this.parts;
     const side = (comparison: string, order: string): string => `SELECT * FROM (
       SELECT * FROM ${spansOf(sql, source.id, tenant)} AND from_ms ${comparison} ${atMs}
         AND (warn_at_ms IS NOT NULL OR reason IS NOT NULL)

@@ -2,7 +2,7 @@ import { toIso, type Incident, type Reason, type Trouble } from "../../core/shar
 import { sourceNamed } from "../config/options.js";
 import type { Row } from "../database.js";
 import { inForeground } from "../timers.js";
-import type { Store } from "./index.js";
+import type { StoreParts } from "./parts.js";
 import { DEFAULT_LIMIT, rangeOf, type PastQuery } from "./spans.js";
 import { NO_TENANT, toNumber } from "./sql.js";
 
@@ -53,11 +53,11 @@ function toIncident(row: Row): Incident {
 
 /** What monitors have recorded. */
 export class Incidents {
-  constructor(private readonly store: Store) {}
+  constructor(private readonly parts: StoreParts) {}
 
   /** Those that touch a range. Rejects when the store fails. */
   async list(query: IncidentQuery = {}): Promise<IncidentList> {
-    const { sql, registry } = this.store;
+    const { sql, registry } = this.parts;
     const { sources, tenant, isOpen, limit = DEFAULT_LIMIT, offset = 0 } = query;
     for (const id of sources ?? []) sourceNamed(registry.sources, id, ["id"]);
     const ids = sources ?? [...registry.sources.keys()];

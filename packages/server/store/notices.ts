@@ -3,7 +3,7 @@ import type { NoticeChange } from "../config/notice.js";
 import type { Source } from "../config/source.js";
 import type { Entry } from "../registry/entry.js";
 import { join, waitFor } from "../timers.js";
-import type { Store } from "./index.js";
+import type { StoreParts } from "./parts.js";
 import { idOf, NO_TENANT, toFlag, toJson, toNumber, type RowOf } from "./sql.js";
 
 const NOTICE = {
@@ -56,7 +56,7 @@ export class Notices {
   #refreshedAtMs = -Infinity;
   readonly #reads = { begun: 0, taken: 0 };
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly parts: StoreParts) {}
 
   /** A tenant's own notice comes before one for all tenants. Either may mute. */
   of({ source, tenant }: Pick<Entry, "source" | "tenant">, nowMs: number): HeldNotice | undefined {
@@ -74,7 +74,7 @@ export class Notices {
   /** For operators. `tenant` is null for a shared source, and for all tenants. */
   list(nowMs: number): (HeldNotice & { source: string; tenant: string | null })[] {
     return [...this.#held.values()]
-      .filter((row) => holds(row, nowMs) && this.store.registry.sources.has(row.sourceId))
+      .filter((row) => holds(row, nowMs) && this.parts.registry.sources.has(row.sourceId))
       .map((row) => ({
         source: row.sourceId,
         tenant: row.tenant === NO_TENANT ? null : row.tenant,
@@ -85,7 +85,7 @@ export class Notices {
 
   /** Undefined where the notices in memory are recent. Never rejects. */
   refresh(nowMs: number): Promise<unknown> | undefined {
-    const { guard } = this.store;
+    const { guard } = this.parts;
     if (Math.abs(nowMs - this.#refreshedAtMs) >= REFRESH_EVERY_MS && !guard.isAvoided()) {
       // It may be the first to connect, and a page waits for it beside its checks, not before them.
       const patienceMs = 3 * guard.patienceMs;
@@ -103,13 +103,13 @@ export class Notices {
 
   /** Reads them now, and rejects if the store fails. */
   async reload(): Promise<void> {
-    this.#refreshedAtMs = this.store.registry.now();
+    this.#refreshedAtMs = this.parts.registry.now();
     await this.#read();
     await this.endRecovered();
   }
 
   async set({ id }: Source, { tenant, notice, isMuting }: NoticeChange): Promise<void> {
-    const { sql, registry } = this.store;
+    const { sql, registry } = this.parts;
     const key = [id, tenant ?? NO_TENANT];
     const isIt = `(app, source_id, tenant) = ${sql.row(key)}`;
     const statements = [`DELETE FROM ${TABLE} WHERE ${isIt}`];
@@ -138,7 +138,7 @@ export class Notices {
 
   /** Whether one of them ends with its incident. */
   awaitsRecovery(): boolean {
-    const { storeUse, now } = this.store.settings;
+    const { storeUse, now } = this.parts.settings;
     const awaits = (row: NoticeRow): boolean => row.endsWithIncident && holds(row, now());
     return storeUse === "app" && [...this.#held.values()].some(awaits);
   }
@@ -146,7 +146,7 @@ export class Notices {
   /** Ends those that were set during trouble which is over, and rejects if the store fails. */
   async endRecovered(): Promise<void> {
     if (!this.awaitsRecovery()) return;
-    const { sql } = this.store;
+    const { sql } = this.parts;
     const ended = await sql.query(
       `DELETE FROM ${TABLE} WHERE ${sql.ofApp} AND ends_with_incident = 1
         AND ${exists("freshness_readings", "is_fresh = 1")} AND NOT ${IS_IN_TROUBLE} RETURNING 1`,
@@ -163,7 +163,7 @@ export class Notices {
   }
 
   async #read(): Promise<void> {
-    const { sql } = this.store;
+    const { sql } = this.parts;
     const turn = ++this.#reads.begun;
     const own = `${TABLE} WHERE ${sql.ofApp}`;
     const [[sum] = []] = await sql.query(`SELECT sum(stamp) FROM ${own}`);

@@ -1,11 +1,11 @@
 import { MINUTE_MS } from "../../core/shared.js";
+import type { Settings } from "../config/config.js";
 import { definitionOf, type Source } from "../config/source.js";
 import type { Database } from "../database.js";
 import { fingerprint } from "../fingerprint.js";
 import { runAlone } from "../probe/gate.js";
 import type { Entry } from "../registry/entry.js";
 import { join, waitFor } from "../timers.js";
-import type { Store } from "./index.js";
 
 /**
  * A text that is equal only for entries that read the same rows, or why there is none: the engine
@@ -60,7 +60,7 @@ async function identify(database: Database, timeoutMs: number): Promise<Proof> {
 export class Proofs {
   readonly #questions = new WeakMap<Database, Question>();
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly settings: Settings) {}
 
   /** Never rejects, and waits for a database at most its patience. */
   of(entries: readonly Entry[], patienceMs = LONG_PATIENCE_MS): Promise<EntryProof[]> {
@@ -118,7 +118,7 @@ export class Proofs {
   }
 
   #stands({ billed }: Database, { askedAtMs, startedMs, answer }: Question): boolean {
-    const { now, timeoutMs } = this.store.settings;
+    const { now, timeoutMs } = this.settings;
     // The question may have died with the request that put it.
     if (answer === "pending") return performance.now() - startedMs < timeoutMs;
     const lastsMs = answer === "failed" ? RETRY_AFTER_MS : MINUTE_MS;
@@ -127,7 +127,7 @@ export class Proofs {
   }
 
   #ask(database: Database): Question {
-    const { now, timeoutMs } = this.store.settings;
+    const { now, timeoutMs } = this.settings;
     const question: Question = {
       askedAtMs: now(),
       startedMs: performance.now(),

@@ -2,7 +2,8 @@ import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
 import { isFailure } from "../problems.js";
 import type { Entry } from "../registry/entry.js";
 import { join, waitFor } from "../timers.js";
-import type { Store } from "./index.js";
+import type { Notices } from "./notices.js";
+import type { StoreParts } from "./parts.js";
 import { textOf } from "./proofs.js";
 import { saveFailure, saveReadings, type Unsaved } from "./readings.js";
 import { prune } from "./retention.js";
@@ -29,11 +30,14 @@ export class Saving {
   #partsSaved = 0;
   #prunedAtMs = -Infinity;
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly parts: StoreParts,
+    private readonly notices: Notices,
+  ) {}
 
   /** Resolves when the reading is stored, or when that takes too long for a page to wait on. */
   async save(entry: Entry): Promise<void> {
-    const { settings, registry } = this.store;
+    const { settings, registry } = this.parts;
     if (settings.storeUse === "read-only" || !registry.isKept(entry)) return;
     this.#unsaved.set(entry, entry.reading);
     const last = this.#last;
@@ -43,12 +47,12 @@ export class Saving {
 
   /** Rejects if the store fails, since nothing else keeps a failed run. */
   async recordFailure(entry: Entry, atMs: number): Promise<void> {
-    await saveFailure(this.store.sql, entry, atMs);
+    await saveFailure(this.parts.sql, entry, atMs);
     entry.recordedFailureMs = atMs;
   }
 
   async endFailure(entry: Entry): Promise<void> {
-    await this.store.guard.patiently(() => saveFailure(this.store.sql, entry, null));
+    await this.parts.guard.patiently(() => saveFailure(this.parts.sql, entry, null));
     entry.recordedFailureMs = null;
   }
 
@@ -63,7 +67,7 @@ export class Saving {
   }
 
   #plan(): Write {
-    const { guard, registry } = this.store;
+    const { guard, registry } = this.parts;
     const done = this.flushed().then(async () => {
       write.openUntilMs = 0;
       for (const entry of this.#unsaved.keys())
@@ -78,14 +82,14 @@ export class Saving {
 
   /** Readings stay unsaved until they are stored, since this may fail, or die with its request. */
   async #flush(): Promise<void> {
-    const { sql, notices, settings } = this.store;
+    const { sql, settings } = this.parts;
     await inParts([...this.#unsaved], async (part) => {
       await this.#saveAll(part.map(([entry]) => entry));
       for (const [entry, reading] of part)
         if (this.#unsaved.get(entry) === reading) this.#unsaved.delete(entry);
       this.#partsSaved++;
     });
-    await notices.endRecovered();
+    await this.notices.endRecovered();
     const nowMs = settings.now();
     if (settings.storeUse !== "app" || Math.abs(nowMs - this.#prunedAtMs) < HOUR_MS) return;
     this.#prunedAtMs = nowMs;
@@ -93,7 +97,7 @@ export class Saving {
   }
 
   async #saveAll(entries: readonly Entry[]): Promise<void> {
-    const { sql, proofs, registry } = this.store;
+    const { sql, proofs, registry } = this.parts;
     const items = (await proofs.of(entries)).flatMap(({ entry, source, proof }): Unsaved[] => {
       const { reading } = entry;
       // After a reload, the reading may be of other rows than the proof is.

@@ -2,7 +2,7 @@ import { diagnose, isFailure } from "../problems.js";
 import type { Entry } from "../registry/entry.js";
 import { NO_FACTS, type Reading } from "../registry/reading.js";
 import { inBatches, pause, waitFor } from "../timers.js";
-import type { Store } from "./index.js";
+import type { StoreParts } from "./parts.js";
 import { digestOf, textOf, type EntryProof } from "./proofs.js";
 import { claimChecks, isAhead, selectReadings, type StoredReading } from "./readings.js";
 import { inParts } from "./sql.js";
@@ -35,13 +35,13 @@ function takenFrom(stored: StoredReading, { entry, proof }: EntryProof): Reading
 
 /** Readings that other instances took. Nothing here rejects: without its store, one checks alone. */
 export class Sharing {
-  constructor(private readonly store: Store) {}
+  constructor(private readonly parts: StoreParts) {}
 
   /** Brings newer stored readings into the entries. */
   readonly pull = inBatches(async (entries: Entry[]) => {
     const patienceMs = this.#pullPatienceMs();
     await inParts(await this.#prove(entries, patienceMs), async (part) => {
-      await this.store.guard.briefly(() => this.#adopt(part), patienceMs);
+      await this.parts.guard.briefly(() => this.#adopt(part), patienceMs);
     });
   });
 
@@ -52,7 +52,7 @@ export class Sharing {
 
   /** Takes only what needs no proof, however slow the store is. */
   readonly recall = inBatches((entries: Entry[]) =>
-    this.store.guard.patiently(() =>
+    this.parts.guard.patiently(() =>
       inParts(entries.map(withoutProof), (part) => this.#adopt(part)),
     ),
   );
@@ -62,7 +62,7 @@ export class Sharing {
    * instance's reading, or its check is this one's to make.
    */
   async *divide(entries: readonly Entry[]): AsyncIterable<Entry[]> {
-    const { guard, settings } = this.store;
+    const { guard, settings } = this.parts;
     const leaseMs = Math.ceil(Math.min(LEASE_MS, settings.timeoutMs / 2));
     // At a cold start this opens the connection, which the check would have to wait for too.
     let awaited = await this.#prove(entries, 3 * guard.patienceMs);
@@ -78,19 +78,19 @@ export class Sharing {
 
   /** All of `wait`, since no page waits for a check after it. */
   #pullPatienceMs(): number {
-    return Math.max(this.store.settings.waitMs, 2 * this.store.guard.patienceMs, 1000);
+    return Math.max(this.parts.settings.waitMs, 2 * this.parts.guard.patienceMs, 1000);
   }
 
   /** An instance that only reads makes every check itself. */
   async #prove(entries: readonly Entry[], patienceMs: number): Promise<EntryProof[]> {
-    const { guard, proofs, settings } = this.store;
+    const { guard, proofs, settings } = this.parts;
     if (guard.isAvoided() || settings.storeUse === "read-only") return entries.map(withoutProof);
     return proofs.of(entries, patienceMs);
   }
 
   /** One look at the store. Gives those that another instance is checking. */
   async #claim(part: readonly EntryProof[], leaseMs: number): Promise<Entry[]> {
-    const { sql, guard, registry } = this.store;
+    const { sql, guard, registry } = this.parts;
     // It may be the first to connect.
     const seen = await guard.briefly(() => this.#adopt(part), 2 * guard.patienceMs);
     const nowMs = registry.now();
@@ -104,7 +104,7 @@ export class Sharing {
 
   /** Takes stored rows into their entries, and gives each with its row. */
   async #adopt(part: readonly EntryProof[]) {
-    const { sql, registry } = this.store;
+    const { sql, registry } = this.parts;
     const seen = await selectReadings(sql, part);
     for (const one of seen) {
       const { entry, source, proof, stored } = one;

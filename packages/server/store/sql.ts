@@ -1,6 +1,7 @@
 import { chunk } from "../../core/shared.js";
 import type { Cell, Database, Row } from "../database.js";
-import { runAlone } from "../probe/gate.js";
+import { describeError } from "../errors.js";
+import { failureOf, runAlone } from "../probe/gate.js";
 import { createPace } from "./pace.js";
 
 /** Anything that the store keeps. Times are epoch milliseconds. */
@@ -79,6 +80,16 @@ export class Sql {
       if (!database.transact) throw new Error(`${database.engine} cannot be a store`);
       return database.transact(statements, limits);
     });
+  }
+
+  /** Whether an error says that the tables are not there. */
+  isMissing(error: unknown): boolean {
+    return failureOf(this.database, error) === "not-found";
+  }
+
+  /** One line, without credentials. */
+  describeError(error: unknown): string {
+    return describeError(error) + (this.isMissing(error) ? "; has setup() run?" : "");
   }
 }
 

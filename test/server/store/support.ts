@@ -35,7 +35,7 @@ export function app(options, clock) {
   const made = instance({ wait: "30s", ...options }, clock);
   const runtime = runtimeOf(made.freshness);
   const store = storeOf(runtime);
-  const { sql } = store.monitor;
+  const { sql } = store;
   let checks = 0;
   runtime.subscribe(({ kind }) => (checks += Number(kind === "check")));
   return {

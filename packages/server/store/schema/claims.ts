@@ -1,6 +1,6 @@
 import { groupBy } from "../../../core/shared.js";
 import { ONE_SHOT_NAME } from "../../config/config.js";
-import type { Store } from "../index.js";
+import type { StoreParts } from "../parts.js";
 import { despiteRaces, type Sql } from "../sql.js";
 import { createLocator, ownSets, ROW_SET, type RowSet } from "./places.js";
 import { KEYS } from "./tables.js";
@@ -53,8 +53,8 @@ function adviceFor(sql: Sql, left: readonly RowSet[]): string {
 }
 
 /** Gives the app the unnamed rows that are its own, and tells of those that could be. */
-export async function claimUnnamed(store: Store, sql: Sql, wasUpgraded: boolean): Promise<void> {
-  const { registry, settings, report } = store;
+export async function claimUnnamed(parts: StoreParts, wasUpgraded: boolean): Promise<void> {
+  const { sql, registry, settings, report } = parts;
   const sets = await sql.select(
     ROW_SET,
     `freshness_claims WHERE held_by <> '${ONE_SHOT_NAME}' AND source_id IN (

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from "../../../core/shared.js";
-import type { Store } from "../index.js";
+import type { StoreParts } from "../parts.js";
 import { despiteRaces, Sql, toNumber } from "../sql.js";
 import { claimUnnamed } from "./claims.js";
 import { TABLES, VERSION } from "./tables.js";
@@ -13,7 +13,7 @@ async function versionOf(sql: Sql): Promise<number> {
     const [row] = await sql.query("SELECT max(version) FROM freshness_schema");
     return toNumber(row?.[0]) ?? 0;
   } catch (error) {
-    if (sql.database.classify(error) !== "not-found") throw error;
+    if (!sql.isMissing(error)) throw error;
     await sql.transact([
       "CREATE TABLE IF NOT EXISTS freshness_schema (version INTEGER PRIMARY KEY)",
     ]);
@@ -22,8 +22,8 @@ async function versionOf(sql: Sql): Promise<number> {
 }
 
 /** Brings the tables to this release's version, and gives an app its rows from before it had a name. */
-export async function setUp(store: Store): Promise<void> {
-  const { sql, settings } = store;
+export async function setUp(parts: StoreParts): Promise<void> {
+  const { sql, settings } = parts;
   const isApp = settings.storeUse === "app";
   const patient = new Sql(sql.database, sql.app, UPGRADE_TIMEOUT_MS);
   // It comes first: of instances that start together, its key lets one through.
@@ -46,5 +46,5 @@ export async function setUp(store: Store): Promise<void> {
       `the store has schema version ${version} and this release knows ${VERSION}; ${advice}`,
     );
   }
-  if (isApp) await claimUnnamed(store, patient, wasUpgraded);
+  if (isApp) await claimUnnamed({ ...parts, sql: patient }, wasUpgraded);
 }
