@@ -50,6 +50,7 @@ export async function selectSince(
   const deliveries = waiting.flatMap(([id, attempts, due, isReplaced, content]) => {
     const delivery = held.get(String(id)) ?? (content && createDelivery(JSON.parse(`${content}`)));
     if (!delivery) return [];
+    delivery.id = String(id);
     delivery.attempts = Number(attempts);
     delivery.dueMs = Number(due);
     delivery.isReplaced = Number(isReplaced) === 1;

@@ -178,6 +178,17 @@ describe("after an upgrade from version 1", () => {
     });
   });
 
+  test("one that waited for onError is delivered, though the key of that route has changed", async () => {
+    const toLog = dump.replaceAll("be355af2efae", "85e79e12c6cc");
+    const { db, database } = memory(toLog);
+    const options = { database, store: database, sources: { orders: { sla: "2h" } } };
+    const { freshness, errors } = instance(options, { now: T0 + 3 * MINUTE });
+    await freshness.setup();
+    expect((await createMonitor(freshness).runOnce()).undelivered).toBe(0);
+    expect(errors.filter(({ message }) => message.startsWith("orders is late"))).toHaveLength(1);
+    expect(db.prepare("SELECT id FROM freshness_deliveries").all()).toEqual([]);
+  });
+
   test("an incident that was told is not announced again, and its end is", async () => {
     const notify = mailbox("one");
     await upgraded("DELETE FROM freshness_outbox;", notify);
