@@ -12,8 +12,8 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T
   return [...groups.values()];
 }
 
-export function chunk<T>(items: readonly T[], size: number): T[][] {
+export function chunk<T>(items: readonly T[], size: number): [T, ...T[]][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
-  );
+  ) as [T, ...T[]][];
 }

@@ -3,25 +3,29 @@ import type { LogOrigin } from "../config/source.js";
 import { castToText, quoteTable, type Cell } from "../database.js";
 import { diagnose } from "../problems.js";
 import type { CheckRequest, Finding } from "./check.js";
-import { failureIn, foundForAll, type Findings, type Step } from "./findings.js";
+import { failedIn } from "./failure.js";
 import { failureOf } from "./gate.js";
-import type { Answer, Question, Sender } from "./send.js";
-import { zoneFor } from "./server-zone.js";
+import { gathered, rejectAll, type Calls } from "./gather.js";
+import type { Place } from "./memo.js";
+import { ask, type Answer, type Question, type Sender } from "./send.js";
+import { askServerZone, needsServerZone } from "./server-zone.js";
 import { asText, isExactly, where } from "./sql.js";
 import type { ProbeRow } from "./statement.js";
-import type { Place } from "./table.js";
 
-type Log = Omit<Place, "origin"> & { origin: LogOrigin };
+/** One check of a source's row in a log. */
+interface LogCheck {
+  place: Place;
+  origin: LogOrigin;
+  request: CheckRequest;
+  sender: Sender;
+}
 
-/** Asks one log for the rows of some checks. */
-export interface LogPlan extends Question {
-  log: Log;
-  names: readonly string[];
+interface LogResult {
+  rows: ProbeRow[];
+  answer: Answer;
 }
 
 const ROWS_PER_PROBE = 250;
-
-const NO_RECORD: Finding = { problem: diagnose("no-record") };
 
 function severalRecords({ hasTenantRows }: LogOrigin): Finding {
   const meaning = "The log holds several rows for this source.";
@@ -29,15 +33,12 @@ function severalRecords({ hasTenantRows }: LogOrigin): Finding {
   return { problem: diagnose("unreadable-timestamp", { meaning, fix }) };
 }
 
-const nameOf = ({ source }: CheckRequest): string => (source.origin as LogOrigin).value;
-
-function planOf(log: Log, requests: readonly CheckRequest[], usesKey: boolean): LogPlan {
-  const {
-    database,
-    memo,
-    origin: { table, hasTenantRows },
-  } = log;
-  const names = [...new Set(requests.map(nameOf))];
+/** Asks one log for the rows of some checks. Each row has the place of its name in `names`. */
+function planOf(calls: Calls<LogCheck, LogResult>, names: string[], usesKey: boolean): Question {
+  const { place, origin, sender } = calls[0].item;
+  const { database, name: table, memo } = place;
+  const { hasTenantRows } = origin;
+  const requests = calls.map(({ item }) => item.request);
   const tenants = [...new Set(requests.flatMap(({ tenant }) => tenant ?? []))];
   const listOf = (texts: string[]): string =>
     texts.map((text) => database.literal(text)).join(", ");
@@ -55,45 +56,50 @@ function planOf(log: Log, requests: readonly CheckRequest[], usesKey: boolean): 
     lastLoadedAt: asText(database, "updated_at"),
   };
   const selects = [{ fields, from: `FROM ${quoteTable(database, table)}${where(conditions)}` }];
-  return { log, names, requests, selects, memo, isLarge: hasTenantRows && tenants.length > 1 };
+  const isLarge = hasTenantRows && tenants.length > 1;
+  return { database, sender, requests, selects, memo, isLarge };
 }
 
-export function planLog(log: Log, requests: readonly CheckRequest[]): Step<LogPlan> {
-  const byTenant = groupBy(requests, ({ tenant }) => tenant).flat();
-  return {
-    found: [],
-    next: chunk(byTenant, ROWS_PER_PROBE).map((part) => planOf(log, part, true)),
-  };
-}
-
-/** The findings of a plan that has been sent. */
-export async function readLog(
-  { log, names, requests }: LogPlan,
-  sent: Promise<Answer>,
-  sender: Sender,
-): Promise<Findings> {
-  const { database, origin } = log;
+async function readTogether(calls: Calls<LogCheck, LogResult>): Promise<void> {
+  const { place, origin } = calls[0].item;
+  const names = [...new Set(calls.map(({ item }) => item.origin.value))];
+  const answer = await ask(planOf(calls, names, true)).catch((error: unknown) => {
+    // One tenant's text may not fit a column of another type or character set, and must fail no other.
+    if (!origin.hasTenantRows || failureOf(place.database, error) !== "query-failed") throw error;
+    return ask(planOf(calls, names, false));
+  });
   const keyOf = (at: Cell | undefined, tenant: Cell | undefined): string =>
     `${at} ${origin.hasTenantRows ? tenant : ""}`;
+  const byKey = new Map<string, ProbeRow[]>();
+  for (const row of answer.rows) append(byKey, keyOf(row.name, row.tenant), row);
+  for (const { item, resolve } of calls) {
+    const key = keyOf(names.indexOf(item.origin.value), item.request.tenant);
+    resolve({ rows: byKey.get(key) ?? [], answer });
+  }
+}
+
+const lookInLog = gathered<LogCheck, LogResult>(
+  [({ sender }) => sender, ({ place }) => place],
+  async (calls) => {
+    const byTenant = groupBy(calls, ({ item }) => item.request.tenant).flat();
+    for (const part of chunk(byTenant, ROWS_PER_PROBE))
+      readTogether(part).catch((error: unknown) => rejectAll(part, error));
+  },
+);
+
+/** Never rejects. */
+export async function checkLog(check: LogCheck): Promise<Finding> {
+  const { place, origin, request, sender } = check;
   try {
-    const { rows, syncs } = await sent.catch((error: unknown) => {
-      // One tenant's text may not fit a column of another type or character set, and must fail no other.
-      if (!origin.hasTenantRows || failureOf(database, error) !== "query-failed") throw error;
-      return sender.ask(database, planOf(log, requests, false));
-    });
-    const serverZone = await zoneFor(log, requests, rows, sender);
-    const byKey = new Map<string, ProbeRow[]>();
-    for (const row of rows) append(byKey, keyOf(row.name, row.tenant), row);
-    return requests.map((request) => {
-      const [row, second] = byKey.get(keyOf(names.indexOf(nameOf(request)), request.tenant)) ?? [];
-      if (!row || second) return { request, finding: row ? severalRecords(origin) : NO_RECORD };
-      const followsSync = request.sync !== undefined && syncs.has(request.sync);
-      return {
-        request,
-        finding: { asOf: row.asOf, lastLoadedAt: row.lastLoadedAt, serverZone, followsSync },
-      };
-    });
+    const { rows, answer } = await lookInLog(check);
+    const [row, second] = rows;
+    if (!row || second) return row ? severalRecords(origin) : { problem: diagnose("no-record") };
+    const { asOf, lastLoadedAt } = row;
+    const isZoneNeeded = needsServerZone(place.database, request, [asOf, lastLoadedAt]);
+    const serverZone = isZoneNeeded ? await askServerZone(place, sender) : undefined;
+    const followsSync = request.sync !== undefined && answer.syncs.has(request.sync);
+    return { asOf, lastLoadedAt, serverZone, followsSync };
   } catch (error) {
-    return foundForAll(requests, failureIn(database, error));
+    return failedIn(place.database, error);
   }
 }

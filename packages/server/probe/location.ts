@@ -2,18 +2,7 @@ import { isDatabase, splitTable, type DatabaseOption } from "../config/source-op
 import type { LogOrigin, TableOrigin } from "../config/source.js";
 import type { Database, TableName } from "../database.js";
 import type { CheckRequest } from "./check.js";
-import { failed, foundForAll, type Step } from "./findings.js";
-import { allowLogin } from "./login.js";
-import { createTableMemo, type Memos, type TableMemo } from "./memo.js";
-
-/** A check whose database and table are known. */
-export interface Located {
-  request: CheckRequest;
-  origin: TableOrigin | LogOrigin;
-  database: Database;
-  name: TableName;
-  memo: TableMemo;
-}
+import { Learnt, type Place } from "./memo.js";
 
 export async function databaseFor(
   option: DatabaseOption,
@@ -62,39 +51,32 @@ export function tableFor(
   return table;
 }
 
-/** Never throws or rejects. Only a `database` function makes it wait. */
-export function locate(
-  request: CheckRequest,
-  origin: Located["origin"],
-  memos: Memos,
-): Step<Located> | Promise<Step<Located>> {
-  const { tenant, memo: own } = request;
-  function refuse(error: unknown): Step<Located> {
-    return { found: foundForAll([request], failed("query-failed", error)), next: [] };
-  }
-  function memoOf(database: Database, table: TableName): TableMemo {
-    if (origin.kind === "log") return memos.of(database, table);
-    if (typeof origin.table !== "function") return memos.of(database, origin);
-    const name = JSON.stringify(table);
-    if (own.table?.name !== name || own.table.database !== database)
-      own.table = { database, name, memo: createTableMemo(database) };
-    return own.table.memo;
-  }
-  function within(database: Database): Step<Located> {
-    own.isBilled = database.billed;
-    if (request.isMeasured) allowLogin(database);
-    try {
-      const name = tableFor(origin.table, tenant, database);
-      return {
-        found: [],
-        next: [{ request, origin, database, name, memo: memoOf(database, name) }],
-      };
-    } catch (error) {
-      return refuse(error);
+function placeOf(database: Database, name: TableName, ofDatabase: Learnt): Place {
+  const memo = { learnt: new Learnt(database), lastMs: 0 };
+  return { database, name, key: JSON.stringify(name), memo, ofDatabase };
+}
+
+/** The tables that one instance checks, so that what is learnt of each outlasts a check. */
+export class Places {
+  readonly #databases = new WeakMap<Database, { learnt: Learnt; places: WeakMap<object, Place> }>();
+
+  /** Throws where a tenant's table cannot be named. */
+  of({ tenant, memo }: CheckRequest, origin: TableOrigin | LogOrigin, database: Database): Place {
+    let known = this.#databases.get(database);
+    if (!known) {
+      known = { learnt: new Learnt(database), places: new WeakMap() };
+      this.#databases.set(database, known);
     }
+    const name = tableFor(origin.table, tenant, database);
+    if (typeof origin.table === "function") {
+      // A tenant's own table is kept with its entry, and goes when that does.
+      const isSame = memo.place?.database === database && memo.place.key === JSON.stringify(name);
+      return (memo.place = (isSame && memo.place) || placeOf(database, name, known.learnt));
+    }
+    // All the sources of a log are read together.
+    const subject = origin.kind === "log" ? name : origin;
+    let place = known.places.get(subject);
+    if (!place) known.places.set(subject, (place = placeOf(database, name, known.learnt)));
+    return place;
   }
-  const option = request.database ?? origin.database;
-  return typeof option === "function"
-    ? databaseFor(option, tenant).then(within, refuse)
-    : within(option);
 }

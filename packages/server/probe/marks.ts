@@ -1,21 +1,16 @@
 import type { Database, StatementLimits, TableName } from "../database.js";
 import { persist } from "./gate.js";
-import type { CheckRequest } from "./check.js";
-import type { Located } from "./location.js";
-import type { Sender } from "./send.js";
+import { gathered, resolveAll } from "./gather.js";
+import type { TableCheck } from "./plan.js";
 
-/** Each check's change mark from before its table is read. One that has none is left out. */
-export type Marks = ReadonlyMap<CheckRequest, string>;
-
-/** A catalog is asked at every check. Marks that come with the rows are needed only to put one off. */
-export function needsMark(database: Database, { source, unlessMark }: CheckRequest): boolean {
+/**
+ * A catalog is asked at every check. Marks that come with the rows are needed only to put one off;
+ * then all the source's tenants wait for it, so that they still share their scan.
+ */
+export function needsMark({ table: { origin, database }, request, sender }: TableCheck): boolean {
   // A query can read any table.
-  const hasTable = source.origin.kind === "column" || source.origin.kind === "expression";
-  return (
-    hasTable &&
-    (database.changeMarks !== undefined ||
-      (unlessMark !== undefined && database.writeMarks !== undefined))
-  );
+  if (origin.kind === "query") return false;
+  return Boolean(database.changeMarks ?? (database.writeMarks && sender.marked.has(request.source)));
 }
 
 async function marksOf(
@@ -32,27 +27,20 @@ async function marksOf(
   return tables.map((_, at) => byPlace.get(at + 1));
 }
 
-/** One look for all the checks of a database that need it. Null where that failed. */
-export async function readMarks(
-  database: Database,
-  located: readonly Located[],
-  sender: Sender,
-): Promise<Marks | null> {
-  const asked = located.filter(({ request }) => needsMark(database, request));
-  const tables = new Map(asked.map(({ name }) => [JSON.stringify(name), name]));
-  if (tables.size === 0) return new Map();
-  try {
-    const marks = await persist(database, sender, (limits) =>
-      marksOf(database, [...tables.values()], limits),
+/** A table's change mark, if it has one. The tables of a database that ask in one tick share a look. */
+export const markOf = gathered<TableCheck, string | undefined>(
+  [({ sender }) => sender, ({ table }) => table.database],
+  async (calls) => {
+    const { table, sender } = calls[0].item;
+    const names = new Map(calls.map(({ item }) => [item.table.key, item.table.name]));
+    const marks = await persist(table.database, sender, (limits) =>
+      marksOf(table.database, [...names.values()], limits),
     );
-    const byName = new Map([...tables.keys()].map((name, at) => [name, marks[at]]));
-    return new Map(
-      asked.flatMap(({ request, name }) => {
-        const mark = byName.get(JSON.stringify(name));
-        return typeof mark === "string" ? [[request, mark]] : [];
-      }),
+    const byKey = new Map([...names.keys()].map((key, at) => [key, marks[at]]));
+    const found = calls.map(({ item }) => byKey.get(item.table.key));
+    resolveAll(
+      calls,
+      found.map((mark) => (typeof mark === "string" ? mark : undefined)),
     );
-  } catch {
-    return null;
-  }
-}
+  },
+);

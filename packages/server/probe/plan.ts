@@ -1,14 +1,10 @@
-import { chunk } from "../../core/shared.js";
 import { MAX_GROUPS } from "../config/source-options.js";
-import { diagnose } from "../problems.js";
-import type { CheckRequest, Finding } from "./check.js";
-import { failureIn, foundForAll, type Step } from "./findings.js";
-import { queriesWithin } from "./gate.js";
-import { needsMark, type Marks } from "./marks.js";
-import { refusalOfSetting } from "./row-security.js";
+import type { CheckRequest } from "./check.js";
+import type { Since } from "./memo.js";
 import {
   countsAllRows,
   failureSelect,
+  glanceSelect,
   groupedSelect,
   newestSelect,
   querySelect,
@@ -17,24 +13,46 @@ import { canSeek, MAX_SEEKS, seekSelects } from "./seek-sql.js";
 import type { Question, Sender } from "./send.js";
 import { flag, timeLiteral } from "./sql.js";
 import type { Select } from "./statement.js";
-import { SLOW_LOOK_MS, timeSql, type Place, type Rows, type Shape, type Table } from "./table.js";
-import { isAuto, noTimeColumnIn, rankTimeColumns } from "./time-column.js";
+import { timeSql, type Rows, type Table } from "./table.js";
 import { earliest } from "./times.js";
+
+/** One check of one table. */
+export interface TableCheck {
+  table: Table;
+  request: CheckRequest;
+  sender: Sender;
+}
+
+/** What a check wants to see. By default, the newest of all its rows and how many have that time. */
+export interface Look {
+  check: TableCheck;
+  filter?: string | undefined;
+  /** Older rows may be left out, which lets partitions be skipped. */
+  since?: Since | undefined;
+  /** Only the two newest rows, which take half as long to plan as a count. */
+  isGlance?: boolean | undefined;
+}
 
 /** What to ask of one table, for one check or for several tenants. */
 export interface Plan extends Question {
   table: Table;
   rows: Rows;
+  isGlance: boolean;
   /** The most rows that it may give. */
   mostRows: number;
-  /** The catalog's, from before it is sent. */
-  marks?: Marks | null | undefined;
 }
 
 /** Each statement is a scan, so it takes as many as fit the shortest limit on a query's text. */
 const MAX_SCANNED_TENANTS = 2000;
 
-const NO_SHAPE: Shape = { columns: [], indexes: [] };
+/** How many checks one plan can be for. */
+export function mostTogether(table: Table): number {
+  const { tenantSetting, by, expectGroups } = table.origin;
+  const { seeking } = table.database;
+  if (tenantSetting) return 1;
+  if (!seeking || !canSeek(table)) return MAX_SCANNED_TENANTS;
+  return Math.ceil(MAX_SEEKS[seeking] / (by ? (expectGroups?.length ?? 10) : 1));
+}
 
 function selectsOf(table: Table, rows: Rows, mostRows: number): Select[] {
   const { kind, by } = table.origin;
@@ -56,145 +74,46 @@ function guardsOf({ database, origin, name }: Table, tenants: readonly string[])
   };
 }
 
-/** Asks for the newest rows of some checks, among those that meet a filter. */
-export function planOf(
-  table: Table,
-  requests: readonly CheckRequest[],
-  only: Omit<Rows, "tenants"> = {},
-): Plan {
+/** A lower bound that leaves out none of the rows that any of the looks needs. */
+function recentRows(table: Table, looks: readonly Look[]): string | undefined {
+  if (table.isPlain || looks.some(({ since }) => !since)) return undefined;
+  const time = earliest(looks.map(({ since }) => since?.time));
+  const isText = looks.some(({ since }) => since?.isText);
+  const literal = timeLiteral(table.database, time, isText);
+  return literal && `${timeSql(table)} >= ${literal}`;
+}
+
+/** The looks have one filter. */
+export function planOf(table: Table, looks: readonly [Look, ...Look[]]): Plan {
   const { database, origin, memo, name } = table;
   const { tenantColumn, tenantSetting, failedAt } = origin;
-  const tenants = requests.flatMap(({ tenant }) => tenant ?? []);
-  const rows = { tenants: tenantColumn ? tenants : [], ...only };
+  const [{ check, filter }] = looks;
+  const requests = looks.map((one) => one.check.request);
+  const tenants = requests.map(({ tenant }) => tenant).filter((tenant) => tenant !== null);
+  const rows = { tenants: tenantColumn ? tenants : [], filter, recent: recentRows(table, looks) };
+  const isGlance = looks.every((one) => one.isGlance);
   const isLarge = rows.tenants.length > 1;
   const mostRows = isLarge ? 10 * MAX_GROUPS : MAX_GROUPS + 1;
-  const { policies, isFolded } = guardsOf(table, tenants);
-  const selects = [
-    ...selectsOf(table, rows, mostRows),
-    ...(failedAt ? [failureSelect(table, failedAt, rows)] : []),
-  ].map(({ fields, from }) => ({ fields: { policies, isFolded, ...fields }, from }));
+  const selects = isGlance ? [glanceSelect(table)] : selectsOf(table, rows, mostRows);
+  if (failedAt) selects.push(failureSelect(table, failedAt, rows));
+  const guards = guardsOf(table, tenants);
+  const isGuarded = guards.policies ?? guards.isFolded;
   const security = tenantSetting === undefined ? undefined : database.rowSecurity;
   return {
     table,
     rows,
+    isGlance,
     mostRows,
+    database,
+    sender: check.sender,
     requests,
-    selects,
+    selects: isGuarded
+      ? selects.map(({ fields, from }) => ({ fields: { ...guards, ...fields }, from }))
+      : selects,
     memo,
     marked: origin.kind === "query" ? undefined : name,
     isLarge,
-    isQuickOnly: rows.isHopeful === true || (isLarge && canSeek(table)),
+    isQuickOnly: isLarge && canSeek(table),
     wrap: security && ((sql) => security.withSetting(`${tenantSetting}`, `${tenants[0]}`, sql)),
   };
-}
-
-/**
- * Leaves out the rows before the last check's newest, which lets partitions be skipped. That is exact
- * whenever it finds a row, but a load time or an unlisted group could be on any row.
- */
-function recentRows(table: Table, requests: readonly CheckRequest[]): Omit<Rows, "tenants"> {
-  const { database, origin, isPlain } = table;
-  const since = requests.map(({ memo }) => memo.since);
-  if (since.includes(undefined) || isPlain || origin.kind === "query") return {};
-  if (origin.loadedAtColumn || countsAllRows(table) || canSeek(table)) return {};
-  const isText = since.some((one) => one?.isText);
-  const literal = timeLiteral(database, earliest(since.map((one) => one?.time)), isText);
-  return literal ? { filter: `${timeSql(table)} >= ${literal}`, isRecent: true } : {};
-}
-
-/** A batch's time goes into planning it, and a sort is planned in half the time of two looks. */
-function isWorthSorting({ database, origin, memo }: Table): boolean {
-  const { kind, tenantColumn, tenantSetting, by, minRows } = origin;
-  const isSimple = kind !== "query" && !(tenantColumn ?? tenantSetting ?? by ?? minRows);
-  const isSlow = memo.lastMs >= SLOW_LOOK_MS || memo.learnt.get("sorts slowly") === true;
-  return isSimple && !isSlow && database.probing === "batched" && !database.columnar;
-}
-
-function mostTogether(table: Table): number {
-  const { tenantSetting, by, expectGroups } = table.origin;
-  const { seeking } = table.database;
-  if (tenantSetting) return 1;
-  if (!seeking || !canSeek(table)) return MAX_SCANNED_TENANTS;
-  return Math.ceil(MAX_SEEKS[seeking] / (by ? (expectGroups?.length ?? 10) : 1));
-}
-
-function plansFor(
-  place: Place,
-  shape: Shape,
-  requests: readonly CheckRequest[],
-  marks?: Marks | null,
-): Step<Plan> {
-  const { origin, database, memo, name } = place;
-  const [best] = isAuto(origin)
-    ? rankTimeColumns(shape.columns, origin.where)
-    : [{ name: origin.value }];
-  if (!best) {
-    memo.learnt.forget();
-    const isMissing = database.catalog && shape.columns.length === 0;
-    const finding: Finding = isMissing
-      ? { problem: diagnose("not-found"), detail: `no table ${name.join(".")}` }
-      : { problem: noTimeColumnIn(shape.columns) };
-    return { found: foundForAll(requests, finding), next: [] };
-  }
-  const column = origin.kind === "column" ? best.name : undefined;
-  const table = { column, isPlain: memo.learnt.get("is plain") === true, ...place, ...shape };
-  const isUnchanged = (request: CheckRequest): boolean =>
-    request.unlessMark !== undefined && request.unlessMark === marks?.get(request);
-  const open = requests.filter((request) => !isUnchanged(request));
-  const parts = [
-    ...chunk(
-      open.filter((request) => !request.memo.isApart),
-      mostTogether(table),
-    ),
-    ...chunk(
-      open.filter((request) => request.memo.isApart),
-      1,
-    ),
-  ];
-  const rowsOf = (part: CheckRequest[]): Omit<Rows, "tenants"> => {
-    const recent = recentRows(table, part);
-    return recent.isRecent ? recent : { isHopeful: isWorthSorting(table) };
-  };
-  return {
-    found: foundForAll(requests.filter(isUnchanged), { isUnchanged: true }),
-    next: parts.map((part) => ({ marks, ...planOf(table, part, rowsOf(part)) })),
-  };
-}
-
-async function learnShape({ database, name, memo }: Place, sender: Sender): Promise<Shape> {
-  const run = queriesWithin(database, sender);
-  return memo.learnt.once("shape", sender.deadline, async () => {
-    const { catalog } = database;
-    const [columns = [], indexes = []] = await Promise.all([
-      catalog?.columns(run, name),
-      catalog?.indexes?.(run, name),
-    ]);
-    return { columns, indexes };
-  });
-}
-
-/** Plans the checks of one table: at once, unless something must be learnt first. Never rejects. */
-export function planTable(
-  place: Place,
-  requests: readonly CheckRequest[],
-  marks: Promise<Marks | null>,
-  sender: Sender,
-): Step<Plan> | Promise<Step<Plan>> {
-  const { origin, database, memo } = place;
-  // Types and indexes decide how keys are found.
-  const needsShape = isAuto(origin) || ((origin.tenantColumn ?? origin.by) && database.catalog);
-  const shape = needsShape ? memo.learnt.get<Shape>("shape") : NO_SHAPE;
-  const awaitsMarks = requests.some((request) => needsMark(database, request));
-  if (shape && !awaitsMarks && !origin.tenantSetting) return plansFor(place, shape, requests);
-
-  async function learnFirst(): Promise<Step<Plan>> {
-    const refusal = refusalOfSetting(place);
-    if (refusal) return { found: foundForAll(requests, refusal), next: [] };
-    const known = shape ?? (await learnShape(place, sender));
-    return plansFor(place, known, requests, awaitsMarks ? await marks : undefined);
-  }
-  return learnFirst().catch((error: unknown) => ({
-    found: foundForAll(requests, failureIn(database, error)),
-    next: [],
-  }));
 }

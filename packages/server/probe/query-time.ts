@@ -5,11 +5,13 @@ import { pause } from "../timers.js";
 import type { Finding } from "./check.js";
 import { findClock, mentionsClock, type ClockSuspect } from "./clock.js";
 import { queriesWithin } from "./gate.js";
+import { look } from "./look.js";
 import { Learnt } from "./memo.js";
-import type { Look, Result } from "./read.js";
-import type { Answer, Sender } from "./send.js";
+import type { TableCheck } from "./plan.js";
+import type { Result } from "./read.js";
+import type { Answer } from "./send.js";
 import { timeLiteral } from "./sql.js";
-import { isStoredTable, timeSql, type Table } from "./table.js";
+import { isStoredTable, timeSql } from "./table.js";
 import { orderOf } from "./times.js";
 import { namesIn, orNothing } from "./views.js";
 
@@ -34,72 +36,63 @@ function untilNextTickMs(time: Cell | undefined, { clockMs, elapsedMs }: Answer)
 }
 
 /** Whether the time comes only from columns of tables, as opposed to views and functions. */
-async function readsOnlyTables(
-  { database, origin, name }: Table,
-  sender: Sender,
-): Promise<boolean> {
+async function readsOnlyTables({ table, sender }: TableCheck): Promise<boolean> {
+  const { database, origin, name } = table;
   const { catalog } = database;
   const sql = origin.kind === "column" ? "" : origin.value;
   if (!catalog?.indexes || mentionsClock(sql) || OTHER_CALLS.test(sql)) return false;
   const run = queriesWithin(database, sender);
   const tables = [...namesIn(sql, database), ...(origin.kind === "query" ? [] : [name])];
   const described = await Promise.all(
-    tables.map((table) => orNothing(database, catalog.columns(run, table))),
+    tables.map((one) => orNothing(database, catalog.columns(run, one))),
   );
   return described.every((columns = []) => isStoredTable(database, columns));
 }
 
 async function movesWithClock(
-  table: Table,
+  check: TableCheck,
   first: Result,
   key: string | null,
-  look: Look,
 ): Promise<boolean> {
-  const newestIn = (result: Result | undefined): Cell =>
-    result?.parts.find((part) => part.key === key)?.newest ?? null;
+  const { table } = check;
+  const newestIn = ({ parts }: Result): Cell =>
+    parts.find((part) => part.key === key)?.newest ?? null;
   await pause((untilNextTickMs(newestIn(first), first.answer) ?? 0) + 2);
-  const [second] = await look([first.request]);
+  const second = await look({ check });
   const [before, after] = [newestIn(first), newestIn(second)];
-  if (!second || after === before || untilNextTickMs(after, second.answer) === null) return false;
+  if (after === before || untilNextTickMs(after, second.answer) === null) return false;
 
   const literal = timeLiteral(table.database, after, first.isText);
   if (table.origin.kind === "query" || !literal) return true;
-  const [earlier] = await look([first.request], `${timeSql(table)} < ${literal}`);
+  const earlier = await look({ check, filter: `${timeSql(table)} < ${literal}` });
   return !(orderOf(newestIn(earlier)) >= orderOf(before));
 }
 
 /** Refuses a time that a second look shows to be the clock, as from `now()` in a view. */
 export async function refusalOfTicking(
-  table: Table,
+  check: TableCheck,
   result: Result,
-  look: Look,
-  sender: Sender,
 ): Promise<Finding | undefined> {
-  const { request, parts, answer } = result;
+  const { table, request, sender } = check;
+  const { parts, answer } = result;
   const suspect = parts.find(({ newest }) => untilNextTickMs(newest, answer) !== null);
   if (!suspect) return undefined;
-  const { learnt } = table.memo;
-  if (await learnt.once("is stored", sender.deadline, () => readsOnlyTables(table, sender)))
+  if (await table.memo.learnt.once("is stored", sender.deadline, () => readsOnlyTables(check)))
     return undefined;
   request.memo.learnt ??= new Learnt(table.database);
   const isClock = await request.memo.learnt.once("ticks", sender.deadline, () =>
-    movesWithClock(table, result, suspect.key, look),
+    movesWithClock(check, result, suspect.key),
   );
   return isClock ? { problem: diagnose("query-time") } : undefined;
 }
 
 /** Refuses a source whose SQL shows that its time is the clock, or its load time where that is its sync. */
 export async function refusalOfClockSql(
-  table: Table,
-  results: readonly Result[],
-  sender: Sender,
+  { table, request, sender }: TableCheck,
+  { parts, lastLoadedAt, answer }: Result,
 ): Promise<Finding | undefined> {
   const { database, origin, memo } = table;
-  const timesMs = results
-    .flatMap(({ parts }) => parts.map(({ newest }) => orderOf(newest)))
-    .filter(Number.isFinite);
-  if (timesMs.length === 0) return undefined;
-  memo.hasSeconds ||= timesMs.some((timeMs) => timeMs % MINUTE_MS !== 0);
+  if (parts.every(({ newest }) => Number.isNaN(orderOf(newest)))) return undefined;
   const find = (suspect: ClockSuspect, mayBeRounded: boolean): ReturnType<typeof findClock> =>
     memo.learnt.once(`clock in ${suspect.column}, ${mayBeRounded}`, sender.deadline, () =>
       findClock(suspect, queriesWithin(database, sender), mayBeRounded),
@@ -107,11 +100,10 @@ export async function refusalOfClockSql(
   let problem = await find(table, !memo.hasSeconds);
 
   const column = origin.loadedAtColumn;
-  if (!problem && column && results[0]?.request.source.sync?.by === null) {
-    const mayBeClock = ({ lastLoadedAt, answer }: Result): boolean =>
+  if (!problem && column && request.source.sync?.by === null) {
+    const mayBeClock =
       orderOf(lastLoadedAt) % MINUTE_MS === 0 || untilNextTickMs(lastLoadedAt, answer) !== null;
-    const ofLoad = { ...table, column, origin: { ...origin, kind: "column" as const } };
-    problem = await find(ofLoad, results.some(mayBeClock));
+    problem = await find({ ...table, column, origin: { ...origin, kind: "column" } }, mayBeClock);
   }
   return problem ? { problem } : undefined;
 }

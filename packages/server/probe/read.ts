@@ -2,9 +2,10 @@ import { append } from "../../core/shared.js";
 import { MAX_GROUPS } from "../config/source-options.js";
 import type { Cell } from "../database.js";
 import { diagnose } from "../problems.js";
-import type { CheckRequest, Finding, GroupFinding } from "./check.js";
+import type { Finding, GroupFinding } from "./check.js";
+import type { Plan } from "./plan.js";
 import { countsAllRows } from "./scan-sql.js";
-import type { Answer, Question } from "./send.js";
+import type { Answer } from "./send.js";
 import type { ProbeRow } from "./statement.js";
 import { MAX_COUNTED_ROWS, type Table } from "./table.js";
 import { latest } from "./times.js";
@@ -15,13 +16,13 @@ export interface Part {
   asOf: Cell;
   /** The same as `asOf`, except with `minRows`. */
   newest: Cell;
-  /** Changes when further rows arrive at the newest time. */
+  /** Changes when further rows arrive at the newest time. A glance counts no further than 2. */
   count: number;
 }
 
 /** What one statement showed of one check's rows. */
 export interface Result {
-  request: CheckRequest;
+  plan: Plan;
   answer: Answer;
   parts: readonly Part[];
   lastLoadedAt: Cell;
@@ -32,9 +33,6 @@ export interface Result {
   /** Where it is set, nothing else counts. */
   refusal: Finding | undefined;
 }
-
-/** Gives a result for each check, from the rows that meet a filter. */
-export type Look = (requests: readonly CheckRequest[], filter?: string) => Promise<Result[]>;
 
 /** The tenants of one statement have more groups than it may give, so they must be asked for apart. */
 export class TooManyRows extends Error {}
@@ -71,6 +69,11 @@ function partsIn(table: Table, rows: readonly ProbeRow[]): Part[] {
   return parts.filter(({ key, newest }) => expected.has(key) && newest !== null);
 }
 
+function partsAtGlance([first, second]: readonly ProbeRow[]): Part[] {
+  const asOf = first?.asOf ?? null;
+  return first ? [{ key: null, asOf, newest: asOf, count: second?.asOf === asOf ? 2 : 1 }] : [];
+}
+
 function refusalOf(
   { origin }: Table,
   all: readonly ProbeRow[],
@@ -83,47 +86,44 @@ function refusalOf(
 }
 
 /** A result for each check of a plan, in order. */
-export function readRows(
-  { table, requests, isLarge, mostRows }: Question & { table: Table; mostRows: number },
-  answer: Answer,
-): Result[] {
+export function readRows(plan: Plan, answer: Answer): Result[] {
+  const { table, requests, isGlance, isLarge, mostRows } = plan;
   // Skipping spends a row of the limit on each tenant's end.
   if (isLarge && answer.rows.length + requests.length >= mostRows) throw new TooManyRows();
   const byTenant = new Map<string | null, ProbeRow[]>();
-  for (const row of answer.rows)
-    if (!row.isTable) append(byTenant, isLarge ? String(row.tenant) : null, row);
+  if (isLarge) for (const row of answer.rows) append(byTenant, String(row.tenant), row);
 
-  return requests.map((request) => {
-    const all = byTenant.get(isLarge ? request.tenant : null) ?? [];
-    const rows = all.filter(({ isFailure }) => !isFailure);
+  return requests.map(({ tenant }) => {
+    const all = isLarge ? (byTenant.get(tenant) ?? []) : answer.rows;
+    const failure = all.find(({ failedAt }) => failedAt !== undefined);
+    const rows = failure ? all.filter((row) => row !== failure) : all;
     return {
-      request,
+      plan,
       answer,
-      parts: partsIn(table, rows),
+      parts: isGlance ? partsAtGlance(rows) : partsIn(table, rows),
       lastLoadedAt: table.origin.loadedAtColumn
         ? latest(rows.map((row) => row.lastLoadedAt))
         : null,
-      failedAt: all.find(({ isFailure }) => isFailure)?.failedAt ?? null,
+      failedAt: failure?.failedAt ?? null,
       isText: rows.some((row) => row.isText),
       policies: all[0]?.policies ?? null,
-      refusal: refusalOf(table, all, rows.length),
+      refusal: refusalOf(table, all, isGlance ? 1 : rows.length),
     };
   });
 }
 
-/** A tenant's revision must not depend on another's rows, so only a shared source's has the mark. */
-export function findingOf({ origin }: Table, result: Result, mark: string | undefined): Finding {
-  const { request, parts, refusal, lastLoadedAt, failedAt } = result;
-  if (refusal) return refusal;
-  const counts = parts.flatMap(({ key, count }) => (count > 0 ? `${key}:${count}` : [])).sort();
-  const revision = `${counts.join()} ${(request.tenant === null && mark) || ""}`;
+/** What a result says of the rows. `mark` becomes a part of the revision. */
+export function findingOf({ origin }: Table, result: Result, mark = ""): Finding {
+  const { parts, lastLoadedAt, failedAt } = result;
+  const counted = parts.filter(({ count }) => count > 0);
+  const revision = `${counted.map(({ key, count }) => `${key}:${count}`).sort()} ${mark}`;
   const groups = parts.map(({ key, asOf, newest }): GroupFinding =>
     origin.minRows
       ? { key, asOf, newest, hasTooFewRows: asOf === null && newest !== null }
       : { key, asOf },
   );
-  if (origin.by) return { groups, lastLoadedAt, failedAt, revision, mark };
+  if (origin.by) return { groups, lastLoadedAt, failedAt, revision };
   const { asOf = null, newest, hasTooFewRows } = groups[0] ?? {};
-  if (hasTooFewRows) return { problem: diagnose("too-few-rows"), newest, failedAt, revision, mark };
-  return { asOf, newest, lastLoadedAt, failedAt, revision, mark };
+  if (hasTooFewRows) return { problem: diagnose("too-few-rows"), newest, failedAt, revision };
+  return { asOf, newest, lastLoadedAt, failedAt, revision };
 }

@@ -1,9 +1,12 @@
+import type { TableOrigin } from "../config/source.js";
+import type { Database } from "../database.js";
 import { diagnose } from "../problems.js";
 import type { Finding } from "./check.js";
 import { failureOf } from "./gate.js";
-import type { Look, Result } from "./read.js";
-import type { Sender } from "./send.js";
-import { UUID, type Place } from "./table.js";
+import { look } from "./look.js";
+import type { TableCheck } from "./plan.js";
+import type { Result } from "./read.js";
+import { UUID } from "./table.js";
 import { orderOf } from "./times.js";
 
 // With `tenantSetting`, the app's policies keep tenants apart. Nothing here takes that on trust.
@@ -18,7 +21,7 @@ const STRANGERS = {
 const refused = (fix: string): Finding => ({ problem: diagnose("no-tenant", { fix }) });
 
 /** A tenant's own engine is not known at start-up, where any other is refused. */
-export function refusalOfSetting({ origin, database }: Place): Finding | undefined {
+export function refusalOfSetting(origin: TableOrigin, database: Database): Finding | undefined {
   if (!origin.tenantSetting || database.rowSecurity) return undefined;
   return refused(
     "This tenant's engine has no row-level security for tenantSetting; use tenantColumn.",
@@ -39,18 +42,17 @@ function formOf(tenant: string): keyof typeof STRANGERS {
 
 /** Refuses rows that a tenant who cannot exist would see too, or that are another tenant's. */
 export async function refusalOfPolicies(
-  { origin, database, memo }: Place,
+  check: TableCheck,
   result: Result,
-  look: Look,
-  sender: Sender,
 ): Promise<Finding | undefined> {
-  const { request, policies } = result;
-  if (!origin.tenantSetting || !seesRows(result)) return undefined;
+  const { table, request, sender } = check;
+  const { origin, database, memo } = table;
+  if (!seesRows(result)) return undefined;
   const fateOf = (form: keyof typeof STRANGERS): Promise<"sees" | "blind" | "rejected"> =>
-    memo.learnt.once(`${form} stranger under ${policies}`, sender.deadline, async () => {
+    memo.learnt.once(`${form} stranger under ${result.policies}`, sender.deadline, async () => {
       try {
-        const seen = await look([{ ...request, tenant: STRANGERS[form] }]);
-        return seen.some(seesRows) ? "sees" : "blind";
+        const stranger = { ...check, request: { ...request, tenant: STRANGERS[form] } };
+        return seesRows(await look({ check: stranger })) ? "sees" : "blind";
       } catch (error) {
         if (failureOf(database, error) !== "query-failed") throw error;
         return "rejected";

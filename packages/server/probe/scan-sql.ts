@@ -15,21 +15,22 @@ import {
 
 // Standard SQL that reads the rows a few times at most, whatever indexes there are.
 
-function conditionsOf(table: Table, { tenants, filter }: Rows): Condition[] {
+function conditionsOf(table: Table, { tenants, filter, recent }: Rows): Condition[] {
   const { tenantColumn, by, expectGroups } = table.origin;
   return [
     tenantColumn && isOneOf(table, tenantColumn, tenants),
     by && expectGroups && isOneOf(table, by, expectGroups),
     filter,
+    recent,
   ];
 }
 
 /** One MAX() to a SELECT, and converted outside it: either mistake would lose the index. */
-function lastLoadedAt(table: Table, conditions: Condition[]): string | undefined {
+function lastLoadedAt(table: Table, tenants: Rows["tenants"] = []): string | undefined {
   const { database, origin } = table;
   if (!origin.loadedAtColumn) return undefined;
   const loadedAt = `max(${database.quote(origin.loadedAtColumn)})`;
-  return `(SELECT ${asText(database, loadedAt)} ${fromSql(table, ...conditions)})`;
+  return `(SELECT ${asText(database, loadedAt)} ${fromSql(table, ...conditionsOf(table, { tenants }))})`;
 }
 
 export function querySelect(table: Table): Select {
@@ -37,19 +38,30 @@ export function querySelect(table: Table): Select {
   const query = enclose(origin.value);
   const answer = database.asTable?.(query, "answer") ?? `(SELECT ${query} AS answer)`;
   return {
-    fields: { asOf: asText(database, "answer"), lastLoadedAt: lastLoadedAt(table, []) },
+    fields: { asOf: asText(database, "answer"), lastLoadedAt: lastLoadedAt(table) },
     from: `FROM ${answer} AS probe`,
   };
+}
+
+/** The two newest rows. Unless their times are equal, that is all there is to count. */
+export function glanceSelect(table: Table): Select {
+  const { database } = table;
+  const fields = {
+    asOf: asText(database, "row_time"),
+    isText: flag(database.isText?.("row_time")),
+    lastLoadedAt: lastLoadedAt(table),
+  };
+  return { fields, from: `FROM ${newestRows(table, 2, `${timeSql(table)} IS NOT NULL`)}` };
 }
 
 /** How to select the newest time, and the number of rows that have it. */
 function newestOf(
   table: Table,
   conditions: Condition[],
-  { isRecent, isHopeful }: Rows,
+  { recent }: Rows,
 ): { newest: string; count: string; from: string } {
   const time = timeSql(table);
-  if (isRecent || isHopeful || table.database.columnar) {
+  if (recent || table.database.columnar) {
     const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, `${time} IS NOT NULL`);
     const from = `FROM (SELECT row_time AS part_newest, count(*) AS part_count FROM ${rows}
       GROUP BY row_time ORDER BY row_time DESC LIMIT 1) AS part`;
@@ -73,7 +85,7 @@ export function newestSelect(table: Table, rows: Rows): Select {
     asOf: asText(database, time),
     count: castToText(database, minRows ? `(SELECT ${count} ${from})` : count),
     isText: flag(database.isText?.(time)),
-    lastLoadedAt: lastLoadedAt(table, conditions),
+    lastLoadedAt: lastLoadedAt(table, rows.tenants),
   };
   if (!minRows) return { fields, from };
 
@@ -174,7 +186,6 @@ export function failureSelect(table: Table, failedAt: string, { tenants }: Rows)
     fields: {
       tenant: tenant && `min(${castToText(database, tenant)})`,
       failedAt: asText(database, `max(${enclose(failedAt)})`),
-      isFailure: flag("1 = 1"),
     },
     from: tenant ? `${from} GROUP BY ${exactText(database, tenant)}` : from,
   };

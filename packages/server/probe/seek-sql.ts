@@ -78,7 +78,7 @@ function fieldsOf(
   const { tenantColumn, by, expectGroups, loadedAtColumn, minRows } = origin;
   const ofTenant = isKey(table, tenantColumn, tenant);
   function nth(column: string, rank: number, condition: Condition): string {
-    const from = fromSql(table, ofTenant, condition, rows.filter, `${column} IS NOT NULL`);
+    const from = fromSql(table, ofTenant, condition, rows.filter, rows.recent, `${column} IS NOT NULL`);
     return `(SELECT ${column} ${from} ORDER BY ${column} DESC LIMIT 1 OFFSET ${rank - 1})`;
   }
   const time = timeSql(table);
@@ -89,6 +89,7 @@ function fieldsOf(
     ofTenant,
     inGroup,
     rows.filter,
+    rows.recent,
     `${newest} <= ${time}`,
   );
   const isExpected = by && expectGroups && isOneOf(table, by, expectGroups);

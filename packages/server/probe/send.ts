@@ -1,13 +1,17 @@
-import { append, chunk } from "../../core/shared.js";
+import { chunk } from "../../core/shared.js";
+import type { Source } from "../config/source.js";
 import type { Database, StatementLimits } from "../database.js";
-import type { CheckRequest } from "./check.js";
 import type { Deadline } from "../timers.js";
+import type { CheckRequest } from "./check.js";
 import { attempt, failureOf, firstLane, persist } from "./gate.js";
-import { statementOf, type Asked, type ProbeRow } from "./statement.js";
+import { gathered, rejectAll, resolveAll, type Call } from "./gather.js";
+import { statementOf, type Asked, type Given } from "./statement.js";
 import { orderOf } from "./times.js";
 
 /** What can be sent alone, or in one statement with others. */
 export interface Question extends Asked {
+  database: Database;
+  sender: Sender;
   /** The checks that it is for, which pay for it. */
   requests: readonly CheckRequest[];
   /** What such a question took last time. The sender keeps it. */
@@ -18,8 +22,7 @@ export interface Question extends Asked {
   isQuickOnly?: boolean;
 }
 
-export interface Answer {
-  rows: ProbeRow[];
+export interface Answer extends Given {
   /** The server's time at the start of the statement; NaN where it is not known. */
   clockMs: number;
   /** How long the whole statement took, and this question's share of that. */
@@ -29,6 +32,8 @@ export interface Answer {
   syncs: ReadonlySet<CheckRequest>;
 }
 
+type Batch = Call<Question, Answer>[];
+
 /** Engines that do not batch give each question columns of its own, so they take fewer. */
 const MAX_BATCH = { batched: 64, withSync: 8 };
 
@@ -36,7 +41,7 @@ const MAX_BATCH = { batched: 64, withSync: 8 };
 const roundTripsMs = new WeakMap<Database, number>();
 
 /** Eight ways, so that two splits isolate any one table of a batch. */
-export function split<T>(items: readonly T[]): T[][] {
+export function split<T>(items: readonly T[]): [T, ...T[]][] {
   return chunk(items, Math.ceil(items.length / 8));
 }
 
@@ -46,30 +51,28 @@ export function mayJoinSync(database: Database): boolean {
 }
 
 /** Syncs first, so that their tables can join them; then cheapest first, ahead of troubled ones. */
-function batchesOf<Q extends Question>(
-  all: readonly Q[],
-  database: Database,
-  mostMs: number,
-): Q[][] {
+function batchesOf(all: Batch, database: Database, mostMs: number): Batch[] {
   const isBatched = database.probing === "batched";
-  const syncs = new Set(all.flatMap(({ requests }) => requests.flatMap(({ sync }) => sync ?? [])));
-  const rankOf = ({ requests }: Q): number => (requests.some((one) => syncs.has(one)) ? 0 : 1);
-  const batches: Q[][] = [];
-  const batchOfSync = new Map<CheckRequest | undefined, Q[]>();
-  let open: Q[] | undefined;
+  const syncs = new Set<CheckRequest | undefined>();
+  for (const { item } of all) for (const { sync } of item.requests) syncs.add(sync);
+  const rankOf = ({ requests }: Question): number =>
+    requests.some((one) => syncs.has(one)) ? 0 : 1;
+  const batches: Batch[] = [];
+  const batchOfSync = new Map<CheckRequest | undefined, Batch>();
+  let open: Batch | undefined;
 
-  for (const question of all.toSorted(
-    (a, b) => rankOf(a) - rankOf(b) || a.memo.lastMs - b.memo.lastMs || 0,
+  for (const call of all.toSorted(
+    ({ item: a }, { item: b }) => rankOf(a) - rankOf(b) || a.memo.lastMs - b.memo.lastMs || 0,
   )) {
-    const { requests, memo, wrap, isLarge } = question;
-    const hasRoom = (batch: Q[] | undefined): boolean =>
+    const { requests, memo, wrap, isLarge } = call.item;
+    const hasRoom = (batch: Batch | undefined): boolean =>
       batch !== undefined &&
       batch.length < MAX_BATCH[isBatched ? "batched" : "withSync"] &&
-      batch.reduce((sumMs, other) => sumMs + other.memo.lastMs, memo.lastMs) <= mostMs;
+      batch.reduce((sumMs, { item }) => sumMs + item.memo.lastMs, memo.lastMs) <= mostMs;
     const maySharePlace = isBatched && !isLarge && !wrap;
     const places = [batchOfSync.get(requests[0]?.sync), maySharePlace ? open : undefined];
     const batch = (wrap ? undefined : places.find(hasRoom)) ?? [];
-    if (batch.push(question) === 1) batches.push(batch);
+    if (batch.push(call) === 1) batches.push(batch);
     if (batch.length === 1 && maySharePlace) open = batch;
     if (!mayJoinSync(database) || wrap) continue;
     for (const request of requests) if (syncs.has(request)) batchOfSync.set(request, batch);
@@ -77,10 +80,23 @@ function batchesOf<Q extends Question>(
   return batches;
 }
 
+/** Sends the questions of one tick in as few statements as is safe. Each gets its own answer or failure. */
+export const ask = gathered<Question, Answer>(
+  [({ sender }) => sender, ({ database }) => database],
+  (calls) => {
+    const { sender, database } = calls[0].item;
+    const batches = batchesOf(calls, database, sender.quickMs / 2);
+    return Promise.all(batches.map((batch) => sender.send(database, batch)));
+  },
+);
+
 /** Sends the statements of checks that began together, and keeps count of what each check cost. */
 export class Sender {
   readonly #costsMs = new Map<CheckRequest, number>();
   readonly #running = new Set<{ requests: readonly CheckRequest[]; startedMs: number }>();
+
+  /** The sources with a check that a mark may put off. */
+  readonly marked = new Set<Source>();
 
   constructor(
     readonly deadline: Deadline,
@@ -88,32 +104,33 @@ export class Sender {
     readonly quickMs: number,
     /** The checks that have no finding yet. */
     private readonly open: ReadonlyMap<CheckRequest, unknown>,
-  ) {}
-
-  /** In as few statements as is safe. Each question gets its own answer or failure. */
-  send<Q extends Question>(database: Database, questions: readonly Q[]): [Q, Promise<Answer>][] {
-    return batchesOf(questions, database, this.quickMs / 2).flatMap((batch) => {
-      const answers = this.#sendTogether(database, batch);
-      return batch.map((question, at): [Q, Promise<Answer>] => [
-        question,
-        answers[at] as Promise<Answer>,
-      ]);
-    });
+  ) {
+    for (const { source, unlessMark } of open.keys()) if (unlessMark) this.marked.add(source);
   }
 
-  /** Sends one question alone, and tries until the deadline. */
-  async ask(database: Database, question: Question): Promise<Answer> {
-    const { memo, isQuickOnly } = question;
-    const lane = memo.lastMs > this.quickMs && !isQuickOnly ? "long" : firstLane(database);
+  /** A batch gets one try, and is then split. A question that is alone is tried until the deadline. */
+  async send(database: Database, batch: Batch): Promise<void> {
+    const questions = batch.map(({ item }) => item);
+    const alone = batch.length === 1 ? questions[0] : undefined;
+    const isSlow = alone && alone.memo.lastMs > this.quickMs && !alone.isQuickOnly;
+    const lane = isSlow ? "long" : firstLane(database);
     const work = (limits: StatementLimits): Promise<Answer[]> =>
-      this.#run(database, [question], limits);
+      this.#run(database, questions, limits);
     try {
-      return (await persist(database, this, work, { lane, mayRunLong: !isQuickOnly }))[0] as Answer;
+      const answers = alone
+        ? persist(database, this, work, { lane, mayRunLong: !alone.isQuickOnly })
+        : attempt(database, lane, this, work);
+      resolveAll(batch, await answers);
     } catch (error) {
-      // Until it answers again it stays out of batches, which it would fail as a whole.
       const failure = failureOf(database, error);
-      if (failure !== "unreachable") memo.lastMs = failure === "timeout" ? Infinity : this.quickMs;
-      throw error;
+      if (failure === "unreachable") return rejectAll(batch, error);
+      // Until it answers again it stays out of batches, which it would fail as a whole.
+      if (alone) alone.memo.lastMs = failure === "timeout" ? Infinity : this.quickMs;
+      // Many middling tables can be too slow together; their share makes the next batches smaller.
+      const shareMs = failure === "timeout" ? (2 * this.quickMs) / Math.max(batch.length, 6) : 0;
+      for (const { memo } of questions) memo.lastMs = Math.max(memo.lastMs, shareMs);
+      if (alone || this.deadline.remainingMs() < 1) return rejectAll(batch, error);
+      await Promise.all(split(batch).map((part) => this.send(database, part)));
     }
   }
 
@@ -121,29 +138,14 @@ export class Sender {
     return this.#costsMs.get(request) ?? 0;
   }
 
-  charge(requests: readonly CheckRequest[], costMs: number): void {
-    for (const one of requests) this.#costsMs.set(one, this.costOf(one) + costMs / requests.length);
-  }
-
   /** Charges for the statements that are still running, when time is up. */
   abandon(): void {
     for (const { requests, startedMs } of this.#running)
-      this.charge(requests, performance.now() - startedMs);
+      this.#charge(requests, performance.now() - startedMs);
   }
 
-  #sendTogether(database: Database, batch: readonly Question[]): Promise<Answer>[] {
-    if (batch.length === 1) return batch.map((question) => this.ask(database, question));
-    const answers = attempt(database, firstLane(database), this, (limits) =>
-      this.#run(database, batch, limits),
-    ).catch((error: unknown) => {
-      const failure = failureOf(database, error);
-      // Many middling tables can be too slow together; their share makes the next batches smaller.
-      const shareMs = failure === "timeout" ? (2 * this.quickMs) / Math.max(batch.length, 6) : 0;
-      for (const { memo } of batch) memo.lastMs = Math.max(memo.lastMs, shareMs);
-      if (failure === "unreachable" || this.deadline.remainingMs() < 1) throw error;
-      return split(batch).flatMap((part) => this.#sendTogether(database, part));
-    });
-    return batch.map((_, at) => answers.then((all) => all[at] as Answer | Promise<Answer>));
+  #charge(requests: readonly CheckRequest[], costMs: number): void {
+    for (const one of requests) this.#costsMs.set(one, this.costOf(one) + costMs / requests.length);
   }
 
   /** One try. A batch that fails costs nobody anything: the question at fault pays when alone. */
@@ -162,22 +164,16 @@ export class Sender {
     }
     this.#running.add(running);
     try {
-      const rows = (await database.query(sql, { ...limits, onConnected })).map(read);
+      const { given, clock } = read(await database.query(sql, { ...limits, onConnected }));
       const elapsedMs = performance.now() - running.startedMs;
       const sharesMs = this.#share(database, batch, elapsedMs);
-      const byQuestion = new Map<number, ProbeRow[]>();
-      for (const row of rows) append(byQuestion, Number(row.question), row);
-      const clockMs = orderOf(rows.find(({ clock }) => clock)?.clock);
-      return sharesMs.map((costMs, at) => ({
-        rows: byQuestion.get(at) ?? [],
-        clockMs,
-        elapsedMs,
-        costMs,
-        syncs,
-      }));
+      const clockMs = orderOf(clock);
+      return given.map(({ rows, mark }, at) => {
+        return { rows, mark, clockMs, elapsedMs, costMs: sharesMs[at] ?? 0, syncs };
+      });
     } catch (error) {
       const isOwnFault = failureOf(database, error) !== "locked";
-      if (isOwnFault) this.charge(requests, performance.now() - running.startedMs);
+      if (isOwnFault) this.#charge(requests, performance.now() - running.startedMs);
       throw error;
     } finally {
       this.#running.delete(running);
@@ -186,7 +182,7 @@ export class Sender {
 
   #syncsSeenBy(batch: readonly Question[]): Set<CheckRequest> {
     const requests = batch.flatMap((question) => question.requests);
-    const syncs = requests.flatMap(({ sync }) => sync ?? []);
+    const syncs = requests.map(({ sync }) => sync).filter((sync) => sync !== undefined);
     const together = new Set(syncs.length > 0 ? requests : []);
     return new Set(syncs.filter((sync) => together.has(sync) || !this.open.has(sync)));
   }
@@ -199,7 +195,7 @@ export class Sender {
     const weight = batch.reduce((sum, question) => sum + weightOf(question), 0);
     return batch.map((question) => {
       const costMs = (elapsedMs * weightOf(question)) / weight;
-      this.charge(question.requests, costMs);
+      this.#charge(question.requests, costMs);
       if (batch.length === 1) question.memo.lastMs = elapsedMs - roundTripMs;
       // Batches grow back for as long as they have time to spare.
       else if (elapsedMs < this.quickMs / 2) question.memo.lastMs *= 0.9;

@@ -1,9 +1,9 @@
-import type { Cell } from "../database.js";
+import type { Cell, Database } from "../database.js";
 import { parseTimestamp } from "../time/timestamp.js";
 import type { CheckRequest } from "./check.js";
 import { queriesWithin } from "./gate.js";
+import type { Place } from "./memo.js";
 import type { Sender } from "./send.js";
-import type { Place } from "./table.js";
 
 /** The names that mean UTC all year. */
 const UTC = /^(Etc\/)?(UTC|UCT|GMT|Greenwich|Universal|Zulu|Z|<[+-]00>)?([+-]?00?(:00)?)?$/i;
@@ -17,10 +17,8 @@ export function serverZoneIn(zone: Cell | undefined): { serverZone?: string } {
   return zone == null || isUtc(zone) ? {} : { serverZone: String(zone) };
 }
 
-type OnServer = Pick<Place, "database" | "ofDatabase">;
-
 export async function askServerZone(
-  { database, ofDatabase }: OnServer,
+  { database, ofDatabase }: Place,
   sender: Sender,
 ): Promise<string | undefined> {
   const [[zone] = []] = await ofDatabase.once("zone", sender.deadline, () =>
@@ -29,20 +27,16 @@ export async function askServerZone(
   return serverZoneIn(zone).serverZone;
 }
 
-/** Asks for it only where a time has no zone of its own, and its source names none. */
-export async function zoneFor(
-  place: OnServer,
-  requests: readonly CheckRequest[],
-  rows: readonly { asOf?: Cell; newest?: Cell; lastLoadedAt?: Cell; failedAt?: Cell }[],
-  sender: Sender,
-): Promise<string | undefined> {
-  if (!place.database.serverZone || requests.every(({ source }) => source.timeZone !== null))
-    return undefined;
-  const lacksZone = (time: Cell | undefined): boolean => {
-    const read = time == null ? {} : parseTimestamp(time, "UTC");
-    return "isWallTime" in read && read.isWallTime === true;
-  };
-  if (!rows.some((row) => [row.asOf ?? row.newest, row.lastLoadedAt, row.failedAt].some(lacksZone)))
-    return undefined;
-  return askServerZone(place, sender);
+function lacksZone(time: Cell | undefined): boolean {
+  const read = time == null ? {} : parseTimestamp(time, "UTC");
+  return "isWallTime" in read;
+}
+
+/** It is needed only where a time has no zone of its own, and its source names none. */
+export function needsServerZone(
+  { serverZone }: Database,
+  { source }: CheckRequest,
+  times: readonly (Cell | undefined)[],
+): boolean {
+  return serverZone !== undefined && source.timeZone === null && times.some(lacksZone);
 }

@@ -1,28 +1,20 @@
-import type { Cell, Database, Row, TableName } from "../database.js";
-import { flag } from "./sql.js";
+import { castToText, type Cell, type Database, type Row, type TableName } from "../database.js";
 
-/** Prefixed, since ClickHouse confuses an alias with a column of the same name. */
-const ALIASES = {
-  name: "fk_name",
-  tenant: "fk_tenant",
-  group: "fk_group",
-  asOf: "fk_as_of",
-  newest: "fk_newest",
-  count: "fk_count",
-  lastLoadedAt: "fk_loaded_at",
-  isText: "fk_is_text",
-  policies: "fk_policies",
-  isFolded: "fk_is_folded",
-  isFailure: "fk_is_failure",
-  failedAt: "fk_failed_at",
-  isTable: "fk_is_table",
-  mark: "fk_mark",
-  clock: "fk_clock",
-} as const;
-
-type Field = keyof typeof ALIASES;
-
-const FIELDS = Object.keys(ALIASES) as Field[];
+type Field =
+  | "name"
+  | "tenant"
+  | "group"
+  | "asOf"
+  | "newest"
+  | "count"
+  | "lastLoadedAt"
+  | "failedAt"
+  | "isText"
+  | "policies"
+  | "isFolded"
+  | "place"
+  | "mark"
+  | "clock";
 
 export interface Select {
   /** On an engine with `asText`, each is text, so that any two can be joined by UNION. */
@@ -31,71 +23,106 @@ export interface Select {
   from: string;
 }
 
+/** A row has the fields of its own select, and no others. */
+export type ProbeRow = { [Name in Field]?: Cell };
+
 /** One question's part of a statement. */
 export interface Asked {
   selects: readonly Select[];
-  /** Where the engine has `writeMarks`, this table gets a row with `isTable` and its `mark`. */
+  /** The table whose mark is read too, where the engine has `writeMarks`. */
   marked?: TableName | undefined;
   /** Changes the whole statement, which is then its own. */
   wrap?: ((sql: string) => string) | undefined;
 }
 
-export type ProbeRow = { [Name in Field | "question"]?: Cell };
+/** What a statement gave for one question. */
+export interface Given {
+  rows: ProbeRow[];
+  /** The mark of `marked`. Null for a table that has none, and undefined for what is no table. */
+  mark: Cell | undefined;
+}
 
-/** A select, with SQL for the number of its question, and the set of columns that it fills. */
+export interface Statement {
+  sql: string;
+  /** `clock` is the server's time at the start of the statement. */
+  read(rows: readonly Row[]): { given: Given[]; clock: Cell | undefined };
+}
+
+/** A select, and the question that it is for. The marks and the clock are for none. */
 interface Branch extends Select {
-  question: string;
-  set: number;
+  question?: number;
 }
 
-/** The marks come first, so that a write during a scan shows as a change next time. */
-function marksOf(database: Database, all: readonly Asked[]): Branch[] {
-  const places = all.flatMap(({ marked }, at) => (marked ? [{ marked, at }] : []));
-  if (!database.writeMarks || places.length === 0) return [];
-  const question = `(ARRAY[${places.map(({ at }) => at).join(",")}])[place]`;
-  const from = `FROM (${database.writeMarks(places.map(({ marked }) => marked))}) AS marks`;
-  return [{ question, set: 0, fields: { isTable: flag("TRUE"), mark: "mark" }, from }];
-}
-
-/** One statement for many questions. Each row says which it answers, and some have the server's clock. */
-export function statementOf(
-  database: Database,
-  all: readonly Asked[],
-): { sql: string; read: (row: Row) => ProbeRow } {
-  // A time keeps its type only in a column that no other question fills.
-  const setOf = (at: number): number => (database.asText ? 0 : at);
+function branchesOf(database: Database, all: readonly Asked[], marked: TableName[]): Branch[] {
+  const branches: Branch[] = [];
+  // The marks come first, so that a write during a scan shows as a change next time.
+  if (database.writeMarks && marked.length > 0) {
+    const fields = { place: castToText(database, "place"), mark: "mark" };
+    branches.push({ fields, from: `FROM (${database.writeMarks(marked)}) AS marks` });
+  }
   // Each use of the clock has to be planned, so a batch asks for it in one row of its own.
   const isClockApart = database.probing === "batched" && all.length > 1;
   const clock = isClockApart ? undefined : database.clock;
-  const branches = marksOf(database, all);
-  if (isClockApart)
-    branches.push({ question: "-1", set: 0, fields: { clock: database.clock }, from: "" });
-  for (const [at, { selects }] of all.entries()) {
+  if (isClockApart) branches.push({ fields: { clock: database.clock }, from: "" });
+  all.forEach(({ selects }, question) => {
     for (const { fields, from } of selects)
-      branches.push({ question: `${at}`, set: setOf(at), fields: { clock, ...fields }, from });
-  }
+      branches.push({ question, fields: clock ? { ...fields, clock } : fields, from });
+  });
+  return branches;
+}
 
-  const columns = [...new Set(branches.map(({ set }) => set))].flatMap((set) =>
-    FIELDS.filter((field) => branches.some((one) => one.set === set && one.fields[field])).map(
-      (field) => ({ set, field, alias: `${ALIASES[field]}${set || ""}` }),
-    ),
-  );
-  const union = branches.map(({ question, set, fields, from }, at) => {
-    const list = columns.map(
-      (one) => `${(one.set === set && fields[one.field]) || "NULL"} AS ${one.alias}`,
-    );
-    const select = `SELECT ${question} AS fk_question, ${list.join(", ")} ${from}`;
+/**
+ * For each branch, the field in each column of the union. Text goes into the first free column, since
+ * each one slows planning down. A time keeps its type only in a column that nothing else fills.
+ */
+function layOut(database: Database, branches: readonly Branch[]): (Field | undefined)[][] {
+  const columns = new Map<string, number>();
+  return branches.map(({ question, fields }) => {
+    const given = (Object.keys(fields) as Field[]).filter((field) => fields[field]);
+    if (database.asText) return given;
+    const placed: Field[] = [];
+    for (const field of given) {
+      const column = columns.get(question + field) ?? columns.size;
+      columns.set(question + field, column);
+      placed[column] = field;
+    }
+    return placed;
+  });
+}
+
+/** One statement for many questions. Each row begins with the number of its branch. */
+export function statementOf(database: Database, all: readonly Asked[]): Statement {
+  const marked = all.flatMap(({ marked: name }, question) => (name ? [{ name, question }] : []));
+  const names = marked.map(({ name }) => name);
+  const branches = branchesOf(database, all, names);
+  const layouts = layOut(database, branches);
+  const width = Math.max(...layouts.map(({ length }) => length));
+
+  const union = branches.map(({ fields, from }, at) => {
+    // The aliases have a prefix, since ClickHouse confuses one with a column of the same name.
+    let select = `SELECT ${at} AS fk_branch`;
+    for (let column = 0; column < width; column++) {
+      const field = layouts[at]?.[column];
+      select += `, ${field ? fields[field] : "NULL"} AS fk_${column}`;
+    }
+    select += ` ${from}`;
     return (at > 0 && all.length > 1 && database.planApart?.(select)) || select;
   });
   const sql = union.join(" UNION ALL ");
-  return {
-    sql: all[0]?.wrap?.(sql) ?? sql,
-    read(row) {
-      const named: ProbeRow = { question: row[0] ?? null };
-      const own = setOf(Number(row[0]));
-      for (const [at, { set, field }] of columns.entries())
-        if (set === own) named[field] = row[at + 1] ?? null;
-      return named;
-    },
-  };
+
+  function read(rows: readonly Row[]): ReturnType<Statement["read"]> {
+    const given = all.map((): Given => ({ rows: [], mark: undefined }));
+    let clock: Cell | undefined;
+    for (const cells of rows) {
+      const at = Number(cells[0]);
+      const row: ProbeRow = {};
+      layouts[at]?.forEach((field, column) => field && (row[field] = cells[column + 1] ?? null));
+      clock ??= row.clock;
+      const own = given[branches[at]?.question ?? marked[Number(row.place) - 1]?.question ?? -1];
+      if (own && row.place === undefined) own.rows.push(row);
+      else if (own) own.mark = row.mark;
+    }
+    return { given, clock };
+  }
+  return { sql: all[0]?.wrap?.(sql) ?? sql, read };
 }

@@ -1,26 +1,15 @@
 import type { TableOrigin } from "../config/source.js";
-import { quoteTable, type ColumnInfo, type Database, type TableName } from "../database.js";
-import type { Learnt, TableMemo } from "./memo.js";
+import { quoteTable, type ColumnInfo, type Database } from "../database.js";
+import type { Place } from "./memo.js";
 import { enclose, isExactly, where, type Condition } from "./sql.js";
 
-/** A source's table in one database, with what has been learnt of each. */
-export interface Place {
+/** All that the SQL for a source is made from. */
+export interface Table extends Place {
   origin: TableOrigin;
-  database: Database;
-  name: TableName;
-  memo: TableMemo;
-  ofDatabase: Learnt;
-}
-
-/** Empty where the engine has no catalog, or where it was not needed. */
-export interface Shape {
+  /** These two are empty where the engine has no catalog, or where they are not needed. */
   columns: readonly ColumnInfo[];
   indexes: readonly (string | null)[][];
-}
-
-/** All that the SQL for a source is made from. */
-export interface Table extends Place, Shape {
-  /** The name of the time column, unless the time is the developer's SQL. */
+  /** The name of the time column, unless the time is the developer's SQL or `auto` found none. */
   column: string | undefined;
   /** The engine has refused a seek or a lower bound here, so it gets neither. */
   isPlain: boolean;
@@ -31,14 +20,9 @@ export interface Rows {
   /** Empty without `tenantColumn`. */
   tenants: readonly string[];
   filter?: string | undefined;
-  /** The filter leaves out old rows, so those that remain are cheap to sort. */
-  isRecent?: boolean | undefined;
-  /** They are sorted in the hope of an index, so the statement gets only a quick try. */
-  isHopeful?: boolean | undefined;
+  /** A condition that leaves out old rows, so that those that remain are cheap to sort. */
+  recent?: string | undefined;
 }
-
-/** Below this, a look at every row is not worth saving. */
-export const SLOW_LOOK_MS = 25;
 
 /** Rows at the newest time are counted no further, so that an index never has to be read whole. */
 export const MAX_COUNTED_ROWS = 10_000;

@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/shared.js";
 import type { Database, RunQuery, TableName } from "../database.js";
-import { failureOf } from "./gate.js";
+import { isWrongSql } from "./failure.js";
 
 /** What some SQL reads, followed down through views. */
 export interface Underlay {
@@ -48,7 +48,7 @@ export function orNothing<T>(
   work: Promise<T> | undefined,
 ): Promise<T | undefined> {
   return Promise.resolve(work).catch((error: unknown) => {
-    if (!["not-found", "query-failed"].includes(failureOf(database, error))) throw error;
+    if (!isWrongSql(database, error)) throw error;
     return undefined;
   });
 }
