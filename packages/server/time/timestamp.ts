@@ -50,7 +50,14 @@ const NAMED_OFFSET =
 
 /** As Postgres and `toISOString` write it, but for days that `Date.parse` would move into the next month. */
 const PLAIN_INSTANT =
-  /^20\d\d-(?!02-(29|3)|(0[469]|11)-31)\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d{1,9})?(Z|[+-](0\d|1[0-4]):\d\d)$/;
+  /^(20\d\d-(?!02-29|02-3|0[469]-31|11-31)\d\d-\d\d)[T ]((?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,9})?)(Z|[+-](?:0\d|1[0-4])(?::\d\d)?)$/;
+
+/** Most records' times are in this form, and the long way takes five times as long. NaN for others. */
+function parsePlainInstant(value: unknown): number {
+  const [, day, time, zone] = (typeof value === "string" && PLAIN_INSTANT.exec(value)) || [];
+  if (!zone) return NaN;
+  return Date.parse(`${day}T${time}${zone.length === "+00".length ? `${zone}:00` : zone}`);
+}
 
 function toInstant(wallMs: number, zone: string): number | null {
   const offset = NAMED_OFFSET.exec(zone)?.[1];
@@ -98,8 +105,7 @@ export function parseTime(value: unknown, timeZone: string): Outcome {
  * none; the process's own zone plays no part.
  */
 export function parseTimestamp(value: unknown, timeZone: string): Outcome {
-  // Most records' times are in this form, and the long way was a tenth of a cold load.
-  const asOfMs = typeof value === "string" && PLAIN_INSTANT.test(value) ? Date.parse(value) : NaN;
+  const asOfMs = parsePlainInstant(value);
   if (!Number.isNaN(asOfMs)) return { asOfMs, asOfDay: null };
   const read = parseTime(value, timeZone);
   return "asOfMs" in read && isPlaceholder(read.asOfMs) ? NO_ROWS : read;

@@ -110,7 +110,7 @@ export function describeChanges(engine: Engine) {
       );
       expect(a.sources[1]).toMatchObject({ status: "fresh", asOf: iso(12), syncedAt: iso(17) });
       // Times that are text take further looks, for other forms.
-      const reads = statements.filter((sql) => sql.includes("fk_as_of") && !sql.includes("____"));
+      const reads = statements.filter((sql) => sql.includes("fk_branch") && !sql.includes("____"));
       expect(reads.filter((sql) => !/NOT \(.* LIKE /s.test(sql))).toHaveLength(1);
     },
   );
