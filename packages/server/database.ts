@@ -126,7 +126,7 @@ export interface Syntax {
   serverZone?(): string;
   /** A statement as it would run in a session in UTC. Needs `serverZone`. */
   inUtc?: (sql: string) => string;
-  /** A branch of a long `UNION ALL`, in a form that is planned by itself where that is quicker. */
+  /** A branch of a `UNION ALL` in brackets, in a form that is planned by itself. */
   planApart?(select: string): string;
   /** Only for an engine without windows. An aggregate: the nth greatest value, or NULL. */
   nthGreatest?(sql: string, nth: number): string;
@@ -139,9 +139,11 @@ export interface Syntax {
    * `correlated`: with `VALUES` and recursion. `union`: by a SELECT each. Default: `GROUP BY`.
    */
   seeking?: "correlated" | "union";
+  /** Whether it has `LATERAL`, and groups an index's rows as they come. */
+  hasLateral?: boolean;
   /**
-   * A query that costs next to nothing, with a row for each of these that is a table and no view:
-   * its `place` in the list, from 1, and as `mark`, text that changes with every write, or NULL.
+   * A query that costs next to nothing, with a row for each of these: its `place` in the list, from 1,
+   * and as `mark`, text that changes with every write. That is empty where it is not known, and NULL for a view.
    */
   writeMarks?(tables: readonly TableName[]): string;
   /** A condition: this server ignores the case of a table's name. */

@@ -61,34 +61,34 @@ const KINDS: Kinds = [
 export const relationOf = (table: readonly string[]): string =>
   `to_regclass(${literal(table.map(doubleQuote).join("."))})`;
 
+/** Of `pg_index`: only a whole, valid B-tree answers max() without a scan. */
+const IS_SORTED =
+  "indisvalid AND indpred IS NULL AND pg_index_column_has_property(indexrelid, 1, 'orderable')";
+
+// A first check waits for the columns and indexes, so those have subqueries: joins take long to plan.
 const catalog: Catalog = {
   async columns(run, table) {
-    // Only a whole, valid B-tree answers max() without a scan. A view shows no index of its own.
+    const ownType = "(SELECT typname FROM pg_type WHERE oid = atttypid)";
+    const baseType = `(SELECT typname FROM pg_type
+      WHERE oid = (SELECT typbasetype FROM pg_type WHERE oid = atttypid))`;
+    const indexCount = `(SELECT count(*) FROM pg_index
+      WHERE indrelid = attrelid AND indkey[0] = attnum AND ${IS_SORTED})`;
+    // A view shows no index of its own.
     const rows = await run(
-      `SELECT a.attname, coalesce(base.typname, t.typname),
-         CASE WHEN c.relkind NOT IN ('v', 'f') THEN (
-           SELECT count(*) FROM pg_index i
-           JOIN pg_class ic ON ic.oid = i.indexrelid JOIN pg_am am ON am.oid = ic.relam
-           WHERE i.indrelid = c.oid AND i.indkey[0] = a.attnum
-             AND i.indisvalid AND i.indpred IS NULL AND am.amname = 'btree') END
-       FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-       JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type base ON base.oid = t.typbasetype
-       WHERE c.oid = ${relationOf(table)}
-         AND a.attnum > 0 AND NOT a.attisdropped
-       ORDER BY a.attnum`,
+      `SELECT attname, coalesce(${baseType}, ${ownType}),
+         (SELECT ${indexCount} FROM pg_class WHERE oid = attrelid AND relkind NOT IN ('v', 'f'))
+       FROM pg_attribute WHERE attrelid = ${relationOf(table)} AND attnum > 0 AND NOT attisdropped
+       ORDER BY attnum`,
     );
     return toColumns(rows, KINDS);
   },
 
   async indexes(run, table) {
     const rows = await run(
-      `SELECT ic.relname, a.attname FROM pg_index i
-       JOIN pg_class ic ON ic.oid = i.indexrelid JOIN pg_am am ON am.oid = ic.relam
-       CROSS JOIN generate_series(0, i.indnkeyatts - 1) AS place
-       LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[place]
-       WHERE i.indrelid = ${relationOf(table)}
-         AND i.indisvalid AND i.indpred IS NULL AND am.amname = 'btree'
-       ORDER BY ic.relname, place`,
+      `SELECT CAST(indexrelid AS text),
+         (SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND attnum = indkey[place])
+       FROM pg_index CROSS JOIN generate_series(0, indnkeyatts - 1) AS place
+       WHERE indrelid = ${relationOf(table)} AND ${IS_SORTED} ORDER BY indexrelid, place`,
     );
     return toIndexes(rows);
   },
@@ -153,11 +153,12 @@ function writeMarks(tables: readonly TableName[]): string {
   const writes = ["inserted", "updated", "deleted"].map(
     (kind) => `pg_stat_get_tuples_${kind}(oid)`,
   );
+  const isCounted =
+    "NOT relhassubclass AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool";
+  const mark = `CASE WHEN ${isCounted} THEN relfilenode || ':' || nullif(${writes.join(" + ")}, 0) END`;
   return `SELECT place,
-    CASE WHEN NOT relhassubclass AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool
-      THEN relfilenode || ':' || nullif(${writes.join(" + ")}, 0) END AS mark
-    FROM unnest(${ids}) WITH ORDINALITY AS asked (id, place)
-    JOIN pg_class ON oid = id AND relkind IN ('r', 'p', 'm')`;
+    (SELECT coalesce(${mark}, '') FROM pg_class WHERE oid = id AND relkind IN ('r', 'p', 'm')) AS mark
+    FROM unnest(${ids}) WITH ORDINALITY AS asked (id, place)`;
 }
 
 const castToText = (sql: string): string => `CAST(${sql} AS text)`;
@@ -181,6 +182,7 @@ export const dialect = {
   resolveName: (name) => truncate(name, 63),
   planApart: (select) => `(${select} OFFSET 0)`,
   seeking: "correlated",
+  hasLateral: true,
   writeMarks,
   catalog,
   explain,

@@ -2,7 +2,7 @@ import type { TableOrigin } from "../config/source.js";
 import { diagnose } from "../problems.js";
 import type { CheckRequest, Finding } from "./check.js";
 import { failedIn, isWrongSql } from "./failure.js";
-import { queriesWithin } from "./gate.js";
+import { knownTable, learnTable } from "./learn.js";
 import { markOf, needsMark } from "./marks.js";
 import type { Place } from "./memo.js";
 import { lookAtNewest } from "./newest.js";
@@ -16,36 +16,7 @@ import { askServerZone, needsServerZone } from "./server-zone.js";
 import { refusalOfSessionZone } from "./session-zone.js";
 import { hasIndex, isStoredTable, type Table } from "./table.js";
 import { inTimeOrder, mayBeText } from "./text-order.js";
-import { isAuto, noTimeColumnIn, rankTimeColumns } from "./time-column.js";
-
-function tableOf(
-  place: Place,
-  origin: TableOrigin,
-  columns: Table["columns"] = [],
-  indexes: Table["indexes"] = [],
-): Table {
-  const { database, name, key, memo, ofDatabase } = place;
-  const named = origin.kind === "column" ? origin.value : undefined;
-  const column = isAuto(origin) ? rankTimeColumns(columns, origin.where)[0]?.name : named;
-  return { database, name, key, memo, ofDatabase, origin, columns, indexes, column, isPlain: false };
-}
-
-/** Asks the catalog only what the SQL depends on: the time column, or how keys can be found. */
-function learnTable(place: Place, origin: TableOrigin, sender: Sender): Table | Promise<Table> {
-  const { database, name, memo } = place;
-  const { catalog } = database;
-  const hasKeys = origin.tenantColumn ?? origin.by;
-  const known = memo.learnt.get<Table>("table");
-  if (known || !catalog || !(hasKeys || isAuto(origin))) return known ?? tableOf(place, origin);
-  return memo.learnt.once("table", sender.deadline, async () => {
-    const run = queriesWithin(database, sender);
-    const [columns, indexes] = await Promise.all([
-      catalog.columns(run, name),
-      hasKeys ? catalog.indexes?.(run, name) : [],
-    ]);
-    return tableOf(place, origin, columns, indexes);
-  });
-}
+import { isAuto, noTimeColumnIn } from "./time-column.js";
 
 function withoutTimeColumn({ database, name, columns, memo }: Table): Finding {
   memo.learnt.forget();
@@ -57,7 +28,7 @@ function withoutTimeColumn({ database, name, columns, memo }: Table): Finding {
 /** A plain column of a table. Anything else is SQL, whose time may be the clock's or the session's. */
 function isStoredTime({ database, origin, columns }: Table, { answer }: Result): boolean {
   if (origin.kind !== "column") return false;
-  return database.writeMarks ? answer.mark !== undefined : isStoredTable(database, columns);
+  return database.writeMarks ? answer.mark !== null : isStoredTable(database, columns);
 }
 
 async function refusalOfSql(check: TableCheck, result: Result): Promise<Finding | undefined> {
@@ -70,7 +41,7 @@ async function refusalOfSql(check: TableCheck, result: Result): Promise<Finding 
 
 /** To ask a host that sleeps for its mark would wake it, so that has none. */
 function markIn({ database }: Table, { answer: { mark } }: Result): string | undefined {
-  return typeof mark === "string" && !database.billed ? mark : undefined;
+  return mark && !database.billed ? String(mark) : undefined;
 }
 
 /** Reads the rows unless a mark puts that off, and asks again where they alone are not proof enough. */
@@ -118,14 +89,12 @@ export async function checkTable(
   const refusal = refusalOfSetting(origin, database);
   if (refusal) return refusal;
   try {
-    // A table that is known is asked for in this very tick, and so with all the others.
-    const learnt = learnTable(place, origin, sender);
-    const table = learnt instanceof Promise ? await learnt : learnt;
+    const table = knownTable(place, origin) ?? (await learnTable({ place, origin, sender }));
     if (isAuto(origin) && !table.column) return withoutTimeColumn(table);
     return await read({ table, request, sender });
   } catch (error) {
     // Unless it is one tenant's fault, a column may have been renamed or retyped, or an index dropped.
-    const known = memo.learnt.get<Table>("table");
+    const known = knownTable(place, origin);
     const isWrong = isWrongSql(database, error);
     if (!request.memo.isApart && (isWrong || (known && canSeek(known)))) memo.learnt.forget();
     // dbt names each table's database, which on a replica may be called otherwise.

@@ -22,10 +22,11 @@ async function resultsOf(table: Table, looks: Looks): Promise<Result[]> {
     table.memo.hasSeconds ||= results.some(hasSeconds);
     return results;
   } catch (error) {
-    const isRefused =
-      !(error instanceof TooManyRows) && failureOf(table.database, error) === "query-failed";
+    const failure = error instanceof TooManyRows ? null : failureOf(table.database, error);
+    // The table is now known to be slow, so its next plan does not sort it.
+    if (failure === "timeout" && plan.rows.isHopeful) return resultsOf(table, looks);
     // Citus refuses a seek on a distributed table, and a column's type can change under a lower bound.
-    if (!isRefused || !(canSeek(table) || plan.rows.recent)) throw error;
+    if (failure !== "query-failed" || !(canSeek(table) || plan.rows.recent)) throw error;
     const plain = { ...table, isPlain: true };
     const results = await resultsOf(plain, looks);
     table.memo.learnt.set("table", plain);

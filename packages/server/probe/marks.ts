@@ -10,7 +10,9 @@ import type { TableCheck } from "./plan.js";
 export function needsMark({ table: { origin, database }, request, sender }: TableCheck): boolean {
   // A query can read any table.
   if (origin.kind === "query") return false;
-  return Boolean(database.changeMarks ?? (database.writeMarks && sender.marked.has(request.source)));
+  return Boolean(
+    database.changeMarks ?? (database.writeMarks && sender.marked.has(request.source)),
+  );
 }
 
 async function marksOf(
@@ -40,7 +42,7 @@ export const markOf = gathered<TableCheck, string | undefined>(
     const found = calls.map(({ item }) => byKey.get(item.table.key));
     resolveAll(
       calls,
-      found.map((mark) => (typeof mark === "string" ? mark : undefined)),
+      found.map((mark) => (mark ? String(mark) : undefined)),
     );
   },
 );

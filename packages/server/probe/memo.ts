@@ -69,7 +69,7 @@ export interface CheckMemo {
   place?: Place;
   /** Only where its time has kept up with the clock. */
   learnt?: Learnt;
-  /** Only where its check is costly, or has rows to count: its last newest time. */
+  /** Only where its check is costly: its last newest time. */
   since?: Since | undefined;
   /** The catalog's last mark, which stands in while the catalog fails. */
   mark?: string | undefined;

@@ -4,7 +4,6 @@ import type { Since } from "./memo.js";
 import {
   countsAllRows,
   failureSelect,
-  glanceSelect,
   groupedSelect,
   newestSelect,
   querySelect,
@@ -13,7 +12,7 @@ import { canSeek, MAX_SEEKS, seekSelects } from "./seek-sql.js";
 import type { Question, Sender } from "./send.js";
 import { flag, timeLiteral } from "./sql.js";
 import type { Select } from "./statement.js";
-import { timeSql, type Rows, type Table } from "./table.js";
+import { SLOW_LOOK_MS, timeSql, type Rows, type Table } from "./table.js";
 import { earliest } from "./times.js";
 
 /** One check of one table. */
@@ -29,15 +28,12 @@ export interface Look {
   filter?: string | undefined;
   /** Older rows may be left out, which lets partitions be skipped. */
   since?: Since | undefined;
-  /** Only the two newest rows, which take half as long to plan as a count. */
-  isGlance?: boolean | undefined;
 }
 
 /** What to ask of one table, for one check or for several tenants. */
 export interface Plan extends Question {
   table: Table;
   rows: Rows;
-  isGlance: boolean;
   /** The most rows that it may give. */
   mostRows: number;
 }
@@ -83,6 +79,14 @@ function recentRows(table: Table, looks: readonly Look[]): string | undefined {
   return literal && `${timeSql(table)} >= ${literal}`;
 }
 
+/** A batch's time goes into planning it, and a sort is planned in half the time of two looks. */
+function isWorthSorting({ database, origin, memo }: Table): boolean {
+  const { kind, tenantColumn, tenantSetting, by, minRows } = origin;
+  const isSimple = kind !== "query" && !(tenantColumn ?? tenantSetting ?? by ?? minRows);
+  const isBatched = database.probing === "batched" && !database.columnar;
+  return isSimple && isBatched && memo.lastMs < SLOW_LOOK_MS;
+}
+
 /** The looks have one filter. */
 export function planOf(table: Table, looks: readonly [Look, ...Look[]]): Plan {
   const { database, origin, memo, name } = table;
@@ -90,11 +94,12 @@ export function planOf(table: Table, looks: readonly [Look, ...Look[]]): Plan {
   const [{ check, filter }] = looks;
   const requests = looks.map((one) => one.check.request);
   const tenants = requests.map(({ tenant }) => tenant).filter((tenant) => tenant !== null);
-  const rows = { tenants: tenantColumn ? tenants : [], filter, recent: recentRows(table, looks) };
-  const isGlance = looks.every((one) => one.isGlance);
+  const recent = recentRows(table, looks);
+  const isHopeful = !recent && isWorthSorting(table);
+  const rows = { tenants: tenantColumn ? tenants : [], filter, recent, isHopeful };
   const isLarge = rows.tenants.length > 1;
   const mostRows = isLarge ? 10 * MAX_GROUPS : MAX_GROUPS + 1;
-  const selects = isGlance ? [glanceSelect(table)] : selectsOf(table, rows, mostRows);
+  const selects = selectsOf(table, rows, mostRows);
   if (failedAt) selects.push(failureSelect(table, failedAt, rows));
   const guards = guardsOf(table, tenants);
   const isGuarded = guards.policies ?? guards.isFolded;
@@ -102,7 +107,6 @@ export function planOf(table: Table, looks: readonly [Look, ...Look[]]): Plan {
   return {
     table,
     rows,
-    isGlance,
     mostRows,
     database,
     sender: check.sender,
@@ -113,7 +117,7 @@ export function planOf(table: Table, looks: readonly [Look, ...Look[]]): Plan {
     memo,
     marked: origin.kind === "query" ? undefined : name,
     isLarge,
-    isQuickOnly: isLarge && canSeek(table),
+    isQuickOnly: isHopeful || (isLarge && canSeek(table)),
     wrap: security && ((sql) => security.withSetting(`${tenantSetting}`, `${tenants[0]}`, sql)),
   };
 }

@@ -16,7 +16,7 @@ export interface Part {
   asOf: Cell;
   /** The same as `asOf`, except with `minRows`. */
   newest: Cell;
-  /** Changes when further rows arrive at the newest time. A glance counts no further than 2. */
+  /** Changes when further rows arrive at the newest time. */
   count: number;
 }
 
@@ -69,11 +69,6 @@ function partsIn(table: Table, rows: readonly ProbeRow[]): Part[] {
   return parts.filter(({ key, newest }) => expected.has(key) && newest !== null);
 }
 
-function partsAtGlance([first, second]: readonly ProbeRow[]): Part[] {
-  const asOf = first?.asOf ?? null;
-  return first ? [{ key: null, asOf, newest: asOf, count: second?.asOf === asOf ? 2 : 1 }] : [];
-}
-
 function refusalOf(
   { origin }: Table,
   all: readonly ProbeRow[],
@@ -87,7 +82,7 @@ function refusalOf(
 
 /** A result for each check of a plan, in order. */
 export function readRows(plan: Plan, answer: Answer): Result[] {
-  const { table, requests, isGlance, isLarge, mostRows } = plan;
+  const { table, requests, isLarge, mostRows } = plan;
   // Skipping spends a row of the limit on each tenant's end.
   if (isLarge && answer.rows.length + requests.length >= mostRows) throw new TooManyRows();
   const byTenant = new Map<string | null, ProbeRow[]>();
@@ -100,14 +95,14 @@ export function readRows(plan: Plan, answer: Answer): Result[] {
     return {
       plan,
       answer,
-      parts: isGlance ? partsAtGlance(rows) : partsIn(table, rows),
+      parts: partsIn(table, rows),
       lastLoadedAt: table.origin.loadedAtColumn
         ? latest(rows.map((row) => row.lastLoadedAt))
         : null,
       failedAt: failure?.failedAt ?? null,
       isText: rows.some((row) => row.isText),
       policies: all[0]?.policies ?? null,
-      refusal: refusalOf(table, all, isGlance ? 1 : rows.length),
+      refusal: refusalOf(table, all, rows.length),
     };
   });
 }

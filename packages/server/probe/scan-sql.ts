@@ -2,11 +2,13 @@ import { castToText } from "../database.js";
 import { asText, enclose, exactText, flag, type Condition } from "./sql.js";
 import type { Select } from "./statement.js";
 import {
+  fromNewestTime,
   fromSql,
   hasIndex,
   isOneOf,
   keySql,
   MAX_COUNTED_ROWS,
+  newestPart,
   newestRows,
   timeSql,
   type Rows,
@@ -43,29 +45,23 @@ export function querySelect(table: Table): Select {
   };
 }
 
-/** The two newest rows. Unless their times are equal, that is all there is to count. */
-export function glanceSelect(table: Table): Select {
-  const { database } = table;
-  const fields = {
-    asOf: asText(database, "row_time"),
-    isText: flag(database.isText?.("row_time")),
-    lastLoadedAt: lastLoadedAt(table),
-  };
-  return { fields, from: `FROM ${newestRows(table, 2, `${timeSql(table)} IS NOT NULL`)}` };
-}
-
 /** How to select the newest time, and the number of rows that have it. */
 function newestOf(
   table: Table,
   conditions: Condition[],
-  { recent }: Rows,
+  { recent, isHopeful }: Rows,
 ): { newest: string; count: string; from: string } {
+  const { database } = table;
   const time = timeSql(table);
-  if (recent || table.database.columnar) {
-    const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, `${time} IS NOT NULL`);
-    const from = `FROM (SELECT row_time AS part_newest, count(*) AS part_count FROM ${rows}
-      GROUP BY row_time ORDER BY row_time DESC LIMIT 1) AS part`;
-    return { newest: "part_newest", count: "part_count", from };
+  if (recent || isHopeful || database.columnar) {
+    // Only a branch in brackets can have its own limit. A further subquery takes long to plan.
+    return database.planApart
+      ? { newest: "row_time", count: "count(*)", from: fromNewestTime(table, ...conditions) }
+      : {
+          newest: "part_newest",
+          count: "part_count",
+          from: `FROM ${newestPart(table, ...conditions)}`,
+        };
   }
   // A row store reads a whole table twice sooner than it sorts it. The subquery is on the left, and
   // so first: a time that is the clock has moved on by the right.

@@ -8,6 +8,7 @@ import {
   isOneOf,
   keyLiteral,
   MAX_COUNTED_ROWS,
+  newestPart,
   newestRows,
   timeSql,
   unestimated,
@@ -67,29 +68,28 @@ function isKey({ database }: Table, name: string | undefined, key: Key | undefin
   return `${column} = ${key.value} AND ${exact}`;
 }
 
-/** The fields of one tenant's rows, among those that meet `inGroup`. */
+/** The fields of one tenant's rows, among those that meet `inGroup`. With `isJoined`, `newestPart` gives two. */
 function fieldsOf(
   table: Table,
-  rows: Rows,
+  { filter, recent }: Rows,
   tenant: Key | undefined,
   inGroup: Condition,
+  isJoined = false,
 ): Select["fields"] {
   const { database, origin } = table;
   const { tenantColumn, by, expectGroups, loadedAtColumn, minRows } = origin;
-  const ofTenant = isKey(table, tenantColumn, tenant);
+  const conditions = [isKey(table, tenantColumn, tenant), filter, recent];
   function nth(column: string, rank: number, condition: Condition): string {
-    const from = fromSql(table, ofTenant, condition, rows.filter, rows.recent, `${column} IS NOT NULL`);
+    const from = fromSql(table, ...conditions, condition, `${column} IS NOT NULL`);
     return `(SELECT ${column} ${from} ORDER BY ${column} DESC LIMIT 1 OFFSET ${rank - 1})`;
   }
   const time = timeSql(table);
-  const newest = nth(time, 1, inGroup);
+  const newest = isJoined ? "part_newest" : nth(time, 1, inGroup);
   const atNewest = newestRows(
     table,
     MAX_COUNTED_ROWS,
-    ofTenant,
+    ...conditions,
     inGroup,
-    rows.filter,
-    rows.recent,
     `${newest} <= ${time}`,
   );
   const isExpected = by && expectGroups && isOneOf(table, by, expectGroups);
@@ -98,9 +98,9 @@ function fieldsOf(
     holds === "anything" || (kind !== "instant" && kind !== "local" && kind !== "date");
   return {
     tenant: tenant && castToText(database, tenant.text),
-    asOf: asText(database, nth(time, minRows ?? 1, inGroup)),
+    asOf: asText(database, minRows ? nth(time, minRows, inGroup) : newest),
     newest: minRows ? asText(database, newest) : undefined,
-    count: castToText(database, `(SELECT count(*) FROM ${atNewest})`),
+    count: castToText(database, isJoined ? "part_count" : `(SELECT count(*) FROM ${atNewest})`),
     lastLoadedAt:
       loadedAtColumn && asText(database, nth(database.quote(loadedAtColumn), 1, isExpected)),
     isText: flag(mayBeText && database.isText?.(newest)),
@@ -133,23 +133,28 @@ function byName(
   groups: Key[] | undefined,
 ): Select[] {
   const { tenantColumn, by } = table.origin;
-  const select = (tenant: Key | undefined, group: Key | undefined, from: string): Select => ({
-    fields: {
-      ...fieldsOf(table, rows, tenant, isKey(table, by, group)),
-      group: group && castToText(table.database, group.text),
-    },
-    from,
-  });
-  if (table.database.seeking === "union") {
+  const { seeking, hasLateral } = table.database;
+  function select(tenant: Key | undefined, group: Key | undefined, lists: string[]): Select {
+    const inGroup = isKey(table, by, group);
+    const fields = fieldsOf(table, rows, tenant, inGroup, hasLateral);
+    // One look in the index for each key, in place of three.
+    const ofKey = [isKey(table, tenantColumn, tenant), inGroup, rows.filter, rows.recent];
+    const joined = hasLateral ? [...lists, `LATERAL ${newestPart(table, ...ofKey)}`] : lists;
+    return {
+      fields: { ...fields, group: group && castToText(table.database, group.text) },
+      from: joined.length > 0 ? `FROM ${joined.join(" CROSS JOIN ")}` : "",
+    };
+  }
+  if (seeking === "union") {
     return (tenants ?? [undefined]).flatMap((tenant) =>
-      (groups ?? [undefined]).map((group) => select(tenant, group, "")),
+      (groups ?? [undefined]).map((group) => select(tenant, group, [])),
     );
   }
   const ofTenants =
     tenantColumn && tenants ? listOf(table, tenantColumn, tenants, "fk_tenants") : undefined;
   const ofGroups = by && groups ? listOf(table, by, groups, "fk_groups") : undefined;
-  const lists = [ofTenants?.from, ofGroups?.from].filter(Boolean).join(" CROSS JOIN ");
-  return [select(ofTenants?.key, ofGroups?.key, `FROM ${lists}`)];
+  const lists = [ofTenants, ofGroups].flatMap((list) => list?.from ?? []);
+  return [select(ofTenants?.key, ofGroups?.key, lists)];
 }
 
 /** Each tenant's groups end with a NULL, which stands for the rows that have none. */

@@ -38,8 +38,8 @@ export interface Asked {
 /** What a statement gave for one question. */
 export interface Given {
   rows: ProbeRow[];
-  /** The mark of `marked`. Null for a table that has none, and undefined for what is no table. */
-  mark: Cell | undefined;
+  /** The mark of `marked`. Empty for a table that has none, and null unless it is known to be a table. */
+  mark: Cell;
 }
 
 export interface Statement {
@@ -60,8 +60,8 @@ function branchesOf(database: Database, all: readonly Asked[], marked: TableName
     const fields = { place: castToText(database, "place"), mark: "mark" };
     branches.push({ fields, from: `FROM (${database.writeMarks(marked)}) AS marks` });
   }
-  // Each use of the clock has to be planned, so a batch asks for it in one row of its own.
-  const isClockApart = database.probing === "batched" && all.length > 1;
+  // Each use of the clock has to be planned, so an engine that batches gives it one row.
+  const isClockApart = database.probing === "batched" && database.clock !== undefined;
   const clock = isClockApart ? undefined : database.clock;
   if (isClockApart) branches.push({ fields: { clock: database.clock }, from: "" });
   all.forEach(({ selects }, question) => {
@@ -106,12 +106,12 @@ export function statementOf(database: Database, all: readonly Asked[]): Statemen
       select += `, ${field ? fields[field] : "NULL"} AS fk_${column}`;
     }
     select += ` ${from}`;
-    return (at > 0 && all.length > 1 && database.planApart?.(select)) || select;
+    return database.planApart?.(select) ?? select;
   });
   const sql = union.join(" UNION ALL ");
 
   function read(rows: readonly Row[]): ReturnType<Statement["read"]> {
-    const given = all.map((): Given => ({ rows: [], mark: undefined }));
+    const given = all.map((): Given => ({ rows: [], mark: null }));
     let clock: Cell | undefined;
     for (const cells of rows) {
       const at = Number(cells[0]);
@@ -120,7 +120,7 @@ export function statementOf(database: Database, all: readonly Asked[]): Statemen
       clock ??= row.clock;
       const own = given[branches[at]?.question ?? marked[Number(row.place) - 1]?.question ?? -1];
       if (own && row.place === undefined) own.rows.push(row);
-      else if (own) own.mark = row.mark;
+      else if (own) own.mark = row.mark ?? null;
     }
     return { given, clock };
   }

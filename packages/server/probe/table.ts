@@ -22,7 +22,12 @@ export interface Rows {
   filter?: string | undefined;
   /** A condition that leaves out old rows, so that those that remain are cheap to sort. */
   recent?: string | undefined;
+  /** They are sorted in the hope of an index, so the statement gets only a quick try. */
+  isHopeful?: boolean | undefined;
 }
+
+/** Below this, a look at every row is not worth saving. */
+export const SLOW_LOOK_MS = 25;
 
 /** Rows at the newest time are counted no further, so that an index never has to be read whole. */
 export const MAX_COUNTED_ROWS = 10_000;
@@ -44,6 +49,20 @@ export function fromSql({ database, name, origin }: Table, ...conditions: Condit
 export function newestRows(table: Table, most: number, ...conditions: Condition[]): string {
   const from = fromSql(table, ...conditions);
   return `(SELECT ${timeSql(table)} AS row_time ${from} ORDER BY row_time DESC LIMIT ${most}) AS newest_rows`;
+}
+
+/**
+ * The `FROM` and all that follows, for one row: the newest `row_time` and its `count(*)`. It stops at
+ * the first older row where the engine groups an index's rows as they come.
+ */
+export function fromNewestTime(table: Table, ...conditions: Condition[]): string {
+  const rows = newestRows(table, MAX_COUNTED_ROWS, ...conditions, `${timeSql(table)} IS NOT NULL`);
+  return `FROM ${rows} GROUP BY row_time ORDER BY row_time DESC LIMIT 1`;
+}
+
+/** The same as a table, with `part_newest` and `part_count`. */
+export function newestPart(table: Table, ...conditions: Condition[]): string {
+  return `(SELECT row_time AS part_newest, count(*) AS part_count ${fromNewestTime(table, ...conditions)}) AS part`;
 }
 
 /** Only where tables have indexes does a column's `indexed` tell a table from a view. */
