@@ -3,8 +3,8 @@ import { groupBy } from "../../core/shared.js";
 /** A caller's item, and the way to answer it. */
 export interface Call<Item, Result> {
   item: Item;
-  resolve(result: Result): void;
-  reject(error: unknown): void;
+  resolve: (result: Result) => void;
+  reject: (error: unknown) => void;
 }
 
 export type Calls<Item, Result> = [Call<Item, Result>, ...Call<Item, Result>[]];

@@ -14,7 +14,7 @@ function hasSeconds({ parts }: Result): boolean {
   return parts.some(({ newest }) => Math.abs(orderOf(newest) % MINUTE_MS) > 0);
 }
 
-/** Plans, sends and reads. After a refusal it tries plainer SQL, and keeps to that if it works. */
+/** Plans, sends and reads. Where a quicker form of SQL fails, it tries the plain one, and keeps to that. */
 async function resultsOf(table: Table, looks: Looks): Promise<Result[]> {
   const plan = planOf(table, looks);
   try {
@@ -23,8 +23,10 @@ async function resultsOf(table: Table, looks: Looks): Promise<Result[]> {
     return results;
   } catch (error) {
     const failure = error instanceof TooManyRows ? null : failureOf(table.database, error);
-    // The table is now known to be slow, so its next plan does not sort it.
-    if (failure === "timeout" && plan.rows.isHopeful) return resultsOf(table, looks);
+    if (failure === "timeout" && plan.rows.isHopeful) {
+      table.memo.learnt.set("sorts slowly", true);
+      return resultsOf(table, looks);
+    }
     // Citus refuses a seek on a distributed table, and a column's type can change under a lower bound.
     if (failure !== "query-failed" || !(canSeek(table) || plan.rows.recent)) throw error;
     const plain = { ...table, isPlain: true };

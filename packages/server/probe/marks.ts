@@ -1,6 +1,6 @@
-import type { Database, StatementLimits, TableName } from "../database.js";
+import type { Cell, Database, StatementLimits, TableName } from "../database.js";
 import { persist } from "./gate.js";
-import { gathered, resolveAll } from "./gather.js";
+import { gathered } from "./gather.js";
 import type { TableCheck } from "./plan.js";
 
 /**
@@ -10,16 +10,15 @@ import type { TableCheck } from "./plan.js";
 export function needsMark({ table: { origin, database }, request, sender }: TableCheck): boolean {
   // A query can read any table.
   if (origin.kind === "query") return false;
-  return Boolean(
-    database.changeMarks ?? (database.writeMarks && sender.marked.has(request.source)),
-  );
+  if (database.changeMarks) return true;
+  return database.writeMarks !== undefined && sender.marked.has(request.source);
 }
 
 async function marksOf(
   database: Database,
   tables: TableName[],
   limits: StatementLimits,
-): Promise<readonly unknown[]> {
+): Promise<readonly (Cell | undefined)[]> {
   if (database.changeMarks) return database.changeMarks(tables, limits);
   const rows = await database.query(
     `SELECT place, mark FROM (${database.writeMarks?.(tables)}) AS marks`,
@@ -39,10 +38,7 @@ export const markOf = gathered<TableCheck, string | undefined>(
       marksOf(table.database, [...names.values()], limits),
     );
     const byKey = new Map([...names.keys()].map((key, at) => [key, marks[at]]));
-    const found = calls.map(({ item }) => byKey.get(item.table.key));
-    resolveAll(
-      calls,
-      found.map((mark) => (mark ? String(mark) : undefined)),
-    );
+    for (const call of calls)
+      call.resolve(String(byKey.get(call.item.table.key) ?? "") || undefined);
   },
 );

@@ -3,8 +3,11 @@ import type { TableCheck } from "./plan.js";
 import type { Result } from "./read.js";
 import { countsAllRows } from "./scan-sql.js";
 import { canSeek } from "./seek-sql.js";
-import { SLOW_LOOK_MS, type Table } from "./table.js";
+import type { Table } from "./table.js";
 import { earliest } from "./times.js";
+
+/** Below this, a look at every row is not worth saving. */
+const SLOW_LOOK_MS = 25;
 
 /** A seek gains nothing by it, and a scan must see any group that is not listed, and any load time. */
 function maySkipOldRows(table: Table): boolean {

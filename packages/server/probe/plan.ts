@@ -12,7 +12,7 @@ import { canSeek, MAX_SEEKS, seekSelects } from "./seek-sql.js";
 import type { Question, Sender } from "./send.js";
 import { flag, timeLiteral } from "./sql.js";
 import type { Select } from "./statement.js";
-import { SLOW_LOOK_MS, timeSql, type Rows, type Table } from "./table.js";
+import { timeSql, type Rows, type Table } from "./table.js";
 import { earliest } from "./times.js";
 
 /** One check of one table. */
@@ -84,7 +84,7 @@ function isWorthSorting({ database, origin, memo }: Table): boolean {
   const { kind, tenantColumn, tenantSetting, by, minRows } = origin;
   const isSimple = kind !== "query" && !(tenantColumn ?? tenantSetting ?? by ?? minRows);
   const isBatched = database.probing === "batched" && !database.columnar;
-  return isSimple && isBatched && memo.lastMs < SLOW_LOOK_MS;
+  return isSimple && isBatched && !memo.learnt.get("sorts slowly");
 }
 
 /** The looks have one filter. */

@@ -110,8 +110,8 @@ export function readRows(plan: Plan, answer: Answer): Result[] {
 /** What a result says of the rows. `mark` becomes a part of the revision. */
 export function findingOf({ origin }: Table, result: Result, mark = ""): Finding {
   const { parts, lastLoadedAt, failedAt } = result;
-  const counted = parts.filter(({ count }) => count > 0);
-  const revision = `${counted.map(({ key, count }) => `${key}:${count}`).sort()} ${mark}`;
+  const counts = parts.filter(({ count }) => count > 0).map(({ key, count }) => `${key}:${count}`);
+  const revision = `${counts.sort().join()} ${mark}`;
   const groups = parts.map(({ key, asOf, newest }): GroupFinding =>
     origin.minRows
       ? { key, asOf, newest, hasTooFewRows: asOf === null && newest !== null }

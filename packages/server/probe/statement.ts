@@ -45,7 +45,7 @@ export interface Given {
 export interface Statement {
   sql: string;
   /** `clock` is the server's time at the start of the statement. */
-  read(rows: readonly Row[]): { given: Given[]; clock: Cell | undefined };
+  read: (rows: readonly Row[]) => { given: Given[]; clock: Cell | undefined };
 }
 
 /** A select, and the question that it is for. The marks and the clock are for none. */

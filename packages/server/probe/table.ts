@@ -26,9 +26,6 @@ export interface Rows {
   isHopeful?: boolean | undefined;
 }
 
-/** Below this, a look at every row is not worth saving. */
-export const SLOW_LOOK_MS = 25;
-
 /** Rows at the newest time are counted no further, so that an index never has to be read whole. */
 export const MAX_COUNTED_ROWS = 10_000;
 
