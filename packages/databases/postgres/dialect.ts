@@ -29,7 +29,7 @@ export const classify = classifyWith(
 
 function fixFor(error: unknown): string | undefined {
   if (classify(error) !== "no-tenant") return undefined;
-  return "A check would turn this setting from NULL into '' for your own queries on its connection. Once your SQL takes '' for no tenant, make that the default, with ALTER ROLE … SET or with -c in the connection's options. Or give this source a pg Pool that goes through no pooler, or use tenantColumn.";
+  return "A check would turn this setting from NULL into '' for your own queries on its connection. Have your policies, views, defaults and functions read it as nullif(current_setting(…, true), ''). Or make '' its default, with ALTER ROLE … SET or with -c in the connection's options; or give this source a pg Pool that goes through no pooler.";
 }
 
 export const login = loginRefusedWith(

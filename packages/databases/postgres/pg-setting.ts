@@ -4,7 +4,7 @@ import type { Driver } from "./driver.js";
 import { acquire, ask, createQuery, sendWithLimits, type PgClient, type PgPool } from "./pg.js";
 import { settingOf } from "./row-security.js";
 
-// `withSetting` refuses a session that lacks the setting. A pg Pool can close a connection, so here
+// `withSetting` may refuse a session that lacks the setting. A pg Pool can close a connection, so here
 // such a session is given the setting, serves the checks that follow at once, and never goes back.
 
 /** How long checks keep such a connection while others wait for the pool. */

@@ -83,10 +83,10 @@ function batchesOf(all: Batch, database: Database, mostMs: number): Batch[] {
 /** Sends the questions of one tick in as few statements as is safe. Each gets its own answer or failure. */
 export const ask = gathered<Question, Answer>(
   [({ sender }) => sender, ({ database }) => database],
-  (calls) => {
+  async (calls) => {
     const { sender, database } = calls[0].item;
     const batches = batchesOf(calls, database, sender.quickMs / 2);
-    return Promise.all(batches.map((batch) => sender.send(database, batch)));
+    await Promise.all(batches.map((batch) => sender.send(database, batch)));
   },
 );
 

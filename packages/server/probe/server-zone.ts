@@ -34,9 +34,9 @@ function lacksZone(time: Cell | undefined): boolean {
 
 /** It is needed only where a time has no zone of its own, and its source names none. */
 export function needsServerZone(
-  { serverZone }: Database,
+  database: Database,
   { source }: CheckRequest,
   times: readonly (Cell | undefined)[],
 ): boolean {
-  return serverZone !== undefined && source.timeZone === null && times.some(lacksZone);
+  return database.serverZone !== undefined && source.timeZone === null && times.some(lacksZone);
 }

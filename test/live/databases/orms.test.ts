@@ -135,7 +135,6 @@ for (const [name, open] of Object.entries(ON_POSTGRES)) {
           `CREATE ROLE ${role}`,
           `GRANT SELECT ON tickets TO ${role}`,
           `SET ROLE ${role}`,
-          "SET app.tenant = ''",
         ])
           await engine.sql(text);
         const source = { table: "tickets", column: "at", tenantSetting: "app.tenant" };

@@ -6,7 +6,7 @@ import { iso, readTenants } from "../../databases/suite/tenants.js";
 
 const pglite = new PGlite();
 const database = postgres(pglite);
-beforeAll(() => pglite.exec("CREATE ROLE app; SET app.tenant = ''"));
+beforeAll(() => pglite.exec("CREATE ROLE app"));
 afterAll(() => pglite.close());
 
 const UUID = "0e3f6a52-7c1d-4b8e-9a10-5d2c4f6b8a9e";
@@ -78,16 +78,42 @@ test("a policy that takes only tenants that exist is believed", async () => {
 });
 
 test.each([
-  ["null_test", "@ IS NULL OR org = @", false],
-  ["fallback", "org = coalesce(@, org)", false],
-  ["emptied", "nullif(@, '') IS NULL OR org = @", true],
-  ["either", "@ IS NULL OR @ = '' OR org = @", true],
-  ["defaulted", "coalesce(@, '') = '' OR org = @", true],
-])("the app's own count stays as it was under the policy %s", async (name, policy, hasDefault) => {
+  ["null_test", "@ IS NULL OR org = @", "no-tenant"],
+  ["fallback", "org = coalesce(@, org)", "no-tenant"],
+  ["excused", "coalesce(org = @, true)", "no-tenant"],
+  ["undecided", "(org = @) IS NOT FALSE", "no-tenant"],
+  ["emptied", "nullif(@, '') IS NULL OR org = @", iso(3)],
+  ["either", "@ IS NULL OR @ = '' OR org = @", iso(3)],
+  ["defaulted", "coalesce(@, '') = '' OR org = @", iso(3)],
+])("the app's own count stays as it was under the policy %s", async (name, policy, expected) => {
   await secured([policy.replaceAll("@", `current_setting('app.${name}', true)`)]);
-  if (hasDefault) await pglite.exec(`SET app.${name} = ''`);
   const own = { ...source, tenantSetting: `app.${name}` };
   const found = await readTenants(database, own, ["dead"]);
   expect((await pglite.query("SELECT * FROM tickets")).rows).toHaveLength(2);
-  expect(found).toEqual({ dead: hasDefault ? iso(3) : "no-tenant" });
+  expect(found).toEqual({ dead: expected });
+});
+
+test.each([
+  ["plain", "org = @", "text"],
+  ["converted", "org = @ AND at IS NOT NULL", "varchar"],
+])("a policy that only compares the setting needs no default: %s", async (name, policy, type) => {
+  await secured([policy.replace("@", `current_setting('app.${name}', true)`)], type);
+  const own = { ...source, tenantSetting: `app.${name}` };
+  expect(await readTenants(database, own, ["dead"])).toEqual({ dead: iso(3) });
+});
+
+test.each([
+  ["cast", "CREATE TABLE casts (id int); CREATE POLICY own ON casts USING (id = @::int)"],
+  ["check", "CREATE TABLE checks (id int); CREATE POLICY own ON checks WITH CHECK (@ IS NULL)"],
+  ["view", "CREATE VIEW staff AS SELECT 1 WHERE @ IS NULL"],
+  ["default", "CREATE TABLE defaults (org text DEFAULT @)"],
+  ["body", "CREATE FUNCTION in_body() RETURNS bool LANGUAGE sql RETURN @ IS NULL"],
+  ["text", "CREATE FUNCTION in_text() RETURNS bool LANGUAGE sql AS $$ SELECT @ IS NULL $$"],
+])("a setting stays unset where SQL elsewhere would notice: %s", async (name, elsewhere) => {
+  const read = `CURRENT_SETTING( 'app.in_${name}' , TRUE )`;
+  await secured([`org = nullif(${read}, '')`]);
+  await asOwner(elsewhere.replace("@", read));
+  const own = { ...source, tenantSetting: `app.in_${name}` };
+  expect(await readTenants(database, own, ["dead"])).toEqual({ dead: "no-tenant" });
+  expect((await pglite.query(`SELECT ${read} AS setting`)).rows).toEqual([{ setting: null }]);
 });

@@ -16,7 +16,7 @@ describe("row-level security", () => {
   const tickets = { table: "tickets", column: "at", tenantSetting: "app.tenant" };
 
   beforeAll(() =>
-    pglite.exec(`SET app.tenant = ''; CREATE ROLE reader; CREATE TABLE tickets (org text, at timestamptz);
+    pglite.exec(`CREATE ROLE reader; CREATE TABLE tickets (org text, at timestamptz);
       INSERT INTO tickets VALUES ('a', '${iso(3)}'), ('o''b', '${iso(17)}');
       CREATE TABLE open_tickets AS TABLE tickets; CREATE VIEW owners_view AS TABLE tickets;
       ALTER TABLE tickets ENABLE ROW LEVEL SECURITY;
