@@ -2,23 +2,18 @@ import { append, chunk, groupBy } from "../../core/shared.js";
 import type { LogOrigin } from "../config/source.js";
 import { castToText, quoteTable, type Cell } from "../database.js";
 import { diagnose } from "../problems.js";
-import type { CheckRequest, Finding } from "./check.js";
+import type { Finding } from "./check.js";
 import { failedIn } from "./failure.js";
 import { failureOf } from "./gate.js";
 import { gathered, rejectAll, type Calls } from "./gather.js";
-import type { Place } from "./memo.js";
-import { ask, type Answer, type Question, type Sender } from "./send.js";
+import type { Located } from "./location.js";
+import { ask, type Answer, type Question } from "./send.js";
 import { askServerZone, needsServerZone } from "./server-zone.js";
 import { asText, isExactly, where } from "./sql.js";
 import type { ProbeRow } from "./statement.js";
 
 /** One check of a source's row in a log. */
-interface LogCheck {
-  place: Place;
-  origin: LogOrigin;
-  request: CheckRequest;
-  sender: Sender;
-}
+type LogCheck = Located<LogOrigin>;
 
 interface LogResult {
   rows: ProbeRow[];

@@ -1,17 +1,17 @@
 import type { TableOrigin } from "../config/source.js";
 import { diagnose } from "../problems.js";
-import type { CheckRequest, Finding } from "./check.js";
+import type { Finding } from "./check.js";
 import { failedIn, isWrongSql } from "./failure.js";
+import { inStep } from "./gather.js";
 import { knownTable, learnTable } from "./learn.js";
+import type { Located } from "./location.js";
 import { markOf, needsMark } from "./marks.js";
-import type { Place } from "./memo.js";
 import { lookAtNewest } from "./newest.js";
 import type { TableCheck } from "./plan.js";
 import { refusalOfClockSql, refusalOfTicking } from "./query-time.js";
 import { findingOf, type Result } from "./read.js";
 import { refusalOfPolicies, refusalOfSetting } from "./row-security.js";
 import { canSeek } from "./seek-sql.js";
-import type { Sender } from "./send.js";
 import { askServerZone, needsServerZone } from "./server-zone.js";
 import { refusalOfSessionZone } from "./session-zone.js";
 import { hasIndex, isStoredTable, type Table } from "./table.js";
@@ -44,17 +44,11 @@ function markIn({ database }: Table, { answer: { mark } }: Result): string | und
   return mark && !database.billed ? String(mark) : undefined;
 }
 
-/** Reads the rows unless a mark puts that off, and asks again where they alone are not proof enough. */
-async function read(check: TableCheck): Promise<Finding> {
+/** Reads the rows, and asks again where they alone are not proof enough. */
+async function read(check: TableCheck, catalogMark: string | undefined): Promise<Finding> {
   const { table, request, sender } = check;
   const { origin, database } = table;
-  const { memo, tenant, unlessMark, sync } = request;
-  if (needsMark(check)) {
-    const current = await markOf(check).catch(() => null);
-    if (unlessMark !== undefined && current === unlessMark) return { isUnchanged: true };
-    if (current !== null) memo.mark = current;
-  }
-
+  const { memo, tenant, sync } = request;
   let result = await lookAtNewest(check);
   memo.isApart = false;
   if (mayBeText(table, result)) result = await inTimeOrder(check, result);
@@ -67,7 +61,7 @@ async function read(check: TableCheck): Promise<Finding> {
   const isZoneNeeded = needsServerZone(database, request, times);
   const { tenantColumn } = origin;
   const isSharedScan = tenantColumn && !hasIndex(table, tenantColumn);
-  const mark = database.changeMarks ? memo.mark : markIn(table, result);
+  const mark = database.changeMarks ? catalogMark : markIn(table, result);
   return {
     serverZone: isZoneNeeded ? await askServerZone(table, sender) : undefined,
     scanMs: isSharedScan ? answer.costMs : undefined,
@@ -79,19 +73,21 @@ async function read(check: TableCheck): Promise<Finding> {
 }
 
 /** Never rejects. */
-export async function checkTable(
-  place: Place,
-  origin: TableOrigin,
-  request: CheckRequest,
-  sender: Sender,
-): Promise<Finding> {
+export async function checkTable(located: Located<TableOrigin>): Promise<Finding> {
+  const { place, origin, request, sender } = located;
   const { database, name, memo } = place;
   const refusal = refusalOfSetting(origin, database);
   if (refusal) return refusal;
   try {
-    const table = knownTable(place, origin) ?? (await learnTable({ place, origin, sender }));
+    // Null where the look failed. The catalog's last mark then stands in.
+    const marking = needsMark(located) ? markOf(located).catch(() => null) : undefined;
+    const table =
+      knownTable(place, origin) ?? (await inStep(sender, learnTable(place, origin, sender)));
     if (isAuto(origin) && !table.column) return withoutTimeColumn(table);
-    return await read({ table, request, sender });
+    const mark = marking && (await marking);
+    if (mark && mark === request.unlessMark) return { isUnchanged: true };
+    if (mark !== null) request.memo.mark = mark;
+    return await read({ table, request, sender }, request.memo.mark);
   } catch (error) {
     // Unless it is one tenant's fault, a column may have been renamed or retyped, or an index dropped.
     const known = knownTable(place, origin);

@@ -4,6 +4,7 @@ import { checkLog } from "./check-log.js";
 import { checkTable } from "./check-table.js";
 import type { Checker, CheckRequest, Finding } from "./check.js";
 import { failed } from "./failure.js";
+import { inStep } from "./gather.js";
 import { databaseFor, Places } from "./location.js";
 import { allowLogin } from "./login.js";
 import { Sender } from "./send.js";
@@ -14,13 +15,14 @@ async function check(request: CheckRequest, sender: Sender, places: Places): Pro
   const { origin } = source;
   if (origin.kind === "read") return callRead(origin.read, tenant, sender.deadline.signal);
   const option = request.database ?? origin.database;
-  const database = typeof option === "function" ? await databaseFor(option, tenant) : option;
+  const database =
+    typeof option === "function" ? await inStep(sender, databaseFor(option, tenant)) : option;
   memo.isBilled = database.billed;
   if (request.isMeasured) allowLogin(database);
-  const place = places.of(request, origin, database);
+  const place = places.of(request, origin, database, sender);
   return origin.kind === "log"
     ? checkLog({ place, origin, request, sender })
-    : checkTable(place, origin, request, sender);
+    : checkTable({ place, origin, request, sender });
 }
 
 export function createChecker(limits: { waitMs: number; timeoutMs: number }): Checker {

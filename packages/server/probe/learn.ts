@@ -1,7 +1,5 @@
 import type { TableOrigin } from "../config/source.js";
-import { waitFor } from "../timers.js";
 import { queriesWithin } from "./gate.js";
-import { gathered } from "./gather.js";
 import type { Place } from "./memo.js";
 import type { Sender } from "./send.js";
 import type { Table } from "./table.js";
@@ -9,16 +7,10 @@ import { isAuto, rankTimeColumns } from "./time-column.js";
 
 // The catalog is asked only for what a table's SQL depends on: its time column, or how keys are found.
 
-interface Unknown {
-  place: Place;
-  origin: TableOrigin;
-  sender: Sender;
-}
-
 const hasKeys = ({ tenantColumn, by }: TableOrigin): boolean => Boolean(tenantColumn ?? by);
 
 function tableOf(
-  { database, name, key, memo, ofDatabase }: Place,
+  { database, name, memo, ofDatabase }: Place,
   origin: TableOrigin,
   columns: Table["columns"] = [],
   indexes: Table["indexes"] = [],
@@ -28,7 +20,6 @@ function tableOf(
   return {
     database,
     name,
-    key,
     memo,
     ofDatabase,
     origin,
@@ -45,7 +36,7 @@ export function knownTable(place: Place, origin: TableOrigin): Table | undefined
   return place.memo.learnt.get("table") ?? (needsCatalog ? undefined : tableOf(place, origin));
 }
 
-function askCatalog({ place, origin, sender }: Unknown): Promise<Table> {
+export function learnTable(place: Place, origin: TableOrigin, sender: Sender): Promise<Table> {
   const { database, name, memo } = place;
   return memo.learnt.once("table", sender.deadline, async () => {
     const run = queriesWithin(database, sender);
@@ -56,13 +47,3 @@ function askCatalog({ place, origin, sender }: Unknown): Promise<Table> {
     return tableOf(place, origin, columns, indexes);
   });
 }
-
-/** The tables of one tick wait a little for each other, so that they can go on to share a statement. */
-export const learnTable = gathered<Unknown, Table>(
-  [({ sender }) => sender, ({ place }) => place.database],
-  async (calls) => {
-    const tables = calls.map(({ item }) => askCatalog(item));
-    await waitFor(Promise.allSettled(new Set(tables)), calls[0].item.sender.quickMs);
-    calls.forEach(({ resolve, reject }, at) => tables[at]?.then(resolve, reject));
-  },
-);

@@ -3,6 +3,15 @@ import type { LogOrigin, TableOrigin } from "../config/source.js";
 import type { Database, TableName } from "../database.js";
 import type { CheckRequest } from "./check.js";
 import { Learnt, type Place } from "./memo.js";
+import type { Sender } from "./send.js";
+
+/** A check whose database and table are known. */
+export interface Located<Origin> {
+  place: Place;
+  origin: Origin;
+  request: CheckRequest;
+  sender: Sender;
+}
 
 export async function databaseFor(
   option: DatabaseOption,
@@ -51,32 +60,61 @@ export function tableFor(
   return table;
 }
 
-function placeOf(database: Database, name: TableName, ofDatabase: Learnt): Place {
-  const memo = { learnt: new Learnt(database), lastMs: 0 };
-  return { database, name, key: JSON.stringify(name), memo, ofDatabase };
+interface Known {
+  learnt: Learnt;
+  tables: WeakMap<TableOrigin, Place>;
+  logs: Map<string, Place>;
+  /** Tenants' tables, for as long as checks that began together last. */
+  ofTenants: WeakMap<Sender, Map<string, Place>>;
+}
+
+function kept<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  create: () => Value,
+): Value {
+  const value = map.get(key) ?? create();
+  map.set(key, value);
+  return value;
 }
 
 /** The tables that one instance checks, so that what is learnt of each outlasts a check. */
 export class Places {
-  readonly #databases = new WeakMap<Database, { learnt: Learnt; places: WeakMap<object, Place> }>();
+  readonly #known = new WeakMap<Database, Known>();
 
-  /** Throws where a tenant's table cannot be named. */
-  of({ tenant, memo }: CheckRequest, origin: TableOrigin | LogOrigin, database: Database): Place {
-    let known = this.#databases.get(database);
-    if (!known) {
-      known = { learnt: new Learnt(database), places: new WeakMap() };
-      this.#databases.set(database, known);
-    }
+  /** Checks that can be read together get the same place. Throws where a tenant's table has no name. */
+  of(
+    request: CheckRequest,
+    origin: TableOrigin | LogOrigin,
+    database: Database,
+    sender: Sender,
+  ): Place {
+    const { source, tenant, memo } = request;
+    const { learnt, tables, logs, ofTenants } = kept(this.#known, database, (): Known => ({
+      learnt: new Learnt(database),
+      tables: new WeakMap(),
+      logs: new Map(),
+      ofTenants: new WeakMap(),
+    }));
     const name = tableFor(origin.table, tenant, database);
-    if (typeof origin.table === "function") {
-      // A tenant's own table is kept with its entry, and goes when that does.
-      const isSame = memo.place?.database === database && memo.place.key === JSON.stringify(name);
-      return (memo.place = (isSame && memo.place) || placeOf(database, name, known.learnt));
-    }
-    // All the sources of a log are read together.
-    const subject = origin.kind === "log" ? name : origin;
-    let place = known.places.get(subject);
-    if (!place) known.places.set(subject, (place = placeOf(database, name, known.learnt)));
-    return place;
+    const create = (): Place => {
+      return {
+        database,
+        name,
+        memo: { learnt: new Learnt(database), lastMs: 0 },
+        ofDatabase: learnt,
+      };
+    };
+    if (origin.kind === "log")
+      return kept(logs, JSON.stringify([origin.hasTenantRows, name]), create);
+    if (typeof origin.table !== "function") return kept(tables, origin, create);
+
+    // A tenant's table is kept with its entry, and goes when that does.
+    const key = JSON.stringify([source.id, name]);
+    const own =
+      memo.table?.key === key && memo.table.place.database === database ? memo.table : null;
+    const shared = kept(ofTenants, sender, () => new Map<string, Place>());
+    memo.table = { key, place: kept(shared, key, () => own?.place ?? create()) };
+    return memo.table.place;
   }
 }

@@ -69,9 +69,7 @@ async function answer(calls: Calls<Look, Result>, isPart: boolean): Promise<unkn
 export const look = gathered<Look, Result>(
   [
     ({ check }) => check.sender,
-    ({ check }) => check.table.origin,
-    ({ check }) => check.table.database,
-    ({ check }) => check.table.key,
+    ({ check }) => check.table.memo,
     ({ check: { request } }) => (request.memo.isApart ? request : null),
     ({ filter }) => filter,
   ],

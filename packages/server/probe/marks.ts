@@ -1,13 +1,20 @@
+import { groupBy } from "../../core/shared.js";
+import type { TableOrigin } from "../config/source.js";
 import type { Cell, Database, StatementLimits, TableName } from "../database.js";
 import { persist } from "./gate.js";
 import { gathered } from "./gather.js";
-import type { TableCheck } from "./plan.js";
+import type { Located } from "./location.js";
 
 /**
  * A catalog is asked at every check. Marks that come with the rows are needed only to put one off;
  * then all the source's tenants wait for it, so that they still share their scan.
  */
-export function needsMark({ table: { origin, database }, request, sender }: TableCheck): boolean {
+export function needsMark({
+  place: { database },
+  origin,
+  request,
+  sender,
+}: Located<TableOrigin>): boolean {
   // A query can read any table.
   if (origin.kind === "query") return false;
   if (database.changeMarks) return true;
@@ -28,17 +35,17 @@ async function marksOf(
   return tables.map((_, at) => byPlace.get(at + 1));
 }
 
-/** A table's change mark, if it has one. The tables of a database that ask in one tick share a look. */
-export const markOf = gathered<TableCheck, string | undefined>(
-  [({ sender }) => sender, ({ table }) => table.database],
+/** A table's change mark, if it has one. The tables of a database that ask in one tick do so together. */
+export const markOf = gathered<Located<TableOrigin>, string | undefined>(
+  [({ sender }) => sender, ({ place }) => place.database],
   async (calls) => {
-    const { table, sender } = calls[0].item;
-    const names = new Map(calls.map(({ item }) => [item.table.key, item.table.name]));
-    const marks = await persist(table.database, sender, (limits) =>
-      marksOf(table.database, [...names.values()], limits),
+    const { place, sender } = calls[0].item;
+    const byTable = groupBy(calls, ({ item }) => JSON.stringify(item.place.name));
+    const names = byTable.map(([{ item }]) => item.place.name);
+    const marks = await persist(place.database, sender, (limits) =>
+      marksOf(place.database, names, limits),
     );
-    const byKey = new Map([...names.keys()].map((key, at) => [key, marks[at]]));
-    for (const call of calls)
-      call.resolve(String(byKey.get(call.item.table.key) ?? "") || undefined);
+    for (const [at, same] of byTable.entries())
+      for (const { resolve } of same) resolve(marks[at] ? String(marks[at]) : undefined);
   },
 );

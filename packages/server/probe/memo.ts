@@ -45,8 +45,6 @@ export class Learnt {
 export interface Place {
   database: Database;
   name: TableName;
-  /** Equal for equal names. */
-  key: string;
   memo: {
     learnt: Learnt;
     /** What its last statement took, which decides what the next is sent with. */
@@ -66,7 +64,7 @@ export interface Since {
 /** What the checker keeps from one check of an entry to the next. Nobody else reads it. */
 export interface CheckMemo {
   /** Only where the table is the tenant's own. */
-  place?: Place;
+  table?: { key: string; place: Place };
   /** Only where its time has kept up with the clock. */
   learnt?: Learnt;
   /** Only where its check is costly: its last newest time. */

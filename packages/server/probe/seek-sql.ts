@@ -68,17 +68,25 @@ function isKey({ database }: Table, name: string | undefined, key: Key | undefin
   return `${column} = ${key.value} AND ${exact}`;
 }
 
+function conditionsOf(
+  table: Table,
+  { filter, recent }: Rows,
+  tenant: Key | undefined,
+): Condition[] {
+  return [isKey(table, table.origin.tenantColumn, tenant), filter, recent];
+}
+
 /** The fields of one tenant's rows, among those that meet `inGroup`. With `isJoined`, `newestPart` gives two. */
 function fieldsOf(
   table: Table,
-  { filter, recent }: Rows,
+  rows: Rows,
   tenant: Key | undefined,
   inGroup: Condition,
   isJoined = false,
 ): Select["fields"] {
   const { database, origin } = table;
-  const { tenantColumn, by, expectGroups, loadedAtColumn, minRows } = origin;
-  const conditions = [isKey(table, tenantColumn, tenant), filter, recent];
+  const { by, expectGroups, loadedAtColumn, minRows } = origin;
+  const conditions = conditionsOf(table, rows, tenant);
   function nth(column: string, rank: number, condition: Condition): string {
     const from = fromSql(table, ...conditions, condition, `${column} IS NOT NULL`);
     return `(SELECT ${column} ${from} ORDER BY ${column} DESC LIMIT 1 OFFSET ${rank - 1})`;
@@ -138,7 +146,7 @@ function byName(
     const inGroup = isKey(table, by, group);
     const fields = fieldsOf(table, rows, tenant, inGroup, hasLateral);
     // One look in the index for each key, in place of three.
-    const ofKey = [isKey(table, tenantColumn, tenant), inGroup, rows.filter, rows.recent];
+    const ofKey = [...conditionsOf(table, rows, tenant), inGroup];
     const joined = hasLateral ? [...lists, `LATERAL ${newestPart(table, ...ofKey)}`] : lists;
     return {
       fields: { ...fields, group: group && castToText(table.database, group.text) },
