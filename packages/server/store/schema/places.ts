@@ -3,7 +3,6 @@ import type { Source } from "../../config/source.js";
 import type { Database } from "../../database.js";
 import { fingerprint } from "../../fingerprint.js";
 import { queriesOf } from "../../probe/gate.js";
-import { digestOf } from "../proofs.js";
 import { toText, type RowOf } from "../sql.js";
 
 // How version 2 told apps without a name apart. Its fingerprints are made here as it made them.
@@ -12,7 +11,6 @@ import { toText, type RowOf } from "../sql.js";
 export const ROW_SET = {
   id: String,
   sourceId: String,
-  /** Still what `digestOf` gives, for a source with no option that version 2 lacked. */
   definition: toText,
   /** Its database. Empty for a function, and null where that never answered. */
   place: toText,
@@ -33,6 +31,33 @@ interface Location extends Pick<RowSet, "definition" | "place" | "site"> {
 const LAPSE_MS = 10 * MINUTE_MS;
 const START = "extract(epoch FROM pg_postmaster_start_time())";
 const SESSION = "current_database(), session_user, current_user, current_setting('search_path')";
+
+/** An origin's fields in version 2, in their order. */
+const ORIGIN_KEYS = [
+  "kind",
+  "read",
+  "database",
+  "table",
+  "value",
+  "hasTenantRows",
+  "loadedAtColumn",
+  "where",
+  "tenantColumn",
+  "tenantSetting",
+  "by",
+  "expectGroups",
+  "minRows",
+];
+
+function definitionOf({ origin, timeZone, isPerTenant, dependsOn }: Source): string {
+  const fields = new Map(Object.entries(origin));
+  const known = Object.fromEntries(ORIGIN_KEYS.map((key) => [key, fields.get(key)]));
+  const text = JSON.stringify([known, timeZone, isPerTenant, dependsOn], (key, value: unknown) => {
+    if (typeof value === "function") return "function";
+    return key === "database" ? (value as Database | undefined)?.engine : value;
+  });
+  return fingerprint(text);
+}
 
 async function locate(database: Database, timeoutMs: number): Promise<Partial<Location>> {
   const run = queriesOf(database, timeoutMs);
@@ -61,7 +86,7 @@ export function createLocator(timeoutMs: number): (source: Source) => Promise<Lo
   const asked = new Map<Database, Promise<Partial<Location>>>();
   return async (source) => {
     const database = "database" in source.origin ? source.origin.database : undefined;
-    const nowhere = { definition: digestOf(source), place: "", site: null, startedAtMs: 0 };
+    const nowhere = { definition: definitionOf(source), place: "", site: null, startedAtMs: 0 };
     if (typeof database !== "object") return nowhere;
     const answer =
       asked.get(database) ?? locate(database, timeoutMs).catch(() => ({ place: null }));

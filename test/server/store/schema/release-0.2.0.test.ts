@@ -163,6 +163,15 @@ describe.each(Object.keys(engines))("a %s store that 0.2.0 wrote", (engine) => {
     expect(await incidentsOf(production)).toHaveLength(2);
   });
 
+  test("does so too for a source that has gained a replica and a word on its clock", async () => {
+    await exec(`UPDATE freshness_definitions SET place = '13sble018ssxkm', definition = 'other'
+      WHERE source = 'orders' AND place = '05ep0do1hw4zi5'`);
+    const { database } = databaseAt("replica", { orders: T0 });
+    const sources = { orders: { ...orders, clock: "filter-only", replicas: [database] } };
+    await setUp(production.start({ sources }));
+    expect(await production.asOfsInHistory("orders")).toEqual([T0 - 5 * HOUR, T0 - 5 * HOUR]);
+  });
+
   test("claims when the app's database is back", async () => {
     const down = () => Promise.reject(new Error("down"));
     const { database } = databaseAt("production", {});
