@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { HOUR_MS } from "../core/shared.js";
 import type { Sql, Store } from "../server/store/shared.js";
-import type { Delivery } from "./delivery/delivery.js";
+import { sourceIdsOf, type Delivery } from "./delivery/delivery.js";
 import type { Decision } from "./incidents/decide.js";
 import { merge } from "./incidents/merge.js";
 import { addressOf, isQuiet, REMEMBER_MS, type EntryState } from "./incidents/state.js";
@@ -8,6 +9,8 @@ import { createStoreQueue, type StoreQueue } from "./store-queue.js";
 import * as tables from "./tables.js";
 
 const MAX_RACES = 10;
+/** However far the clock jumps, it adds no more than this to a wait. */
+const MAX_STEP_MS = 6 * HOUR_MS;
 
 /**
  * The states and the waiting deliveries of an app's monitors, in the store and without it. A decision's
@@ -21,8 +24,8 @@ export class Memory {
   /** When a monitor of this app last completed a pass. */
   passedAtMs: number | null = null;
   hasReadStore = false;
-  /** An alert has waited here while the store was away, so another monitor may have overtaken it. */
-  isBehind = false;
+  /** The sources whose alerts waited here without the store, where another monitor may have overtaken them. */
+  readonly behind = new Set<string>();
   /** For each entry that changed while the store was away, the last state of each of its incidents. */
   readonly #unsaved = new Map<string, EntryState[]>();
   /** The ids of deliveries that are finished, but perhaps still in the store. */
@@ -81,7 +84,7 @@ export class Memory {
     const isOurs = await this.#inTurn(
       async (sql) => !delivery.isStored || tables.claimAttempt(sql, id, attempts, leaseUntilMs),
       () => {
-        this.isBehind ||= delivery.isStored;
+        if (delivery.isStored) this.#noteBehind(delivery);
         // Without the store's word, a repeat is better than silence.
         return true;
       },
@@ -93,9 +96,21 @@ export class Memory {
   }
 
   async postpone(delivery: Delivery, dueMs: number): Promise<void> {
-    if (this.store && !delivery.isStored) this.isBehind = true;
+    if (this.store && !delivery.isStored) this.#noteBehind(delivery);
     await this.tryStore((sql) => tables.saveDue(sql, delivery.id, dueMs));
     delivery.dueMs = dueMs;
+  }
+
+  /** Brings the deliveries' waits up to date, about once an hour. */
+  async countWaits(): Promise<void> {
+    const nowMs = this.now();
+    for (const delivery of this.deliveries.values()) {
+      if (nowMs - delivery.countedAtMs < HOUR_MS) continue;
+      delivery.waitedMs += Math.min(nowMs - delivery.countedAtMs, MAX_STEP_MS);
+      delivery.countedAtMs = nowMs;
+      // One at a time: two monitors that lock several rows in different orders would deadlock.
+      await this.tryStore((sql) => tables.saveWait(sql, delivery));
+    }
   }
 
   async finish({ id }: Delivery): Promise<void> {
@@ -124,11 +139,13 @@ export class Memory {
     for (const address of stored.isWhole ? this.states.keys() : []) {
       if (!this.#unsaved.has(address)) this.states.delete(address);
     }
-    for (const state of stored.states) this.#takeIn(state, this.isBehind || own.length > 0);
+    for (const delivery of own) this.#noteBehind(delivery);
+    for (const state of stored.states) this.#takeIn(state);
   }
 
   /** Takes a state that another monitor has stored, together with what this one did meanwhile. */
-  #takeIn(stored: EntryState, isBehind: boolean): void {
+  #takeIn(stored: EntryState): void {
+    const isBehind = this.behind.has(stored.source.id);
     const address = addressOf(stored);
     const known = this.states.get(address);
     const own = this.#unsaved.get(address) ?? (isBehind && known ? [known] : []);
@@ -158,7 +175,7 @@ export class Memory {
     if (!isEmpty) this.#revision++;
     for (const delivery of deliveries) delivery.isStored = true;
     this.#unsaved.clear();
-    this.isBehind = false;
+    this.behind.clear();
     this.#adopt(decision);
     return true;
   }
@@ -179,6 +196,10 @@ export class Memory {
       ({ incident }) => incident?.endedAtMs != null && incident.sinceMs !== state.incident?.sinceMs,
     );
     if (this.store) this.#unsaved.set(addressOf(state), [...ended, state]);
+  }
+
+  #noteBehind(delivery: Delivery): void {
+    for (const id of sourceIdsOf(delivery)) this.behind.add(id);
   }
 
   #unsavedDeliveries(): Delivery[] {

@@ -144,10 +144,11 @@ export function monitorOf(observer: Observer, config: MonitorConfig): Monitor {
     return { alerts, undelivered };
   }
 
-  /** As of the pass before, so that after a break every monitor has had a try. */
   async function dropExpired(): Promise<void> {
-    const atMs = Math.min(memory.passedAtMs ?? 0, now());
-    for (const delivery of expiredOf([...memory.deliveries.values()], routes, atMs)) {
+    // A monitor without notifiers cannot tell that one is gone.
+    if (routes.notifiers.length === 0) return;
+    await memory.countWaits();
+    for (const delivery of expiredOf([...memory.deliveries.values()], routes, now())) {
       const { alert, to, isReplaced } = delivery;
       const cause = routes.byKey.has(to) ? "never took it" : "is gone";
       if (!isReplaced && to !== LOG_KEY) {

@@ -44,19 +44,25 @@ export async function selectSince(
   const states = stateRows.map(([state]) => JSON.parse(String(state)) as EntryState);
 
   const waiting = await sql.query(
-    `SELECT id, attempts, due_ms, is_replaced, CASE WHEN ${isNew} THEN content END
+    `SELECT id, attempts, due_ms, waited_ms, counted_at_ms, is_replaced, CASE WHEN ${isNew} THEN content END
     FROM freshness_deliveries WHERE ${sql.ofApp} ORDER BY revision, place`,
   );
-  const deliveries = waiting.flatMap(([id, attempts, due, isReplaced, content]) => {
-    const delivery = held.get(String(id)) ?? (content && createDelivery(JSON.parse(`${content}`)));
-    if (!delivery) return [];
-    delivery.id = String(id);
-    delivery.attempts = Number(attempts);
-    delivery.dueMs = Number(due);
-    delivery.isReplaced = Number(isReplaced) === 1;
-    delivery.isStored = true;
-    return [delivery];
-  });
+  const deliveries = waiting.flatMap(
+    ([id, attempts, due, waited, countedAt, isReplaced, content]) => {
+      // An older row comes without its content. If it is not held either, it has been finished here.
+      const unseen = content ? createDelivery(JSON.parse(String(content)), 0) : undefined;
+      const delivery = held.get(String(id)) ?? unseen;
+      if (!delivery) return [];
+      delivery.id = String(id);
+      delivery.attempts = Number(attempts);
+      delivery.dueMs = Number(due);
+      delivery.waitedMs = Number(waited);
+      delivery.countedAtMs = Number(countedAt);
+      delivery.isReplaced = Number(isReplaced) === 1;
+      delivery.isStored = true;
+      return [delivery];
+    },
+  );
   return { revision, passedAtMs: toNumber(passedAt), states, isWhole, deliveries };
 }
 
@@ -112,7 +118,8 @@ export function saveDecision(
   const revision = known + 1;
   const deliveryRows = deliveries.map(({ alert, to, recipients, ...one }, place) => {
     const content = JSON.stringify({ alert, to, recipients });
-    return sql.row([one.id, revision, place, one.attempts, one.dueMs, +one.isReplaced, content]);
+    const progress = [one.attempts, one.dueMs, one.waitedMs, one.countedAtMs, +one.isReplaced];
+    return sql.row([one.id, revision, place, ...progress, content]);
   });
   return sql.transact([
     // Any other revision gives NULL, which the column refuses.
@@ -145,6 +152,11 @@ export async function claimAttempt(
 
 export function saveDue(sql: Sql, id: string, dueMs: number): Promise<void> {
   return sql.transact([updateDelivery(sql, id, `due_ms = ${dueMs}`)]);
+}
+
+export function saveWait(sql: Sql, { id, waitedMs, countedAtMs }: Delivery): Promise<void> {
+  const changes = `waited_ms = ${waitedMs}, counted_at_ms = ${countedAtMs}`;
+  return sql.transact([updateDelivery(sql, id, changes)]);
 }
 
 export function deleteDeliveries(sql: Sql, ids: readonly string[]): Promise<unknown> {

@@ -72,6 +72,17 @@ describe.each([DAY, 365 * DAY])("a clock that was %i minutes ahead", (jump) => {
     expect(notify.told()[0]).toBe("opened a at 61");
   });
 
+  test("drops no alert that waits for another monitor's notifier", async () => {
+    const notify = mailbox("theirs", always);
+    const { boot } = world(hourly, { store: await newStore("sqlite") });
+    const ahead = boot({ notify: mailbox("ours") });
+    await boot({ notify }).at(61);
+    await ahead.through(jump + 62, jump + 64);
+    notify.refuses = never;
+    await boot({ notify }).at(65);
+    expect(notify.told()[0]).toBe("opened a at 61");
+  });
+
   test("does not hide an outage that began meanwhile", async () => {
     const { boot, data } = world({ a: { sla: "999d" } }, { store: await newStore("sqlite") });
     const first = boot();

@@ -91,6 +91,18 @@ describe.each(ENGINES)("with a %s store", (engine) => {
     expect(monitors.flatMap(({ errors }) => errors)).toEqual([]);
   });
 
+  test("an incident is renewed although another monitor has decided on a later reading", async () => {
+    const renewed = [];
+    const refresh = (incidents) => renewed.push(...incidents.map(({ source }) => source.id));
+    const { at } = boot({ notify: Object.assign(mailbox("one"), { refresh }) }, { cacheTtl: "1d" });
+    await at(91);
+    const other = boot({ notify: mailbox("other") });
+    await other.at(92);
+    renewed.length = 0;
+    await at(93);
+    expect(renewed).toEqual(["a"]);
+  });
+
   test("another app on the store keeps its own alerts", async () => {
     const notify = mailbox("one", always);
     await boot({ notify }).at(61);

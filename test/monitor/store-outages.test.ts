@@ -146,3 +146,48 @@ describe("an alert that waited in a monitor without its store", () => {
     expect(lastWords(notify)).toEqual(["opened", "opened"]);
   });
 });
+
+test("an alert that waited without the store has no other source's alerts repeated", async () => {
+  const store = await newStore("sqlite");
+  const { boot, load } = world({ a: { sla: "3h" }, b: { sla: "1h" } });
+  const notify = mailbox("one");
+  const link = watched(store);
+  const [cutOff, other] = [link, store].map((its) => boot({ notify }, { store: its }));
+  await cutOff.at(61);
+  load("b", 170);
+  await cutOff.at(170);
+  [link.failure, notify.refuses] = [down, always];
+  await cutOff.at(181);
+  notify.refuses = never;
+  await other.at(231);
+  link.failure = undefined;
+  await cutOff.through(232, 234);
+  const ofB = notify.alerts.filter(({ incidents }) =>
+    incidents.some((one) => one.source.id === "b"),
+  );
+  expect(ofB.map(({ kind }) => kind)).toEqual(["opened", "resolved", "opened"]);
+});
+
+test("a commit that lands after it was given up repeats no alert under another id", async () => {
+  const store = await newStore("sqlite");
+  const { boot, clock } = world({ a: { sla: "1h" } });
+  const [notify, dead] = [mailbox("one"), mailbox("dead", always)];
+  let isSlow = false;
+  async function transact(statements, limits) {
+    if (isSlow && statements.join().includes("freshness_alert_states")) {
+      clock.now += 10_000;
+      await new Promise((resolve) => setTimeout(resolve, 11_000));
+    }
+    return store.transact(statements, limits);
+  }
+  const { at } = boot({ notify: [notify, dead] }, { store: { ...store, transact } });
+  await at(61);
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  isSlow = true;
+  await Promise.all([at(91), vi.advanceTimersByTimeAsync(12_000)]);
+  isSlow = false;
+  await Promise.all([at(92), vi.advanceTimersByTimeAsync(12_000)]);
+  const ids = notify.alerts.filter(({ kind }) => kind === "escalated").map(({ id }) => id);
+  expect(new Set(ids).size).toBe(1);
+});

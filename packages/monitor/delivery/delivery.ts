@@ -1,4 +1,4 @@
-import { DAY_MS, groupBy, MINUTE_MS } from "../../core/shared.js";
+import { DAY_MS, MINUTE_MS } from "../../core/shared.js";
 import type { Alert } from "../alert.js";
 import type { Routes } from "./routes.js";
 
@@ -13,6 +13,9 @@ export interface Delivery {
   attempts: number;
   /** No attempt before this: a back-off, or the lease of an attempt under way. */
   dueMs: number;
+  /** How long it has waited, without what a jump of the clock would add. */
+  waitedMs: number;
+  countedAtMs: number;
   isStored: boolean;
   /** Its notifier is gone, and the one in its place has a copy. */
   isReplaced: boolean;
@@ -24,12 +27,14 @@ export const MAX_RETRY_MS = 5 * MINUTE_MS;
 const KEEP_MS = 90 * DAY_MS;
 /** Some receivers refuse a wrong signature as they do a bad alert. This is the time to mend it. */
 const KEEP_REFUSED_MS = 7 * DAY_MS;
-/** Age alone may be a clock that has jumped. So many attempts take hours. */
-const MIN_ATTEMPTS = 100;
 
-export function createDelivery(content: Pick<Delivery, "alert" | "to" | "recipients">): Delivery {
-  const progress = { attempts: 0, dueMs: 0, isStored: false, isReplaced: false, isRefused: false };
-  return { id: `${content.alert.id}:${content.to}`, ...content, ...progress };
+export function createDelivery(
+  content: Pick<Delivery, "alert" | "to" | "recipients">,
+  nowMs: number,
+): Delivery {
+  const progress = { attempts: 0, dueMs: 0, waitedMs: 0, countedAtMs: nowMs };
+  const flags = { isStored: false, isReplaced: false, isRefused: false };
+  return { id: `${content.alert.id}:${content.to}`, ...content, ...progress, ...flags };
 }
 
 /** No wait is this long, so such a time was set by a clock that was ahead. */
@@ -41,16 +46,12 @@ export function sourceIdsOf({ alert }: Delivery): string[] {
   return [...new Set(alert.incidents.map(({ source }) => source.id))];
 }
 
-/** Those that had waited for too long at that time. */
-export function expiredOf(waiting: Delivery[], routes: Routes, atMs: number): Delivery[] {
-  // A monitor without notifiers cannot tell that one is gone.
-  if (routes.notifiers.length === 0) return [];
-  const ageOf = ({ alert }: Delivery): number => atMs - Date.parse(alert.at);
-  return groupBy(waiting, ({ to }) => to).flatMap((line) => {
-    // A notifier that this monitor lacks is another's for as long as someone tries it.
-    const isTried = line.some(({ dueMs }) => atMs - dueMs < DAY_MS);
-    if (!isTried && !routes.byKey.has(line[0].to)) return line.filter((one) => ageOf(one) > DAY_MS);
-    if (line.every(({ attempts }) => attempts < MIN_ATTEMPTS)) return [];
-    return line.filter((one) => ageOf(one) > (one.isRefused ? KEEP_REFUSED_MS : KEEP_MS));
+/** Those that have waited for too long. */
+export function expiredOf(waiting: Delivery[], routes: Routes, nowMs: number): Delivery[] {
+  // A notifier that this monitor lacks is another's for as long as someone tries it.
+  const tried = new Set(waiting.filter(({ dueMs }) => nowMs - dueMs < DAY_MS).map(({ to }) => to));
+  return waiting.filter(({ to, waitedMs, isRefused }) => {
+    if (!routes.byKey.has(to) && !tried.has(to)) return waitedMs > DAY_MS;
+    return waitedMs > (isRefused ? KEEP_REFUSED_MS : KEEP_MS);
   });
 }

@@ -30,7 +30,10 @@ export function replaceNotifiers(
     if (successors.length > 0) replaced.push(delivery);
     for (const to of successors) {
       copies.push(
-        createDelivery({ alert, to, recipients: delivery.recipients.concat(successors) }),
+        createDelivery(
+          { alert, to, recipients: delivery.recipients.concat(successors) },
+          situation.nowMs,
+        ),
       );
       if (alert.kind === "resolved") continue;
       for (const id of sourceIdsOf(delivery)) append(bySource, id, [delivery.to, to]);

@@ -19,8 +19,8 @@ import {
 interface Writing {
   statusUrl: string | null;
   nowMs: number;
-  /** It must not count as a repeat of another monitor's alert. */
-  needsOwnId: boolean;
+  /** Goes into its id, where it must not count as a repeat of another monitor's alert. */
+  salt: number | null;
 }
 
 /** Beyond each source's first, so that an alert's size does not grow with the tenants. */
@@ -145,10 +145,10 @@ function noteOn({ kind, incident }: News, nowMs: number): string[] {
 }
 
 /** It follows from the incidents, so every monitor arrives at it. Only reminders repeat. */
-function idOf(news: NewsList, { nowMs, needsOwnId }: Writing): string {
+function idOf(news: NewsList, { nowMs, salt }: Writing): string {
   const [{ kind }] = news;
   const names = news.map(({ incident, severity }) => `${incident.id} ${severity}`);
-  return digest([kind, names.sort(), kind === "reminder" || needsOwnId ? nowMs : null], 32);
+  return digest([kind, names.sort(), kind === "reminder" ? nowMs : salt], 32);
 }
 
 /** One message to one owner. */

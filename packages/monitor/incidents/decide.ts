@@ -14,11 +14,12 @@ import { verdictsOf, type Case } from "./verdict.js";
 interface Known {
   states: States;
   deliveries: ReadonlyMap<string, Delivery>;
-  isBehind: boolean;
+  behind: ReadonlySet<string>;
 }
 
 /** What follows from a wave of checks. */
 export interface Decision {
+  /** With those that another monitor has decided, since their incidents are open here too. */
   cases: Case[];
   /** Those that it changes. */
   states: EntryState[];
@@ -34,10 +35,11 @@ export interface Decision {
  */
 export function decide(memory: Known, situation: Situation): Decision {
   const { states: known, deliveries: waiting } = memory;
-  const { observer, config, nowMs } = situation;
+  const { observer, config, passMs, nowMs } = situation;
   // A monitor that is cut off may tell the same story, and sooner. A receiver that took the end of
   // this one for a repeat would then be left with its beginning.
-  const needsOwnId = observer.store !== undefined && (memory.isBehind || waiting.size > 0);
+  const needsOwnId = observer.store !== undefined && memory.behind.size + waiting.size > 0;
+  const writing = { statusUrl: config.statusUrl, nowMs, salt: needsOwnId ? passMs : null };
   const drafts = new Map<string, EntryState>();
   for (const [address, state] of known) {
     if (!isQuiet(state)) drafts.set(address, draftOf(state, nowMs));
@@ -46,6 +48,7 @@ export function decide(memory: Known, situation: Situation): Decision {
   for (const state of drafts.values()) noteBreak(state, situation);
 
   const cases: Case[] = [];
+  const overtaken: Case[] = [];
   for (const verdict of [
     ...verdictsOnRemoved(drafts, situation),
     ...verdictsOf(known, situation),
@@ -55,14 +58,15 @@ export function decide(memory: Known, situation: Situation): Decision {
     drafts.set(address, state);
     // Another monitor may have decided on a later reading.
     if (verdict.turn >= state.turn) cases.push(caseOf(verdict, state, situation));
+    else overtaken.push({ ...verdict, state, isConfirmed: true });
   }
   advance(cases);
   applyCovers(cases, drafts);
   const raised = announce(cases, known, situation).map((news) => {
-    const alert = composeAlert(news, { statusUrl: config.statusUrl, nowMs, needsOwnId });
+    const alert = composeAlert(news, writing);
     const told = news.flatMap(({ incident }) => Object.keys(incident.heard));
     const recipients = [...new Set([...told, ...config.routes.keysOf(alert.owner)])];
-    return createDelivery({ alert, to: news[0].to, recipients });
+    return createDelivery({ alert, to: news[0].to, recipients }, nowMs);
   });
 
   const changed = new Set(
@@ -73,7 +77,7 @@ export function decide(memory: Known, situation: Situation): Decision {
   );
   for (const { state, turn } of cases) if (changed.has(state)) state.turn = turn;
   return {
-    cases,
+    cases: cases.concat(overtaken),
     states: [...changed],
     // Notifiers that must hear the same share one alert.
     alerts: [...new Map(raised.map(({ alert }) => [alert.id, alert])).values()],

@@ -36,6 +36,7 @@ function refuseLarge(): never {
 /** The JSON object in the body, or an empty one where there is no body. */
 async function readBody(context: Context, write: Write): Promise<Record<string, unknown>> {
   const { req } = context;
+  // It counts a body of unknown length before it goes on, so nothing need follow it.
   await bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseLarge })(context, async () => {});
   // Another site's form can post with the reader's cookies, but not as JSON.
   const isJson = /^application\/json\b/i.test(req.header("content-type") ?? "");

@@ -120,7 +120,7 @@ export function saveReadings(
     const span = spanOf(item, marginMs);
     return sql.row([...keyOf(entry), +hasHadRows, ...cells, ...fields.map((name) => span[name])]);
   });
-  const span = columnsOf(SPAN).join(", ");
+  const spanColumns = columnsOf(SPAN).join(", ");
   const growing = columnsOf(SPAN).filter((column) => column !== "from_ms");
   const hasSameFacts = columnsOf(FACTS)
     .map(
@@ -130,14 +130,14 @@ export function saveReadings(
   // The same facts again, without a gap in between, only lengthen their span of history.
   const continues = `${hasSameFacts} AND excluded.from_ms BETWEEN stored.from_ms AND stored.until_ms`;
   return sql.transact([
-    `INSERT INTO freshness_readings AS stored (${KEY}, has_had_rows, ${own.join(", ")}, ${span})
+    `INSERT INTO freshness_readings AS stored (${KEY}, has_had_rows, ${own.join(", ")}, ${spanColumns})
     VALUES ${values.join(", ")}
     ON CONFLICT (${KEY}) DO UPDATE SET ${overwrite([...own, ...growing])}, claimed_until_ms = NULL,
       has_had_rows = stored.has_had_rows | excluded.has_had_rows,
       from_ms = CASE WHEN ${continues} THEN stored.from_ms ELSE excluded.from_ms END
     WHERE stored.turn < excluded.turn OR stored.turn > ${nowMs + MAX_DRIFT_MS}`,
-    `INSERT INTO freshness_history (${KEY}, ${span})
-    SELECT ${KEY}, ${span} FROM ${rowsOf(sql, items)} AND from_ms IS NOT NULL
+    `INSERT INTO freshness_history (${KEY}, ${spanColumns})
+    SELECT ${KEY}, ${spanColumns} FROM ${rowsOf(sql, items)} AND from_ms IS NOT NULL
     ON CONFLICT (${KEY}, from_ms) DO UPDATE SET ${overwrite(growing)}`,
   ]);
 }

@@ -40,7 +40,8 @@ export const TABLES: readonly string[] = [
   "CREATE INDEX freshness_alert_states_by_revision ON freshness_alert_states (app, revision)",
   `CREATE TABLE freshness_deliveries (app TEXT NOT NULL, id TEXT NOT NULL, revision BIGINT NOT NULL,
     place INTEGER NOT NULL, attempts INTEGER NOT NULL, due_ms BIGINT NOT NULL,
-    is_replaced INTEGER NOT NULL, content TEXT NOT NULL, PRIMARY KEY (app, id))`,
+    waited_ms BIGINT NOT NULL, counted_at_ms BIGINT NOT NULL, is_replaced INTEGER NOT NULL,
+    content TEXT NOT NULL, PRIMARY KEY (app, id))`,
 
   // The sets of rows that an upgrade found: whose they are, and under which name they are held.
   `CREATE TABLE freshness_claims (id TEXT PRIMARY KEY, source_id TEXT NOT NULL, definition TEXT,

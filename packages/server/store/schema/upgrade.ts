@@ -59,7 +59,7 @@ export async function upgradeFrom(sql: Sql, version: number, nowMs: number): Pro
     const app = `(SELECT held_by FROM freshness_claims WHERE id = ${sql.literal(key)})`;
     return `INSERT INTO freshness_deliveries
     SELECT coalesce(${app}, ${sql.literal(UNNAMED + key)}), id, revision - ${revision}, place, attempts,
-      due_ms, is_replaced, ${sql.literal(JSON.stringify(letter))}
+      due_ms, waited_ms, counted_at_ms, is_replaced, ${sql.literal(JSON.stringify(letter))}
     FROM ${old("deliveries")} WHERE id = ${sql.literal(id)}`;
   }
 

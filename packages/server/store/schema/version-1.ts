@@ -37,7 +37,8 @@ export const VERSION_1 = {
     incidents: `SELECT ${KEY}, ${NO_TEXT} AS details, * FROM freshness_incidents_old`,
     alert_states: `SELECT ${KEY}, CAST(NULL AS BIGINT) AS quiet_since_ms, watch AS state
       FROM freshness_watches_old`,
-    deliveries: "SELECT 0 AS is_replaced, * FROM freshness_outbox_old",
+    deliveries:
+      "SELECT 0 AS waited_ms, 0 AS counted_at_ms, 0 AS is_replaced, * FROM freshness_outbox_old",
   },
 };
 
