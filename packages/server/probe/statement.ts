@@ -72,14 +72,14 @@ function branchesOf(database: Database, all: readonly Asked[], marked: TableName
 }
 
 /**
- * For each branch, the field in each column of the union. Text goes into the first free column, since
- * each one slows planning down. A time keeps its type only in a column that nothing else fills.
+ * For each branch, the field in each column of the union. A batch fills the first columns, since each
+ * one slows planning down. Elsewhere a time's type goes by its column, so nothing else may fill that.
  */
 function layOut(database: Database, branches: readonly Branch[]): (Field | undefined)[][] {
   const columns = new Map<string, number>();
   return branches.map(({ question, fields }) => {
     const given = (Object.keys(fields) as Field[]).filter((field) => fields[field]);
-    if (database.asText) return given;
+    if (database.probing === "batched") return given;
     const placed: Field[] = [];
     for (const field of given) {
       const column = columns.get(question + field) ?? columns.size;

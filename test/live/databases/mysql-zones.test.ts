@@ -59,6 +59,20 @@ describe.each([
     expect(await minutesOld({ table: "walls", expression, where: "at <= NOW()" })).toBe(10);
   });
 
+  test("a DATETIME keeps its own zone in one statement with a sync's TIMESTAMP", async () => {
+    await server.sql(
+      "CREATE TABLE IF NOT EXISTS quiet AS SELECT CAST('2026-06-15 03:00:00' AS DATETIME) AS at",
+    );
+    const sources = {
+      stamps: { column: "at" },
+      quiet: { column: "at", timeZone: "Asia/Tokyo", syncedBy: "stamps", quietFor: "1h" },
+    };
+    expect(await read(open(), sources)).toEqual({
+      stamps: NOON,
+      quiet: "2026-06-14T18:00:00.000Z",
+    });
+  });
+
   test("a TIMESTAMP is exact all year, also in the hour that repeats", async () => {
     const expected = {
       summer: NOON,
