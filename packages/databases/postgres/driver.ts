@@ -13,10 +13,13 @@ export const ISO_DATES = "SET LOCAL DateStyle=ISO;";
  */
 const LIFT_LIMITS = "SET LOCAL statement_timeout=0;SET LOCAL lock_timeout=0";
 
+/** A search through groups is estimated as costly, and compiling it takes longer than running it. */
+const NO_JIT = "SET LOCAL jit=off;";
+
 /** `SET LOCAL` ends with the message, so nothing is left on a connection or behind a pooler. */
 export function withLimits(sql: string, { timeoutMs, lockWaitMs }: StatementLimits): string {
   const limits = `SET LOCAL statement_timeout=${wholeMs(timeoutMs)};SET LOCAL lock_timeout=${wholeMs(lockWaitMs)}`;
-  return `${limits};${ISO_DATES}${sql}\n;${LIFT_LIMITS}`;
+  return `${limits};${NO_JIT}${ISO_DATES}${sql}\n;${LIFT_LIMITS}`;
 }
 
 /**

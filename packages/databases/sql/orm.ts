@@ -40,7 +40,8 @@ function createLimiter(): <T>(start: () => T | Promise<T>, signal: AbortSignal) 
 
 function postgresLimits(timeoutMs: number, lockWaitMs: number): string {
   return `SELECT set_config('statement_timeout', '${timeoutMs}', true) AS statement_limit,
-    set_config('lock_timeout', '${lockWaitMs}', true) AS lock_limit`;
+    set_config('lock_timeout', '${lockWaitMs}', true) AS lock_limit,
+    set_config('jit', 'off', true) AS jit`;
 }
 
 /** Gives the rows of the last statement. On Postgres the limits last as long as the transaction. */

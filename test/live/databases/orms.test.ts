@@ -120,6 +120,11 @@ for (const [name, open] of Object.entries(ON_POSTGRES)) {
   }
   describeEngine(`${name} on Postgres`, POSTGRES, connect, {
     more(engine) {
+      test("a check is not compiled, and the app's own queries still may be", async () => {
+        const setting = "SELECT current_setting('jit') AS jit";
+        expect(await engine.database.query(setting, limits())).toEqual([["off"]]);
+        expect(await engine.sql(setting)).toEqual([{ jit: "on" }]);
+      });
       testStore(engine);
       testLimits(
         engine,

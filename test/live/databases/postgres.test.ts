@@ -191,3 +191,11 @@ test("10 instances that start together and share a store cause about one probe p
   expect(Number(probes)).toBeGreaterThanOrEqual(TTLS);
   expect(Number(probes)).toBeLessThanOrEqual(TTLS + 2);
 });
+
+test("a check is not compiled, and the app's own queries still may be", async () => {
+  const pool = new pg.Pool({ connectionString: server.url, max: 1 });
+  const setting = "SELECT current_setting('jit') AS jit";
+  const inCheck = await postgres(pool).query(setting, limits());
+  const { rows } = await pool.query(setting).finally(() => pool.end());
+  expect([inCheck, rows]).toEqual([[["off"]], [{ jit: "on" }]]);
+});
