@@ -1,5 +1,6 @@
 import { MINUTE_MS } from "../../core/shared.js";
 import type { Settings } from "../config/config.js";
+import type { DatabaseOption } from "../config/source-options.js";
 import { definitionOf, type Source } from "../config/source.js";
 import type { Database } from "../database.js";
 import { fingerprint } from "../fingerprint.js";
@@ -44,7 +45,7 @@ export function digestOf(source: Source): string {
 }
 
 /** The databases that checks read, or the function that finds a tenant's. */
-function databasesOf({ origin }: Source) {
+function databasesOf({ origin }: Source): readonly DatabaseOption[] {
   if (origin.kind === "read") return [];
   return origin.replicas.length > 0 ? origin.replicas : [origin.database];
 }

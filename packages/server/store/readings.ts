@@ -22,7 +22,7 @@ const STORED = {
 export type StoredReading = RowOf<typeof STORED>;
 
 type OfEntry = { entry: Entry };
-type WithRow = OfEntry & { stored: StoredReading | undefined };
+export type WithRow = OfEntry & { stored: StoredReading | undefined };
 export type Unsaved = OfEntry & { reading: Reading; proof: string | null };
 
 const KEY = "app, source_id, tenant";

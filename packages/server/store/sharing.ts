@@ -4,7 +4,13 @@ import { NO_FACTS, type Reading } from "../registry/reading.js";
 import { inBatches, pause, waitFor } from "../timers.js";
 import type { StoreParts } from "./parts.js";
 import { digestOf, textOf, type EntryProof } from "./proofs.js";
-import { claimChecks, isAhead, selectReadings, type StoredReading } from "./readings.js";
+import {
+  claimChecks,
+  isAhead,
+  selectReadings,
+  type StoredReading,
+  type WithRow,
+} from "./readings.js";
 import { inParts } from "./sql.js";
 
 /** How long one instance's claim keeps the others from checking; also the cost of its crash. */
@@ -103,7 +109,7 @@ export class Sharing {
   }
 
   /** Takes stored rows into their entries, and gives each with its row. */
-  async #adopt(part: readonly EntryProof[]) {
+  async #adopt(part: readonly EntryProof[]): Promise<(EntryProof & WithRow)[]> {
     const { sql, registry } = this.parts;
     const seen = await selectReadings(sql, part);
     for (const one of seen) {
