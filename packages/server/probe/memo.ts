@@ -36,8 +36,10 @@ export class Learnt {
     return work;
   }
 
-  forget(): void {
-    this.#answers.clear();
+  /** One answer, or all. */
+  forget(question?: string): void {
+    if (question === undefined) this.#answers.clear();
+    else this.#answers.delete(question);
   }
 }
 
@@ -67,6 +69,8 @@ export interface CheckMemo {
   table?: { key: string; place: Place };
   /** Only where its time has kept up with the clock. */
   learnt?: Learnt;
+  /** Only where its time is computed: the times of its last check that were whole minutes. */
+  roundTimes?: string;
   /** Only where its check is costly: its last newest time. */
   since?: Since | undefined;
   /** The catalog's last mark, which stands in while the catalog fails. */

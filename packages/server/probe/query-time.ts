@@ -86,17 +86,31 @@ export async function refusalOfTicking(
   return isClock ? { problem: diagnose("query-time") } : undefined;
 }
 
+function roundTimesIn({ parts, lastLoadedAt }: Result): string {
+  const times = [lastLoadedAt, ...parts.map(({ newest }) => newest)].map(orderOf);
+  const round = new Set(times.filter((timeMs) => timeMs % MINUTE_MS === 0));
+  return [...round].sort((a, b) => a - b).join();
+}
+
 /** Refuses a source whose SQL shows that its time is the clock, or its load time where that is its sync. */
 export async function refusalOfClockSql(
   { table, request, sender }: TableCheck,
-  { parts, lastLoadedAt, answer }: Result,
+  result: Result,
 ): Promise<Finding | undefined> {
   const { database, origin, memo } = table;
+  const { parts, lastLoadedAt, answer } = result;
+  const lastRoundTimes = request.memo.roundTimes;
+  const roundTimes = (request.memo.roundTimes = roundTimesIn(result));
+  // A view may have been changed to a rounded clock since its SQL was read.
+  const isNew = roundTimes !== "" && roundTimes !== (lastRoundTimes ?? roundTimes);
   if (parts.every(({ newest }) => Number.isNaN(orderOf(newest)))) return undefined;
-  const find = (suspect: ClockSuspect, mayBeRounded: boolean): ReturnType<typeof findClock> =>
-    memo.learnt.once(`clock in ${suspect.column}, ${mayBeRounded}`, sender.deadline, () =>
+  function find(suspect: ClockSuspect, mayBeRounded: boolean): ReturnType<typeof findClock> {
+    const question = `clock in ${suspect.column}, ${mayBeRounded}`;
+    if (isNew) memo.learnt.forget(question);
+    return memo.learnt.once(question, sender.deadline, () =>
       findClock(suspect, queriesWithin(database, sender), mayBeRounded),
     );
+  }
   let problem = await find(table, !memo.hasSeconds);
 
   const column = origin.loadedAtColumn;

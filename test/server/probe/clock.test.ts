@@ -42,3 +42,17 @@ test.each([
 ])("and this one is data: %s", async (view) => {
   expect(await reasonOf(view)).toBe("stale");
 });
+
+test.each(["at", "day"])(
+  "a view of %s that is changed to the clock is refused at once",
+  async (column) => {
+    const define = (time) =>
+      pglite.exec(`DROP VIEW IF EXISTS v; CREATE VIEW v (t) AS SELECT ${time} FROM orders`);
+    const sources = { v: { sla: "2d", column: "t" } };
+    const { freshness } = instance({ database: postgres(pglite), sources, now: Date.now });
+    await define(column);
+    expect((await freshness.measure("v")).status).toBe("stale");
+    await define("current_date");
+    expect((await freshness.measure("v")).problem?.reason).toBe("query-time");
+  },
+);
