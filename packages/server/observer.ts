@@ -8,6 +8,7 @@ export { withoutEntry } from "./registry/assess.js";
 export type { Assessment } from "./registry/assessment.js";
 export type { Entry } from "./registry/entry.js";
 export type { Selected } from "./registry/scope.js";
+export { judgedAt } from "./registry/times.js";
 export { limitText } from "../core/shared.js";
 export type { Sla } from "./sla/sla.js";
 

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { memory, MINUTE, T0 } from "../server/support.js";
 import { newStore } from "./stores.js";
@@ -94,14 +95,35 @@ describe("a reading that moved back", () => {
     expect(told()).toEqual(["opened a at 6"]);
   });
 
-  test("is known to the next run of a cron job", async () => {
+  test.each([
+    ["one that lends readings", {}],
+    ["one that cannot say who it is", { identify: undefined }],
+    ["one that has restarted", { identify: async () => randomUUID() }],
+  ])("is known to the next run of a cron job, on a database such as %s", async (_, changes) => {
     const { db, database } = memory(`CREATE TABLE t (at); INSERT INTO t VALUES (${T0})`);
-    const store = await newStore("sqlite");
-    const { boot } = world({ a: { sla: "1h", table: "t", column: "at" } }, { database, store });
+    const options = { database: { ...database, ...changes }, store: await newStore("sqlite") };
+    const { boot } = world({ a: { sla: "1h", table: "t", column: "at" } }, options);
     await boot().at(0);
     db.exec(`UPDATE t SET at = ${T0 - 9000 * MINUTE}`);
     expect((await boot().at(1)).alerts).toEqual([]);
     expect((await boot().at(6)).alerts).toHaveLength(1);
+  });
+
+  test.each([
+    ["is synced again", 5, (load) => load("sync", 3), []],
+    ["is reloaded", 30, (load) => load("a", -3 * DAY), []],
+    ["stays back", 5, () => {}, ["opened a at 6"]],
+  ])("of a quiet table must last too: it %s", async (_, days, then, expected) => {
+    const { boot, load } = world({
+      sync: hourly,
+      a: { ...hourly, syncedBy: "sync", quietFor: "7d" },
+    });
+    const { through, told } = boot();
+    await through(0, 10, (minute) => {
+      if (minute <= 1) load("a", minute === 0 ? -3 * DAY : -days * DAY);
+      if (minute === 3) then(load);
+    });
+    expect(told()).toEqual(expected);
   });
 });
 

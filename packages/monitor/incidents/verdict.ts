@@ -2,6 +2,7 @@ import { isWorse, type SourceFreshness, type Status, type Trouble } from "../../
 import { conditionOf } from "../../insights/index.js";
 import {
   diagnose,
+  judgedAt,
   withoutEntry,
   type Diagnosis,
   type Entry,
@@ -95,7 +96,8 @@ function verdictOn(
   if (!reading || diagnosis?.reason === "checking") return undefined;
   if (!diagnosis && entry.hasPassedUnseen(sla ?? source.sla, atMs)) return undefined;
 
-  const { lostAsOfMs, turn } = reading;
+  const { lostAsOfMs = null, lostSyncMs, lastSyncMs, turn } = reading;
+  const lostMs = judgedAt(source, lostAsOfMs, lastSyncMs ?? lostSyncMs);
   const condition = sla ? conditionOf(assessment) : "no-limit";
   const isLateItself = source.slas.some(
     (held) => atMs > (entry.timesUnder(held).own.warnAtMs ?? Infinity),
@@ -105,7 +107,7 @@ function verdictOn(
   const causeSource = observer.sources.get(syncId ?? freshness.upstream?.id ?? "");
   const cause = causeSource && observer.entryOf(causeSource, tenant);
   const sync = syncId ? cause?.reading : null;
-  const hasMovedBack = !!sla && !!lostAsOfMs && wouldBeLessLate(sla, lostAsOfMs, status, atMs);
+  const hasMovedBack = !!sla && !!lostMs && wouldBeLessLate(sla, lostMs, status, atMs);
   const namesOf = (isMeant: (held: Sla) => boolean): string[] =>
     source.dashboards.filter(([, held]) => isMeant(held)).map(([name]) => name);
   const byNotice = observer.store?.notices.isMuted(entry, atMs) ? "notice" : null;
@@ -122,8 +124,8 @@ function verdictOn(
     dashboards: namesOf(
       (held) => held.limits !== null && observer.statusOf(entry, held, atMs) !== "fresh",
     ),
-    bestAsOfMs: lostAsOfMs ?? entry.judgedAtMs,
-    lastSyncMs: reading.lastSyncMs ?? null,
+    bestAsOfMs: lostMs ?? entry.judgedAtMs,
+    lastSyncMs: lastSyncMs ?? null,
     needsConfirming:
       condition === "unknown" || hasMovedBack || !!(diagnosis ?? sync?.problem ?? sync?.lostAsOfMs),
     isLateItself,

@@ -32,6 +32,8 @@ export class Entry {
   reported: string | null = null;
   /** Whether any instance has seen it with rows. */
   hasHadRows = false;
+  /** The newest record that the store knows of, though its reading may not stand in here. */
+  storedAsOfMs: number | null = null;
   /** The last `record(id, { failed: true })`, until a good one. */
   recordedFailureMs: number | null = null;
   /** Only for an upstream source: when its readings showed it in time, and when late. */

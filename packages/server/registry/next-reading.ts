@@ -44,6 +44,19 @@ function problemOf(entry: Entry, { facts, problem }: Interpretation): Diagnosis 
   return awaitsFirstLoad && isEmpty ? FIRST_LOAD : problem;
 }
 
+/** What earlier checks found, for as long as the rows have none as new. */
+function lossOf(
+  { reading: previous, storedAsOfMs }: Entry,
+  { asOfMs }: Facts,
+): Pick<Reading, "lostAsOfMs" | "lostSyncMs"> {
+  const isBefore = (atMs: number | null = null): boolean =>
+    atMs !== null && (asOfMs === null || asOfMs < atMs);
+  const bestMs = previous?.lostAsOfMs ?? previous?.asOfMs ?? storedAsOfMs ?? undefined;
+  if (!isBefore(bestMs)) return {};
+  const syncMs = isBefore(previous?.asOfMs) ? previous?.lastSyncMs : undefined;
+  return { lostAsOfMs: bestMs, lostSyncMs: syncMs ?? previous?.lostSyncMs };
+}
+
 /** An entry's reading after a check, before lineage. */
 export function nextReading(entry: Entry, outcome: Outcome): Reading {
   const { source, reading: previous } = entry;
@@ -61,7 +74,7 @@ export function nextReading(entry: Entry, outcome: Outcome): Reading {
   const problem = problemOf(entry, found);
   const hasFailed = isFailure(problem);
   const costMs = costOf(findings);
-  const bestMs = previous?.lostAsOfMs ?? previous?.asOfMs ?? -Infinity;
+  const { lostAsOfMs, lostSyncMs } = lossOf(entry, facts);
   return {
     asOfMs: facts.asOfMs,
     asOfDay: facts.asOfDay,
@@ -74,8 +87,11 @@ export function nextReading(entry: Entry, outcome: Outcome): Reading {
     newestRowMs: facts.newestRowMs,
     isUnproven: facts.isUnproven,
     failedAtMs: failureSince(facts, sync, entry.recordedFailureMs),
-    lastSyncMs: hasFailed ? previous?.lastSyncMs : lastSyncOf(source, facts, sync, previous),
-    lostAsOfMs: (facts.asOfMs ?? -Infinity) < bestMs ? bestMs : undefined,
+    lastSyncMs: hasFailed
+      ? previous?.lastSyncMs
+      : lastSyncOf(source, facts, sync, previous, lostSyncMs),
+    lostAsOfMs,
+    lostSyncMs,
     problem,
     problemsBefore: problem && previous?.problem ? previous.problemsBefore + 1 : 0,
     notice: finding.notice ?? (hasFailed ? (previous?.notice ?? null) : null),

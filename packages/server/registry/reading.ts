@@ -60,6 +60,8 @@ export interface Reading extends Facts {
   problemsBefore: number;
   /** The newest `asOf` of an earlier check, for as long as this one has none or an older one. */
   lostAsOfMs?: number | undefined;
+  /** The sync that stood when rows were last lost. It says nothing of those that are left. */
+  lostSyncMs?: number | undefined;
   /** The last good sync that was seen no later than the table. */
   lastSyncMs?: number | undefined;
   /** From the source's `read`. */

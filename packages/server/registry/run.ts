@@ -193,11 +193,13 @@ export class Runner {
     const sync = this.parts.registry.syncOf(entry);
     if (!sync || passed.length === 0) return false;
     await ofSync?.finished;
-    sync.insist(Math.max(...passed) + 1);
+    // Rows that have just been lost may have gone in a sync that is not seen yet.
+    const isNewLoss = reading.lostSyncMs !== entry.reading?.lostSyncMs;
+    sync.insist(isNewLoss ? askedAtMs : Math.max(...passed) + 1);
     if (sync.check || sync.isDemanded) await this.refresh(sync);
     const isPutOff = reading.askedAtMs < askedAtMs;
     const ifReadNow = isPutOff ? { ...reading, measuredAtMs: askedAtMs } : reading;
-    const lastSyncMs = lastSyncOf(source, ifReadNow, sync.reading, null);
+    const lastSyncMs = lastSyncOf(source, ifReadNow, sync.reading, null, reading.lostSyncMs);
     // A table that a mark has put off is costly, and is read only if that changes its status.
     return isPutOff
       ? deadlinesPassed(source, reading, lastSyncMs, askedAtMs).length < passed.length

@@ -14,24 +14,26 @@ export function mayShareStatement({ source, reading }: Entry, { source: sync }: 
   return typeof database === "function" || mayJoinSync(database);
 }
 
+/** A sync that cannot be read adds nothing, but the last one stands. */
+function syncTimeOf(sync: Reading | null, previous: Reading | null): number | null {
+  if (sync && !sync.problem) return sync.lineage?.late?.asOfMs ?? sync.asOfMs;
+  const isUnread = !sync || isFailure(sync.problem);
+  return isUnread && !previous?.isUnproven ? (previous?.lastSyncMs ?? null) : null;
+}
+
 /** The last good sync of a table that has just been read. `sync` is the reading of its `syncedBy`. */
 export function lastSyncOf(
   source: Source,
-  facts: Facts,
+  { asOfMs, lastLoadedAtMs, measuredAtMs }: Facts,
   sync: Reading | null,
   previous: Reading | null,
+  lostSyncMs: number | undefined,
 ): number | undefined {
-  const { asOfMs, lastLoadedAtMs, measuredAtMs } = facts;
   if (!source.sync || asOfMs === null || measuredAtMs === null) return undefined;
+  const atMs = source.sync.by === null ? lastLoadedAtMs : syncTimeOf(sync, previous);
+  if (atMs === null || atMs === lostSyncMs) return undefined;
   // A clock that runs a little ahead must not speak for time that the check has not seen.
-  const seen = (atMs: number | null): number | undefined =>
-    atMs === null ? undefined : Math.min(atMs, measuredAtMs);
-  if (source.sync.by === null) return seen(lastLoadedAtMs);
-  if (sync && !sync.problem) return seen(sync.lineage?.late?.asOfMs ?? sync.asOfMs);
-  // A sync that cannot be read adds nothing, but the last one stands while its rows do.
-  const isUnread = !sync || isFailure(sync.problem);
-  const stands = previous && !previous.isUnproven && asOfMs >= (previous.asOfMs ?? Infinity);
-  return isUnread && stands ? previous.lastSyncMs : undefined;
+  return Math.min(atMs, measuredAtMs);
 }
 
 /** The last failed run, of the source or of its sync, if nothing has been loaded or synced since. */

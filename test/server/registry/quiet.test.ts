@@ -244,6 +244,57 @@ test("when a sync cannot be read, the last one stands and ages, unless the rows 
   }
 });
 
+describe("rows that move back, as after a restore,", () => {
+  const [newer, older] = [T0 - DAY, T0 - 5 * DAY];
+
+  test.each([
+    ["are not spoken for by the sync before that", [older, T0], [older, T0], "stale"],
+    ["nor after the table was empty", [null, T0], [older, T0], "stale"],
+    ["nor after a check that failed", [older, T0], [new Error("down"), T0], [older, T0], "stale"],
+    ["are fresh after the next sync", [older, T0], [older, T0 + MINUTE], "fresh"],
+    ["are fresh when the lost ones return", [older, T0], [newer, T0], "fresh"],
+    ["go by a sync that moved back with them", [older, T0 - MINUTE], "fresh"],
+  ])("%s", async (_, ...steps) => {
+    const status = steps.pop();
+    const { answers, only, clock } = withReads({ table: newer, sync: T0 });
+    for (const [table, sync] of steps) {
+      await only("table");
+      Object.assign(answers, { table, sync });
+      clock.now += MINUTE;
+    }
+    expect((await only("table")).status).toBe(status);
+  });
+
+  test("stay fresh where a sync that was not due to be read has deleted the newest", async () => {
+    const sync = { sla: "26h", cacheTtl: "1d", read: () => answers.sync };
+    const { answers, only, clock } = withReads({ table: newer, sync: T0 }, {}, { sync });
+    await only("table");
+    Object.assign(answers, { table: older, sync: (clock.now += MINUTE) });
+    expect((await only("table")).status).toBe("fresh");
+  });
+
+  test("on an engine that bills, are read again only when the next sync has come", async () => {
+    const { db, database } = memory(`CREATE TABLE quiet AS SELECT ${newer} AS at`);
+    let [syncMs, mark] = [T0, "before"];
+    const { only, clock } = instance({
+      database: { ...database, billed: true, changeMarks: async () => [mark] },
+      defaults: { sla: "1h" },
+      sources: {
+        sync: { read: () => syncMs },
+        quiet: { column: "at", syncedBy: "sync", quietFor: "7d" },
+      },
+    });
+    const later = () => ((clock.now += 3 * MINUTE), only("quiet"));
+    await only("quiet");
+    db.exec(`UPDATE quiet SET at = ${older}`);
+    mark = "after";
+    const { measuredAt } = await later();
+    expect(await later()).toMatchObject({ status: "stale", measuredAt });
+    syncMs = clock.now;
+    expect((await later()).status).toBe("fresh");
+  });
+});
+
 test("on an engine that bills, a sync that resumes is not put off by the table's mark", async () => {
   const { database } = memory(`CREATE TABLE quiet AS SELECT ${T0 - DAY} AS at`);
   let syncMs = T0 - 9 * HOUR;
