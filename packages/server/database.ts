@@ -93,8 +93,8 @@ export interface LogWriter {
 export interface RowSecurity {
   /** A statement during which a setting holds a value. The app must see no trace of it afterwards. */
   withSetting(name: string, value: string, sql: string): string;
-  /** Text that changes with a table's policies. NULL unless they decide which rows this role sees. */
-  policiesOf(table: TableName): string;
+  /** A condition: policies decide which of a table's rows this role sees. */
+  isActive(table: TableName): string;
 }
 
 export interface Login {

@@ -58,7 +58,5 @@ function withSetting(name: string, value: string, sql: string): string {
 /** It relies on a message being one transaction, so it is no part of the dialect. */
 export const rowSecurity: RowSecurity = {
   withSetting,
-  policiesOf: (table) =>
-    `CASE WHEN row_security_active(${relationOf(table)}) THEN (SELECT concat('policies ',
-      string_agg(xmin::text, ' ' ORDER BY oid)) FROM pg_policy WHERE polrelid = ${relationOf(table)}) END`,
+  isActive: (table) => `row_security_active(${relationOf(table)})`,
 };

@@ -73,6 +73,8 @@ export interface CheckMemo {
   roundTimes?: string;
   /** Only where its check is costly: its last newest time. */
   since?: Since | undefined;
+  /** With `tenantSetting`: what it saw when a stranger last saw nothing. */
+  ownRows?: string;
   /** The catalog's last mark, which stands in while the catalog fails. */
   mark?: string | undefined;
   /** Known once its database is, and given with every finding. */

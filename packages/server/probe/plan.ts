@@ -63,7 +63,7 @@ function guardsOf({ database, origin, name }: Table, tenants: readonly string[])
   const isInName = (tenant: string): boolean =>
     tenant !== tenant.toLowerCase() && name.some((part) => part.includes(tenant));
   return {
-    policies: origin.tenantSetting && database.rowSecurity?.policiesOf(name),
+    isSecured: flag(origin.tenantSetting && database.rowSecurity?.isActive(name)),
     isFolded: flag(
       typeof origin.table === "function" && tenants.some(isInName) && database.foldsNames,
     ),
@@ -102,7 +102,7 @@ export function planOf(table: Table, looks: readonly [Look, ...Look[]]): Plan {
   const selects = selectsOf(table, rows, mostRows);
   if (failedAt) selects.push(failureSelect(table, failedAt, rows));
   const guards = guardsOf(table, tenants);
-  const isGuarded = guards.policies ?? guards.isFolded;
+  const isGuarded = guards.isSecured ?? guards.isFolded;
   const security = tenantSetting === undefined ? undefined : database.rowSecurity;
   return {
     table,

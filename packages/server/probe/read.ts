@@ -28,8 +28,6 @@ export interface Result {
   lastLoadedAt: Cell;
   failedAt: Cell;
   isText: boolean;
-  /** The policies that chose its rows, with `tenantSetting`. */
-  policies: Cell;
   /** Where it is set, nothing else counts. */
   refusal: Finding | undefined;
 }
@@ -74,7 +72,7 @@ function refusalOf(
   all: readonly ProbeRow[],
   count: number,
 ): Finding | undefined {
-  if (origin.tenantSetting && all.some(({ policies }) => !policies)) return NOT_SECURED;
+  if (origin.tenantSetting && all.some(({ isSecured }) => !isSecured)) return NOT_SECURED;
   if (all.some(({ isFolded }) => isFolded)) return FOLDED_NAME;
   if (origin.by) return count > MAX_GROUPS ? TOO_MANY_GROUPS : undefined;
   return count > 1 ? SEVERAL_ROWS : undefined;
@@ -101,7 +99,6 @@ export function readRows(plan: Plan, answer: Answer): Result[] {
         : null,
       failedAt: failure?.failedAt ?? null,
       isText: rows.some((row) => row.isText),
-      policies: all[0]?.policies ?? null,
       refusal: refusalOf(table, all, rows.length),
     };
   });

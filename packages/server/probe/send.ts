@@ -141,10 +141,11 @@ export class Sender {
   /** Charges for the statements that are still running, when time is up. */
   abandon(): void {
     for (const { requests, startedMs } of this.#running)
-      this.#charge(requests, performance.now() - startedMs);
+      this.charge(requests, performance.now() - startedMs);
   }
 
-  #charge(requests: readonly CheckRequest[], costMs: number): void {
+  /** Shares a cost among checks. */
+  charge(requests: readonly CheckRequest[], costMs: number): void {
     for (const one of requests) this.#costsMs.set(one, this.costOf(one) + costMs / requests.length);
   }
 
@@ -173,7 +174,7 @@ export class Sender {
       });
     } catch (error) {
       const isOwnFault = failureOf(database, error) !== "locked";
-      if (isOwnFault) this.#charge(requests, performance.now() - running.startedMs);
+      if (isOwnFault) this.charge(requests, performance.now() - running.startedMs);
       throw error;
     } finally {
       this.#running.delete(running);
@@ -195,7 +196,7 @@ export class Sender {
     const weight = batch.reduce((sum, question) => sum + weightOf(question), 0);
     return batch.map((question) => {
       const costMs = (elapsedMs * weightOf(question)) / weight;
-      this.#charge(question.requests, costMs);
+      this.charge(question.requests, costMs);
       if (batch.length === 1) question.memo.lastMs = elapsedMs - roundTripMs;
       // Batches grow back for as long as they have time to spare.
       else if (elapsedMs < this.quickMs / 2) question.memo.lastMs *= 0.9;

@@ -10,7 +10,7 @@ type Field =
   | "lastLoadedAt"
   | "failedAt"
   | "isText"
-  | "policies"
+  | "isSecured"
   | "isFolded"
   | "place"
   | "mark"
