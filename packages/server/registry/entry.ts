@@ -32,8 +32,8 @@ export class Entry {
   reported: string | null = null;
   /** Whether any instance has seen it with rows. */
   hasHadRows = false;
-  /** The newest record that the store knows of, though its reading may not stand in here. */
-  storedAsOfMs: number | null = null;
+  /** The store's reading, until this has one of its own. Even unproven, it shows that rows were lost. */
+  stored: Reading | null = null;
   /** The last `record(id, { failed: true })`, until a good one. */
   recordedFailureMs: number | null = null;
   /** Only for an upstream source: when its readings showed it in time, and when late. */
@@ -126,6 +126,7 @@ export class Entry {
     this.#acceptedTurn = reading.turn;
     this.follow(reading.turn);
     this.#isExpired = this.isHeld = false;
+    if (!reading.isUnproven) this.stored = null;
     const { asOfMs, futureMs, problem } = reading;
     this.hasHadRows ||= (asOfMs ?? futureMs) !== null || problem?.reason === "too-few-rows";
     this.#take(reading);

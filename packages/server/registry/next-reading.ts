@@ -46,12 +46,13 @@ function problemOf(entry: Entry, { facts, problem }: Interpretation): Diagnosis 
 
 /** What earlier checks found, for as long as the rows have none as new. */
 function lossOf(
-  { reading: previous, storedAsOfMs }: Entry,
+  { reading, stored }: Entry,
   { asOfMs }: Facts,
 ): Pick<Reading, "lostAsOfMs" | "lostSyncMs"> {
   const isBefore = (atMs: number | null = null): boolean =>
     atMs !== null && (asOfMs === null || asOfMs < atMs);
-  const bestMs = previous?.lostAsOfMs ?? previous?.asOfMs ?? storedAsOfMs ?? undefined;
+  const previous = stored ?? reading;
+  const bestMs = previous?.lostAsOfMs ?? previous?.asOfMs ?? undefined;
   if (!isBefore(bestMs)) return {};
   const syncMs = isBefore(previous?.asOfMs) ? previous?.lastSyncMs : undefined;
   return { lostAsOfMs: bestMs, lostSyncMs: syncMs ?? previous?.lostSyncMs };

@@ -9,6 +9,8 @@ import { judgedAt } from "./times.js";
 /** Whether a table is likely to be read in one statement with its sync. */
 export function mayShareStatement({ source, reading }: Entry, { source: sync }: Entry): boolean {
   if (source.origin.kind === "read" || sync.origin.kind === "read") return false;
+  if ([source, sync].some(({ origin }) => "tenantSetting" in origin && origin.tenantSetting))
+    return false;
   const { database } = source.origin;
   if (database !== sync.origin.database || (reading && isCostly(reading))) return false;
   return typeof database === "function" || mayJoinSync(database);

@@ -118,8 +118,8 @@ export class Sharing {
       // No check can see these, and they need no proof.
       entry.hasHadRows ||= stored.hasHadRows;
       entry.recordedFailureMs = stored.recordedFailureMs;
-      if (stored.definition === digestOf(entry.source))
-        entry.storedAsOfMs = stored.reading?.lostAsOfMs ?? stored.reading?.asOfMs ?? null;
+      if (!entry.reading && stored.definition === digestOf(entry.source))
+        entry.stored = stored.reading;
       // After a reload, the proof may be of another function's rows.
       if (proof === "pending" || entry.source !== source) continue;
       if (isAhead(stored.turn, registry.now())) continue;

@@ -53,6 +53,33 @@ test("a stranger is tried once for all tenants, and again as soon as a policy ch
   expect(await measure()).toMatchObject({ asOf: null, problem: { reason: "no-tenant" } });
 });
 
+test.each([
+  ["its function is replaced", `CREATE OR REPLACE FUNCTION may(org text) RETURNS bool RETURN true`],
+  ["a first shared row arrives", `INSERT INTO tickets VALUES (NULL, '${iso(17)}')`],
+])("a policy is refused as soon as %s, and believed as soon as it is mended", async (_, change) => {
+  const mend = `CREATE OR REPLACE FUNCTION may(org text) RETURNS bool RETURN org IS NULL OR ${OWN}`;
+  await asOwner(mend);
+  await secured(["may(org)"]);
+  const freshness = freshnessOn(database, { source });
+  const measure = (tenant) => freshness.measure("source", { tenant });
+  expect((await measure("dead")).asOf).toBe(iso(3));
+  await asOwner(change);
+  for (const tenant of ["dead", "newcomer"])
+    expect(await measure(tenant)).toMatchObject({ asOf: null, problem: { reason: "no-tenant" } });
+  await asOwner(`${mend}; DELETE FROM tickets WHERE org IS NULL`);
+  expect((await measure("dead")).asOf).toBe(iso(3));
+});
+
+test("a table is read after its sync, so that the first load has it", async () => {
+  await secured([OWN]);
+  const freshness = freshnessOn(database, {
+    sync: { ...source, column: undefined, expression: "at + interval '1 hour'" },
+    quiet: { ...source, syncedBy: "sync", quietFor: null, sla: "none" },
+  });
+  const { sources } = await freshness.load({ sources: "quiet", tenant: "dead" });
+  expect(sources).toMatchObject([{ asOf: iso(3), syncedAt: iso(4) }]);
+});
+
 test("rows that everyone may see can be left out with where", async () => {
   await secured([OWN, "org = 'alive'"]);
   expect(await readTenants(database, source, ["dead"])).toEqual({ dead: "no-tenant" });

@@ -58,6 +58,19 @@ describe.each(Object.keys(engines))("in a %s store", (engine) => {
     expect((await job.freshness.measure("refunds")).status).toBe("stale");
   });
 
+  test("a restore is not forgotten by new processes on a database that lends no reading", async () => {
+    const statusNow = async () => {
+      clock.now += MINUTE;
+      const { freshness } = start({ database: { ...database, identify: undefined } });
+      return (await freshness.measure("refunds")).status;
+    };
+    expect(await statusNow()).toBe("fresh");
+    db.exec(`UPDATE refunds SET at = ${T0 - 5 * DAY}`);
+    expect([await statusNow(), await statusNow()]).toEqual(["stale", "stale"]);
+    db.exec(`UPDATE sync SET at = ${clock.now}`);
+    expect([await statusNow(), await statusNow()]).toEqual(["fresh", "fresh"]);
+  });
+
   test("a new process reads the sync again before it says that a table is late", async () => {
     const slow = { sources: { ...sources, sync: { sla: "26h", column: "at", cacheTtl: "1d" } } };
     await start(slow).freshness.measure("refunds");
