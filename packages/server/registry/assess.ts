@@ -34,7 +34,7 @@ const NO_RECORD = diagnose("no-record");
  */
 function diagnosisOf(entry: Entry, sla: Sla, nowMs: number): Diagnosis | null {
   const { reading } = entry;
-  const isAwaited = entry.check !== null || entry.isHeld;
+  const isAwaited = entry.check !== null || entry.isHeld || entry.hasStalled;
   if (!reading) return isAwaited ? CHECKING : NO_RECORD;
   return reading.problem ?? (isAwaited && entry.hasPassedUnseen(sla, nowMs) ? CHECKING : null);
 }

@@ -24,6 +24,8 @@ export class Entry {
   check: Check | null = null;
   /** It is due, and waits for its turn under the source's ceiling. */
   isHeld = false;
+  /** Its last check timed out while the process stood still. */
+  hasStalled = false;
   /** When a reader's "Check again" last counted. */
   askedAgainAtMs = -Infinity;
   /** What the checker has learnt, for each replica. */

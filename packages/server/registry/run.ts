@@ -151,13 +151,16 @@ export class Runner {
     for (const answer of answers) findings.push(await answer);
     const nowMs = registry.now();
     // After a freeze, an answer is as old as its question, and a timeout is not the source's fault.
-    const wasFrozen = pulse.isBroken();
+    // A second in a row is, since a long statement on SQLite stops the process too.
+    const hasStalled =
+      pulse.isBroken() && findings.some(({ problem }) => problem?.reason === "timeout");
+    const wasFrozen = pulse.isBroken() && !(hasStalled && entry.hasStalled);
+    if (entry.check === shared) entry.hasStalled = hasStalled;
     const checkedAtMs = wasFrozen ? askedAtMs : nowMs;
     if (shared && !wasFrozen)
       this.ceiling.spend(entry, costOf(findings) - attempt.expectedMs, nowMs);
-    const isVoid = wasFrozen && findings.some(({ problem }) => problem?.reason === "timeout");
     // New memos mean that a reload has given the source another function meanwhile.
-    if ((isVoid && shared) || entry.memos !== attempt.memos) {
+    if ((wasFrozen && hasStalled && shared) || entry.memos !== attempt.memos) {
       shared?.settle();
       return null;
     }

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { HOUR, instance, iso, manualRead, MINUTE, T0 } from "../support.js";
+import { HOUR, instance, iso, manualRead, memory, MINUTE, T0 } from "../support.js";
 
 beforeEach(() => vi.useFakeTimers({ now: T0 }));
 afterEach(() => vi.useRealTimers());
@@ -90,6 +90,26 @@ test("a process that wakes does not wait for a check from before, nor blame the 
   expect((await next).status).toBe("fresh");
   await after(30_000);
   expect([errors, vi.getTimerCount()]).toEqual([[], 0]);
+});
+
+test("a statement that itself blocks the process past its timeout is reported, and backs off", async () => {
+  const { database } = memory("CREATE TABLE a (at)");
+  const query = vi.fn(() => (vi.setSystemTime(Date.now() + 40_000), new Promise(() => {})));
+  const { freshness, only, errors } = instance({
+    now: () => Date.now(),
+    database: { ...database, query },
+    sources: { a: { sla: "2h", column: "at" } },
+  });
+  const reasons = [];
+  for (let loads = 0; loads < 2; loads++) {
+    await after(30_000, only("a"));
+    reasons.push((await after(0, freshness.peek())).sources[0].problem.reason);
+  }
+  expect(reasons).toEqual(["checking", "timeout"]);
+  expect(errors).toMatchObject([{ reason: "timeout" }]);
+  query.mockClear();
+  await after(1000, only("a"));
+  expect(query).not.toHaveBeenCalled();
 });
 
 test("waitUntil is given work that ends with the check", async () => {
