@@ -124,7 +124,9 @@ export interface Syntax {
   clock?: string;
   /** The zone in which the server writes times without one. */
   serverZone?(): string;
-  /** A statement as it would run in a session in UTC. Needs `serverZone`. */
+  /** In its place, where only a session has a zone. */
+  sessionZone?: string;
+  /** A statement as it would run in a session in UTC. Needs one of those two. */
   inUtc?: (sql: string) => string;
   /** A branch of a `UNION ALL` in brackets, in a form that is planned by itself. */
   planApart?(select: string): string;

@@ -8,6 +8,7 @@ import { testAppTransaction } from "./suite/app-transaction.js";
 import { DUCKDB } from "./suite/dialects.js";
 import { freshnessOn, limits, NOON, outcomes, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
+import { testSessionZone } from "./suite/session-zone.js";
 import { testSharedConnection } from "./suite/shared-connection.js";
 
 async function connect(given: "instance" | "connection") {
@@ -30,6 +31,14 @@ const ENDLESS = "SELECT max(i) FROM range(1000000000000) t(i) WHERE hash(i) % 7 
 
 describeEngine("a DuckDB instance", DUCKDB, () => connect("instance"), {
   more(engine) {
+    testSessionZone(engine);
+
+    test("so is one that is taken to be in UTC", async () => {
+      const sources = { converted: { query: `SELECT CAST(TIMESTAMPTZ '${NOON}' AS timestamp)` } };
+      const snapshot = await freshnessOn(engine.database, sources, { defaults: {} }).load();
+      expect(outcomes(snapshot)).toEqual({ converted: "no-time-zone" });
+    });
+
     test("reads Parquet files through a view, and sees a new file", async () => {
       const folder = mkdtempSync(join(tmpdir(), "freshness-parquet-"));
       onTestFinished(() => rmSync(folder, { recursive: true, force: true }));

@@ -6,6 +6,7 @@ import { testAppTransaction } from "./suite/app-transaction.js";
 import { POSTGRES } from "./suite/dialects.js";
 import { limits, NOON, read } from "./suite/engine.js";
 import { describeEngine } from "./suite/index.js";
+import { testSessionZone } from "./suite/session-zone.js";
 
 async function connect(Release = PGlite) {
   const pglite = new Release({ parsers: { [types.TEXT]: () => "the app's own parser" } });
@@ -25,6 +26,7 @@ describeEngine("the oldest PGlite", POSTGRES, () => connect(OldestPGlite), {
 describeEngine("PGlite", POSTGRES, connect, {
   more(engine) {
     testAppTransaction(engine);
+    testSessionZone(engine);
 
     test("a source's query is worked out once for a check", async () => {
       await engine.sql(`SET test.calls = 0;
@@ -32,13 +34,14 @@ describeEngine("PGlite", POSTGRES, connect, {
           PERFORM set_config('test.calls', (current_setting('test.calls')::int + 1)::text, false);
           RETURN '${NOON}';
         END $$`);
-      expect(await read(engine.database, { a: { query: "SELECT counted()" } })).toEqual({
+      const counted = { query: "SELECT counted()", timeZone: "Asia/Kolkata" };
+      expect(await read(engine.database, { a: counted })).toEqual({
         a: NOON,
       });
       const calls = await engine.database.query("SELECT current_setting('test.calls')", limits());
       expect(calls).toEqual([["1"]]);
       await read(engine.database, {
-        a: { query: "SELECT counted()" },
+        a: counted,
         b: { query: `SELECT '${NOON}'` },
       });
       expect(await engine.database.query("SELECT current_setting('test.calls')", limits())).toEqual(

@@ -35,7 +35,7 @@ export function duckdb(client: DuckdbClient): Database {
   }));
 }
 
-type Statements = Pick<Database, "query" | "probing" | "concurrency">;
+type Statements = Pick<Database, "query" | "probing" | "concurrency" | "sessionZone" | "inUtc">;
 
 function statementsOn(client: unknown): Statements {
   if (hasMethods<DuckdbConnection>(client, "runAndReadAll", "interrupt")) {
@@ -55,6 +55,10 @@ function statementsOn(client: unknown): Statements {
       probing: "batched",
       // Each statement holds one of Node's four worker threads.
       concurrency: 2,
+      // The zone ends with the statement's own connection. A locked configuration allows no other.
+      sessionZone: `(SELECT value FROM duckdb_settings()
+        WHERE name = 'TimeZone' AND NOT current_setting('lock_configuration'))`,
+      inUtc: (sql) => `SET SESSION TimeZone = 'UTC'; ${sql}`,
       async query(sql, limits) {
         const connection = await client.connect();
         const answer = select(connection, sql, limits).finally(() => connection.closeSync());

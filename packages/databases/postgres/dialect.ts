@@ -161,6 +161,9 @@ function writeMarks(tables: readonly TableName[]): string {
     FROM unnest(${ids}) WITH ORDINALITY AS asked (id, place)`;
 }
 
+/** It lasts until its transaction ends, so only an engine that makes one can use it. */
+export const IN_UTC = "SELECT set_config('TimeZone', 'UTC', true) AS zone";
+
 const castToText = (sql: string): string => `CAST(${sql} AS text)`;
 
 export const dialect = {

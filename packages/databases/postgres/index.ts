@@ -1,7 +1,7 @@
 import type { Database } from "../../server/database.js";
 import { parseBilled } from "../billing.js";
 import { databaseOf, hasMethods, wrongClient } from "../client.js";
-import { dialect } from "./dialect.js";
+import { dialect, IN_UTC } from "./dialect.js";
 import { rowSecurity } from "./row-security.js";
 import type { Driver } from "./driver.js";
 import { isPgPool, pgClientDriver, pgPoolDriver, type PgClient, type PgPool } from "./pg.js";
@@ -32,6 +32,7 @@ export function postgres(client: PostgresClient, options: PostgresOptions = {}):
       billed,
       probing: "batched",
       rowSecurity,
+      inUtc: (sql) => `${IN_UTC};${sql}`,
       async transact(statements, limits) {
         if (statements.length > 0) await driver.query(statements.join("\n;"), limits);
       },

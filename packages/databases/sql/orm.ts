@@ -1,5 +1,6 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
 import { EngineError } from "../failure.js";
+import { IN_UTC } from "../postgres/dialect.js";
 import { rowSecurity } from "../postgres/row-security.js";
 import { untilAborted, wholeMs } from "../waiting.js";
 import { DIALECTS } from "./dialects.js";
@@ -82,6 +83,7 @@ export function ormEngine({ dialect, execute, transaction }: Orm): Database {
     ...database,
     probing: "batched",
     query: (sql, limits) => together(sql.split(NEXT_STATEMENT), limits),
+    inUtc: (sql) => IN_UTC + NEXT_STATEMENT + sql,
     rowSecurity: {
       ...rowSecurity,
       withSetting: (name, value, sql) => rowSecurity.withSetting(name, value, NEXT_STATEMENT + sql),

@@ -1,20 +1,21 @@
 import type { TableOrigin } from "../config/source.js";
 import { diagnose } from "../problems.js";
 import type { Finding } from "./check.js";
+import { viewsUnder } from "./clock.js";
 import { failedIn, isWrongSql } from "./failure.js";
 import { inStep } from "./gather.js";
-import { knownTable, learnTable } from "./learn.js";
+import { forgetAfterLeap, knownTable, learnTable } from "./learn.js";
 import type { Located } from "./location.js";
 import { markOf, needsMark } from "./marks.js";
 import { lookAtNewest } from "./newest.js";
 import type { TableCheck } from "./plan.js";
-import { refusalOfClockSql, refusalOfTicking } from "./query-time.js";
+import { refusalOfClock } from "./query-time.js";
 import { findingOf, type Result } from "./read.js";
 import { refusalOfPolicies, refusalOfSetting } from "./row-security.js";
 import { canSeek } from "./seek-sql.js";
 import { askServerZone, needsServerZone } from "./server-zone.js";
 import { refusalOfSessionZone } from "./session-zone.js";
-import { hasIndex, isStoredTable, type Table } from "./table.js";
+import { hasIndex, type Table } from "./table.js";
 import { inTimeOrder, mayBeText } from "./text-order.js";
 import { isAuto, noTimeColumnIn } from "./time-column.js";
 
@@ -26,17 +27,24 @@ function withoutTimeColumn({ database, name, columns, memo }: Table): Finding {
 }
 
 /** A plain column of a table. Anything else is SQL, whose time may be the clock's or the session's. */
-function isStoredTime({ database, origin, columns }: Table, { answer }: Result): boolean {
+function isStoredTime({ database, origin, memo }: Table, result?: Result): boolean {
   if (origin.kind !== "column") return false;
-  return database.writeMarks ? answer.mark !== null : isStoredTable(database, columns);
+  return database.writeMarks ? result?.answer.mark !== null : memo.ofSql.get("is stored") === true;
+}
+
+/** Asks beside the look, so that a table waits no longer to be known as no view. */
+function askForViewsEarly({ table, sender }: TableCheck): void {
+  const { database, origin, memo } = table;
+  if (database.explain || database.billed || origin.clock) return;
+  if (isStoredTime(table) || memo.ofSql.get("clock")) return;
+  // The step lets the looks go first. Whoever needs the answer meets the error.
+  inStep(sender, Promise.resolve())
+    .then(() => viewsUnder(table, sender))
+    .catch(() => {});
 }
 
 async function refusalOfSql(check: TableCheck, result: Result): Promise<Finding | undefined> {
-  return (
-    (await refusalOfClockSql(check, result)) ??
-    (await refusalOfTicking(check, result)) ??
-    (await refusalOfSessionZone(check, result))
-  );
+  return (await refusalOfClock(check, result)) ?? (await refusalOfSessionZone(check, result));
 }
 
 /** To ask a host that sleeps for its mark would wake it, so that has none. */
@@ -49,9 +57,11 @@ async function read(check: TableCheck, catalogMark: string | undefined): Promise
   const { table, request, sender } = check;
   const { origin, database } = table;
   const { memo, tenant, sync } = request;
+  askForViewsEarly(check);
   let result = await lookAtNewest(check);
   memo.isApart = false;
   if (mayBeText(table, result)) result = await inTimeOrder(check, result);
+  forgetAfterLeap(check, result);
   let { refusal } = result;
   if (origin.tenantSetting) refusal ??= await refusalOfPolicies(check, result);
   if (!isStoredTime(table, result)) refusal ??= await refusalOfSql(check, result);

@@ -1,9 +1,13 @@
+import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
 import type { TableOrigin } from "../config/source.js";
 import { queriesWithin } from "./gate.js";
 import type { Place } from "./memo.js";
+import type { TableCheck } from "./plan.js";
+import type { Result } from "./read.js";
 import type { Sender } from "./send.js";
-import type { Table } from "./table.js";
+import { isStoredTable, type Table } from "./table.js";
 import { isAuto, rankTimeColumns } from "./time-column.js";
+import { earliest, orderOf } from "./times.js";
 
 // The catalog is asked only for what a table's SQL depends on: its time column, or how keys are found.
 
@@ -44,6 +48,26 @@ export function learnTable(place: Place, origin: TableOrigin, sender: Sender): P
       database.catalog?.columns(run, name),
       hasKeys(origin) ? database.catalog?.indexes?.(run, name) : [],
     ]);
+    if (origin.kind === "column" && isStoredTable(database, columns ?? []))
+      memo.ofSql.set("is stored", true);
     return tableOf(place, origin, columns, indexes);
   });
+}
+
+/** More than the age of a busy table's newest row varies by. */
+const LEAP_MS = { free: MINUTE_MS, billed: HOUR_MS };
+
+/** A time that gains on the clock, or goes back, may come from a new definition as well as a load. */
+export function forgetAfterLeap({ table, request: { memo } }: TableCheck, result: Result): void {
+  const times = [earliest(result.parts.map(({ newest }) => newest)), result.lastLoadedAt];
+  const timesMs = times.map((time) => orderOf(time) || 0);
+  const clockMs = result.answer.clockMs || performance.now();
+  const last = memo.seen ?? { timesMs, clockMs };
+  memo.seen = { timesMs, clockMs };
+  const leapMs = LEAP_MS[table.database.billed ? "billed" : "free"];
+  const movesMs = timesMs.map((timeMs, at) => timeMs - (last.timesMs[at] ?? 0));
+  if (movesMs.some((moveMs) => moveMs < -leapMs || moveMs > clockMs - last.clockMs + leapMs)) {
+    table.memo.ofSql.forget();
+    memo.learnt?.forget();
+  }
 }

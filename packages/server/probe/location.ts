@@ -101,7 +101,7 @@ export class Places {
       return {
         database,
         name,
-        memo: { learnt: new Learnt(database), lastMs: 0 },
+        memo: { learnt: new Learnt(database), ofSql: new Learnt(database), lastMs: 0 },
         ofDatabase: learnt,
       };
     };

@@ -4,23 +4,23 @@ import { gathered, rejectAll, resolveAll, type Calls } from "./gather.js";
 import { mostTogether, planOf, type Look } from "./plan.js";
 import { readRows, TooManyRows, type Result } from "./read.js";
 import { canSeek } from "./seek-sql.js";
-import { ask, split } from "./send.js";
+import { ask, split, type Answer } from "./send.js";
 import type { Table } from "./table.js";
 import { orderOf } from "./times.js";
 
 type Looks = [Look, ...Look[]];
 
-function hasSeconds({ parts }: Result): boolean {
-  return parts.some(({ newest }) => Math.abs(orderOf(newest) % MINUTE_MS) > 0);
+export function hasSeconds({ rows }: Answer): boolean {
+  return rows.some(({ asOf, newest }) => Math.abs(orderOf(newest ?? asOf) % MINUTE_MS) > 0);
 }
 
 /** Plans, sends and reads. Where a quicker form of SQL fails, it tries the plain one, and keeps to that. */
 async function resultsOf(table: Table, looks: Looks): Promise<Result[]> {
   const plan = planOf(table, looks);
   try {
-    const results = readRows(plan, await ask(plan));
-    table.memo.hasSeconds ||= results.some(hasSeconds);
-    return results;
+    const given = await ask(plan);
+    table.memo.hasSeconds ||= hasSeconds(given);
+    return readRows(plan, given);
   } catch (error) {
     const failure = error instanceof TooManyRows ? null : failureOf(table.database, error);
     if (failure === "timeout" && plan.rows.isHopeful) {

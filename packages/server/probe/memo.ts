@@ -36,10 +36,8 @@ export class Learnt {
     return work;
   }
 
-  /** One answer, or all. */
-  forget(question?: string): void {
-    if (question === undefined) this.#answers.clear();
-    else this.#answers.delete(question);
+  forget(): void {
+    this.#answers.clear();
   }
 }
 
@@ -49,10 +47,14 @@ export interface Place {
   name: TableName;
   memo: {
     learnt: Learnt;
+    /** What is known of how its time is worked out. A leap of that time ends it. */
+    ofSql: Learnt;
     /** What its last statement took, which decides what the next is sent with. */
     lastMs: number;
     /** It has shown a time that is no whole minute, so it is no rounded clock. */
     hasSeconds?: boolean;
+    /** The SQL that named the clock when it did. */
+    clockSql?: string | undefined;
   };
   ofDatabase: Learnt;
 }
@@ -69,8 +71,8 @@ export interface CheckMemo {
   table?: { key: string; place: Place };
   /** Only where its time has kept up with the clock. */
   learnt?: Learnt;
-  /** Only where its time is computed: the times of its last check that were whole minutes. */
-  roundTimes?: string;
+  /** The time and the load time that its last check found, and the clock then. */
+  seen?: { timesMs: number[]; clockMs: number };
   /** Only where its check is costly: its last newest time. */
   since?: Since | undefined;
   /** With `tenantSetting`: what it saw when a stranger last saw nothing. */

@@ -22,7 +22,7 @@ export async function askServerZone(
   sender: Sender,
 ): Promise<string | undefined> {
   const [[zone] = []] = await ofDatabase.once("zone", sender.deadline, () =>
-    queriesWithin(database, sender)(`SELECT ${database.serverZone?.()}`),
+    queriesWithin(database, sender)(`SELECT ${database.serverZone?.() ?? database.sessionZone}`),
   );
   return serverZoneIn(zone).serverZone;
 }

@@ -1,34 +1,41 @@
 import { diagnose } from "../problems.js";
 import type { Finding } from "./check.js";
-import { queriesWithin } from "./gate.js";
+import { viewsUnder } from "./clock.js";
 import type { TableCheck } from "./plan.js";
 import type { Result } from "./read.js";
 import { ask, type Answer } from "./send.js";
 import { askServerZone, isUtc } from "./server-zone.js";
-import { isStoredTable } from "./table.js";
 import { orderOf } from "./times.js";
 
 const FOLLOWS_SESSION: Finding = {
   problem: diagnose("no-time-zone", {
-    fix: `Its SQL or view gives another time in your session than in UTC, as when it converts a TIMESTAMP. Change this source's timeZone from "UTC" to the session's zone, or have its SQL not depend on that zone.`,
+    fix: `Its SQL or view gives another time in your session than in UTC, as when it converts a time that has a zone. Change this source's timeZone from "UTC" to the session's zone, or have its SQL not depend on that zone.`,
   }),
 };
 
-/** The time of each tenant and group. */
+/** The time and the load time of each tenant and group. */
 function timesIn({ rows }: Answer): Map<string, number> {
-  const timed = rows.filter(({ asOf }) => !Number.isNaN(orderOf(asOf)));
-  return new Map(timed.map((row) => [JSON.stringify([row.tenant, row.group]), orderOf(row.asOf)]));
+  const times = new Map<string, number>();
+  for (const row of rows) {
+    for (const field of ["asOf", "lastLoadedAt"] as const) {
+      const timeMs = orderOf(row[field]);
+      if (!Number.isNaN(timeMs)) times.set(JSON.stringify([row.tenant, row.group, field]), timeMs);
+    }
+  }
+  return times;
 }
 
 async function isPlainColumn({ table, sender }: TableCheck): Promise<boolean> {
-  const { database, origin, name } = table;
-  if (origin.kind !== "column" || !database.catalog) return false;
-  const columns = await database.catalog.columns(queriesWithin(database, sender), name);
-  return isStoredTable(database, columns);
+  return table.origin.kind === "column" && (await viewsUnder(table, sender)).length === 0;
 }
 
-async function differsInUtc({ plan, answer: before }: Result): Promise<boolean> {
-  const inUtc = timesIn(await ask({ ...plan, wrap: plan.database.inUtc }));
+async function differsInUtc({ plan: first, answer: before }: Result): Promise<boolean> {
+  const plan = { ...first, isQuickOnly: false };
+  function wrap(sql: string): string {
+    const changed = plan.database.inUtc?.(sql) ?? sql;
+    return plan.wrap?.(changed) ?? changed;
+  }
+  const inUtc = timesIn(await ask({ ...plan, wrap }));
   const differing = [...timesIn(before)].filter(([key, timeMs]) => inUtc.get(key) !== timeMs);
   if (differing.length === 0) return false;
   // Rows may have come or gone meanwhile. Then the time in UTC lies between two of the session's.
@@ -45,9 +52,11 @@ export async function refusalOfSessionZone(
   result: Result,
 ): Promise<Finding | undefined> {
   const { table, request, sender } = check;
-  if (!table.database.inUtc || !isUtc(request.source.timeZone)) return undefined;
+  // A server with a zone has the source name its own. Elsewhere the default holds.
+  const zone = request.source.timeZone ?? (table.database.serverZone ? null : "UTC");
+  if (!table.database.inUtc || !isUtc(zone)) return undefined;
   if (result.parts.every(({ asOf }) => Number.isNaN(orderOf(asOf)))) return undefined;
-  const follows = await table.memo.learnt.once("follows the session", sender.deadline, async () => {
+  const follows = await table.memo.ofSql.once("follows the session", sender.deadline, async () => {
     if (!(await askServerZone(table, sender)) || (await isPlainColumn(check))) return false;
     return differsInUtc(result);
   });

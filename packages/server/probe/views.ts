@@ -1,10 +1,11 @@
-import { groupBy } from "../../core/shared.js";
+import { chunk } from "../../core/shared.js";
 import type { Database, RunQuery, TableName } from "../database.js";
 import { isWrongSql } from "./failure.js";
+import { gathered } from "./gather.js";
 
 /** What some SQL reads, followed down through views. */
 export interface Underlay {
-  /** The definition of each view on the way. */
+  /** The definition of each view on the way. Empty for one that the role may not read. */
   definitions: string[];
   /** The names that are no view. Some may be no table either, such as a CTE's. */
   others: TableName[];
@@ -19,6 +20,19 @@ const TOKENS = new RegExp(String.raw`'[^']*'|,|(?:${PART})(?:\.(?:${PART}))*`, "
 
 export function withoutComments(sql: string): string {
   return sql.replace(/('[^']*')|--.*|\/\*[^]*?\*\//g, "$1 ");
+}
+
+/** The SQL without its WHERE and HAVING clauses. */
+export function withoutFilters(sql: string): string {
+  let depth = 0;
+  let filterDepth: number | undefined;
+  return withoutComments(sql).replace(new RegExp(`'[^']*'|${PART}|[^]`, "gu"), (token) => {
+    if (depth === filterDepth && /^(select|;|\))$/i.test(token)) filterDepth = undefined;
+    if (/^(where|prewhere|having)$/i.test(token)) filterDepth ??= depth;
+    if (token === "(") depth++;
+    if (token === ")") depth--;
+    return filterDepth === undefined ? token : "";
+  });
 }
 
 function partsOf(name: string, { engine }: Database): TableName {
@@ -56,10 +70,35 @@ export function orNothing<T>(
 /** Equal for names that differ only by case. */
 export const keyOfName = (name: TableName): string => JSON.stringify(name).toLowerCase();
 
+/** Undefined for a name that is no view. Those that one asker wants in one tick share a statement. */
+const definitionOf = gathered<
+  { database: Database; run: RunQuery; name: TableName; asker: object },
+  string | undefined
+>(
+  [
+    ({ asker }) => asker,
+    ({ database }) => database,
+    ({ name }) => JSON.stringify(name.slice(0, -1)),
+  ],
+  async (calls) => {
+    const { database, run, name } = calls[0].item;
+    const schema = name.slice(0, -1);
+    for (const part of chunk(calls, MAX_NAMES)) {
+      const asked = new Set(part.flatMap(({ item }) => item.name.slice(-1)));
+      const views = await orNothing(database, database.catalog?.views?.(run, schema, [...asked]));
+      const found = new Map(
+        views?.map(([view, sql]) => [keyOfName([...schema, String(view)]), String(sql ?? "")]),
+      );
+      for (const { item, resolve } of part) resolve(found.get(keyOfName(item.name)));
+    }
+  },
+);
+
 export async function underlayOf(
   database: Database,
   run: RunQuery,
   names: readonly TableName[],
+  asker: object = run,
 ): Promise<Underlay> {
   const underlay: Underlay = { definitions: [], others: [] };
   const seen = new Set<string>();
@@ -67,23 +106,17 @@ export async function underlayOf(
     seen.size < MAX_NAMES && !seen.has(keyOfName(name)) && Boolean(seen.add(keyOfName(name)));
 
   for (let open = names.filter(isNew); open.length > 0;) {
+    const found = await Promise.all(
+      open.map((name) => definitionOf({ database, run, name, asker })),
+    );
     const below: TableName[] = [];
-    for (const inSchema of groupBy(open, (name) => keyOfName(name.slice(0, -1)))) {
-      const schema = inSchema[0].slice(0, -1);
-      const asked = inSchema.flatMap((name) => name.slice(-1));
-      const views =
-        (await orNothing(database, database.catalog?.views?.(run, schema, asked))) ?? [];
-      const found = new Map(
-        views.map(([name, sql]) => [keyOfName([...schema, String(name)]), sql]),
-      );
-      underlay.others.push(...inSchema.filter((name) => !found.has(keyOfName(name))));
-      for (const sql of found.values()) {
-        underlay.definitions.push(String(sql ?? ""));
-        // Engines differ in whether a bare name is beside the view or in the default schema.
-        for (const name of namesIn(String(sql ?? ""), database)) {
-          below.push(name, ...(name.length === 1 ? [[...schema, ...name]] : []));
-        }
-      }
+    for (const [at, outer] of open.entries()) {
+      const sql = found[at];
+      if (sql === undefined) underlay.others.push(outer);
+      else underlay.definitions.push(sql);
+      // Engines differ in whether a bare name is beside the view or in the default schema.
+      for (const name of namesIn(sql ?? "", database))
+        below.push(name, ...(name.length === 1 ? [[...outer.slice(0, -1), ...name]] : []));
     }
     open = below.filter(isNew);
   }

@@ -127,6 +127,16 @@ describe('timeZone: "UTC" on a session east of it', () => {
     expect(errors).toEqual([expect.stringContaining(`from "UTC" to the session's zone`)]);
   });
 
+  test("is refused at once when a view is changed to follow it", async () => {
+    const define = (time) =>
+      server.sql(`CREATE OR REPLACE VIEW changed AS SELECT ${time} AS at FROM mixed`);
+    const freshness = freshnessOn(mysql(east), { changed: { column: "at" } }, { cacheTtl: "0s" });
+    await define("stamp");
+    expect(outcomes(await freshness.load())).toEqual({ changed: NOON });
+    await define("CAST(stamp AS DATETIME)");
+    expect(outcomes(await freshness.load())).toEqual({ changed: "no-time-zone" });
+  });
+
   test("stands where the time does not follow it", async () => {
     const sources = {
       stamp: { table: "converted", column: "stamp" },

@@ -34,6 +34,7 @@ import {
 import { describeEngine } from "../../databases/suite/index.js";
 import { testRefusedLogin } from "../../databases/suite/login.js";
 import { CORE, prismaClientOn, testStore } from "../../databases/suite/orms.js";
+import { testSessionZone } from "../../databases/suite/session-zone.js";
 import {
   BRIEF_ON_POSTGRES,
   testSharedConnection,
@@ -126,6 +127,7 @@ for (const [name, open] of Object.entries(ON_POSTGRES)) {
         expect(await engine.sql(setting)).toEqual([{ jit: "on" }]);
       });
       testStore(engine);
+      testSessionZone(engine);
       testLimits(
         engine,
         "SELECT 1 FROM pg_sleep(600)",

@@ -169,7 +169,8 @@ test("10 instances that start together and share a store cause about one probe p
     connectionString,
     `CREATE SEQUENCE probes; CREATE TABLE orders AS SELECT '${NOON}'::timestamptz AS at`,
   );
-  const sources = { orders: { query: "SELECT max(at) FROM orders WHERE nextval('probes') > 0" } };
+  const query = "SELECT max(at) FROM orders WHERE nextval('probes') > 0";
+  const sources = { orders: { query, timeZone: "Asia/Kolkata" } };
   let nowMs = Date.parse(NOON);
   const instances = Array.from({ length: 10 }, () => {
     const pool = new pg.Pool({ connectionString, max: 4 });
