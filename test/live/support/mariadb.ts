@@ -27,7 +27,7 @@ export async function startMariadb(settings: Record<string, string> = {}): Promi
   const args = ["--no-defaults", "--innodb-log-file-size=8M"];
   await promisify(execFile)(
     findProgram("mariadb-install-db", "mariadb-server"),
-    [...args, `--datadir=${join(folder, "data")}`, "--skip-test-db"],
+    [...args, `--datadir=${join(folder, "data")}`, `--tmpdir=${folder}`, "--skip-test-db"],
     { ...serverUser(), cwd: folder },
   );
   return serveMysql({ program: findProgram("mariadbd", "mariadb-server"), args, folder }, settings);
@@ -51,6 +51,8 @@ export async function serveMysql(
   const all = {
     port,
     datadir: join(folder, "data"),
+    // A server that starts deletes every temporary table in this folder, also another server's.
+    tmpdir: folder,
     "bind-address": "127.0.0.1",
     socket: join(folder, "socket"),
     "init-file": join(folder, "init.sql"),
