@@ -84,13 +84,16 @@ export const STATUS_IDS = Object.keys(ONE_OF_EACH_STATUS) as SourceId[];
 export const snapshotOf = (ids: SourceId[]): FreshnessSnapshot =>
   fakeSnapshot(Object.fromEntries(ids.map((id) => [id, SOURCES[id]])));
 
-/** A server whose clock runs, and whose data does not change. */
+/** A server that keeps checking, and whose data does not change. */
 export const answering =
   (snapshot: FreshnessSnapshot): Fetcher =>
-  async ({ sources: ids }) => ({
-    ...snapshot,
-    now: new Date().toISOString(),
-    sources: snapshot.sources.filter(({ id }) => ids?.includes(id) ?? true),
-  });
+  async ({ sources: ids }) => {
+    const now = new Date().toISOString();
+    const asked = snapshot.sources.filter(({ id }) => ids?.includes(id) ?? true);
+    const sources = asked.map((source) =>
+      source.problem ? source : { ...source, measuredAt: now },
+    );
+    return { ...snapshot, now, sources };
+  };
 
 export const neverAnswers = (): Promise<never> => new Promise(() => {});
