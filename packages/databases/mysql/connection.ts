@@ -63,13 +63,13 @@ function ask(connection: Connection, sql: string): Promise<Answer> {
   });
 }
 
-const autocommits = new WeakMap<Connection, boolean>();
+const inspected = new WeakSet<Connection>();
 
 /** Once for each connection. A server that ignores settings would keep no limit, and write wrong times. */
-async function inspect(connection: Connection, limits: StatementLimits): Promise<boolean> {
-  const sql = "SELECT @@time_zone, @@autocommit, @@version, @@version_comment";
+async function inspect(connection: Connection, limits: StatementLimits): Promise<void> {
+  const sql = "SELECT @@time_zone, @@version, @@version_comment";
   const { rows } = await ask(connection, withSettings(sql, limits, TEST_ZONE));
-  const [[zone, autocommit, ...version] = []] = rows;
+  const [[zone, ...version] = []] = rows;
   if (zone !== TEST_ZONE) {
     throw new EngineError(
       "query-failed",
@@ -79,8 +79,7 @@ async function inspect(connection: Connection, limits: StatementLimits): Promise
     );
   }
   connection.on("error", ignoreErrorEvent);
-  autocommits.set(connection, autocommit === "1");
-  return autocommit === "1";
+  inspected.add(connection);
 }
 
 /** Runs one statement. `isShared`: the app may be using the connection at this moment. */
@@ -101,10 +100,11 @@ async function outsideTransaction(
   limits: StatementLimits,
   isShared: boolean,
 ): Promise<Answer> {
-  const isAutocommit = autocommits.get(connection) ?? (await inspect(connection, limits));
+  if (!inspected.has(connection)) await inspect(connection, limits);
   // An older mysql2 does not keep the status, so the server is asked each time.
-  const mayBeLeftOpen = (connection.serverStatus ?? IN_TRANSACTION) & IN_TRANSACTION;
-  if (isAutocommit && !isShared && !mayBeLeftOpen) return ask(connection, statement);
+  const lastStatus = connection.serverStatus ?? IN_TRANSACTION;
+  const commitsItself = lastStatus & AUTOCOMMIT && !(lastStatus & IN_TRANSACTION);
+  if (commitsItself && !isShared) return ask(connection, statement);
 
   const { serverStatus } = await ask(connection, "DO 0");
   if (serverStatus & IN_TRANSACTION) throw inAppTransaction();

@@ -1,5 +1,5 @@
 import type { Database, Row, StatementLimits } from "../../server/database.js";
-import { tooLate } from "../failure.js";
+import { EngineError, tooLate } from "../failure.js";
 import { withSettings, zoneOf } from "../mysql/settings.js";
 import { untilAborted } from "../waiting.js";
 import { nameColumns } from "./column-names.js";
@@ -25,13 +25,30 @@ export async function select(
   return parseRows(await untilAborted(answer, limits.signal), sql, named.names);
 }
 
+/**
+ * Without autocommit even a read opens a transaction, which would keep its view and its locks. It
+ * cannot be ended from here: the next statement may get another connection, or the app's own work.
+ */
+async function requireAutocommit(execute: Execute, limits: StatementLimits): Promise<void> {
+  const [[autocommit] = []] = await select(DIALECTS.mysql, execute, "SELECT @@autocommit", limits);
+  if (String(autocommit) !== "0") return;
+  throw new EngineError(
+    "query-failed",
+    "autocommit is off, so a check would leave a transaction open",
+    undefined,
+    "Use mysql(pool), or a client whose sessions have autocommit on.",
+  );
+}
+
 function createMysqlQuery(execute: Execute): Database["query"] {
   const askWithoutTypes = createAskWithoutTypes();
-  return (sql, limits) =>
-    askWithoutTypes((text, zone = zoneOf(sql)) => {
+  return async (sql, limits) => {
+    await requireAutocommit(execute, limits);
+    return askWithoutTypes((text, zone = zoneOf(sql)) => {
       const limited: Execute = (named) => execute(withSettings(named, limits, zone), limits);
       return select(DIALECTS.mysql, limited, text, limits);
     }, sql);
+  };
 }
 
 export function engineOf(given: CustomDialect, execute: Execute): Database {

@@ -177,6 +177,47 @@ for (const [name, open] of Object.entries(ON_MARIADB)) {
   });
 }
 
+const WITH_SQL_ENGINE = {
+  ...ON_MARIADB,
+  sqlEngine(uri) {
+    const pool = createPool({ uri, connectionLimit: 1 }).promise();
+    const sql = async (text) => (await pool.query(text))[0];
+    return { database: sqlEngine({ dialect: "mysql", query: sql }), sql, close: () => pool.end() };
+  },
+};
+
+describe.each(Object.keys(WITH_SQL_ENGINE))("%s on MariaDB, once autocommit is off", (name) => {
+  async function connect(table: string) {
+    await mariadb.sql(`CREATE TABLE ${table} AS SELECT TIMESTAMP '2026-06-15 12:00:00' AS at`);
+    const { database, sql, close } = WITH_SQL_ENGINE[name](mariadb.url);
+    onTestFinished(() => close());
+    const errors = [];
+    const options = { timeout: "2s", onError: ({ message }) => errors.push(message) };
+    const sources = { source: { table, column: "at" } };
+    const check = async () => outcomes(await freshnessOn(database, sources, options).load()).source;
+    expect(await check()).toBe(NOON);
+    await sql("SET autocommit = 0");
+    return { sql, check, errors };
+  }
+
+  test("keeps no lock, and reads or says why not", async () => {
+    const { check, errors } = await connect(`altered_${name}`);
+    const found = await check();
+    await mariadb.sql(`SET STATEMENT lock_wait_timeout = 1 FOR DROP TABLE altered_${name}`);
+    expect(found).toBe(name === "drizzle" ? NOON : "query-failed");
+    if (name !== "drizzle") expect(errors.join()).toMatch(/mysql\(pool\).*autocommit is off/);
+  });
+
+  test("neither commits nor ends the app's transaction", async () => {
+    const { sql, check } = await connect(`open_${name}`);
+    await sql(`INSERT INTO open_${name} VALUES ('2026-06-15 17:00:00')`);
+    expect(await check()).toBe(name === "drizzle" ? "timeout" : "query-failed");
+    expect(await mariadb.sql(`SELECT 1 FROM open_${name}`)).toHaveLength(1);
+    await sql("COMMIT");
+    expect(await mariadb.sql(`SELECT 1 FROM open_${name}`)).toHaveLength(2);
+  });
+});
+
 test("a check through Prisma may take longer than Prisma's own limit on a transaction", async () => {
   const adapter = new PrismaPg({ connectionString: postgres.url });
   const client = prismaClientOn("postgresql", adapter, { transactionOptions: { timeout: 50 } });
