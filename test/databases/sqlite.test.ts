@@ -70,6 +70,14 @@ test("a failed transaction leaves nothing behind", async () => {
   expect(await read(sqlite(db), { orders: { column: "at" } })).toEqual({ orders: NOON });
 });
 
+test("auto finds a column that has no type, also through a view", async () => {
+  const { database, sql } = await connect();
+  await sql(`CREATE TABLE bare (updated_at); INSERT INTO bare VALUES ('${NOON}');
+    CREATE VIEW seen AS SELECT * FROM bare`);
+  const sources = { bare: { column: "auto" }, seen: { column: "auto" } };
+  expect(await read(database, sources)).toEqual({ bare: NOON, seen: NOON });
+});
+
 test("a closed database is unreachable", async () => {
   const db = new Database(":memory:");
   const database = sqlite(db);

@@ -84,7 +84,13 @@ const catalog: Catalog = {
            WHERE NOT i.partial AND k.seqno = 0 AND k.name = c.name) END
        FROM pragma_table_xinfo(${name}${schema}) c WHERE c.hidden <> 1 ORDER BY c.cid`,
     );
-    return toColumns(rows, KINDS).map((column, at) =>
+    // A view gives BLOB for a column that has no type.
+    const declared = rows.map(([column = null, type = null, indexed = null]) => [
+      column,
+      indexed === null && type === "BLOB" ? "" : type,
+      indexed,
+    ]);
+    return toColumns(declared, KINDS).map((column, at) =>
       /char|clob|text|int/i.test(String(rows[at]?.[1])) ? column : { ...column, holds: "anything" },
     );
   },
