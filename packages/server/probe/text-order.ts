@@ -1,7 +1,7 @@
 import { DAY_MS } from "../../core/shared.js";
 import { castToText, type Cell } from "../database.js";
 import { diagnose } from "../problems.js";
-import { textOrderOf, type TextOrder } from "../time/timestamp.js";
+import { parseTimestamp, textOrderOf, type TextOrder } from "../time/timestamp.js";
 import { look } from "./look.js";
 import type { Since } from "./memo.js";
 import type { TableCheck } from "./plan.js";
@@ -26,11 +26,29 @@ function orderIn({ database }: Table, { isText }: Result, value: Cell): TextOrde
   return isWords && typeof value === "string" ? textOrderOf(value) : undefined;
 }
 
-function zonesIn(table: Table, result: Result): string[] {
+/** Text of one form sorts by time: it has the same mark after its day, and the same zone or none. */
+interface Form {
+  separator: string | undefined;
+  zone: string | undefined;
+}
+
+function formsIn(table: Table, result: Result): Form[] {
   return result.parts.flatMap(({ newest }) => {
     const order = orderIn(table, result, newest);
-    return order?.kind === "same-zone" ? order.zone : [];
+    const separator = /^\d{4}-\d\d-\d\d([T ])/.exec(String(newest))?.[1];
+    const zone = order?.kind === "same-zone" ? order.zone : undefined;
+    return order && (separator ?? zone) ? { separator, zone } : [];
   });
+}
+
+function hasFormSql(table: Table, { separator, zone }: Form): string {
+  const { database } = table;
+  const isLike = (end: string): string => {
+    const pattern = separator ? `____-__-__${separator}%${end}` : `%${end}`;
+    return `${castToText(database, timeSql(table))} LIKE ${database.literal(pattern)}`;
+  };
+  if (zone) return isLike(zone);
+  return `${isLike("")} AND NOT (${["Z", "+%", "-%"].map(isLike).join(" OR ")})`;
 }
 
 /** Text such as `Sep 30, 2026` can be read only where there is no other to compare it with. */
@@ -52,22 +70,23 @@ function dayBefore({ parts }: Result): Since | undefined {
   return hasDay ? { time: new Date(fromMs).toISOString().slice(0, 10), isText: true } : undefined;
 }
 
-/** For each offset near the greatest text, the greatest in it. None where there is only one. */
-async function inEachZone(check: TableCheck, result: Result): Promise<Result[]> {
+/** For each form near the greatest text, the greatest in it. None where there is only one. */
+async function inEachForm(check: TableCheck, result: Result): Promise<Result[]> {
   const { table } = check;
-  const { database } = table;
-  const zones = new Set(zonesIn(table, result));
+  const greatest = formsIn(table, result);
+  // A space sorts below a T, so only an offset could be later: too rare to read a day's rows for.
+  if (greatest.every(({ separator, zone }) => separator === " " && !zone)) return [];
+  const filters = new Set(greatest.map((form) => hasFormSql(table, form)));
   const since = dayBefore(result);
-  const isIn = (zone: string): string =>
-    `${castToText(database, timeSql(table))} LIKE ${database.literal(`%${zone}`)}`;
 
-  for (let known = 0; known < zones.size;) {
-    known = zones.size;
-    const filter = [...zones].map((zone) => `NOT (${isIn(zone)})`).join(" AND ");
-    for (const zone of zonesIn(table, await look({ check, since, filter }))) zones.add(zone);
+  for (let known = 0; known < filters.size;) {
+    known = filters.size;
+    const filter = [...filters].map((one) => `NOT (${one})`).join(" AND ");
+    const others = formsIn(table, await look({ check, since, filter }));
+    for (const form of others) filters.add(hasFormSql(table, form));
   }
-  if (zones.size < 2) return [];
-  return Promise.all([...zones].map((zone) => look({ check, since, filter: isIn(zone) })));
+  if (filters.size < 2) return [];
+  return Promise.all([...filters].map((filter) => look({ check, since, filter })));
 }
 
 /** Epoch times sort below a date, as numbers or as digits. An index finds them at once. */
@@ -76,9 +95,16 @@ function isEpochSql(table: Table): string {
 }
 
 /** Takes each part from whichever form has its latest time. */
-function latestOf(table: Table, result: Result, forms: readonly Result[]): Result {
+function latestOf(
+  { table, request }: TableCheck,
+  result: Result,
+  forms: readonly Result[],
+): Result {
   const byKey = forms.map((form) => new Map(form.parts.map((part) => [part.key, part])));
-  const rank = ({ newest }: Part): number => orderOf(newest) || 0;
+  const rank = ({ newest }: Part): number => {
+    const read = parseTimestamp(newest, request.source.timeZone ?? "UTC");
+    return "asOfMs" in read ? read.asOfMs : 0;
+  };
   const near = result.parts.map((part) => {
     const fromMs = (orderOf(part.asOf) || 0) - DAY_MS;
     const others = byKey.flatMap((parts) => parts.get(part.key) ?? []);
@@ -105,9 +131,9 @@ export async function inTimeOrder(check: TableCheck, result: Result): Promise<Re
   const { table } = check;
   if (await isUnsorted(check, result)) return refuse(table, result, NOT_BY_TIME);
   if (!result.isText) return result;
-  const [inZones, asEpoch] = await Promise.all([
-    inEachZone(check, result),
+  const [inForms, asEpoch] = await Promise.all([
+    inEachForm(check, result),
     table.database.mixesTypes ? look({ check, filter: isEpochSql(table) }) : [],
   ]);
-  return latestOf(table, result, inZones.concat(asEpoch));
+  return latestOf(check, result, inForms.concat(asEpoch));
 }

@@ -55,6 +55,26 @@ export function describeTimes(engine: Engine) {
     });
   });
 
+  test("so is text with a T beside text with a space, or with no zone", async ({ skip }) => {
+    skip(!engine.database.isText, "the dialect cannot tell text from a time");
+    // Each pair is an older text that sorts last, and noon. The source is four hours behind UTC.
+    const pairs = {
+      bare: ["2026-06-15T03:00:00", "2026-06-15 08:00:00"],
+      iso: ["2026-06-15T11:00:00.000Z", "2026-06-15 08:00:00"],
+      spaced: ["2026-06-15T07:00:00+00:00", "2026-06-15 12:00:00+00:00"],
+      west: ["2026-06-15T07:00:00", "2026-06-15T04:00:00-08:00"],
+    };
+    const orgs = Object.keys(pairs);
+    const rows = orgs.flatMap((org) => pairs[org].map((sent) => [org, sent]));
+    await createTable(engine, "writers", { org: "text", sent: "text" }, rows);
+    const source = { table: "writers", column: "sent", timeZone: "America/New_York" };
+    const apart = orgs.map((org) => [org, { ...source, where: `org = '${org}'` }]);
+    const expected = { bare: NOON, iso: NOON, spaced: NOON, west: NOON };
+    expect(await read(engine.database, Object.fromEntries(apart))).toEqual(expected);
+    const byTenant = { ...source, tenantColumn: "org" };
+    expect(await readTenants(engine.database, byTenant, orgs)).toEqual(expected);
+  });
+
   if (dialect.hasServerZone) {
     test("a time of day from a server that is not in UTC needs timeZone", async () => {
       await createTable(engine, "walls", { wall: "local", stamp: "instant", day: "date" }, [
