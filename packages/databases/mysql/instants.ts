@@ -4,12 +4,14 @@ import { EngineError } from "../failure.js";
 // Statements run in the session's zone, so that the user's SQL means what it means to the user.
 // A TIMESTAMP then comes as that zone's clock shows it, and is turned into UTC here.
 
-/** Runs a statement in the session's zone, or in the one given. */
-export type Ask = (sql: string, zone?: string) => Promise<Row[]>;
+/** Runs a statement in the session's zone, or in the one given. `clockS` is an epoch for NOW(). */
+export type Ask = (sql: string, zone?: string, clockS?: number) => Promise<Row[]>;
 
 export const UTC = "+00:00";
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
+/** How much newer a busy table may have become between two looks. */
+export const GROWTH_MS = MINUTE_MS;
 
 /** NaN for anything but a time of day without a zone. */
 export function wallMs(cell: Cell | undefined): number {
@@ -19,6 +21,14 @@ export function wallMs(cell: Cell | undefined): number {
 
 export function wallTimesIn(rows: readonly Row[], column: number): number[] {
   return rows.map((row) => wallMs(row[column])).filter(Number.isFinite);
+}
+
+export function newestIn(rows: readonly Row[], column: number): number {
+  return wallTimesIn(rows, column).reduce((a, b) => Math.max(a, b), -Infinity);
+}
+
+export function timedColumns(rows: readonly Row[]): number[] {
+  return [...(rows[0]?.keys() ?? [])].filter((column) => newestIn(rows, column) > -Infinity);
 }
 
 const toSeconds = (ms: number): string => new Date(ms).toISOString().slice(0, 19).replace("T", " ");
@@ -68,10 +78,16 @@ export async function withInstants(
   const walls = columns.flatMap((column) => wallTimesIn(rows, column));
   if (walls.length === 0) return rows;
   const offsetAt = await askOffsets(ask, walls);
-  const hasOnlyInstants = rows.flat().map(wallMs).filter(Number.isFinite).length === walls.length;
-  // Only UTC tells the two runs of a repeated hour apart, but it could shift a time of another type.
-  if (hasOnlyInstants && walls.some((ms) => offsetAt(ms).mayRepeat)) {
-    return shifted(await ask(sql, UTC), columns, () => 0);
-  }
-  return shifted(rows, columns, (ms) => offsetAt(ms).offsetMs);
+  const earlier = (ms: number): number => offsetAt(ms).offsetMs;
+  if (!walls.some((ms) => offsetAt(ms).mayRepeat)) return shifted(rows, columns, earlier);
+
+  // Only UTC tells the two runs of a repeated hour apart, but it can shift other times, or a filter.
+  const inUtc = await ask(sql, UTC);
+  const agrees = timedColumns(rows).every((column) => {
+    const isInstant = columns.includes(column);
+    const newestMs = newestIn(rows, column);
+    const laterMs = newestIn(inUtc, column) - (newestMs - (isInstant ? earlier(newestMs) : 0));
+    return laterMs >= 0 && laterMs <= GROWTH_MS + (isInstant ? HOUR_MS : 0);
+  });
+  return agrees ? shifted(inUtc, columns, () => 0) : shifted(rows, columns, earlier);
 }

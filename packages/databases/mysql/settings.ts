@@ -12,14 +12,20 @@ export function zoneOf(sql: string): string | undefined {
 }
 
 /**
- * Sets the limits for one statement, and its zone where one is given.
+ * Sets the limits for one statement, and its zone and clock where they are given.
  * Each server takes the other's form for a comment: `/*M!` is MariaDB's, and the hints are MySQL's,
  * whose shortest wait for a lock is a second.
  */
-export function withSettings(sql: string, limits: StatementLimits, zone?: string): string {
+export function withSettings(
+  sql: string,
+  limits: StatementLimits,
+  zone?: string,
+  clockS?: number,
+): string {
   const timeoutMs = wholeMs(limits.timeoutMs);
   const lockWaitS = Math.floor(limits.lockWaitMs / 1000);
   const inZone = zone ? [`time_zone='${zone}'`] : [];
+  if (clockS) inZone.push(`timestamp=${clockS}`);
   const mariadb = [
     `max_statement_time=${timeoutMs / 1000}`,
     `lock_wait_timeout=${lockWaitS}`,

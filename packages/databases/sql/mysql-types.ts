@@ -2,8 +2,11 @@ import type { Row } from "../../server/database.js";
 import { EngineError } from "../failure.js";
 import {
   askOffsets,
+  GROWTH_MS,
   HOUR_MS,
   MINUTE_MS,
+  newestIn,
+  timedColumns,
   wallTimesIn,
   withInstants,
   type Ask,
@@ -12,12 +15,12 @@ import {
 /** An offset that no session has, and that no pipeline's interval is likely to equal. */
 const OTHER_ZONE = "+07:13";
 const OTHER_OFFSET_MS = 7 * HOUR_MS + 13 * MINUTE_MS;
-/** How much newer a busy table may have become between the two looks. */
-const GROWTH_MS = MINUTE_MS;
 const MAX_KNOWN_ANSWERS = 10_000;
 
-function newestIn(rows: readonly Row[], column: number): number {
-  return wallTimesIn(rows, column).reduce((a, b) => Math.max(a, b), -Infinity);
+/** Runs a statement in the other zone, at the moment when its clocks show what the session's do. */
+async function askAtSameWallTime(ask: Ask, sql: string): Promise<Row[]> {
+  const [[clockS] = []] = await ask("SELECT TIMESTAMPDIFF(SECOND, '1970-01-01', NOW())");
+  return ask(sql, OTHER_ZONE, Number(clockS) - OTHER_OFFSET_MS / 1000);
 }
 
 /** Which of the `timed` columns are TIMESTAMPs: only those follow the zone of a second look. */
@@ -27,23 +30,33 @@ async function findInstants(
   rows: readonly Row[],
   timed: readonly number[],
 ): Promise<number[]> {
-  const elsewhere = await ask(sql, OTHER_ZONE);
-  const movedMs = (column: number): number => newestIn(elsewhere, column) - newestIn(rows, column);
-  const columns = timed.filter((column) => Math.abs(movedMs(column)) > GROWTH_MS);
-  if (columns.length === 0) return columns;
+  const instants: number[] = [];
+  let unclear = timed;
+  // A filter by NOW() keeps its rows in the first if it is on a TIMESTAMP, and else in the second.
+  for (const look of [() => ask(sql, OTHER_ZONE), () => askAtSameWallTime(ask, sql)]) {
+    const elsewhere = await look();
+    const movedMs = (at: number): number => newestIn(elsewhere, at) - newestIn(rows, at);
+    const moved = unclear.filter((at) => Math.abs(movedMs(at)) > GROWTH_MS);
+    if (moved.length === 0) return instants;
 
-  const offsetAt = await askOffsets(
-    ask,
-    columns.flatMap((column) => wallTimesIn(rows, column)),
-  );
-  const unclear = columns.find((column) => {
-    const { offsetMs, mayRepeat } = offsetAt(newestIn(rows, column));
-    const offMs = Math.abs(movedMs(column) - (OTHER_OFFSET_MS - offsetMs));
-    return offMs > GROWTH_MS + (mayRepeat ? HOUR_MS : 0);
-  });
-  if (unclear === undefined) return columns;
+    const offsetAt = await askOffsets(
+      ask,
+      moved.map((at) => newestIn(rows, at)),
+    );
+    const followsZone = (at: number): boolean => {
+      const { offsetMs, mayRepeat } = offsetAt(newestIn(rows, at));
+      const offMs = Math.abs(movedMs(at) - (OTHER_OFFSET_MS - offsetMs));
+      return offMs <= GROWTH_MS + (mayRepeat ? HOUR_MS : 0);
+    };
+    instants.push(...moved.filter(followsZone));
+    unclear = moved.filter((at) => !followsZone(at));
+    if (unclear.length === 0) return instants;
+    // Only a time that has lost all its rows gets a further look.
+    if (unclear.some((at) => Number.isFinite(movedMs(at)))) break;
+  }
 
-  if (newestIn(await ask(sql), unclear) !== newestIn(rows, unclear)) {
+  const again = await ask(sql);
+  if (unclear.some((at) => newestIn(again, at) !== newestIn(rows, at))) {
     throw new EngineError("locked", "the rows changed while their type was being found out");
   }
   throw new EngineError(
@@ -67,7 +80,7 @@ export function createAskWithoutTypes(): (ask: Ask, sql: string) => Promise<Row[
   const known = new Map<string, number[]>();
   return async (ask, sql) => {
     const rows = await ask(sql);
-    const timed = [...(rows[0]?.keys() ?? [])].filter((at) => newestIn(rows, at) > -Infinity);
+    const timed = timedColumns(rows);
     if (timed.length === 0) return rows;
     const key = await digestOf([sql, timed, timed.map((at) => wallTimesIn(rows, at))]);
     const columns = known.get(key) ?? (await findInstants(ask, sql, rows, timed));

@@ -44,8 +44,9 @@ function createMysqlQuery(execute: Execute): Database["query"] {
   const askWithoutTypes = createAskWithoutTypes();
   return async (sql, limits) => {
     await requireAutocommit(execute, limits);
-    return askWithoutTypes((text, zone = zoneOf(sql)) => {
-      const limited: Execute = (named) => execute(withSettings(named, limits, zone), limits);
+    return askWithoutTypes((text, zone = zoneOf(sql), clockS) => {
+      const limited: Execute = (named) =>
+        execute(withSettings(named, limits, zone, clockS), limits);
       return select(DIALECTS.mysql, limited, text, limits);
     }, sql);
   };

@@ -6,9 +6,17 @@ import {
   createPool as createOldestPool,
 } from "mysql2-oldest/promise";
 import { mysql } from "../../../packages/databases/mysql/index.js";
+import { sqlEngine } from "../../../packages/databases/sql/index.js";
 import { identityOf } from "../../databases/identity-of.js";
 import { testAppTransaction } from "../../databases/suite/app-transaction.js";
-import { freshnessOn, limits, NOON, read, type Dialect } from "../../databases/suite/engine.js";
+import {
+  freshnessOn,
+  limits,
+  NOON,
+  outcomes,
+  read,
+  type Dialect,
+} from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
 import type { MariadbServer } from "../support/mariadb.js";
 
@@ -122,6 +130,32 @@ export function describeMysqlFamily(
     expect(await read(mysql(pool), sources)).toEqual({ orders: NOON, logged: NOON });
     await server().sql("SET lock_wait_timeout = 1; DROP TABLE orders");
     expect(await server().sql("SELECT table_name FROM freshness_log")).toHaveLength(1);
+  });
+
+  test("a driver that hides types reads rows that are chosen by the clock", async () => {
+    const pool = createPool({ uri: await newDatabase("clocked"), connectionLimit: 1 });
+    onTestFinished(() => pool.end());
+    await pool.query("SET time_zone = '-03:00'");
+    await pool.query("CREATE TABLE recent (wall datetime, stamp timestamp NULL)");
+    await pool.query(
+      "INSERT INTO recent SELECT at, at FROM (SELECT NOW() - INTERVAL 10 MINUTE AS at) t",
+    );
+    const of = (column, where) => ({ table: "recent", column, where, timeZone: "Asia/Tokyo" });
+    const sources = {
+      since: of("wall", "wall > NOW() - INTERVAL 6 HOUR"),
+      sinceStamp: of("wall", "stamp > NOW() - INTERVAL 6 HOUR"),
+      stamp: of("stamp", "wall > NOW() - INTERVAL 6 HOUR"),
+      byZone: of("wall", "stamp = wall"),
+    };
+    const readBy = async (database) =>
+      outcomes(await freshnessOn(database, sources, { now: Date.now }).load());
+    const expected = await readBy(mysql(pool));
+    expect(Object.values(expected).map(Date.parse)).not.toContain(NaN);
+    const query = async (sql) => (await pool.query(sql))[0];
+    expect(await readBy(sqlEngine({ dialect: "mysql", query }))).toEqual({
+      ...expected,
+      byZone: "query-failed",
+    });
   });
 
   describeEngine(

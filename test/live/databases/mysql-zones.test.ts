@@ -88,6 +88,26 @@ describe.each([
     ]);
     expect(await read(open(), Object.fromEntries(sources))).toEqual(expected);
   });
+
+  test("the hour that repeats is exact beside a DATETIME, and shifts no other time", async () => {
+    await server.sql(`CREATE OR REPLACE VIEW autumn AS SELECT at, CAST(at AS DATETIME) AS shown,
+      TIMESTAMP '2025-11-02 06:45:00' AS wall FROM stamps WHERE name = 'second'`);
+    const source = { table: "autumn", column: "at", timeZone: "Europe/London" };
+    const sources = {
+      wall: { ...source, loadedAtColumn: "wall" },
+      shown: { ...source, loadedAtColumn: "shown" },
+      filtered: { ...source, where: "wall > at + INTERVAL 1 HOUR" },
+    };
+    const [wall, shown, filtered] = (await freshnessOn(open(), sources).load()).sources;
+    expect(wall).toMatchObject({
+      asOf: "2025-11-02T06:30:00.000Z",
+      lastLoadedAt: "2025-11-02T06:45:00.000Z",
+    });
+    // Without types, a time that follows the zone is read as the instant that it shows.
+    if (name !== "mysql") return;
+    expect(shown.lastLoadedAt).toBe("2025-11-02T01:30:00.000Z");
+    expect(filtered.asOf).toBe("2025-11-02T05:30:00.000Z");
+  });
 });
 
 describe('timeZone: "UTC" on a session east of it', () => {
