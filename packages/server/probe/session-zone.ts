@@ -26,7 +26,9 @@ function timesIn({ rows }: Answer): Map<string, number> {
 }
 
 async function isPlainColumn({ table, sender }: TableCheck): Promise<boolean> {
-  return table.origin.kind === "column" && (await viewsUnder(table, sender)).length === 0;
+  // Where there are marks, a table has been told by its own.
+  if (table.origin.kind !== "column" || table.database.writeMarks) return false;
+  return (await viewsUnder(table, sender)).length === 0;
 }
 
 async function differsInUtc({ plan: first, answer: before }: Result): Promise<boolean> {
@@ -57,7 +59,7 @@ export async function refusalOfSessionZone(
   if (!table.database.inUtc || !isUtc(zone)) return undefined;
   if (result.parts.every(({ asOf }) => Number.isNaN(orderOf(asOf)))) return undefined;
   const follows = await table.memo.ofSql.once("follows the session", sender.deadline, async () => {
-    if (!(await askServerZone(table, sender)) || (await isPlainColumn(check))) return false;
+    if ((await isPlainColumn(check)) || !(await askServerZone(table, sender))) return false;
     return differsInUtc(result);
   });
   return follows ? FOLLOWS_SESSION : undefined;
