@@ -1,4 +1,4 @@
-import type { ColumnInfo, Row, TableInfo } from "../server/database.js";
+import type { ColumnInfo, IndexInfo, Row, TableInfo } from "../server/database.js";
 
 /** The first pattern that fits a type's name gives its kind. */
 export type Kinds = readonly (readonly [RegExp, ColumnInfo["kind"]])[];
@@ -9,6 +9,8 @@ export function kindOf(type: unknown, kinds: Kinds): ColumnInfo["kind"] {
 
 function holdsOf(type: string): Pick<ColumnInfo, "holds"> {
   if (/^uuid$/i.test(type)) return { holds: "uuids" };
+  // MySQL drops the zeros from the text of a column that is also compared with a number.
+  if (type.endsWith(" zerofill")) return { holds: "anything" };
   return /^(int[248]|integer|smallint|bigint)$/i.test(type) ? { holds: "integers" } : {};
 }
 
@@ -32,12 +34,12 @@ export function toTables(rows: readonly Row[], schema: string | undefined): Tabl
 }
 
 /** Reads rows of an index's name and one of its columns, which are in the index's order. */
-export function toIndexes(rows: readonly Row[]): (string | null)[][] {
+export function toIndexes(rows: readonly Row[]): IndexInfo[] {
   const indexes = new Map<unknown, (string | null)[]>();
   for (const [index, column] of rows) {
     indexes.set(index, [...(indexes.get(index) ?? []), column == null ? null : String(column)]);
   }
-  return [...indexes.values()];
+  return [...indexes].map(([name, columns]) => ({ name: String(name), columns }));
 }
 
 /** A condition: a column of the catalog is one of these names, in any case. */

@@ -38,6 +38,12 @@ export interface ColumnInfo {
   keySql?: string;
 }
 
+export interface IndexInfo {
+  name: string;
+  /** Null for any that is not a column in its own order. */
+  columns: (string | null)[];
+}
+
 export interface TableInfo {
   name: TableName;
   isView: boolean;
@@ -53,8 +59,8 @@ export interface Catalog {
   views?(run: RunQuery, schema: TableName, names: readonly string[]): Promise<readonly Row[]>;
   /** Tells a misspelt schema from an empty one. Default: from `information_schema.schemata`. */
   schemas?(run: RunQuery): Promise<string[]>;
-  /** The columns of each sorted index over all rows, with null for an expression. */
-  indexes?(run: RunQuery, table: TableName): Promise<(string | null)[][]>;
+  /** Each sorted index over all rows. */
+  indexes?(run: RunQuery, table: TableName): Promise<IndexInfo[]>;
   /** For `doctor`: how many servers are following this one as copies of it. */
   countReplicas?(run: RunQuery): Promise<number>;
   /** For `doctor`: the columns that a table's policies read. Null where none applies to this role. */
@@ -132,6 +138,8 @@ export interface Syntax {
   planApart?(select: string): string;
   /** Only for an engine without windows. An aggregate: the nth greatest value, or NULL. */
   nthGreatest?(sql: string, nth: number): string;
+  /** A window: the greatest value among the rows of a `PARTITION BY`. Default: by `max`. */
+  maxOver?(sql: string, partition: string): string;
   /** A query as a table of one column, where a subquery of several rows is not an error. */
   asTable?(sql: string, column: string): string;
   /** The name that the engine looks for, where it cuts names short or ignores their case. */
@@ -141,6 +149,10 @@ export interface Syntax {
    * `correlated`: with `VALUES` and recursion. `union`: by a SELECT each. Default: `GROUP BY`.
    */
   seeking?: "correlated" | "union";
+  /** A condition on a key, marked so that the planner prefers an index with that key to any other. */
+  rare?(condition: string): string;
+  /** What follows a table's name so that it is read through this index. */
+  forceIndex?(name: string): string;
   /** Whether it has `LATERAL`, and groups an index's rows as they come. */
   hasLateral?: boolean;
   /**

@@ -28,7 +28,8 @@ export async function findNoIndex(
     if (time.indexed || isFilterIndexed) return [];
   } else {
     const indexes = await table.database.catalog?.indexes?.(table.runOnCatalog, table.name);
-    if (indexes?.some((index) => names.every((name, at) => index[at] === name)) ?? true) return [];
+    if (indexes?.some(({ columns }) => names.every((name, at) => columns[at] === name)) ?? true)
+      return [];
   }
   const work = minRows ? "sorts the table's rows" : "may read the whole table";
   const problem = `No index starts with ${names.join(", ")}, so a check ${work}.`;

@@ -78,15 +78,20 @@ function inSchema(schema: string | undefined): string {
   return `table_schema = ${schema === undefined ? "DATABASE()" : literal(schema)}`;
 }
 
+/** Of `statistics`: a B-tree that the planner may use. Each server takes the other's test for a comment. */
+const IS_SORTED =
+  "index_type = 'BTREE' /*!80000 AND is_visible = 'YES' */ /*M!100600 AND ignored = 'NO' */";
+
 const catalog: Catalog = {
   async columns(run, table) {
     // Constants in each filter let the server open one table instead of all.
     const named = `${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")}`;
     const rows = await run(
-      `SELECT column_name, CONCAT(data_type, IF(column_type LIKE '%unsigned%', ' unsigned', '')),
+      `SELECT column_name, CONCAT(data_type, IF(column_type LIKE '%unsigned%', ' unsigned', ''),
+           IF(column_type LIKE '%zerofill', ' zerofill', '')),
          CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.views WHERE ${named})
          THEN column_name IN (SELECT column_name FROM information_schema.statistics WHERE ${named}
-           AND seq_in_index = 1 AND index_type = 'BTREE' AND column_name IS NOT NULL) END
+           AND seq_in_index = 1 AND ${IS_SORTED} AND column_name IS NOT NULL) END
        FROM information_schema.columns WHERE ${named} ORDER BY ordinal_position`,
     );
     return toColumns(rows, KINDS);
@@ -96,7 +101,7 @@ const catalog: Catalog = {
     const rows = await run(
       `SELECT index_name, column_name FROM information_schema.statistics
        WHERE ${inSchema(table.at(-2))} AND table_name = ${literal(table.at(-1) ?? "")}
-         AND index_type = 'BTREE'
+         AND ${IS_SORTED}
        ORDER BY index_name, seq_in_index`,
     );
     return toIndexes(rows);
@@ -150,7 +155,11 @@ export const dialect = {
   serverZone,
   inUtc,
   foldsNames: "@@lower_case_table_names <> 0",
+  // For `max`, MariaDB reads the whole partition again at each row.
+  maxOver: (sql, partition) =>
+    `first_value(${sql}) OVER (${partition} ORDER BY ${sql} DESC ROWS UNBOUNDED PRECEDING)`,
   seeking: "union",
+  forceIndex: (name) => ` FORCE INDEX (${backQuote(name)})`,
   catalog,
   log,
 } satisfies Dialect;

@@ -4,6 +4,10 @@ import { UTC } from "./instants.js";
 
 const IN_UTC = " /* in UTC */";
 
+const NO_LIMIT = "18446744073709551615";
+/** A session's limit would cut groups off without a word. */
+const ALL_ROWS = `sql_select_limit=${NO_LIMIT}`;
+
 export const inUtc = (sql: string): string => sql + IN_UTC;
 
 /** Undefined for the session's. An INSERT is ours, and gives its times in UTC. */
@@ -29,9 +33,12 @@ export function withSettings(
   const mariadb = [
     `max_statement_time=${timeoutMs / 1000}`,
     `lock_wait_timeout=${lockWaitS}`,
+    ALL_ROWS,
+    // Otherwise a subquery's value is not known to the planner, and cannot bound a look in an index.
+    `expensive_subquery_limit=${NO_LIMIT}`,
     ...inZone,
   ];
-  const hints = [`lock_wait_timeout=${Math.max(1, lockWaitS)}`, ...inZone]
+  const hints = [`lock_wait_timeout=${Math.max(1, lockWaitS)}`, ALL_ROWS, ...inZone]
     .map((setting) => `SET_VAR(${setting})`)
     .join(" ");
   const hinted = sql

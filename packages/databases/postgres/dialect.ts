@@ -84,9 +84,13 @@ const catalog: Catalog = {
   },
 
   async indexes(run, table) {
+    // The options 0 and 3 are ASC and DESC, each with NULL where `ORDER BY` puts it.
+    const isInOwnOrder = `attcollation = indcollation[place] AND indoption[place] IN (0, 3)
+      AND (SELECT opcdefault FROM pg_opclass WHERE oid = indclass[place])`;
     const rows = await run(
       `SELECT CAST(indexrelid AS text),
-         (SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND attnum = indkey[place])
+         (SELECT attname FROM pg_attribute
+          WHERE attrelid = indrelid AND attnum = indkey[place] AND ${isInOwnOrder})
        FROM pg_index CROSS JOIN generate_series(0, indnkeyatts - 1) AS place
        WHERE indrelid = ${relationOf(table)} AND ${IS_SORTED} ORDER BY indexrelid, place`,
     );

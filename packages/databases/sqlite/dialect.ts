@@ -1,4 +1,11 @@
-import type { Catalog, Dialect, LogWriter, TableName } from "../../server/database.js";
+import type {
+  Catalog,
+  Dialect,
+  LogWriter,
+  Row,
+  RunQuery,
+  TableName,
+} from "../../server/database.js";
 import { isAmong, toColumns, toIndexes, toTables, type Kinds } from "../catalog.js";
 import { classifyWith } from "../failure.js";
 import { logCreators, logValues, STORED, upsertOnConflict, wallClock } from "../log.js";
@@ -69,15 +76,34 @@ function schemaArgument(table: TableName): string {
   return table.length > 1 ? `, ${singleQuote(table.at(-2) ?? "")}` : "";
 }
 
+function masterOf(table: TableName): string {
+  return `${table.length > 1 ? `${backQuote(table.at(-2) ?? "")}.` : ""}sqlite_master`;
+}
+
+/** No pragma gives a column's collation. It shows in how many of some texts a UNION takes for the same. */
+async function hasCollation(
+  run: RunQuery,
+  table: TableName,
+  column: string,
+  collation: string,
+): Promise<boolean> {
+  const distinct = (collate: string): string =>
+    `(SELECT count(*) FROM (SELECT ${backQuote(column)} ${collate} FROM ${table.map(backQuote).join(".")}
+      WHERE 0 UNION VALUES ('a'), ('A'), ('a '), ('a  ')))`;
+  const [[isSame] = []] = await run(
+    `SELECT ${distinct("")} = ${distinct(`COLLATE ${backQuote(collation)}`)}`,
+  );
+  return Number(isSame) === 1;
+}
+
 const catalog: Catalog = {
   async columns(run, table) {
     const name = singleQuote(table.at(-1) ?? "");
     const schema = schemaArgument(table);
-    const master = table.length > 1 ? `${backQuote(table.at(-2) ?? "")}.` : "";
     // An INTEGER PRIMARY KEY is the table's own order, and is in no list of indexes.
     const rows = await run(
       `SELECT c.name, c.type,
-         CASE WHEN NOT EXISTS (SELECT 1 FROM ${master}sqlite_master
+         CASE WHEN NOT EXISTS (SELECT 1 FROM ${masterOf(table)}
            WHERE type = 'view' AND name = ${name} COLLATE NOCASE)
          THEN c.pk = 1 OR EXISTS (
            SELECT 1 FROM pragma_index_list(${name}${schema}) i, pragma_index_info(i.name${schema}) k
@@ -96,14 +122,24 @@ const catalog: Catalog = {
   },
 
   async indexes(run, table) {
+    const name = singleQuote(table.at(-1) ?? "");
     const schema = schemaArgument(table);
+    // An index has its columns' collations unless it names one. A constraint's SQL is its table's.
     const rows = await run(
-      `SELECT i.name, k.name
-       FROM pragma_index_list(${singleQuote(table.at(-1) ?? "")}${schema}) i,
-         pragma_index_info(i.name${schema}) k
-       WHERE NOT i.partial ORDER BY i.name, k.seqno`,
+      `SELECT i.name, k.name, CASE WHEN NOT EXISTS (SELECT 1 FROM ${masterOf(table)}
+           WHERE name = CASE i.origin WHEN 'c' THEN i.name ELSE ${name} END COLLATE NOCASE
+             AND sql NOT LIKE '%collate%')
+         THEN k.coll END
+       FROM pragma_index_list(${name}${schema}) i, pragma_index_xinfo(i.name${schema}) k
+       WHERE k.key AND NOT i.partial ORDER BY i.name, k.seqno`,
     );
-    return toIndexes(rows);
+    const usable: Row[] = [];
+    for (const [index = null, column = null, collation] of rows) {
+      const isOther =
+        column && collation && !(await hasCollation(run, table, `${column}`, `${collation}`));
+      usable.push([index, isOther ? null : column]);
+    }
+    return toIndexes(usable);
   },
 
   views: (run, schema, names) =>
@@ -136,6 +172,8 @@ export const dialect = {
   asTable: (sql, column) => `(WITH fk_query(${column}) AS ${sql} SELECT * FROM fk_query LIMIT 2)`,
   resolveName: foldCase,
   seeking: "correlated",
+  // Without statistics, any index on a column of `where` looks as good.
+  rare: (condition) => `likelihood(${condition}, 0.0)`,
   mixesTypes: true,
   catalog,
   log,

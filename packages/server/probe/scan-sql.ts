@@ -127,13 +127,14 @@ export function groupedSelect(table: Table, rows: Rows, mostRows: number): Selec
   if (!countsAllRows(table) || (minRows && !nth)) {
     const partition = `PARTITION BY ${keysOf(tenant, group)}`;
     const order = `ORDER BY CASE WHEN ${time} IS NULL THEN 1 ELSE 0 END, ${time} DESC`;
+    const newest = database.maxOver?.(time, partition) ?? `max(${time}) OVER (${partition})`;
     const list = listOf({
       row_tenant: tenant,
       row_group: group,
       row_time: time,
       row_loaded_at: loadedAt,
       row_rank: minRows !== undefined && `row_number() OVER (${partition} ${order})`,
-      row_newest: !countsAllRows(table) && `max(${time}) OVER (${partition})`,
+      row_newest: !countsAllRows(table) && newest,
     });
     from = `FROM (SELECT ${list} ${from}) AS ranked`;
     [tenant, group] = [tenant && "row_tenant", group && "row_group"];

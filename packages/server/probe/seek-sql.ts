@@ -1,10 +1,11 @@
-import { castToText, quoteTable } from "../database.js";
+import { castToText, quoteTable, type Database } from "../database.js";
 import { asText, exactText, flag, type Condition } from "./sql.js";
 import type { Select } from "./statement.js";
 import {
   columnNamed,
   fromSql,
   hasIndex,
+  indexOn,
   isOneOf,
   keyLiteral,
   MAX_COUNTED_ROWS,
@@ -61,11 +62,28 @@ function keysOf(table: Table, column: string, texts: readonly string[]): Key[] {
   });
 }
 
-function isKey({ database }: Table, name: string | undefined, key: Key | undefined): Condition {
+/** Read through the index that `canSeek` found. Under a `where`, another may be better. */
+function throughIndex(table: Table): Table {
+  const { tenantColumn, by, where } = table.origin;
+  const index = where ? undefined : indexOn(table, tenantColumn, by, table.column);
+  return { ...table, hint: index && table.database.forceIndex?.(index.name) };
+}
+
+function rare(database: Database, condition: string): string {
+  return database.rare?.(condition) ?? condition;
+}
+
+function isKey(
+  { database, origin }: Table,
+  name: string | undefined,
+  key: Key | undefined,
+): Condition {
   if (!name || !key) return undefined;
   const column = database.quote(name);
   const exact = unestimated(database, `${exactText(database, column)} = ${key.text}`);
-  return `${column} = ${key.value} AND ${exact}`;
+  const equal = `${column} = ${key.value}`;
+  // A rare tenant would make any index of the tenant look good enough for a group.
+  return `${name === (origin.by ?? name) ? rare(database, equal) : equal} AND ${exact}`;
 }
 
 function conditionsOf(
@@ -87,14 +105,15 @@ function fieldsOf(
   const { database, origin } = table;
   const { by, expectGroups, loadedAtColumn, minRows } = origin;
   const conditions = conditionsOf(table, rows, tenant);
-  function nth(column: string, rank: number, condition: Condition): string {
-    const from = fromSql(table, ...conditions, condition, `${column} IS NOT NULL`);
+  const indexed = throughIndex(table);
+  function nth(column: string, rank: number, condition: Condition, of = indexed): string {
+    const from = fromSql(of, ...conditions, condition, `${column} IS NOT NULL`);
     return `(SELECT ${column} ${from} ORDER BY ${column} DESC LIMIT 1 OFFSET ${rank - 1})`;
   }
   const time = timeSql(table);
   const newest = isJoined ? "part_newest" : nth(time, 1, inGroup);
   const atNewest = newestRows(
-    table,
+    indexed,
     MAX_COUNTED_ROWS,
     ...conditions,
     inGroup,
@@ -110,7 +129,7 @@ function fieldsOf(
     newest: minRows ? asText(database, newest) : undefined,
     count: castToText(database, isJoined ? "part_count" : `(SELECT count(*) FROM ${atNewest})`),
     lastLoadedAt:
-      loadedAtColumn && asText(database, nth(database.quote(loadedAtColumn), 1, isExpected)),
+      loadedAtColumn && asText(database, nth(database.quote(loadedAtColumn), 1, isExpected, table)),
     isText: flag(mayBeText && database.isText?.(newest)),
   };
 }
@@ -181,20 +200,21 @@ function bySkipping(
   const keyIn = (alias: string): Key | undefined =>
     list && { value: `${alias}.column1`, text: `${alias}.column2` };
   const carried = (alias: string): string => (list ? `${alias}.column1, ${alias}.column2, ` : "");
+  const is = (test: string): string => rare(database, `${column} ${test}`);
   const first = (alias: string, condition: Condition, order = ` ORDER BY ${column}`): string =>
     `(SELECT ${column} ${fromSql(table, isKey(table, origin.tenantColumn, keyIn(alias)), condition)}${order} LIMIT 1)`;
   const steps = `WITH RECURSIVE fk_steps AS (
-    SELECT ${carried("fk_tenants")}${first("fk_tenants", `${column} IS NOT NULL`)} AS step_group${list ? ` FROM ${list.from}` : ""}
-    UNION ALL SELECT ${carried("fk_steps")}${first("fk_steps", `${column} > fk_steps.step_group`)}
+    SELECT ${carried("fk_tenants")}${first("fk_tenants", is("IS NOT NULL"))} AS step_group${list ? ` FROM ${list.from}` : ""}
+    UNION ALL SELECT ${carried("fk_steps")}${first("fk_steps", is("> fk_steps.step_group"))}
     FROM fk_steps WHERE fk_steps.step_group IS NOT NULL) SELECT * FROM fk_steps LIMIT ${mostRows}`;
 
   const tenant = keyIn("fk_found");
-  const named = fieldsOf(table, rows, tenant, `${column} = fk_found.step_group`);
-  const unnamed = fieldsOf(table, rows, tenant, `${column} IS NULL`);
+  const named = fieldsOf(table, rows, tenant, is("= fk_found.step_group"));
+  const unnamed = fieldsOf(table, rows, tenant, is("IS NULL"));
   const either = (name: "asOf" | "newest" | "count" | "isText"): string | undefined =>
     named[name] &&
     `CASE WHEN fk_found.step_group IS NULL THEN ${unnamed[name]} ELSE ${named[name]} END`;
-  const hasUnnamed = `EXISTS ${first("fk_found", `${column} IS NULL`, "")}`;
+  const hasUnnamed = `EXISTS ${first("fk_found", is("IS NULL"), "")}`;
   return {
     fields: {
       ...named,

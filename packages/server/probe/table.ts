@@ -1,5 +1,5 @@
 import type { TableOrigin } from "../config/source.js";
-import { quoteTable, type ColumnInfo, type Database } from "../database.js";
+import { quoteTable, type ColumnInfo, type Database, type IndexInfo } from "../database.js";
 import type { Place } from "./memo.js";
 import { enclose, isExactly, where, type Condition } from "./sql.js";
 
@@ -8,11 +8,13 @@ export interface Table extends Place {
   origin: TableOrigin;
   /** These two are empty where the engine has no catalog, or where they are not needed. */
   columns: readonly ColumnInfo[];
-  indexes: readonly (string | null)[][];
+  indexes: readonly IndexInfo[];
   /** The name of the time column, unless the time is the developer's SQL or `auto` found none. */
   column: string | undefined;
   /** The engine has refused a seek or a lower bound here, so it gets neither. */
   isPlain: boolean;
+  /** What follows its name in a `FROM`. */
+  hint?: string | undefined;
 }
 
 /** Which of a table's rows a statement is about. */
@@ -37,9 +39,12 @@ export function timeSql({
   return column === undefined ? enclose(origin.value) : database.quote(column);
 }
 
-export function fromSql({ database, name, origin }: Table, ...conditions: Condition[]): string {
+export function fromSql(
+  { database, name, origin, hint = "" }: Table,
+  ...conditions: Condition[]
+): string {
   const own = origin.where && enclose(origin.where);
-  return `FROM ${quoteTable(database, name)}${where([...conditions, own])}`;
+  return `FROM ${quoteTable(database, name)}${hint}${where([...conditions, own])}`;
 }
 
 /** The times of the newest rows that meet some conditions, as `row_time`. An index gives them in order. */
@@ -79,10 +84,17 @@ export function columnNamed(columns: readonly ColumnInfo[], name: string): Colum
   );
 }
 
-/** Whether an index starts with these columns, in this order. */
-export function hasIndex({ indexes }: Table, ...columns: (string | undefined)[]): boolean {
-  const wanted = columns.filter((column) => column !== undefined);
-  return indexes.some((index) => wanted.every((column, at) => isSameName(index[at], column)));
+/** An index that starts with these columns, in this order. */
+export function indexOn(
+  { indexes }: Table,
+  ...names: (string | undefined)[]
+): IndexInfo | undefined {
+  const wanted = names.filter((name) => name !== undefined);
+  return indexes.find(({ columns }) => wanted.every((name, at) => isSameName(columns[at], name)));
+}
+
+export function hasIndex(table: Table, ...names: (string | undefined)[]): boolean {
+  return indexOn(table, ...names) !== undefined;
 }
 
 export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;

@@ -1,6 +1,6 @@
 import { createPool as createCallbackPool } from "mysql2";
 import { createConnection, createPool } from "mysql2/promise";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import {
   createConnection as createOldestConnection,
   createPool as createOldestPool,
@@ -18,7 +18,9 @@ import {
   type Dialect,
 } from "../../databases/suite/engine.js";
 import { describeEngine } from "../../databases/suite/index.js";
+import { readTenants } from "../../databases/suite/tenants.js";
 import type { MariadbServer } from "../support/mariadb.js";
+import { describeRowsRead } from "./mysql-family-cost.js";
 
 export function identityAt(url: string, onConnection?) {
   const pool = createPool(url);
@@ -114,6 +116,45 @@ export function describeMysqlFamily(
       return { database: mysql(pool), sql: (text) => pool.query(text), close: () => pool.end() };
     },
     { parts: [], more: testAppTransaction },
+  );
+
+  describe("a check's cost", () => describeRowsRead(server));
+
+  test("the session's sql_select_limit cuts no group off", async () => {
+    const pool = createPool({ uri: server().url, connectionLimit: 1 });
+    onTestFinished(() => pool.end());
+    await pool.query("SET sql_select_limit = 1");
+    await server().sql(
+      `CREATE TABLE stores (region int, at DATETIME);
+       INSERT INTO stores VALUES (1, '2026-06-15 17:00:00'), (2, '2026-06-15 12:00:00')`,
+    );
+    const all = { table: "stores", column: "at", by: "region" };
+    const sources = { all, listed: { ...all, expectGroups: ["1", "2"] } };
+    expect(await read(mysql(pool), sources)).toEqual({ all: NOON, listed: NOON });
+    await server().sql("CREATE INDEX stores_region ON stores (region, at)");
+    expect(await read(mysql(pool), sources)).toEqual({ all: NOON, listed: NOON });
+  });
+
+  test.each(["", ", INDEX (shop, at)"])(
+    "a ZEROFILL key is found as it reads: %j",
+    async (index) => {
+      const pool = createPool(server().url);
+      onTestFinished(() => pool.end());
+      await server().sql(
+        `DROP TABLE IF EXISTS tills; CREATE TABLE tills (shop int(5) ZEROFILL, at DATETIME ${index});
+       INSERT INTO tills VALUES (1, '2026-06-15 12:00:00'), (2, '2026-06-15 12:00:00')`,
+      );
+      const tills = { table: "tills", column: "at" };
+      const listed = { ...tills, by: "shop", expectGroups: ["00001"] };
+      expect(await read(mysql(pool), { listed })).toEqual({ listed: NOON });
+      expect(
+        await readTenants(mysql(pool), { ...tills, tenantColumn: "shop" }, [
+          "00001",
+          "00002",
+          "01",
+        ]),
+      ).toEqual({ "00001": NOON, "00002": NOON, "01": "no-rows" });
+    },
   );
 
   test("without autocommit, new rows are seen, records last, and no lock is kept", async () => {
