@@ -1,5 +1,5 @@
 import { createPool, type Pool } from "mysql2/promise";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { mysql } from "../../../packages/databases/mysql/index.js";
 import { sqlEngine } from "../../../packages/databases/sql/index.js";
 import { freshnessOn, NOON, outcomes, read } from "../../databases/suite/engine.js";
@@ -189,6 +189,9 @@ describe('timeZone: "UTC" on a session east of it', () => {
   });
 
   test("a driver that hides types reads a table once for each check after the first", async () => {
+    // After a slow check the next has other SQL, so none may seem slow.
+    const stopwatch = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+    onTestFinished(() => stopwatch.mockRestore());
     const statements = [];
     const sources = { mixed: { column: "stamp" }, wall: { table: "mixed", column: "wall" } };
     const freshness = freshnessOn(throughFunction(statements), sources, { cacheTtl: "0s" });
