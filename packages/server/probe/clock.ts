@@ -90,7 +90,7 @@ export function clockProblemOf(table: Table, sender: Sender): Promise<Diagnosis>
     const names = tables.slice(0, 10).map((name) => name.join("."));
     const where = names.length > 0 ? `, in ${names.join(" or ")}` : "";
     return diagnose("query-time", {
-      fix: `Its SQL or view reads the clock. Point this source at a column that is written when rows are loaded${where}. If the clock only filters rows, set clock: "filter-only".`,
+      fix: `Its SQL or view reads the clock. Point this source at a column that is written when rows are loaded${where}. If the clock only filters rows or gives other columns, set clock: "filter-only".`,
     });
   });
 }

@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS } from "../../core/shared.js";
+import { MINUTE_MS } from "../../core/shared.js";
 import type { TableOrigin } from "../config/source.js";
 import { queriesWithin } from "./gate.js";
 import type { Place } from "./memo.js";
@@ -55,18 +55,19 @@ export function learnTable(place: Place, origin: TableOrigin, sender: Sender): P
 }
 
 /** More than the age of a busy table's newest row varies by. */
-const LEAP_MS = { free: MINUTE_MS, billed: HOUR_MS };
+const LEAP_MS = MINUTE_MS;
 
 /** A time that gains on the clock, or goes back, may come from a new definition as well as a load. */
 export function forgetAfterLeap({ table, request: { memo } }: TableCheck, result: Result): void {
+  // Each load is a leap, and would cost further queries.
+  if (table.database.billed) return;
   const times = [earliest(result.parts.map(({ newest }) => newest)), result.lastLoadedAt];
   const timesMs = times.map((time) => orderOf(time) || 0);
   const clockMs = result.answer.clockMs || performance.now();
   const last = memo.seen ?? { timesMs, clockMs };
   memo.seen = { timesMs, clockMs };
-  const leapMs = LEAP_MS[table.database.billed ? "billed" : "free"];
   const movesMs = timesMs.map((timeMs, at) => timeMs - (last.timesMs[at] ?? 0));
-  if (movesMs.some((moveMs) => moveMs < -leapMs || moveMs > clockMs - last.clockMs + leapMs)) {
+  if (movesMs.some((moveMs) => moveMs < -LEAP_MS || moveMs > clockMs - last.clockMs + LEAP_MS)) {
     table.memo.ofSql.forget();
     memo.learnt?.forget();
   }

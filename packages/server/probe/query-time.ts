@@ -126,16 +126,26 @@ async function refusalOfTime(check: TableCheck, result: Result): Promise<Finding
   return { problem: use.mentions ? await clockProblemOf(table, sender) : diagnose("query-time") };
 }
 
-async function isLoadTimeClock(check: TableCheck, first: Result, use: ClockUse): Promise<boolean> {
+async function isLoadTimeClock(
+  check: TableCheck,
+  column: string,
+  first: Result,
+  use: ClockUse,
+): Promise<boolean> {
+  const { database } = check.table;
   const { lastLoadedAt, answer } = first;
   if (!use.mentions) return Boolean(use.isCertain);
   if (orderOf(lastLoadedAt) % MINUTE_MS === 0) return true;
   if (untilNextTickMs(lastLoadedAt, answer, {}) !== null) return true;
   const waitMs = untilNextTickMs(lastLoadedAt, answer, use);
   if (waitMs === null) return false;
-  return learnByWaiting(check, "load time ticks", waitMs, (second) =>
-    keepsUp(lastLoadedAt, second.lastLoadedAt, answer, second.answer),
-  );
+  return learnByWaiting(check, "load time ticks", waitMs, async (second) => {
+    if (!keepsUp(lastLoadedAt, second.lastLoadedAt, answer, second.answer)) return false;
+    const literal = timeLiteral(database, lastLoadedAt, false);
+    if (!literal) return true;
+    const earlier = await look({ check, filter: `${database.quote(column)} = ${literal}` });
+    return earlier.parts.every(({ newest }) => newest === null);
+  });
 }
 
 /** Refuses a source whose time is the clock, or its load time where that is its sync. */
@@ -154,6 +164,6 @@ export async function refusalOfClock(
   const use = await memo.ofSql.once("clock in loads", sender.deadline, () =>
     clockUseOf(loads, sender),
   );
-  const isClock = await isLoadTimeClock(check, result, use);
+  const isClock = await isLoadTimeClock(check, column, result, use);
   return isClock ? { problem: await clockProblemOf(loads, sender) } : undefined;
 }

@@ -1,11 +1,12 @@
 import { diagnose } from "../problems.js";
+import { parseTimestamp } from "../time/timestamp.js";
 import type { Finding } from "./check.js";
 import { viewsUnder } from "./clock.js";
 import type { TableCheck } from "./plan.js";
 import type { Result } from "./read.js";
 import { ask, type Answer } from "./send.js";
 import { askServerZone, isUtc } from "./server-zone.js";
-import { orderOf } from "./times.js";
+import { isNumeric } from "./sql.js";
 
 const FOLLOWS_SESSION: Finding = {
   problem: diagnose("no-time-zone", {
@@ -13,13 +14,15 @@ const FOLLOWS_SESSION: Finding = {
   }),
 };
 
-/** The time and the load time of each tenant and group. */
+/** The time and the load time of each tenant and group, unless it is written with its offset. */
 function timesIn({ rows }: Answer): Map<string, number> {
   const times = new Map<string, number>();
   for (const row of rows) {
     for (const field of ["asOf", "lastLoadedAt"] as const) {
-      const timeMs = orderOf(row[field]);
-      if (!Number.isNaN(timeMs)) times.set(JSON.stringify([row.tenant, row.group, field]), timeMs);
+      const cell = row[field] ?? null;
+      const time = parseTimestamp(cell, "UTC");
+      if ("asOfMs" in time && (time.isWallTime ?? time.asOfDay ?? isNumeric(cell)))
+        times.set(JSON.stringify([row.tenant, row.group, field]), time.asOfMs);
     }
   }
   return times;
@@ -57,7 +60,7 @@ export async function refusalOfSessionZone(
   // A server with a zone has the source name its own. Elsewhere the default holds.
   const zone = request.source.timeZone ?? (table.database.serverZone ? null : "UTC");
   if (!table.database.inUtc || !isUtc(zone)) return undefined;
-  if (result.parts.every(({ asOf }) => Number.isNaN(orderOf(asOf)))) return undefined;
+  if (timesIn(result.answer).size === 0) return undefined;
   const follows = await table.memo.ofSql.once("follows the session", sender.deadline, async () => {
     if ((await isPlainColumn(check)) || !(await askServerZone(table, sender))) return false;
     return differsInUtc(result);

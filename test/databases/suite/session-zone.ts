@@ -12,7 +12,7 @@ export function testSessionZone(engine: Engine) {
     expect(
       await read(engine.database, {
         converted: view("converted"),
-        mixed: { table: "two_kinds", expression: "least(zoned, wall)" },
+        truncated: { table: "two_kinds", expression: "date_trunc('day', zoned)" },
         loaded: view("zoned", { loadedAtColumn: "converted", quietFor: null }),
         declared: view("converted", { timeZone: "Asia/Kolkata" }),
         zoned: view("zoned"),
@@ -20,7 +20,8 @@ export function testSessionZone(engine: Engine) {
       }),
     ).toEqual({
       converted: "no-time-zone",
-      mixed: "no-time-zone",
+      // It has its own offset, so it is what the app's own queries get.
+      truncated: "2026-06-14T18:30:00.000Z",
       loaded: "no-time-zone",
       declared: NOON,
       zoned: NOON,

@@ -114,6 +114,14 @@ describe("on an engine with no plan", () => {
     expect(await reasonIn(checkerOf(database, source).check())).toBeUndefined();
   });
 
+  test("so is a load time that does, beside an age", async () => {
+    const load = "INSERT INTO rows SELECT 1, second - 200 FROM server";
+    const view = `SELECT updated_at, updated_at AS loaded, ${NOW} - updated_at AS age FROM rows`;
+    const { database } = open(`CREATE VIEW t AS ${view}`, load);
+    const synced = { ...source, loadedAtColumn: "loaded", quietFor: null };
+    expect(await reasonIn(checkerOf(database, synced).check())).toBeUndefined();
+  });
+
   test("tenants take their second look together", async () => {
     const { database, statements } = open(
       `CREATE VIEW t AS SELECT *, ${NOW} - updated_at AS age FROM rows`,
@@ -154,8 +162,8 @@ describe("on an engine with no plan", () => {
 
   test.each([
     [false, MINUTE / 2],
-    [true, HOUR / 2],
-  ])("a busy table's catalog is not asked again (billed: %s)", async (billed, lagMs) => {
+    [true, 3 * HOUR],
+  ])("the catalog is not asked again as a table grows (billed: %s)", async (billed, lagMs) => {
     const { db, database, statements } = open("CREATE TABLE t AS SELECT * FROM rows");
     const { check } = checkerOf({ ...database, billed }, source);
     for (let round = 0; round < 6; round++) {
