@@ -1,3 +1,4 @@
+import type { Cell } from "../database.js";
 import { diagnose } from "../problems.js";
 import { parseTimestamp } from "../time/timestamp.js";
 import type { Finding } from "./check.js";
@@ -7,6 +8,7 @@ import type { Result } from "./read.js";
 import { ask, type Answer } from "./send.js";
 import { askServerZone, isUtc } from "./server-zone.js";
 import { isNumeric } from "./sql.js";
+import { orderOf } from "./times.js";
 
 const FOLLOWS_SESSION: Finding = {
   problem: diagnose("no-time-zone", {
@@ -14,15 +16,19 @@ const FOLLOWS_SESSION: Finding = {
   }),
 };
 
-/** The time and the load time of each tenant and group, unless it is written with its offset. */
+/** A time that is written with its offset is the instant that the app's own queries get. */
+function mayFollow(cell: Cell): boolean {
+  const time = parseTimestamp(cell, "UTC");
+  return "asOfMs" in time && Boolean(time.isWallTime ?? time.asOfDay ?? isNumeric(cell));
+}
+
+/** The time and the load time of each tenant and group. */
 function timesIn({ rows }: Answer): Map<string, number> {
   const times = new Map<string, number>();
   for (const row of rows) {
     for (const field of ["asOf", "lastLoadedAt"] as const) {
       const cell = row[field] ?? null;
-      const time = parseTimestamp(cell, "UTC");
-      if ("asOfMs" in time && (time.isWallTime ?? time.asOfDay ?? isNumeric(cell)))
-        times.set(JSON.stringify([row.tenant, row.group, field]), time.asOfMs);
+      if (mayFollow(cell)) times.set(JSON.stringify([row.tenant, row.group, field]), orderOf(cell));
     }
   }
   return times;
@@ -60,7 +66,8 @@ export async function refusalOfSessionZone(
   // A server with a zone has the source name its own. Elsewhere the default holds.
   const zone = request.source.timeZone ?? (table.database.serverZone ? null : "UTC");
   if (!table.database.inUtc || !isUtc(zone)) return undefined;
-  if (timesIn(result.answer).size === 0) return undefined;
+  if (![result.lastLoadedAt, ...result.parts.map(({ asOf }) => asOf)].some(mayFollow))
+    return undefined;
   const follows = await table.memo.ofSql.once("follows the session", sender.deadline, async () => {
     if ((await isPlainColumn(check)) || !(await askServerZone(table, sender))) return false;
     return differsInUtc(result);
