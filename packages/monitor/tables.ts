@@ -50,8 +50,9 @@ export async function selectSince(
   const deliveries = waiting.flatMap(
     ([id, attempts, due, waited, countedAt, isReplaced, content]) => {
       // An older row comes without its content. If it is not held either, it has been finished here.
-      const unseen = content ? createDelivery(JSON.parse(String(content)), 0) : undefined;
-      const delivery = held.get(String(id)) ?? unseen;
+      const delivery =
+        held.get(String(id)) ??
+        (content ? createDelivery(JSON.parse(String(content)), 0) : undefined);
       if (!delivery) return [];
       delivery.id = String(id);
       delivery.attempts = Number(attempts);
