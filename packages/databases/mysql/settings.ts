@@ -28,17 +28,17 @@ export function withSettings(
 ): string {
   const timeoutMs = wholeMs(limits.timeoutMs);
   const lockWaitS = Math.floor(limits.lockWaitMs / 1000);
-  const inZone = zone ? [`time_zone='${zone}'`] : [];
-  if (clockS) inZone.push(`timestamp=${clockS}`);
+  const ofTime = zone ? [`time_zone='${zone}'`] : [];
+  if (clockS) ofTime.push(`timestamp=${clockS}`);
   const mariadb = [
     `max_statement_time=${timeoutMs / 1000}`,
     `lock_wait_timeout=${lockWaitS}`,
     ALL_ROWS,
     // Otherwise a subquery's value is not known to the planner, and cannot bound a look in an index.
     `expensive_subquery_limit=${NO_LIMIT}`,
-    ...inZone,
+    ...ofTime,
   ];
-  const hints = [`lock_wait_timeout=${Math.max(1, lockWaitS)}`, ALL_ROWS, ...inZone]
+  const hints = [`lock_wait_timeout=${Math.max(1, lockWaitS)}`, ALL_ROWS, ...ofTime]
     .map((setting) => `SET_VAR(${setting})`)
     .join(" ");
   const hinted = sql

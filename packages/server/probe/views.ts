@@ -71,7 +71,7 @@ export function orNothing<T>(
 export const keyOfName = (name: TableName): string => JSON.stringify(name).toLowerCase();
 
 /** Undefined for a name that is no view. Those that one asker wants in one tick share a statement. */
-const definitionOf = gathered<
+const viewSqlOf = gathered<
   { database: Database; run: RunQuery; name: TableName; asker: object },
   string | undefined
 >(
@@ -106,9 +106,7 @@ export async function underlayOf(
     seen.size < MAX_NAMES && !seen.has(keyOfName(name)) && Boolean(seen.add(keyOfName(name)));
 
   for (let open = names.filter(isNew); open.length > 0;) {
-    const found = await Promise.all(
-      open.map((name) => definitionOf({ database, run, name, asker })),
-    );
+    const found = await Promise.all(open.map((name) => viewSqlOf({ database, run, name, asker })));
     const below: TableName[] = [];
     for (const [at, outer] of open.entries()) {
       const sql = found[at];
