@@ -27,7 +27,7 @@ export {
   type TableFilter,
   type TableQuery,
 } from "./listing.js";
-export { append, chunk, groupBy } from "./lists.js";
+export { append, chunk, groupBy, kept } from "./lists.js";
 export type { DashboardId, Register, SourceId } from "./register.js";
 export {
   toIso,

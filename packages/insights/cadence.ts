@@ -1,4 +1,12 @@
-import { ageUnit, DAY_MS, HOUR_MS, lengthText, MINUTE_MS, type Duration } from "../core/shared.js";
+import {
+  ageUnit,
+  DAY_MS,
+  HOUR_MS,
+  kept,
+  lengthText,
+  MINUTE_MS,
+  type Duration,
+} from "../core/shared.js";
 import { toWall, type SlaOption } from "../server/values.js";
 
 export interface Cadence {
@@ -39,10 +47,7 @@ function gapsOf(instantsMs: readonly number[], options: CadenceOptions): Gap[] {
   // One conversion for each day: they are slow, and a clock change is an hour at most.
   const offsets = new Map<number, number>();
   function offsetAt(atMs: number): number {
-    const day = dayOf(atMs);
-    const offsetMs = offsets.get(day) ?? toWall(atMs, timeZone) - atMs;
-    offsets.set(day, offsetMs);
-    return offsetMs;
+    return kept(offsets, dayOf(atMs), () => toWall(atMs, timeZone) - atMs);
   }
   const gaps: Gap[] = [];
   for (const [at, toMs] of instantsMs.entries()) {

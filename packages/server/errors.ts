@@ -1,4 +1,4 @@
-import type { Reason } from "../core/shared.js";
+import { kept, type Reason } from "../core/shared.js";
 
 export interface ErrorContext {
   /** The source's id; null for the store, a notifier or a request. */
@@ -51,9 +51,8 @@ export function createConsoleLog(write = (line: string) => console.error(line)):
   }
   return ({ message }, { source, tenant }) => {
     if (lines.size === 0) queueMicrotask(flush);
-    const ids = lines.get(message) ?? new Set();
+    const ids = kept(lines, message, () => new Set<string>());
     if (source !== null) ids.add(tenant ? `${source} for ${JSON.stringify(tenant)}` : source);
-    lines.set(message, ids);
   };
 }
 

@@ -1,4 +1,4 @@
-import { groupBy, MINUTE_MS } from "../../core/shared.js";
+import { groupBy, kept, MINUTE_MS } from "../../core/shared.js";
 import { LOG_KEY } from "../delivery/routes.js";
 import { isCovered, isTold } from "./cover.js";
 import type { Situation } from "./situation.js";
@@ -27,7 +27,7 @@ function createAllowance(states: States, { isFirst, isLast, passMs, nowMs }: Sit
     for (const one of sent) {
       if (!isRecent(one, nowMs) || one.atMs >= countsUntilMs) continue;
       const key = `${one.kind} ${one.to} ${source.owner}`;
-      times.set(key, (times.get(key) ?? new Set<number>()).add(one.atMs));
+      kept(times, key, () => new Set<number>()).add(one.atMs);
     }
   }
   return ({ source }, kind, to) =>

@@ -1,3 +1,4 @@
+import { kept } from "../../core/shared.js";
 import type { Alert } from "../alert.js";
 import { createDelivery, type Delivery } from "../delivery/delivery.js";
 import { replaceNotifiers } from "../delivery/replacement.js";
@@ -54,8 +55,9 @@ export function decide(memory: Known, situation: Situation): Decision {
     ...verdictsOf(known, situation),
   ]) {
     const address = addressOf(verdict);
-    const state = drafts.get(address) ?? draftOf(known.get(address) ?? newState(verdict), nowMs);
-    drafts.set(address, state);
+    const state = kept(drafts, address, () =>
+      draftOf(known.get(address) ?? newState(verdict), nowMs),
+    );
     // Another monitor may have decided on a later reading.
     if (verdict.turn >= state.turn) cases.push(caseOf(verdict, state, situation));
     else overtaken.push({ ...verdict, state, isConfirmed: true });

@@ -1,4 +1,4 @@
-import { append } from "../../core/shared.js";
+import { append, kept } from "../../core/shared.js";
 import { definitionOf, type Observer, type Source } from "../../server/observer.js";
 import { digest } from "../digest.js";
 
@@ -41,9 +41,5 @@ export function createSourceFacts({ name, sources }: Observer): (source: Source)
     return { identity, runbook, downstream: [...found].slice(1) };
   }
 
-  return (source) => {
-    const facts = known.get(source) ?? factsOf(source);
-    known.set(source, facts);
-    return facts;
-  };
+  return (source) => kept(known, source, () => factsOf(source));
 }

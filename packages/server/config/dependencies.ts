@@ -1,3 +1,4 @@
+import { kept } from "../../core/shared.js";
 import { fingerprint } from "../fingerprint.js";
 import { isUnreadable } from "./imported.js";
 import { ConfigError, notASource, show } from "./options.js";
@@ -73,8 +74,7 @@ export function linkDependencies(
   const follow: Follow = (id, path) => {
     const source = sources.get(id);
     if (source) return linked(source);
-    const advice = missing.get(id) ?? notASource(path, id, sources.keys()).advice;
-    missing.set(id, advice);
+    const advice = kept(missing, id, () => notASource(path, id, sources.keys()).advice);
     throw new ConfigError(path, advice);
   };
 

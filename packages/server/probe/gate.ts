@@ -1,3 +1,4 @@
+import { kept } from "../../core/shared.js";
 import type { Database, RunQuery, StatementLimits } from "../database.js";
 import {
   createPulse,
@@ -137,8 +138,7 @@ export function attempt<T>(
   { deadline, quickMs }: Budget,
   work: Work<T>,
 ): Promise<T> {
-  const gate = gates.get(database) ?? new Gate(database);
-  gates.set(database, gate);
+  const gate = kept(gates, database, () => new Gate(database));
   function start(onConnected: () => void): Promise<T> {
     // A little early, so that the server cancels first and the connection can be kept.
     const leftMs = deadline.remainingMs() * 0.95;

@@ -1,3 +1,4 @@
+import { kept } from "../../core/shared.js";
 import { isDatabase, splitTable, type DatabaseOption } from "../config/source-options.js";
 import type { LogOrigin, TableOrigin } from "../config/source.js";
 import type { Database, TableName } from "../database.js";
@@ -68,16 +69,6 @@ interface Known {
   ofTenants: WeakMap<Sender, Map<string, Place>>;
 }
 
-function kept<Key, Value>(
-  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
-  key: Key,
-  create: () => Value,
-): Value {
-  const value = map.get(key) ?? create();
-  map.set(key, value);
-  return value;
-}
-
 /** The tables that one instance checks, so that what is learnt of each outlasts a check. */
 export class Places {
   readonly #known = new WeakMap<Database, Known>();
@@ -97,14 +88,12 @@ export class Places {
       ofTenants: new WeakMap(),
     }));
     const name = tableFor(origin.table, tenant, database);
-    const create = (): Place => {
-      return {
-        database,
-        name,
-        memo: { learnt: new Learnt(database), ofSql: new Learnt(database), lastMs: 0 },
-        ofDatabase: learnt,
-      };
-    };
+    const create = (): Place => ({
+      database,
+      name,
+      memo: { learnt: new Learnt(database), ofSql: new Learnt(database), lastMs: 0 },
+      ofDatabase: learnt,
+    });
     if (origin.kind === "log")
       return kept(logs, JSON.stringify([origin.hasTenantRows, name]), create);
     if (typeof origin.table !== "function") return kept(tables, origin, create);

@@ -1,3 +1,4 @@
+import { kept } from "../../core/shared.js";
 import type { TableOrigin } from "../config/source.js";
 import type { Database } from "../database.js";
 import { fingerprint } from "../fingerprint.js";
@@ -64,9 +65,8 @@ const fates = new WeakMap<Sender, Map<Table["memo"], Fates>>();
 /** The tenants of a table that are checked together share one try. */
 function fateOf(check: TableCheck, form: Form): Promise<Fate> {
   const { table, sender } = check;
-  const byTable = fates.get(sender) ?? new Map<Table["memo"], Fates>();
-  const byForm = byTable.get(table.memo) ?? {};
-  fates.set(sender, byTable.set(table.memo, byForm));
+  const byTable = kept(fates, sender, () => new Map<Table["memo"], Fates>());
+  const byForm = kept(byTable, table.memo, (): Fates => ({}));
   return (byForm[form] ??= tryStranger(check, form));
 }
 

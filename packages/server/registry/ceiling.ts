@@ -1,3 +1,4 @@
+import { kept } from "../../core/shared.js";
 import type { Source } from "../config/source.js";
 import type { Report } from "../errors.js";
 import { isFailure } from "../problems.js";
@@ -56,8 +57,7 @@ export class Ceiling {
   #budgetOf(entry: Entry, nowMs: number): Budget {
     // Calls of `read` for different tenants share no connection.
     const key = entry.source.origin.kind === "read" ? entry : entry.source;
-    let budget = this.#budgets.get(key);
-    if (!budget) this.#budgets.set(key, (budget = new Budget()));
+    const budget = kept(this.#budgets, key, () => new Budget());
     const earnedMs = SHARE * Math.max(0, nowMs - budget.filledAtMs);
     budget.leftMs = Math.min(BURST_MS, budget.leftMs + earnedMs);
     budget.filledAtMs = nowMs;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { completeLimits, type Duration, type Limits } from "../../core/shared.js";
+import { completeLimits, kept, type Duration, type Limits } from "../../core/shared.js";
 import {
   ConfigError,
   duration,
@@ -152,8 +152,6 @@ export function createSlaParser(): typeof parseSla {
         ? value
         : [show(value)],
     );
-    const sla = parsed.get(key) ?? parseSla(option, path);
-    parsed.set(key, sla);
-    return sla;
+    return kept(parsed, key, () => parseSla(option, path));
   };
 }

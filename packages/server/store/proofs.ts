@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../../core/shared.js";
+import { kept, MINUTE_MS } from "../../core/shared.js";
 import type { Settings } from "../config/config.js";
 import type { DatabaseOption } from "../config/source-options.js";
 import { definitionOf, type Source } from "../config/source.js";
@@ -39,9 +39,7 @@ const digests = new WeakMap<Source, string>();
 
 /** `definitionOf`, short enough to keep in every row. */
 export function digestOf(source: Source): string {
-  const digest = digests.get(source) ?? fingerprint(definitionOf(source));
-  digests.set(source, digest);
-  return digest;
+  return kept(digests, source, () => fingerprint(definitionOf(source)));
 }
 
 /** The databases that checks read, or the function that finds a tenant's. */

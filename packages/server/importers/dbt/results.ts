@@ -1,3 +1,4 @@
+import { kept } from "../../../core/shared.js";
 import { diagnose } from "../../problems.js";
 import type { Read, ReadResult } from "../../config/source-options.js";
 import { identify, parseResults } from "./artifact.js";
@@ -35,9 +36,8 @@ export function createResultReader(load: LoadResults): (uniqueId: string) => Rea
   const loads = new WeakMap<AbortSignal, Promise<Lookup>>();
   return (uniqueId) => {
     const read: Read = async ({ signal }) => {
-      const lookup = loads.get(signal) ?? index(load);
-      loads.set(signal, lookup);
-      return (await lookup)(uniqueId);
+      const lookup = await kept(loads, signal, () => index(load));
+      return lookup(uniqueId);
     };
     // As JSON it is its node, so that two imports can be compared.
     return Object.assign(read, { toJSON: () => uniqueId });

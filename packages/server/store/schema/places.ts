@@ -1,4 +1,4 @@
-import { MINUTE_MS } from "../../../core/shared.js";
+import { kept, MINUTE_MS } from "../../../core/shared.js";
 import type { Source } from "../../config/source.js";
 import type { Database } from "../../database.js";
 import { fingerprint } from "../../fingerprint.js";
@@ -49,7 +49,7 @@ const ORIGIN_KEYS = [
   "minRows",
 ];
 
-function definitionOf({ origin, timeZone, isPerTenant, dependsOn }: Source): string {
+function version2DefinitionOf({ origin, timeZone, isPerTenant, dependsOn }: Source): string {
   const fields = new Map(Object.entries(origin));
   const known = Object.fromEntries(ORIGIN_KEYS.map((key) => [key, fields.get(key)]));
   const text = JSON.stringify([known, timeZone, isPerTenant, dependsOn], (key, value: unknown) => {
@@ -86,11 +86,16 @@ export function createLocator(timeoutMs: number): (source: Source) => Promise<Lo
   const asked = new Map<Database, Promise<Partial<Location>>>();
   return async (source) => {
     const database = "database" in source.origin ? source.origin.database : undefined;
-    const nowhere = { definition: definitionOf(source), place: "", site: null, startedAtMs: 0 };
+    const nowhere = {
+      definition: version2DefinitionOf(source),
+      place: "",
+      site: null,
+      startedAtMs: 0,
+    };
     if (typeof database !== "object") return nowhere;
-    const answer =
-      asked.get(database) ?? locate(database, timeoutMs).catch(() => ({ place: null }));
-    asked.set(database, answer);
+    const answer = kept(asked, database, () =>
+      locate(database, timeoutMs).catch(() => ({ place: null })),
+    );
     return { ...nowhere, ...(await answer) };
   };
 }
